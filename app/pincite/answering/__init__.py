@@ -1,0 +1,1 @@
+"""The two lanes. The model decides; code reads, computes and checks."""

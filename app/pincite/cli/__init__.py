@@ -1,0 +1,1 @@
+"""The command line. It shows events and results, and holds no logic."""

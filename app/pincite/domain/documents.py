@@ -1,0 +1,111 @@
+"""What a reader makes of a file. These types are stored as JSON: add fields with defaults, never rename one."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+Box = tuple[float, float, float, float]
+Statement = Literal["", "income", "balance", "cash_flow"]
+BlockKind = Literal["paragraph", "heading", "table", "margin"]
+
+
+class Cell(Struct, frozen=True, omit_defaults=True):
+    text: str = ""
+    number: Decimal | None = None
+    """As printed, before the table's scale. A dash is zero."""
+    unit: str = ""
+    """"%" or a currency code, when the cell itself shows one."""
+    box: Box | None = None
+
+
+class Row(Struct, frozen=True, omit_defaults=True):
+    label: str
+    cells: tuple[Cell, ...] = ()
+    """One for each column, or none for a heading inside the table."""
+    parents: tuple[str, ...] = ()
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    columns: tuple[str, ...]
+    """The header over each value column, its levels joined from the top down."""
+    rows: tuple[Row, ...]
+    title: str = ""
+    corner: str = ""
+    """The header over the row labels."""
+    units: str = ""
+    """The note that gives the scale, such as "in millions, except per share"."""
+    currency: str = ""
+    statement: Statement = ""
+
+    def grid(self) -> list[list[str]]:
+        """The table as text cells, with its header first if it has one."""
+        blank = [""] * len(self.columns)
+        header = [[self.corner, *self.columns]] if self.corner or any(self.columns) else []
+        return header + [[row.label, *([cell.text for cell in row.cells] or blank)] for row in self.rows]
+
+    def as_text(self) -> str:
+        return "\n".join(row_text(line) for line in self.grid())
+
+
+def row_text(cells: list[str]) -> str:
+    return " | ".join(cells).rstrip(" |")
+
+
+class Block(Struct, frozen=True, omit_defaults=True):
+    """A paragraph, heading or table in reading order. A `margin` is a running header or footer."""
+
+    text: str
+    kind: BlockKind = "paragraph"
+    box: Box | None = None
+    table: Table | None = None
+
+
+class Page(Struct, frozen=True, omit_defaults=True):
+    number: int
+    blocks: tuple[Block, ...] = ()
+    label: str = ""
+    """The page number as printed."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block.table for block in self.blocks if block.table]
+
+
+class OutlineEntry(Struct, frozen=True, omit_defaults=True):
+    title: str
+    page: int
+    level: int = 1
+
+
+class Card(Struct, frozen=True, omit_defaults=True):
+    """Who and what a document is about, taken from its content."""
+
+    title: str = ""
+    kind: str = "document"
+    parties: tuple[str, ...] = ()
+    """The reporting company, or the parties to a contract."""
+    aliases: tuple[str, ...] = ()
+    """Tickers, short forms and former names."""
+    registration: str = ""
+    """An identifier that outlives a change of name."""
+    period_end: date | None = None
+    """The end of the period reported, or the day the document is dated."""
+    fiscal_year: int | None = None
+    quarter: int | None = None
+    amends: bool = False
+
+
+class Content(Struct, frozen=True):
+    """One file as read."""
+
+    pages: tuple[Page, ...]
+    outline: tuple[OutlineEntry, ...] = ()
+    card: Card = Card()
+    notices: tuple[str, ...] = ()
+    """What the reader left out or doubts, without quoting the document."""

@@ -1,0 +1,1 @@
+"""Run cases, score them and explain the failures."""

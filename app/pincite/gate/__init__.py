@@ -1,0 +1,1 @@
+"""The only way to a document: decide, record, fetch, redact, record."""

@@ -1,0 +1,1 @@
+"""Turn a file into pages, an outline, tables and a card."""

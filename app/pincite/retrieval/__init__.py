@@ -1,0 +1,1 @@
+"""Pure ranking: which documents a question means, and which passages answer it."""

@@ -1,0 +1,1 @@
+"""The one API that the front ends use."""

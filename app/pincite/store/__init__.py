@@ -1,0 +1,1 @@
+"""DuckDB is the authority; the LanceDB index and the kept originals follow it."""
