@@ -1,0 +1,1 @@
+"""The chat model and the embedder, and the files they run from."""

@@ -1,0 +1,77 @@
+"""What the rest of Pincite knows about a chat model. Importing this does not load llama.cpp."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import msgspec
+
+
+class Prompt(msgspec.Struct, frozen=True):
+    """One request.
+
+    `system` and `examples` (pairs of user and assistant turns) are the fixed prefix. Its state is saved to disk, so
+    document text belongs in `user`, which is never saved and can hold no special tokens. The assistant's turn is
+    forced to begin with `reply_start`.
+    """
+
+    system: str
+    examples: tuple[tuple[str, str], ...]
+    user: str
+    reply_start: str = ""
+
+    def __post_init__(self) -> None:
+        # Tokenizers attach a space to the word after it, and a model that is handed the space alone writes garbage.
+        if self.reply_start.endswith(" "):
+            raise ValueError("reply_start must not end in a space; start the grammar or the options with it instead")
+
+
+class Reply(msgspec.Struct, frozen=True):
+    """What the model wrote after `reply_start`, and what that cost.
+
+    `prompt_tokens` counts only the tokens evaluated in this call. Of those, `prefix_tokens` belong to a fixed prefix
+    that had no saved state. `seconds` includes loading the weights on first use. `truncated` says that the middle of
+    `user` was cut to fit the context.
+    """
+
+    text: str
+    prompt_tokens: int
+    output_tokens: int
+    seconds: float
+    truncated: bool = False
+    scores: tuple[float, ...] = ()
+    prefix_tokens: int = 0
+
+
+class ChatModel(Protocol):
+    """Safe to share between threads. Once `should_stop()` is true, a call raises `CancelledError` within a second."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sha256(self) -> str:
+        """The checksum of the weights, as recorded when they were installed."""
+
+    @property
+    def evidence_tokens(self) -> int:
+        """How much document text one prompt should carry."""
+
+    def count_tokens(self, text: str) -> int: ...
+
+    def generate(
+        self,
+        prompt: Prompt,
+        *,
+        max_tokens: int,
+        grammar: str | None = None,
+        on_text: Callable[[str], None] | None = None,
+        should_stop: Callable[[], bool] | None = None,
+    ) -> Reply:
+        """Decode greedily. The GBNF `grammar` governs what follows `reply_start`; `on_text` gets each new piece."""
+
+    def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
+        """Pick an option without generating.
+
+        `scores` holds the log-probability of each option's first token, normalised over the options, so the first
+        tokens must differ. Options are taken literally: after `reply_start="Answer:"`, pass " Yes" and " No".
+        """

@@ -1,0 +1,11 @@
+"""The parts of the chat model that run on llama.cpp."""
+
+from pincite.domain.errors import ModelError
+
+
+def require_llama_cpp() -> None:
+    """Call this before importing the modules here, to turn a broken build into a message."""
+    try:
+        import llama_cpp  # noqa: F401
+    except (ImportError, OSError, RuntimeError) as error:
+        raise ModelError(f"llama.cpp cannot be loaded: {error}. Reinstall llama-cpp-python.") from error

@@ -1,0 +1,130 @@
+"""A model's weights, and the one sequence of tokens that it has read."""
+
+import ctypes
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import llama_cpp
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite.domain.errors import ModelError
+from pincite.inference.llama import native
+from pincite.inference.llama.worker import ShouldStop, Worker
+
+_SEQUENCE = 0
+_ALL_LAYERS = -1
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    """docs/models.md has the measurements behind the defaults."""
+
+    context_tokens: int
+    threads: int
+    gpu_layers: int | None = None
+    batch_tokens: int = 512
+    flash_attention: bool = False
+
+
+class Engine:
+    """Not thread-safe. `tokens` is what the model has read, and stays true when a call is stopped or fails."""
+
+    def __init__(self, path: Path, options: EngineOptions, worker: Worker) -> None:
+        """Run this on `worker`, whose abort also stops the loading."""
+        native.start()
+        self.tokens: list[int] = []
+        self._worker = worker
+        self._batch_tokens = options.batch_tokens
+        layers = _ALL_LAYERS if options.gpu_layers is None else options.gpu_layers
+        layers = layers if llama_cpp.llama_supports_gpu_offload() else 0
+        model = _load_weights(path, layers, worker)
+        context = llama_cpp.llama_init_from_model(model, _context_parameters(options, on_gpu=layers != 0))
+        if not context:
+            llama_cpp.llama_model_free(model)
+            raise ModelError(f"llama.cpp cannot run {path}: {native.take_errors()}")
+        # At exit the system frees everything, and another thread may still be using it.
+        weakref.finalize(self, _free, context, model).atexit = False
+        llama_cpp.llama_set_abort_callback(context, worker.abort_callback, worker.abort_data)
+        memory, vocabulary = llama_cpp.llama_get_memory(context), llama_cpp.llama_model_get_vocab(model)
+        if not memory or not vocabulary:
+            raise ModelError(f"{path} cannot generate text, so it is not a chat model.")
+        self._context, self._memory = context, memory
+        self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(vocabulary)
+        self.state_format = repr(
+            (llama_cpp.__version__, options.context_tokens, options.batch_tokens, options.flash_attention, layers)
+        )
+
+    def read(self, tokens: Sequence[int], should_stop: ShouldStop = None) -> None:
+        try:
+            for start in range(0, len(tokens), self._batch_tokens):
+                self._decode(tokens[start : start + self._batch_tokens], should_stop)
+        except BaseException:
+            # Nobody knows how much of an interrupted batch was kept.
+            self.tokens = []
+            raise
+
+    def logits(self) -> NDArray[np.float32]:
+        """Return a copy of the scores for the token after those just read."""
+        pointer = llama_cpp.llama_get_logits_ith(self._context, -1)
+        return np.ctypeslib.as_array(pointer, shape=(self._vocabulary_size,)).copy()
+
+    def keep(self, count: int) -> bool:
+        """Forget all but the first `count` tokens. Recurrent models cannot: they forget everything."""
+        kept, self.tokens = self.tokens[:count], []
+        if kept and llama_cpp.llama_memory_seq_rm(self._memory, _SEQUENCE, count, -1):
+            self.tokens = kept
+        else:
+            llama_cpp.llama_memory_clear(self._memory, False)
+        return len(self.tokens) == count
+
+    def save(self) -> bytes:
+        size = llama_cpp.llama_state_seq_get_size(self._context, _SEQUENCE)
+        buffer = (ctypes.c_uint8 * size)()
+        written = llama_cpp.llama_state_seq_get_data(self._context, buffer, size, _SEQUENCE)
+        return ctypes.string_at(buffer, written)
+
+    def restore(self, tokens: Sequence[int], state: bytes) -> bool:
+        self.keep(0)
+        source = ctypes.cast(ctypes.c_char_p(state), ctypes.POINTER(ctypes.c_uint8 * len(state))).contents
+        if not llama_cpp.llama_state_seq_set_data(self._context, source, len(state), _SEQUENCE):
+            self.keep(0)
+            return False
+        self.tokens = list(tokens)
+        return True
+
+    def _decode(self, tokens: Sequence[int], should_stop: ShouldStop) -> None:
+        array = (llama_cpp.llama_token * len(tokens))(*tokens)
+        status = self._worker.run(
+            lambda: llama_cpp.llama_decode(self._context, llama_cpp.llama_batch_get_one(array, len(array))), should_stop
+        )
+        if status:
+            raise ModelError(f"llama.cpp failed with status {status}: {native.take_errors()}")
+        self.tokens += tokens
+
+
+def _load_weights(path: Path, gpu_layers: int, worker: Worker) -> llama_cpp.llama_model_p:
+    parameters = llama_cpp.llama_model_default_params()
+    parameters.n_gpu_layers = gpu_layers
+    parameters.progress_callback = llama_cpp.llama_progress_callback(lambda *_: not worker.aborting)
+    model: llama_cpp.llama_model_p | None = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
+    if not model:
+        raise ModelError(f"llama.cpp cannot load {path}: {native.take_errors()}")
+    return model
+
+
+def _context_parameters(options: EngineOptions, *, on_gpu: bool) -> llama_cpp.llama_context_params:
+    parameters: llama_cpp.llama_context_params = llama_cpp.llama_context_default_params()
+    parameters.n_ctx = options.context_tokens
+    parameters.n_batch = parameters.n_ubatch = options.batch_tokens
+    parameters.n_threads = parameters.n_threads_batch = options.threads
+    if not on_gpu:
+        parameters.flash_attn_type = int(options.flash_attention)
+    return parameters
+
+
+def _free(context: llama_cpp.llama_context_p, model: llama_cpp.llama_model_p) -> None:
+    llama_cpp.llama_free(context)
+    llama_cpp.llama_model_free(model)

@@ -1,0 +1,83 @@
+"""Keeps the model's state after each fixed prefix, in memory and on disk."""
+
+import hashlib
+import os
+import tempfile
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+_CHECKSUM_BYTES = 4
+
+
+class PrefixStates:
+    """A disk that is full or read-only costs time and nothing else. The least recently used states go first."""
+
+    def __init__(self, folder: Path, identity: str, *, memory_bytes: int = 1 << 29, disk_bytes: int = 1 << 31) -> None:
+        """`identity` names everything besides the tokens that a state depends on."""
+        self._folder = folder
+        self._identity = identity
+        self._memory_bytes = memory_bytes
+        self._disk_bytes = disk_bytes
+        self._recent: dict[Path, bytes] = {}
+
+    def get(self, tokens: Sequence[int]) -> bytes | None:
+        path = self._path(tokens)
+        state = self._recent.get(path) or _read(path)
+        if state:
+            self._remember(path, state)
+        return state
+
+    def put(self, tokens: Sequence[int], state: bytes) -> None:
+        path = self._path(tokens)
+        self._remember(path, state)
+        with suppress(OSError):
+            _write(path, state)
+            self._prune()
+
+    def _path(self, tokens: Sequence[int]) -> Path:
+        key = hashlib.sha256(repr((self._identity, tuple(tokens))).encode()).hexdigest()
+        return self._folder / f"{key}.prefix"
+
+    def _remember(self, path: Path, state: bytes) -> None:
+        self._recent.pop(path, None)
+        self._recent[path] = state
+        while sum(map(len, self._recent.values())) > self._memory_bytes:
+            del self._recent[next(iter(self._recent))]
+
+    def _prune(self) -> None:
+        total = 0
+        for path in sorted(self._folder.glob("*.prefix"), key=os.path.getmtime, reverse=True):
+            total += path.stat().st_size
+            if total > self._disk_bytes:
+                path.unlink()
+
+
+def _checksum(path: Path, state: bytes) -> bytes:
+    """The name counts too, so that one prefix's file cannot pass for another's."""
+    return zlib.crc32(state, zlib.crc32(path.name.encode())).to_bytes(_CHECKSUM_BYTES)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        with path.open("rb", buffering=0) as file:
+            checksum, state = file.read(_CHECKSUM_BYTES), file.readall()
+    except OSError:
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return state if checksum == _checksum(path, state) else None
+
+
+def _write(path: Path, state: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    # The shared suffix lets pruning collect what a killed process left.
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix="unfinished-", suffix=path.suffix)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(_checksum(path, state))
+            file.write(state)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)

@@ -1,0 +1,105 @@
+"""Answers prompts with one loaded model, evaluating as few tokens as it can."""
+
+import codecs
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from pincite.domain.errors import ModelError
+from pincite.inference.chat import Prompt, Reply
+from pincite.inference.llama.engine import Engine, EngineOptions
+from pincite.inference.llama.prefix_states import PrefixStates
+from pincite.inference.llama.prompting import PromptEncoder, PromptTokens
+from pincite.inference.llama.sampling import GreedySampler
+from pincite.inference.llama.vocabulary import Vocabulary
+from pincite.inference.llama.worker import ShouldStop, Worker
+
+
+class Session:
+    """Not thread-safe, except for `vocabulary`. The weights load with the first prompt."""
+
+    def __init__(self, path: Path, sha256: str, options: EngineOptions, cache: Path) -> None:
+        self._path, self._sha256, self._options, self._cache = path, sha256, options, cache
+        self._worker = Worker()
+        self._engine: Engine | None = None
+        # On the worker, llama.cpp's log callback cannot swallow a Ctrl-C.
+        self.vocabulary = self._worker.run(lambda: Vocabulary(path), None)
+        self._encoder = PromptEncoder(self.vocabulary, options.context_tokens)
+
+    def generate(
+        self,
+        prompt: Prompt,
+        max_tokens: int,
+        grammar: str | None,
+        on_text: Callable[[str], None] | None,
+        should_stop: ShouldStop,
+    ) -> Reply:
+        started = time.perf_counter()
+        tokens = self._encoder.encode(prompt, max_tokens)
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        pieces: list[str] = []
+        with GreedySampler(self.vocabulary, grammar) as sampler:
+            engine = self._loaded(should_stop)
+            prefix_cost, cost = self._read_prompt(engine, tokens, should_stop)
+            while (token := sampler.next_token(logits := engine.logits())) is not None:
+                pieces.append(decoder.decode(self.vocabulary.piece(token)))
+                if on_text is not None and pieces[-1]:
+                    on_text(pieces[-1])
+                if len(pieces) == tokens.reply_room or sampler.must_end(logits):
+                    break
+                engine.read([token], should_stop)
+        seconds = time.perf_counter() - started
+        return Reply("".join(pieces), cost, len(pieces), seconds, tokens.truncated, prefix_tokens=prefix_cost)
+
+    def choose(self, prompt: Prompt, options: Sequence[str], should_stop: ShouldStop) -> Reply:
+        started = time.perf_counter()
+        firsts = [token for option in options for token in self.vocabulary.tokenize_text(option)[:1]]
+        if not options or len(set(firsts)) < len(options):
+            raise ModelError("A choice needs options that are not empty and that each start with a different token.")
+        tokens = self._encoder.encode(prompt, 0)
+        engine = self._loaded(should_stop)
+        prefix_cost, cost = self._read_prompt(engine, tokens, should_stop)
+        logits = engine.logits()[firsts].astype(np.float64)
+        scores = tuple((logits - np.logaddexp.reduce(logits)).tolist())
+        seconds = time.perf_counter() - started
+        return Reply(options[int(logits.argmax())], cost, 0, seconds, tokens.truncated, scores, prefix_cost)
+
+    def _loaded(self, should_stop: ShouldStop) -> Engine:
+        self._worker.drain()
+        if self._engine is None:
+            self._engine = self._worker.run(lambda: Engine(self._path, self._options, self._worker), should_stop)
+        return self._engine
+
+    @cached_property
+    def _states(self) -> PrefixStates:
+        return PrefixStates(self._cache, f"{self._sha256} {self._loaded(None).state_format}")
+
+    def _read_prompt(self, engine: Engine, tokens: PromptTokens, should_stop: ShouldStop) -> tuple[int, int]:
+        """Return how many tokens were evaluated: of the prefix, and in all."""
+        whole = tokens.prefix + tokens.rest
+        # The last token is always read, because that is what yields the logits.
+        shared = _shared_length(engine.tokens, whole[:-1])
+        prefix_cost = 0
+        if shared < len(tokens.prefix) or not engine.keep(shared):
+            prefix_cost = self._enter_prefix(engine, tokens.prefix, should_stop)
+        unread = whole[len(engine.tokens) :]
+        engine.read(unread, should_stop)
+        return prefix_cost, prefix_cost + len(unread)
+
+    def _enter_prefix(self, engine: Engine, prefix: tuple[int, ...], should_stop: ShouldStop) -> int:
+        state = self._states.get(prefix)
+        if state and engine.restore(prefix, state):
+            return 0
+        engine.keep(0)
+        engine.read(prefix, should_stop)
+        # Saved before the user's text is read, so that no state holds anything from a document.
+        self._states.put(prefix, engine.save())
+        return len(prefix)
+
+
+def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    differences = (index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differences, min(len(first), len(second)))

@@ -1,0 +1,64 @@
+"""Makes a model's folder appear whole or not at all."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pincite.domain.errors import ModelError
+from pincite.inference.preparation.progress import Progress
+
+
+@contextmanager
+def exclusive(folder: Path, progress: Progress) -> Iterator[None]:
+    """Keep other processes from preparing `folder` at the same time."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f".{folder.name}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress("Waiting for another process that is preparing this model", 0, 0)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that replaces `folder` if the block succeeds. Hold `exclusive(folder)` meanwhile."""
+    new, old = (folder.with_name(f".{folder.name}.{suffix}") for suffix in ("new", "old"))
+    try:
+        _remove(new, old)
+        new.mkdir()
+        yield new
+        for path in new.iterdir():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+        if os.path.lexists(folder):
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        _remove(new, old)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source.resolve())
+    except OSError:
+        require_space(target.parent, source.stat().st_size)
+        shutil.copyfile(source, target)
+
+
+def require_space(folder: Path, needed: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if free < needed:
+        raise ModelError(f"This needs {needed / 1e9:.1f} GB of free space in {folder}, which has {free / 1e9:.1f} GB.")
+
+
+def _remove(*folders: Path) -> None:
+    for folder in folders:
+        if folder.is_symlink() or folder.is_file():
+            folder.unlink()
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
