@@ -1,0 +1,100 @@
+"""Dates and reporting periods, in column headers and in questions."""
+
+import re
+from datetime import date
+
+from msgspec import Struct
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+YEAR = r"(?:19[5-9]\d|20\d\d)"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+DATE = (
+    rf"\b(?:{MONTH} ?{_DAY} ?,? ?{YEAR}|{_DAY}(?: day)?(?: of)?[ -]{MONTH},?[ -]{YEAR}"
+    rf"|{YEAR}-\d\d-\d\d|{YEAR} ?年 ?\d\d? ?月 ?\d\d? ?日)"
+)
+ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+ORDINAL = "(?:" + "|".join(ORDINALS) + ")"
+
+_DATE = re.compile(DATE, re.I)
+_MONTH = re.compile(rf"\b{MONTH}", re.I)
+_DAY_OF_MONTH = re.compile(rf"\b{MONTH} ?(\d\d?)\b|\b(\d\d?) {MONTH}", re.I)
+_YEAR = re.compile(rf"(?<![\d,.$])({YEAR})(?!\d{{2}}|[,.]\d{{3}})|\bFY? ?['’]?(\d\d)(?!\d)", re.I)
+_QUARTER = re.compile(rf"(?<![a-z])Q([1-4])(?!\d(?!\d))|\b([1-4])Q|\b({ORDINAL})[ -](?:fiscal )?(?:quarter|qtr)", re.I)
+_LENGTHS = (
+    (3, re.compile(r"\b(?:three|3)[ -]months?|\b(?:1[234]|thirteen|fourteen|twelve)[ -]weeks?|\bquarters? end", re.I)),
+    (6, re.compile(r"\b(?:six|6)[ -]months?|\b(?:2[467]|twenty-six)[ -]weeks?|half[ -]year|first half|\bH1\b", re.I)),
+    (9, re.compile(r"\b(?:nine|9)[ -]months?|\b(?:3[69]|40|thirty-nine)[ -]weeks?", re.I)),
+    (12, re.compile(r"\b(?:twelve|12)[ -]months?|\b(?:5[23]|fifty-t\w+)[ -]weeks?|\byears?[ -]end|full[ -]year", re.I)),
+)
+
+
+class Period(Struct, frozen=True, omit_defaults=True):
+    """As much of a period as its wording gives."""
+
+    year: int | None = None
+    quarter: int | None = None
+    month: int | None = None
+    day: int | None = None
+    months: int | None = None
+    """Its length."""
+
+    def __bool__(self) -> bool:
+        return bool(self.year or self.quarter or self.month or self.months)
+
+    def __str__(self) -> str:
+        year = str(self.year or "")
+        if self.month:
+            return " ".join(filter(None, [str(self.day or ""), MONTHS[self.month - 1].title(), year]))
+        if self.quarter:
+            return f"Q{self.quarter} {year}".strip()
+        return f"{self.months} months of {year}" if self.months and self.months != 12 else year
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        return self.year or 0, self.month or 3 * (self.quarter or 4), self.day or 0
+
+
+def month_number(name: str) -> int:
+    return MONTHS.index(name[:3].lower()) + 1
+
+
+def find_date(text: str) -> date | None:
+    """The first date that is written unambiguously."""
+    for found in _DATE.finditer(text):
+        numbers = [int(digits) for digits in re.findall(r"\d+", found[0])]
+        try:
+            if month := _MONTH.search(found[0]):
+                return date(numbers[-1], month_number(month[0]), numbers[0])
+            return date(*numbers)
+        except (ValueError, TypeError):
+            continue
+    return None
+
+
+def fiscal_year_ending(end: date) -> int:
+    """A 52-week year that runs a few days into January still belongs to the year before."""
+    return end.year - 1 if end.month == 1 and end.day <= 7 else end.year
+
+
+def years_in(text: str) -> list[int]:
+    return [int(full) if full else 2000 + int(short) for full, short in _YEAR.findall(text)]
+
+
+def parse_period(text: str) -> Period:
+    """The period of a header or phrase. One that names two years, like "2022 vs 2021", has no year."""
+    years = set(years_in(text))
+    month = day = quarter = None
+    if exact := find_date(text):
+        month, day = exact.month, exact.day
+    elif named := _MONTH.search(text):
+        month = month_number(named[0])
+        if numbered := _DAY_OF_MONTH.search(text):
+            day = int(numbered[1] or numbered[2])
+    if found := _QUARTER.search(text):
+        quarter = int(found[1] or found[2] or ORDINALS[found[3].lower()])
+    months = next((length for length, pattern in _LENGTHS if pattern.search(text)), 3 if quarter else None)
+    return Period(years.pop() if len(years) == 1 else None, quarter, month, day, months)

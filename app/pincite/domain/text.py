@@ -1,0 +1,50 @@
+"""Small operations on running text."""
+
+import re
+
+_CONTROLS = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])[\"”’)]?\s+(?=[\"“(•]?[A-Z•]|\d+\.\d* ?[A-Z])|(?<=[。！？])")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:Inc|Corp|Co|Ltd|No|Nos|Mr|Mrs|Ms|Dr|Jr|St|vs|approx|Sec|Art|Adj|[A-Z])|\b[A-Za-z]\.[A-Za-z]|^[\d.]+)\.$"
+)
+
+
+def scrub(text: str) -> str:
+    """Drop the characters that could drive a terminal or reorder what it shows."""
+    return _CONTROLS.sub("", text)
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + " …"
+
+
+def sentences(text: str, longest: int = 600) -> list[str]:
+    """Verbatim sentences. One longer than `longest` is cut at a clause or a word."""
+    found: list[str] = []
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        sentence = text[start : end.end()].strip()
+        if not _ABBREVIATION.search(sentence[-12:] if len(sentence) > 12 else sentence):
+            found += _pieces(sentence, longest)
+            start = end.end()
+    return found + _pieces(text[start:].strip(), longest)
+
+
+def _pieces(sentence: str, longest: int) -> list[str]:
+    pieces = []
+    while len(sentence) > longest:
+        breaks = (sentence.rfind(mark, longest // 2, longest) for mark in ("; ", ", ", "，", " "))
+        cut = next((position + 1 for position in breaks if position > 0), longest)
+        pieces.append(sentence[:cut].strip())
+        sentence = sentence[cut:].strip()
+    return [*pieces, sentence] if sentence else pieces
+
+
+def listed(items: list[str], conjunction: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)

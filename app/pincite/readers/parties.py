@@ -1,0 +1,97 @@
+"""Find the names of the companies behind a document."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pincite.domain.documents import Page
+
+_SUFFIX = (
+    r"(?=[A-Z])(?i:incorporated|corporation|corp|company|co|limited|trust)"
+    r"|(?i:inc|ltd|l\.?l\.?c|l\.?l\.?p|l\.?p|plc|gmbh|pty ltd)|AG|S\.?A|N\.?V|B\.?V|SE|AB"
+)
+_NAME_WORD = r"(?:(?:[A-Z]\.)+|(?:[A-Z]|\d+[A-Z]|[a-z][A-Z])[\w&'’]*(?:[.-]\w+)*|\([A-Z]\w+\))"
+_COMPANY = re.compile(
+    rf"\b{_NAME_WORD}(?: (?:{_NAME_WORD}|&|of)){{0,5}}?,? (?:{_SUFFIX})\b(?!-)(?:\.?,? (?:{_SUFFIX})\b)?\.?"
+)
+_CHINESE_COMPANY = re.compile(r"[\u4e00-\u9fff（）()]{2,20}?(?:股份)?有限(?:责任)?公司")
+_PREAMBLE = re.compile(r"^(?:.*\b(?:between|among|by|agreement|\d{4})\b,? +)?(?:(?:and|the) +)?", re.I)
+_GENERIC = re.compile(
+    r"\b(?:the|this|a|an|our|each|such|delaware|limited|public|investment|joint venture|including)\b ?", re.I
+)
+_SHORT_FORM = re.compile(r"[^()]{0,260}?\([^()]{0,50}?[\"“]([A-Z][\w&. -]{1,30}?)[\"”]")
+_ROLES = re.compile(
+    r"(?:company|agreement|party|parties|customer|client|supplier|vendor|buyer|seller|distributor|licens(?:ee|or)"
+    r"|consultant|contractor|agent|bank|fund|trust|landlord|tenant|lender|borrower|provider|owner|sponsor|.* date)",
+    re.I,
+)
+_EXACT_NAME = re.compile(r"\(?exact name of (?:each |the )?registrants?", re.I)
+_COVER_NOISE = re.compile(r"commission file|file n(?:o|umber)|^[\W\d_]*$|transition|^or$|\bform \d|telephone", re.I)
+_LISTING = re.compile(r"\((?i:NYSE|NASDAQ|ASX|LSE|TSX|HKEX)[\w ]{0,16}: ?([A-Z]{1,5})\b")
+_SYMBOL = re.compile(r"symbols?(?: of| for [\w .’]{1,30})?(?: is)?[: ]+[\"“'‘(]?([A-Z]{1,5})\b")
+_COVER_SYMBOL = re.compile(
+    r"(?i:common|ordinary|capital stock)[^\n]{0,90}?\s([A-Z]{1,5})\s+(?:\| )?(?i:the )?(?i:new york|nasdaq|nyse)"
+)
+
+
+def registrant(cover: Page) -> str:
+    """The name printed above the cover's "exact name of registrant" caption."""
+    text = cover.text
+    caption = _EXACT_NAME.search(text)
+    if not caption:
+        return next((b.text for b in cover.blocks if _COMPANY.fullmatch(b.text) and _companies(b.text)), "")
+    for line in reversed(text[: caption.start()].splitlines()[-3:]):
+        name = re.sub(r"^.*\b\d+-\d+(?:-\d+)?\b|_+", "", line).strip(" |")
+        if name and len(name) < 80 and not _COVER_NOISE.search(name):
+            return name
+    return ""
+
+
+def _companies(text: str) -> list[tuple[str, int]]:
+    """Each company name, with the position where it ends."""
+    found = [(_PREAMBLE.sub("", match[0]), match.end()) for match in _COMPANY.finditer(text)]
+    found += [(match[0], match.end()) for match in _CHINESE_COMPANY.finditer(text)]
+    return [(name, end) for name, end in found if not re.fullmatch(rf"(?:{_SUFFIX})?\.?", _GENERIC.sub("", name))]
+
+
+def most_named(pages: Sequence[Page]) -> str:
+    """For a cover that shows the name only as a logo."""
+    mentions = Counter(name.rstrip(".") for page in pages for name, _ in _companies(page.text))
+    return mentions.most_common(1)[0][0] if mentions else ""
+
+
+def issuer(opening: str) -> str:
+    """The company that a report or release speaks for."""
+    companies = _companies(opening)
+    if listing := _LISTING.search(opening):
+        if beside := [name for name, end in companies if 0 <= listing.start() - end < 45]:
+            return beside[-1]
+        if bare := re.search(rf"(?:(?:{_NAME_WORD}|&) ){{1,4}}$", opening[: listing.start()]):
+            return _PREAMBLE.sub("", bare[0]).strip()
+    if headline := re.search(rf"^((?:(?:{_NAME_WORD}|&),? ){{1,4}}?)(?i:reports|announces)\b", opening[:800], re.M):
+        return headline[1].strip()
+    mentions = Counter(name for name, end in companies)
+    early = [name for name, end in companies if end < 400 or mentions[name] > 2]
+    return early[0] if early else ""
+
+
+def contract_parties(opening: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The parties named in the preamble, and the short forms it gives them."""
+    parties: dict[str, str] = {}
+    short_forms = []
+    for name, end in _companies(opening[:3500]):
+        parties.setdefault(re.sub(r"\W", "", name.lower()), name)
+        if (short := _SHORT_FORM.match(opening, end)) and not _ROLES.fullmatch(short[1]):
+            short_forms.append(short[1])
+    return tuple(parties.values())[:4], tuple(dict.fromkeys(short_forms))[:4]
+
+
+def tickers(pages: Sequence[Page]) -> tuple[str, ...]:
+    for index, page in enumerate(pages):
+        text = page.text
+        found = (index == 0 and (_COVER_SYMBOL.search(text) or _LISTING.search(text))) or (
+            _SYMBOL.search(text) if "symbol" in text else None
+        )
+        if found:
+            return (found[1],)
+    return ()

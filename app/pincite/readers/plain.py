@@ -1,0 +1,57 @@
+"""Read plain text. A form feed starts a page, and columns lined up with spaces make a table."""
+
+import codecs
+import re
+
+from msgspec.structs import replace
+
+from pincite.domain.documents import Block, Content, Page
+from pincite.domain.errors import UnreadableFileError
+from pincite.domain.text import scrub
+from pincite.readers.layout import page_blocks
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+_DECLARED = re.compile(rb"""charset=["']?([\w-]+)""", re.I)
+_CHARACTER_WIDTH, _LINE_HEIGHT = 4.0, 10.0
+
+
+def decode(data: bytes) -> str:
+    marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+    if not marked and b"\0" in data[:4096]:
+        raise UnreadableFileError("it is binary data, not text")
+    declared = _DECLARED.search(data[:2048])
+    for encoding in filter(None, [marked, "utf-8", declared and declared[1].decode()]):
+        try:
+            return data.decode(encoding)
+        except (UnicodeDecodeError, LookupError):
+            continue
+    from charset_normalizer import from_bytes
+
+    # Short Western text fits many code pages equally, and Windows-1252 is by far the likeliest.
+    mostly_ascii = sum(byte > 127 for byte in data[:20000]) < 0.15 * len(data[:20000])
+    guess = from_bytes(data, cp_isolation=["cp1252"] if mostly_ascii else None).best() or from_bytes(data).best()
+    if guess is None:
+        raise UnreadableFileError("its text encoding cannot be recognised; save it as UTF-8")
+    return str(guess)
+
+
+def read_plain(text: str) -> Content:
+    return Content(tuple(_page(number, page) for number, page in enumerate(text.rstrip().split("\f"), 1)))
+
+
+def _page(number: int, text: str) -> Page:
+    words = [
+        (w.start() * _CHARACTER_WIDTH, row * _LINE_HEIGHT, w.end() * _CHARACTER_WIDTH, (row + 1) * _LINE_HEIGHT, w[0])
+        for row, line in enumerate(text.splitlines())
+        for w in re.finditer(r"\S+", scrub(line.replace("\t", "  \t").expandtabs()))
+    ]
+    width = max((word[2] for word in words), default=1.0)
+    return Page(number, tuple(map(_without_boxes, page_blocks(words, width))))
+
+
+def _without_boxes(block: Block) -> Block:
+    """The positions were made up for the layout and point at nothing."""
+    if block.table is None:
+        return replace(block, box=None)
+    rows = tuple(replace(row, cells=tuple(replace(cell, box=None) for cell in row.cells)) for row in block.table.rows)
+    return replace(block, box=None, table=replace(block.table, rows=rows))

@@ -1,0 +1,67 @@
+"""What every kind of table shares: clean labels, parent headings, and telling a header from data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pincite.domain.documents import Block, Box, Cell, Row, Table
+from pincite.domain.periods import YEAR
+
+_YEAR_CELL = re.compile(r"(?:19[5-9]\d|20\d\d)(?:\s*(?:\(\w{1,2}\)|\*+),?)*|20\d\d[1-9]")
+_FOOTNOTE_MARKS = re.compile(r"(?<=\S)(?:\s*(?:\((?:\d{1,2}|[a-h])\),?|[*†‡¹²³⁴⁵]+))+$")
+_YEAR = re.compile(YEAR)
+_LEADING_MARK = re.compile(r"(?:^| )\([a-h1-9]\)(?= )")
+_LEADERS = re.compile(r"(?:\s*[.…_]){3,}\s*$")
+_CLOSES_SECTION = re.compile(r"total\b|(?:net )?cash (?:\(?(?:provided|used|flows?|from)\b).*activities", re.I)
+
+
+class DraftRow(NamedTuple):
+    label: str
+    cells: tuple[Cell, ...]
+    indent: float = 0.0
+
+
+def is_figure(cell: Cell) -> bool:
+    """A number that is not merely a year, which would make its line a header."""
+    return cell.number is not None and not _YEAR_CELL.fullmatch(cell.text)
+
+
+def clean_label(label: str) -> str:
+    return _FOOTNOTE_MARKS.sub("", _LEADERS.sub("", label)).strip()
+
+
+def table_block(columns: Sequence[str], drafts: Sequence[DraftRow], corner: str, box: Box | None = None) -> Block:
+    currencies = Counter(cell.unit for draft in drafts for cell in draft.cells if cell.unit not in ("", "%"))
+    currency = currencies.most_common(1)[0][0] if currencies else ""
+    headers = tuple(clean_label(_LEADING_MARK.sub("", column)) for column in columns)
+    table = Table(headers, _with_parents(drafts), corner=corner, currency=currency)
+    return Block(table.as_text(), "table", box, table)
+
+
+def _with_parents(drafts: Sequence[DraftRow]) -> tuple[Row, ...]:
+    rows = []
+    headings: list[DraftRow] = []
+    indented_under: set[DraftRow] = set()
+    previous_was_heading = False
+    for draft in drafts:
+        label = clean_label(draft.label)
+        closing = not label or bool(_CLOSES_SECTION.match(label))
+        while headings and label:
+            outdent = headings[-1].indent - draft.indent
+            if draft.cells:
+                ended = not closing and (outdent > 2 or (outdent > -2 and headings[-1] in indented_under))
+            else:
+                ended = outdent > -2 and not previous_was_heading
+            if not ended:
+                break
+            headings.pop()
+        rows.append(Row(label, draft.cells, tuple(heading.label for heading in headings)))
+        if not draft.cells:
+            headings.append(DraftRow(label.rstrip(":"), (), draft.indent))
+        elif headings and closing and not _YEAR.search(headings[-1].label):
+            headings.pop()
+        elif headings and draft.indent > headings[-1].indent + 2:
+            indented_under.add(headings[-1])
+        previous_was_heading = not draft.cells
+    return tuple(rows)
