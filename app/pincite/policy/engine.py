@@ -1,0 +1,90 @@
+"""Casbin, set up for one account."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+
+import casbin
+from casbin.rbac.default_role_manager import RoleManager
+
+from pincite.domain.system import Account, account_named
+from pincite.policy.rules import ADMIN, EVERYONE, Membership, Rule, includes
+from pincite.policy.targets import covers, fold
+
+# No policy line can spell these, so no rule can claim them.
+_ACCOUNT = "<account>"
+_NAMESAKE = "<namesake>"
+
+
+class _Roles(RoleManager):  # type: ignore[misc]
+    """Casbin's own manager ignores roles ten links away, denies included. This one has no limit and allows cycles."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._reached: dict[str, dict[str, str]] = {}
+
+    def reached_from(self, start: str) -> dict[str, str]:
+        """Every role that `start` holds, with the name through which it holds it."""
+        if start not in self._reached:
+            through = {start: start}
+            queue = [start]
+            for name in queue:
+                for role in sorted(self.get_roles(name)):
+                    if role not in through:
+                        through[role] = name
+                        queue.append(role)
+            self._reached[start] = through
+        return self._reached[start]
+
+    def has_link(self, name1: str, name2: str, *domain: str) -> bool:
+        return name2 in self.reached_from(name1)
+
+
+@cache
+def _model_text() -> str:
+    return files("pincite.policy").joinpath("model.conf").read_text(encoding="utf-8")
+
+
+def _own_links(account: Account) -> list[tuple[str, str]]:
+    """Nobody gains rights through a coincidence of names, and nobody escapes a deny through one."""
+    name = fold(account.name)
+    links = [(_NAMESAKE, _ACCOUNT), (_ACCOUNT, EVERYONE), (_ACCOUNT, f"user:{name}")]
+    links.append((_NAMESAKE if name == ADMIN and account.groups else _ACCOUNT, name))
+    for group in account.groups:
+        coincides = fold(group) == ADMIN or (group != account.name and bool(account_named(group).groups))
+        links += [(_ACCOUNT, f"group:{fold(group)}"), (_NAMESAKE if coincides else _ACCOUNT, fold(group))]
+    return links
+
+
+class Engine:
+    def __init__(self, account: Account, memberships: Iterable[Membership]) -> None:
+        self._roles = _Roles()
+        for member, role in (*_own_links(account), *((each.member, each.role) for each in memberships)):
+            self._roles.add_link(member, role)
+        self._enforcer = casbin.Enforcer(casbin.Enforcer.new_model(text=_model_text()))
+        self._enforcer.set_role_manager(self._roles)
+        self._enforcer.get_model()["g"]["g"].rm = self._roles
+        self._enforcer.add_function("covers", covers)
+        self._enforcer.add_function("includes", includes)
+        self._lock = threading.Lock()
+
+    def binds(self, rule: Rule) -> bool:
+        return self._roles.has_link(_NAMESAKE if rule.effect == "deny" else _ACCOUNT, rule.subject)
+
+    def path_to(self, subject: str) -> list[str]:
+        """The names between the account and a subject that binds it, that subject included."""
+        through = self._roles.reached_from(_ACCOUNT if self._roles.has_link(_ACCOUNT, subject) else _NAMESAKE)
+        path: list[str] = []
+        while subject not in (_ACCOUNT, _NAMESAKE):
+            path.insert(0, subject)
+            subject = through[subject]
+        return path
+
+    def decide(self, rules: Sequence[Rule], action: str, document: str, page: int) -> tuple[bool, Rule | None]:
+        """Casbin's verdict under these rules, and the rule that decided it."""
+        rows = [list(rule.fields[1:]) for rule in rules]
+        with self._lock:
+            self._enforcer.get_model()["p"]["p"].policy = rows
+            allowed, deciding = self._enforcer.enforce_ex(_ACCOUNT, _NAMESAKE, document, page, action)
+        return bool(allowed), rules[rows.index(deciding)] if deciding else None

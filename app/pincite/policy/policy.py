@@ -1,0 +1,85 @@
+"""A home's policy.csv, as it stands at this moment."""
+
+from collections.abc import Collection
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import Struct
+
+from pincite.domain.errors import PolicyError
+from pincite.domain.rights import TEXT_CLASSES
+from pincite.domain.system import Account, file_lock, write_atomically
+from pincite.policy.parsing import PolicyText
+from pincite.policy.rights import Rights
+from pincite.policy.rules import ADMIN, Membership, Statement
+from pincite.policy.targets import fold
+
+_FIRST_POLICY = """\
+# Nothing is allowed unless a line allows it, and a deny always wins.
+# The role admin is allowed every action; a deny still binds it.
+#
+#   g, MEMBER, ROLE                        g, alice, legal
+#   p, WHO, DOCUMENTS, ACTION, EFFECT      p, legal, contracts/**, *, allow
+
+"""
+
+
+class Version(Struct, frozen=True):
+    """The policy as read at one moment."""
+
+    data: bytes
+    sha256: str
+    statements: tuple[Statement, ...]
+    rights_by_account: dict[Account, Rights]
+
+    def rights(self, account: Account) -> Rights:
+        if account not in self.rights_by_account:
+            self.rights_by_account[account] = Rights(account, self.statements, self.sha256)
+        return self.rights_by_account[account]
+
+
+class Policy:
+    def __init__(self, home: Path, site_classes: Collection[str] | None = None) -> None:
+        """Given the site's own classes of text, a rule that names an unknown class is refused with its line."""
+        self.path = home / "policy.csv"
+        self.lock_path = home / ".policy.lock"
+        self.classes = None if site_classes is None else TEXT_CLASSES | {fold(name) for name in site_classes}
+        self._version: Version | None = None
+
+    @classmethod
+    def create(cls, home: Path, owner: str) -> "Policy":
+        """Make `owner` the administrator of a new home. In any other, deleting the policy must not crown the caller."""
+        policy = cls(home)
+        founded = home / ".policy.created"
+        try:
+            if not founded.exists():
+                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with file_lock(policy.lock_path):
+                    if not (founded.exists() or policy.path.exists() or any(home.glob("trace/*.jsonl"))):
+                        first = Membership(f"user:{owner}" if fold(owner) == ADMIN else owner, ADMIN)
+                        write_atomically(policy.path, f"{_FIRST_POLICY}{first}\n".encode())
+                    write_atomically(founded, b"")
+        except OSError as error:
+            raise PolicyError(f"Cannot create {policy.path}: {error.strerror}.") from error
+        return policy
+
+    def rights(self, account: Account) -> Rights:
+        return self.current().rights(account)
+
+    def current(self) -> Version:
+        # Comparing the bytes takes microseconds, and unlike a time stamp cannot miss a quick edit.
+        try:
+            data = self.path.read_bytes()
+        except FileNotFoundError:
+            advice = "Restore it, or write a new one that holds the line 'g, YOUR_ACCOUNT, admin'."
+            raise PolicyError(f"{self.path} is missing, so nothing is allowed. {advice}") from None
+        except OSError as error:
+            raise PolicyError(f"Cannot read {self.path}: {error.strerror}. Nothing is allowed.") from error
+        version = self._version
+        if version is None or version.data != data:
+            version = self._version = self.parse(data)
+        return version
+
+    def parse(self, data: bytes) -> Version:
+        """Read a policy without putting it in force."""
+        return Version(data, sha256(data).hexdigest(), tuple(PolicyText.decode(data).statements(self.classes)), {})

@@ -1,0 +1,206 @@
+"""Removes hidden classes of text before anything else sees it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import re2
+from msgspec.structs import replace
+
+from pincite.domain.documents import Block, Box, Card, Cell, OutlineEntry, Page, Row, Table
+from pincite.domain.errors import PolicyError
+from pincite.domain.rights import REDACTED, TEXT_CLASSES
+from pincite.policy.targets import fold
+
+if TYPE_CHECKING:
+    from pincite.policy.detectors import Detector, Span
+
+_LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "‐‑‒–−"), ord("-"))
+_LOOKALIKES |= {ord("￥"): ord("¥"), ord("’"): ord("'")} | dict.fromkeys(range(0xD800, 0xE000), ord("?"))
+_INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
+# Each reading drops some characters: extra spaces, then line breaks too, then the hyphen at a break or the space after.
+_READINGS = [
+    re.compile(rf"[{_INVISIBLE}]+|{dropped}")
+    for dropped in (r"(?<=\s)\s+", r"(?<!\s)\s*\n\s*|(?<=\S-)\s+|(?<=\s)\s+", r"-[^\S\n]*\n\s*|(?<=\s)\s+")
+]
+_NEIGHBOUR = 200
+
+
+@cache
+def _built_in() -> "dict[str, Detector]":
+    # Compiling the patterns takes longer than most calls that hide nothing.
+    from pincite.policy import amounts, detectors
+
+    return {
+        "email": detectors.emails,
+        "phone": detectors.phones,
+        "account": detectors.accounts,
+        "national_id": detectors.national_ids,
+        "amount": amounts.amounts,
+    }
+
+
+class Redactor:
+    """Every method returns its argument itself when no class is hidden. The class "*" stands for all of them."""
+
+    def __init__(self, site_patterns: Mapping[str, str]) -> None:
+        """A site pattern that is named like a built-in class adds to it."""
+        self._site = [(fold(name), _site_detector(name, pattern)) for name, pattern in site_patterns.items()]
+        self.classes = TEXT_CLASSES | {name for name, _ in self._site}
+
+    def spans(self, text: str, classes: Collection[str]) -> "list[Span]":
+        """The start and end of each hidden stretch, in order and apart."""
+        if not classes:
+            return []
+        detectors = self._detectors(classes)
+        text = text if text.isascii() else text.translate(_LOOKALIKES)
+        found: list[Span] = []
+        for reading, places in dict(_reading(text, dropped) for dropped in _READINGS).items():
+            found += [(places[a], places[b - 1] + 1) for detect in detectors for a, b in detect(reading) if a < b]
+        return _merged(found)
+
+    def text(self, text: str, classes: Collection[str]) -> str:
+        return _blanked(text, self.spans(text, classes))
+
+    def page(self, page: Page, classes: Collection[str], *, before: str = "", after: str = "") -> Page:
+        """`before` and `after` are the body text of the neighbouring pages, for a value that wraps over a page."""
+        if not classes:
+            return page
+        body = [piece for block in page.blocks if block.kind != "margin" for piece in _pieces(block)]
+        margins = [piece for block in page.blocks if block.kind == "margin" for piece in _pieces(block)]
+        in_body = iter(self._spans_across([before[-_NEIGHBOUR:], *body, after[:_NEIGHBOUR]], classes)[1:])
+        in_margins = iter(self._spans_across(margins, classes))
+        blocks = (self._block(b, in_margins if b.kind == "margin" else in_body, classes) for b in page.blocks)
+        return replace(page, blocks=tuple(blocks), label=self.text(page.label, classes))
+
+    def cell_boxes(self, page: Page, classes: Collection[str]) -> list[Box]:
+        """Where hidden cells lie. A page image needs these as well as `spans`, which cannot know a bare amount."""
+        return [
+            box
+            for block, shown in zip(page.blocks, self.page(page, classes).blocks, strict=True)
+            if block.table and shown.table
+            for row, shown_row in zip(block.table.rows, shown.table.rows, strict=True)
+            for cell, shown_cell in zip(row.cells, shown_row.cells, strict=True)
+            if cell != shown_cell and (box := cell.box or block.box)
+        ]
+
+    def card(self, card: Card, classes: Collection[str]) -> Card:
+        if not classes:
+            return card
+        return replace(
+            card,
+            title=self.text(card.title, classes),
+            parties=tuple(self.text(party, classes) for party in card.parties),
+            aliases=tuple(self.text(alias, classes) for alias in card.aliases),
+            registration=self.text(card.registration, classes),
+        )
+
+    def outline(self, entries: Sequence[OutlineEntry], classes: Collection[str]) -> Sequence[OutlineEntry]:
+        if not classes:
+            return entries
+        return tuple(replace(entry, title=self.text(entry.title, classes)) for entry in entries)
+
+    def _detectors(self, classes: Collection[str]) -> "list[Detector]":
+        if unknown := sorted(set(classes) - self.classes - {"*"}):
+            raise PolicyError(
+                f"The policy hides see:{unknown[0]}, but no pattern defines that class, so nothing is released. "
+                f"The classes are {', '.join(sorted(self.classes))}."
+            )
+        return [detect for name, detect in (*_built_in().items(), *self._site) if name in classes or "*" in classes]
+
+    def _spans_across(self, pieces: Sequence[str], classes: Collection[str]) -> "list[list[Span]]":
+        """Read pieces as consecutive lines, and give each its share of what is hidden."""
+        starts = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
+        # Read alone too: a site pattern may be anchored, and a neighbour may spoil a match.
+        shares = [self.spans(piece, classes) if piece else [] for piece in pieces]
+        for start, end in self.spans("\n".join(pieces), classes):
+            for place in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
+                first, last = max(start - starts[place], 0), min(end - starts[place], len(pieces[place]))
+                if first < last:
+                    shares[place].append((first, last))
+        return shares
+
+    def _block(self, block: Block, shares: "Iterator[list[Span]]", classes: Collection[str]) -> Block:
+        if not block.table:
+            return replace(block, text=_blanked(block.text, next(shares)))
+        table = self._table(block.table, shares, classes)
+        return replace(block, text=table.as_text(), table=table)
+
+    def _table(self, table: Table, shares: "Iterator[list[Span]]", classes: Collection[str]) -> Table:
+        from pincite.policy.amounts import holds_money, is_bare_amount
+
+        hides_money = ("amount" in classes or "*" in classes) and holds_money(table)
+        corner, *columns = (_blanked(header, next(shares)) for header in (table.corner, *table.columns))
+        rows = []
+        for row in table.rows:
+            label = _blanked(row.label, next(shares) + self._spans_under(table.corner, row.label, classes))
+            cells = []
+            for place, cell in enumerate(row.cells):
+                column = table.columns[place] if place < len(table.columns) else ""
+                spans = next(shares)
+                if hides_money and is_bare_amount(cell, column):
+                    spans = [(0, len(cell.text))]
+                elif cell.text:
+                    spans += self._spans_under(column, cell.text, classes)
+                    spans += self._spans_under(row.label, cell.text, classes)
+                cells.append(Cell(_blanked(cell.text, spans), box=cell.box) if spans else cell)
+            rows.append(Row(label, tuple(cells), tuple(self.text(parent, classes) for parent in row.parents)))
+        title, units = self.text(table.title, classes), self.text(table.units, classes)
+        return replace(table, title=title, units=units, corner=corner, columns=tuple(columns), rows=tuple(rows))
+
+    def _spans_under(self, heading: str, text: str, classes: Collection[str]) -> "list[Span]":
+        """A heading such as "Account no." says what the bare number under or beside it is."""
+        if not heading or not re.search(r"\d", text):
+            return []
+        lead = f"{heading}: "
+        return [(max(a - len(lead), 0), b - len(lead)) for a, b in self.spans(lead + text, classes) if b > len(lead)]
+
+
+def _site_detector(name: str, pattern: str) -> "Detector":
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        compiled = re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise PolicyError(f"The pattern for see:{name} is not valid RE2 ({cause}), so nothing is released.") from None
+    if compiled.fullmatch(""):
+        raise PolicyError(f"The pattern for see:{name} matches empty text; make it require at least one character.")
+    return lambda text: (found.span() for found in compiled.finditer(text))
+
+
+def _pieces(block: Block) -> list[str]:
+    if not block.table:
+        return [block.text]
+    rows = (text for row in block.table.rows for text in (row.label, *(cell.text for cell in row.cells)))
+    return [block.table.corner, *block.table.columns, *rows]
+
+
+def _reading(text: str, dropped: re.Pattern[str]) -> tuple[str, Sequence[int]]:
+    """The text on one line without the dropped characters, and the place each remaining one came from."""
+    places: list[int] = []
+    start = 0
+    for gap in dropped.finditer(text):
+        places += range(start, gap.start())
+        start = gap.end()
+    kept = re.sub(r"[^\S ]", " ", dropped.sub("", text) if start else text)
+    return kept, [*places, *range(start, len(text))] if start else range(len(text))
+
+
+def _merged(spans: "Iterable[Span]") -> "list[Span]":
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _blanked(text: str, spans: "Iterable[Span]") -> str:
+    for start, end in reversed(_merged(spans)):
+        text = text[:start] + REDACTED + text[end:]
+    return text

@@ -1,0 +1,140 @@
+"""The documents and pages that a rule names."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import re2
+from msgspec import Struct
+
+LAST_PAGE = sys.maxsize
+_PAGE_RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:([-–—])\s*([0-9]{1,9})?\s*)?")
+_PART_OF_A_NAME = re.compile(r"[/*]|\.[^\W\d]\w*$")
+_GLOB_TOKEN = re.compile(r"(?<![^/])\*\*+/|\*\*+|\[[^\[\]/]+\]|.", re.DOTALL)
+_WILDCARDS = {"*": "[^/]*", "?": "[^/]"}
+
+
+class Target(Struct, frozen=True):
+    glob: str
+    pages: tuple[tuple[int, int], ...] = ()
+    """Inclusive ranges; none means the whole document."""
+
+    @property
+    def is_whole_home(self) -> bool:
+        return self.glob in ("**", "**/*", "*/**", "**/**") and not self.pages
+
+    def has_page(self, page: int) -> bool:
+        return not self.pages or any(first <= page <= last for first, last in self.pages)
+
+
+def fold(name: str) -> str:
+    """Letter case and the way an accent is encoded never tell two names apart."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
+
+
+def is_plain_name(document: str) -> bool:
+    return {"", ".", ".."}.isdisjoint(document.split("/"))
+
+
+@lru_cache(maxsize=8192)
+def parse_target(text: str) -> Target:
+    """Raises ValueError, with advice, for anything that could be read in two ways."""
+    glob, mark, tail = text.rpartition("#")
+    if mark and not _PART_OF_A_NAME.search(tail):
+        pages = tuple(_page_range(part) for part in re.split("[,;]", tail))
+    else:
+        glob, pages = text, ()
+    glob = glob.strip()
+    glob = "**" if glob == "*" else glob + "**" if glob.endswith("/") else glob
+    if "\\" in glob:
+        raise ValueError(f"'{text}' has a backslash; separate folders with /")
+    if not is_plain_name(glob):
+        raise ValueError(f"'{text}' is not a document name; write collection/path, with no leading /, // or ..")
+    if glob.startswith("*.") and "/" not in glob:
+        raise ValueError(f"'{text}' names no collection; write **/{text} for every folder")
+    if glob.count("[") != glob.count("]"):
+        raise ValueError(f"'{text}' has an unclosed bracket; write ? for a bracket that is part of a name")
+    if re.search(r"\{.*,.*\}", glob):
+        raise ValueError(f"'{text}' lists alternatives in braces; write one rule for each")
+    return Target(fold(glob), pages)
+
+
+def _page_range(text: str) -> tuple[int, int]:
+    if found := _PAGE_RANGE.fullmatch(text):
+        first = int(found[1])
+        last = int(found[3]) if found[3] else LAST_PAGE if found[2] else first
+        if 1 <= first <= last:
+            return first, last
+    raise ValueError(f"'#{text}' is not a range of pages; write #4, #4-6 or #4-, counting from 1")
+
+
+def glob_expression(glob: str, *, denying: bool) -> bytes:
+    """An RE2 expression for whole names. Where a glob has a narrow and a wide reading, a deny takes both."""
+    parts = []
+    for token in _GLOB_TOKEN.findall(glob):
+        if token.startswith("**"):
+            parts.append("(?:.*/)?" if token.endswith("/") else ".*")
+        elif len(token) > 1 and denying:
+            parts.append(f"(?:{_literal(token)}|{_character_set(token[1:-1])})")
+        else:
+            parts.append(_WILDCARDS.get(token) or _literal(token))
+    if denying and not glob.endswith("*"):
+        parts.append("(?:/.*)?")
+    return ("(?s)" + "".join(parts)).encode()
+
+
+def _literal(text: str) -> str:
+    return "".join(letter if letter.isalnum() else f"\\x{{{ord(letter):x}}}" for letter in text)
+
+
+def _character_set(inside: str) -> str:
+    negated = inside[0] in "!^" and len(inside) > 1
+    members = re.findall(r"(.)(?:-(.))?", inside[negated:], re.DOTALL)
+    ranges = ("-".join(_literal(end) for end in sorted((low, high or low))) for low, high in members)
+    return f"[{'^/' if negated else ''}{''.join(ranges)}]"
+
+
+@lru_cache(maxsize=8192)
+def _compiled(expression: bytes) -> Any:
+    return re2.compile(expression)
+
+
+def _encoded(document: str) -> bytes:
+    return fold(document).encode(errors="replace")
+
+
+def covers(target_text: str, effect: str, document: str, page: int) -> bool:
+    """The matcher that Casbin calls. An empty document stands for the home as a whole."""
+    target = parse_target(target_text)
+    if not document:
+        return target.is_whole_home
+    expression = glob_expression(target.glob, denying=effect == "deny")
+    return target.has_page(page) and _compiled(expression).fullmatch(_encoded(document)) is not None
+
+
+class GlobSet:
+    """Finds every glob that matches a name in one pass, in time linear in the name."""
+
+    def __init__(self, expressions: Sequence[bytes]) -> None:
+        self._expressions = expressions
+        options = re2.Options()
+        options.max_mem = 64 << 20
+        options.log_errors = False
+        self._set = re2.Set.FullMatchSet(options)
+        try:
+            for expression in (*expressions, b"(?s).*"):
+                self._set.Add(expression)
+            self._set.Compile()
+        except re2.error:
+            self._set = None
+
+    def matching(self, document: str) -> tuple[int, ...]:
+        name = _encoded(document)
+        found = sorted(self._set.Match(name) or ()) if self._set else []
+        # A set that runs out of memory reports no match, which would drop denies. The catch-all shows that it ran.
+        if found and found[-1] == len(self._expressions):
+            return tuple(found[:-1])
+        return tuple(place for place, each in enumerate(self._expressions) if _compiled(each).fullmatch(name))

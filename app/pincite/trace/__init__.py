@@ -1,0 +1,1 @@
+"""The signed, append-only record of everything that the gate decides and releases."""
