@@ -33,7 +33,7 @@ def import_model(
     name = _checked_name(name or re.sub(r"[^a-z0-9._-]+", "-", file.stem.lower()).strip("-._"))
     try:
         _check_format(file)
-        manifest = _describe(file, DEFAULT_EVIDENCE_TOKENS if evidence_tokens is None else evidence_tokens)
+        manifest = _describe(file, evidence_tokens)
         with exclusive(models / name, progress), staged(models / name) as folder:
             manifest.files[installed.CHAT_WEIGHTS] = _copy(file, folder / installed.CHAT_WEIGHTS, progress)
             progress("Trying the model", 0, 0)
@@ -62,15 +62,17 @@ def _check_format(file: Path) -> None:
         raise ModelError(f"{file} is one part of a split model. Join the parts with `llama-gguf-split --merge`.")
 
 
-def _describe(file: Path, evidence_tokens: int) -> installed.Manifest:
+def _describe(file: Path, evidence_tokens: int | None) -> installed.Manifest:
     require_llama_cpp()
     from pincite.inference.llama.prompting import PromptEncoder
     from pincite.inference.llama.vocabulary import Vocabulary
 
     vocabulary = Vocabulary(file)
-    wanted = max(_LEAST_CONTEXT_TOKENS, 2 * evidence_tokens)
+    wanted = max(_LEAST_CONTEXT_TOKENS, 2 * (evidence_tokens or 0))
     trained = vocabulary.metadata(f"{vocabulary.metadata('general.architecture')}.context_length")
     context_tokens = min(wanted, int(trained)) if trained.isdecimal() else wanted
+    if evidence_tokens is None:
+        evidence_tokens = min(DEFAULT_EVIDENCE_TOKENS, context_tokens // 2)
     if not 0 < evidence_tokens <= context_tokens // 2:
         raise UsageError(f"--evidence-tokens must be from 1 to half of the model's context of {trained or wanted}.")
     # Fail on a bad template now, not after copying gigabytes.
