@@ -1,0 +1,38 @@
+# The first Python on the path that is new enough. Override with `make PYTHON=...`.
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: setup demo test lint check lock
+
+# The environment and the default models.
+setup: $(INSTALLED)
+	$(BIN)/pincite models fetch
+
+demo: setup
+	$(BIN)/python -m demo
+
+test: $(INSTALLED)
+	$(BIN)/pincite models fetch minilm-l6 smollm2-135m
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict app
+	$(BIN)/lint-imports
+
+check: lint test
+
+# Keeps the existing pins. To move one: make lock LOCK_FLAGS="--upgrade-package NAME"
+lock:
+	@test -x $(BIN)/uv || $(MAKE) $(INSTALLED)
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.lock $(LOCK_FLAGS)
+
+$(INSTALLED): requirements.lock pyproject.toml packaging/setup_venv.py
+	@$(or $(PYTHON),false) $(NEW_ENOUGH) || { echo "Pincite needs Python 3.11 or later." >&2; exit 1; }
+	$(PYTHON) packaging/setup_venv.py
+	@touch $@

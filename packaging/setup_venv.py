@@ -1,0 +1,102 @@
+"""Installs the locked dependencies and Pincite itself into .venv. Needs only the standard library."""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+LOCK = ROOT / "requirements.lock"
+PIP = [str(VENV / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
+LLAMA = "llama-cpp-python"
+# Pincite reads no images with llama.cpp, and that library is a large part of the build.
+CMAKE_ARGS = f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}".strip()
+
+
+def pip(*arguments: object, **environment: str) -> None:
+    if subprocess.run([*PIP, *map(str, arguments)], env=os.environ | environment).returncode:
+        sys.exit(f"`pip {arguments[0]}` failed; its reason is above.")
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("PINCITE_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return Path(os.environ.get("XDG_CACHE_HOME") or usual).expanduser() / "pincite"
+
+
+def processor() -> str:
+    """A native build uses every instruction that this processor has, and crashes on one that has fewer."""
+    if sys.platform == "darwin":
+        return subprocess.check_output(["sysctl", "-n", "machdep.cpu.brand_string"], text=True)
+    description = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    features = re.search(r"^(?:flags|Features)\s*:(.*)", description, re.MULTILINE)
+    return " ".join(sorted(features[1].split())) if features else platform.node()
+
+
+def wheel_folder(requirement: str) -> Path:
+    build = hashlib.sha256(repr((processor(), platform.libc_ver(), CMAKE_ARGS)).encode()).hexdigest()[:12]
+    name = f"{requirement.replace('==', '-')}-{sys.implementation.cache_tag}-{platform.machine()}-{build}"
+    return cache_folder() / "wheels" / name
+
+
+def llama_wheel(requirement: str) -> Path:
+    folder = wheel_folder(requirement)
+    if cached := next(folder.glob("*.whl"), None):
+        return cached
+    if not (os.environ.get("CXX") or any(map(shutil.which, ("c++", "g++", "clang++")))):
+        sys.exit("Building llama.cpp needs a C++ compiler. Install g++ or clang, then run make again.")
+    print(f"Building llama.cpp, which takes several minutes. The result is kept in {folder}.", flush=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        # pip's own cache ignores the processor and CMAKE_ARGS. Old and new pips name the constraint differently.
+        pins = {"PIP_CONSTRAINT": LOCK.as_uri(), "PIP_BUILD_CONSTRAINT": LOCK.as_uri()}
+        pip("wheel", "--no-deps", "--no-cache-dir", "--wheel-dir", scratch, requirement, CMAKE_ARGS=CMAKE_ARGS, **pins)
+        built = next(Path(scratch).glob("*.whl"))
+        return built.replace(folder / built.name)
+
+
+def install_llama(requirement: str) -> None:
+    wheel, record = llama_wheel(requirement), VENV / ".llama-wheel"
+    if not record.exists() or record.read_text() != str(wheel):
+        pip("install", "--quiet", "--no-deps", "--force-reinstall", wheel)
+        record.write_text(str(wheel))
+
+
+def create_venv() -> None:
+    if (VENV / "bin" / "python").exists() and not subprocess.run([*PIP, "--version"], capture_output=True).returncode:
+        return
+    try:
+        venv.create(VENV, with_pip=True, symlinks=True)
+    except subprocess.CalledProcessError:
+        sys.exit("This Python cannot create a virtual environment. On Debian or Ubuntu, install python3-venv.")
+
+
+def check_lock_is_current() -> None:
+    report = subprocess.run([*PIP, "check"], capture_output=True, text=True).stdout
+    if problems := [line for line in report.splitlines() if line.startswith("pincite ")]:
+        sys.exit("\n".join([*problems, f"{LOCK.name} is out of date. Run `make lock`."]))
+
+
+def main() -> None:
+    create_venv()
+    pins = LOCK.read_text().splitlines()
+    llama = next(pin for pin in pins if pin.startswith(f"{LLAMA}=="))
+    print(f"Installing the packages in {LOCK.name}.", flush=True)
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as others:
+        print(*(pin for pin in pins if pin != llama), sep="\n", file=others, flush=True)
+        pip("install", "--quiet", "--no-deps", "--requirement", others.name)
+    install_llama(llama)
+    pip("install", "--quiet", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+    check_lock_is_current()
+
+
+if __name__ == "__main__":
+    main()
