@@ -8,7 +8,10 @@ from pincite.domain.numbers import CURRENCY_CODES, SIGN
 
 _CODES = "|".join((*CURRENCY_CODES, "NZD", "DKK", "PLN", "ZAR", "BRL", "MXN", "KRW", "AED", r"Rs\.?", "人民币"))
 _BEFORE = rf"(?:{SIGN}|[₩₽₪₺]|(?<![A-Za-z])(?:{_CODES}))"
-_NAMES = r"(?i:(?:US |U\.S\. |United States |Swiss )?(?:dollars?|euros?|pounds?|sterling|francs?|yen|yuan|rupees?|cents?|pence))"
+_NAMES = (
+    r"(?i:(?:US |U\.S\. |United States |Swiss )?"
+    r"(?:dollars?|euros?|pounds?|sterling|francs?|yen|yuan|rupees?|cents?|pence))"
+)
 _AFTER = rf"(?:(?:{_NAMES}|{_CODES})(?![A-Za-z])|[$€£¥¢](?! ?\(?\d)|[美欧港日]?元)"
 _NUMBER = r"(?:\d++(?:[.,']\d++|[, ] ?\d{3}(?!\d)|(?<=,\d{3}) ,\d{3})*+|\.\d++)"
 _LARGE = r"(?:(?i:thousand|[mb]illion|trillion|lakh|crore)s?\b|[百千]?[万亿])"

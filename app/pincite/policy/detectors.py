@@ -57,7 +57,7 @@ def _windows(run: re.Match[str], shortest: int, longest: int) -> Iterator[tuple[
                 yield (run.start() + first.start(), run.start() + last.end()), taken
 
 
-_MAILBOX = re.compile(r"(?:[\w%+'-]{1,64}(?:\.|[._-] ?(?=[a-z0-9])(?<![.] (?=[A-Z])))){0,8}[\w.%+'-]{1,64} ?$")
+_MAILBOX = re.compile(r"(?<![\w.%+'-])(?:[\w.%+'-]++(?<=[._-]) (?=[a-z0-9]))?[\w.%+'-]++ ?$")
 _DOMAIN = re.compile(
     r"@(?: ?(?:[\w-]{1,63}(?:(?<=-) [\w-]{1,63})?(?: ?\.|\. (?=[a-z]{2,3}\b))){1,8}[^\W\d_]{2,24}"
     r"(?:\. (?:com|org|net|uk|au|nz|jp|cn)\b)?|[\w-]{1,63} [a-z0-9-]{1,63}(?:\.[a-z]{2,24}){1,4}|[^\W\d][\w-]+)"
@@ -66,16 +66,17 @@ _DOMAIN = re.compile(
 
 def emails(text: str) -> Iterator[Span]:
     for domain in _DOMAIN.finditer(text):
-        if mailbox := _MAILBOX.search(text, max(0, domain.start() - 100), domain.start()):
+        if mailbox := _MAILBOX.search(lead := text[max(0, domain.start() - 100) : domain.start()]):
             # After a plain word and a full stop, a space is far more often the end of a sentence than a wrap.
             sentence = re.match(r"(?:\w+\. )+(?=\w+[._]\w)", mailbox[0])
-            yield mailbox.start() + (sentence.end() if sentence else 0), domain.end()
+            yield domain.start() - len(lead) + mailbox.start() + (sentence.end() if sentence else 0), domain.end()
 
 
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?) ?\d{1,6})?"
 _DIALLED = r"\(?\+?\(?\d(?:[ ()./-]{0,3}\d){5,16}"
 _NORTH_AMERICAN = re.compile(
-    rf"{_START}(?:\+?1[ .-]{{0,2}})?(?:\(\d{{3}}\)[ -]{{0,2}}\d{{3}}[ .-]{{0,2}}|\d{{3}}[ ./-]{{1,3}}\d{{3}}[ .-]{{1,3}})"
+    rf"{_START}(?:\+?1[ .-]{{0,2}})?(?:\(\d{{3}}\)[ -]{{0,2}}\d{{3}}[ .-]{{0,2}}"
+    rf"|\d{{3}}[ ./-]{{1,3}}\d{{3}}[ .-]{{1,3}})"
     rf"\d{{4}}{_EXTENSION}(?!\d)|{_START}555- ?\d{{4}}{_END}|\b1-8\d\d-[A-Z0-9-]{{7,9}}\b"
 )
 _PHONE_RUN = re.compile(rf"{_START}(?:\(?\+ ?)?\(?\d(?:[ ()./-]{{0,3}}\d){{7,}}")
@@ -121,7 +122,8 @@ _DIGIT_RUN = re.compile(rf"{_START}\d(?:[ -]{{0,3}}\d){{8,}}")
 _IBAN_RUN = re.compile(r"(?<![0-9A-Za-z])(?=([A-Za-z]{2} ?\d\d(?:[ -]{0,2}[0-9A-Za-z]){11,32}))")
 _IBAN_SHAPE = re.compile(r"\b[A-Z]{2}\d\d [A-Z0-9]{4}(?: \d{4}){2,6}(?: \d{1,3}\b)?")
 _CARD_SHAPE = re.compile(
-    rf"{_START}(?:[3-6]\d{{3}}(?:- ?\d{{4}}){{3}}|[3-6]\d{{3}}(?: \d{{4}}){{3}}|(?:[*Xx•]{{4}}[ -]?){{1,3}}\d{{4}}){_END}"
+    rf"{_START}(?:[3-6]\d{{3}}(?:- ?\d{{4}}){{3}}|[3-6]\d{{3}}(?: \d{{4}}){{3}}"
+    rf"|(?:[*Xx•]{{4}}[ -]?){{1,3}}\d{{4}}){_END}"
 )
 _labelled_accounts = _labelled(
     r"accounts?|acct|a/c|iban|routing|aba|sort code|bsb|card|visa|mastercard|amex|konto(?:nummer)?|账号|帐号|账户|卡号",

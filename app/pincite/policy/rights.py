@@ -11,7 +11,7 @@ from pincite.domain.rights import ACTIONS, SEE, WHOLE_DOCUMENT_ACTIONS, Document
 from pincite.domain.system import Account
 from pincite.policy.engine import Engine
 from pincite.policy.rules import ADMIN_RULE, Membership, Rule, Statement, includes, parse_action
-from pincite.policy.targets import LAST_PAGE, GlobSet, fold, glob_expression, is_plain_name
+from pincite.policy.targets import LAST_PAGE, GlobSet, fold, is_plain_name
 
 _HOME = ""
 _Kind = tuple[str, str]
@@ -25,7 +25,7 @@ class Rights:
         self._engine = Engine(account, (each for each in statements if isinstance(each, Membership)))
         rules = (ADMIN_RULE, *(each for each in statements if isinstance(each, Rule)))
         self._rules = [rule for rule in rules if self._engine.binds(rule)]
-        self._globs = GlobSet([glob_expression(r.target.glob, denying=r.effect == "deny") for r in self._rules])
+        self._globs = GlobSet((rule.target.glob, rule.effect) for rule in self._rules)
         self._by_document: dict[str, DocumentRights] = {}
         self._by_rules: dict[tuple[int, ...], DocumentRights] = {}
         self._by_kinds: dict[frozenset[_Kind], tuple[frozenset[str], frozenset[str]]] = {}

@@ -3,7 +3,8 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,8 @@ LAST_PAGE = sys.maxsize
 _PAGE_RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:([-–—])\s*([0-9]{1,9})?\s*)?")
 _PART_OF_A_NAME = re.compile(r"[/*]|\.[^\W\d]\w*$")
 _GLOB_TOKEN = re.compile(r"(?<![^/])\*\*+/|\*\*+|\[[^\[\]/]+\]|.", re.DOTALL)
+_NOT_LITERAL = re.compile(r"\*\*+/?|\[[^\[\]/]+\]|[*?]")
+_GRAM = 4
 _WILDCARDS = {"*": "[^/]*", "?": "[^/]"}
 
 
@@ -99,6 +102,7 @@ def _character_set(inside: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _compiled(expression: bytes) -> Any:
+    """RE2, because a backtracking matcher can take minutes over a glob with many stars."""
     return re2.compile(expression)
 
 
@@ -116,25 +120,32 @@ def covers(target_text: str, effect: str, document: str, page: int) -> bool:
 
 
 class GlobSet:
-    """Finds every glob that matches a name in one pass, in time linear in the name."""
+    """Finds every target that matches a name.
 
-    def __init__(self, expressions: Sequence[bytes]) -> None:
-        self._expressions = expressions
-        options = re2.Options()
-        options.max_mem = 64 << 20
-        options.log_errors = False
-        self._set = re2.Set.FullMatchSet(options)
-        try:
-            for expression in (*expressions, b"(?s).*"):
-                self._set.Add(expression)
-            self._set.Compile()
-        except re2.error:
-            self._set = None
+    Each is filed under the rarest few letters that a matching name must contain, so that a name is tried against
+    only a handful. One RE2 set of them all is several times slower once many begin with **.
+    """
+
+    def __init__(self, globs: Iterable[tuple[str, str]]) -> None:
+        """Takes each glob with its rule's effect."""
+        self._places: dict[bytes, list[int]] = {}
+        needed: dict[bytes, set[str]] = {}
+        for place, (glob, effect) in enumerate(globs):
+            expression = glob_expression(glob, denying=effect == "deny")
+            self._places.setdefault(expression, []).append(place)
+            needed[expression] = {gram for literal in _NOT_LITERAL.split(glob) for gram in _grams(literal)}
+        frequency = Counter(gram for grams in needed.values() for gram in grams)
+        self._by_gram: dict[str, list[bytes]] = {"": []}
+        for expression, grams in needed.items():
+            rarest = min(grams, key=lambda gram: (frequency[gram], gram), default="")
+            self._by_gram.setdefault(rarest, []).append(expression)
 
     def matching(self, document: str) -> tuple[int, ...]:
         name = _encoded(document)
-        found = sorted(self._set.Match(name) or ()) if self._set else []
-        # A set that runs out of memory reports no match, which would drop denies. The catch-all shows that it ran.
-        if found and found[-1] == len(self._expressions):
-            return tuple(found[:-1])
-        return tuple(place for place, each in enumerate(self._expressions) if _compiled(each).fullmatch(name))
+        grams = self._by_gram.keys() & {"", *_grams(name.decode())}
+        matched = (each for gram in grams for each in self._by_gram[gram] if _compiled(each).fullmatch(name))
+        return tuple(sorted(place for expression in matched for place in self._places[expression]))
+
+
+def _grams(text: str) -> list[str]:
+    return [text[start : start + _GRAM] for start in range(len(text) - _GRAM + 1)]
