@@ -1,6 +1,6 @@
 """The trace, as values that any layer may hold. `Record` is the format on disk: see docs/trace-format.md."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 
 JSON: TypeAlias = "bool | int | float | str | Sequence[JSON] | Mapping[str, JSON] | None"
 Count = Annotated[int, Meta(ge=0, le=2**62)]
+MayRead = Callable[[Mapping[str, Sequence[int]]], bool]
+"""Given every document and page that a run touched, whether the reader may see that run's text."""
 
 
 class TextSeal(Struct, frozen=True):

@@ -36,6 +36,11 @@ class TraceFiles:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return file_lock(self.folder / ".lock")
 
+    def erasure_locked(self, *, shared: bool) -> AbstractContextManager[None]:
+        """Keeps text from vanishing under a long read. Take it before the writers' lock."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return file_lock(self.folder / ".erasure.lock", shared=shared)
+
     def chain_path(self, segment: int) -> Path:
         return self.folder / f"{segment:012}.jsonl"
 

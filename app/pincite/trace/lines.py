@@ -64,6 +64,11 @@ def is_signed(line: bytes, key: PublicKey, purpose: Purpose) -> bool:
     return found is not None and key.signed(purpose, line[:-_SIGNATURE_SIZE] + b"}", bytes.fromhex(found[1].decode()))
 
 
+def is_torn(line: bytes) -> bool:
+    """A write that stopped short. A line that reaches the end of its signature is whole, even without its newline."""
+    return not line.endswith(b"\n") and not re.search(rb'"sig": ?"[^"]*"\}', line)
+
+
 def parse_record(line: bytes) -> Record | None:
     try:
         return _RECORD.decode(line)

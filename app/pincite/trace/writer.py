@@ -14,7 +14,18 @@ from pincite.domain.errors import TraceError
 from pincite.domain.system import private_file, sync_file, sync_folder, write_at
 from pincite.trace.files import TraceFiles
 from pincite.trace.keys import SigningKey
-from pincite.trace.lines import FORMAT, RECOVERED, Link, TextLine, digest, encode, is_signed, parse_record, signed_line
+from pincite.trace.lines import (
+    FORMAT,
+    RECOVERED,
+    Link,
+    TextLine,
+    digest,
+    encode,
+    is_signed,
+    is_torn,
+    parse_record,
+    signed_line,
+)
 
 SEGMENT_BYTES = 64 << 20
 _HEAD_BYTES = 128
@@ -75,7 +86,7 @@ class Writer:
         lines = (line for each in reversed(segments) for line in self._files.lines_backwards(each))
         last, fragment = next(lines, b""), b""
         if size and not last.endswith(b"\n"):
-            if is_signed(last + b"\n", self.key.public, "record"):
+            if not is_torn(last):
                 _write_durably(path, b"\n", size)
                 last, size = last + b"\n", size + 1
             else:
@@ -85,9 +96,9 @@ class Writer:
         if record and record.v > FORMAT and is_signed(last, self.key.public, "record"):
             raise TraceError(f"The trace has format {record.v}, from a newer Pincite. Upgrade this one.")
         link = Link(record.seq, digest(last)) if record else Link()
-        # If records were cut off, follow the last one written, so that the gap stays in the chain for good.
+        # Follow the last record as it was written, so that a cut or an edit stays evident and a restore mends it.
         head = self._files.head()
-        if head.seq > link.seq + bool(fragment):
+        if head.seq == link.seq or head.seq > link.seq + bool(fragment):
             link = head
         return Tail(segment, size - len(fragment), link), fragment
 
