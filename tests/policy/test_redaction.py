@@ -64,7 +64,8 @@ def test_labels_and_joined_lines(name, text, shown):
 def test_ordinary_numbers_stay():
     text = (
         "Section 8.2(a) gives 90 days from 2024-03-01 or 01.03.2024. In 2018 2019 2020 2021 sales rose 12.5% "
-        "with 1,200 employees and 3.5 million shares. See the accounts 2023, pages 100-120, Form 10-K."
+        "with 1,200 employees and 3.5 million shares. See the accounts 2023, pages 100-120, Form 10-K. "
+        "Per share: 0.08 0.18 0.08 2018"
     )
     assert REDACTOR.text(text, {"*"}) == text
 
@@ -74,6 +75,18 @@ def test_only_the_hidden_classes_go():
     assert REDACTOR.spans("a@b.org  owes $5", {"amount", "email"}) == [(0, 7), (14, 16)]
     page = table_page(("2018",), ("Sales", "$5"))
     assert REDACTOR.page(page, frozenset()) is page
+
+
+@pytest.mark.parametrize(("name", "wrapped"), [("national_id", "123-4\n5-6789"), ("phone", "212-555-01\n87")])
+def test_a_wrapped_value_may_fill_its_lines(name, wrapped):
+    assert REDACTOR.text(f"use\n{wrapped}\nand sign", {name}) == "use\n[REDACTED]\nand sign"
+
+
+def test_the_neighbours_of_a_value_stay():
+    table = table_page(("Email",), ("ann", "a@b.org"), ("ben", "b@b.org"))
+    page = Page(1, (Block("Contacts", "heading"), Block("c@b.org"), Block("Staff:"), *table.blocks))
+    expected = "Contacts\n[REDACTED]\nStaff:\n | Email\nann | [REDACTED]\nben | [REDACTED]"
+    assert REDACTOR.page(page, {"email"}).text == expected
 
 
 def test_a_value_that_wraps_over_a_page():

@@ -94,7 +94,8 @@ def phones(text: str) -> Iterator[Span]:
         for (start, end), groups in _windows(run, 8, 17):
             lead = re.search(r"\(?(?:\+ ?\(?)?$", text[max(run.start(), start - 4) : start])
             start -= len(lead[0]) if lead else 0
-            if not _DATE.match(text, start) and _is_phone(text[start:end], groups):
+            inside_a_decimal = re.fullmatch(r"\d\.", text[max(start - 2, 0) : start])
+            if not inside_a_decimal and not _DATE.match(text, start) and _is_phone(text[start:end], groups):
                 yield start, end
 
 

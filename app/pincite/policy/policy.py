@@ -14,6 +14,8 @@ from pincite.policy.rights import Rights
 from pincite.policy.rules import ADMIN, Membership, Statement
 from pincite.policy.targets import fold
 
+__all__ = ["Policy", "Rights", "Version"]
+
 _FIRST_POLICY = """\
 # Nothing is allowed unless a line allows it, and a deny always wins.
 # The role admin is allowed every action; a deny still binds it.

@@ -20,12 +20,10 @@ if TYPE_CHECKING:
 
 _LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "‐‑‒–−"), ord("-"))
 _LOOKALIKES |= {ord("￥"): ord("¥"), ord("’"): ord("'")} | dict.fromkeys(range(0xD800, 0xE000), ord("?"))
-_INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
-# Each reading drops some characters: extra spaces, then line breaks too, then the hyphen at a break or the space after.
-_READINGS = [
-    re.compile(rf"[{_INVISIBLE}]+|{dropped}")
-    for dropped in (r"(?<=\s)\s+", r"(?<!\s)\s*\n\s*|(?<=\S-)\s+|(?<=\s)\s+", r"-[^\S\n]*\n\s*|(?<=\s)\s+")
-]
+_PADDING = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]+|(?<=\s)\s+")
+# A line break or the space after a hyphen may lie inside a value, unless a capitalised word follows.
+_WRAP = re.compile(r"(?:(?<!\s)(?=\s*\n)|(?<=\S-))\s++(?![A-Z][a-z])")
+_HYPHENATION = re.compile(r"-[^\S\n]*\n\s*")
 _NEIGHBOUR = 200
 
 
@@ -58,7 +56,7 @@ class Redactor:
         detectors = self._detectors(classes)
         text = text if text.isascii() else text.translate(_LOOKALIKES)
         found: list[Span] = []
-        for reading, places in dict(_reading(text, dropped) for dropped in _READINGS).items():
+        for reading, places in _readings(text).items():
             found += [(places[a], places[b - 1] + 1) for detect in detectors for a, b in detect(reading) if a < b]
         return _merged(found)
 
@@ -71,7 +69,7 @@ class Redactor:
             return page
         body = [piece for block in page.blocks if block.kind != "margin" for piece in _pieces(block)]
         margins = [piece for block in page.blocks if block.kind == "margin" for piece in _pieces(block)]
-        in_body = iter(self._spans_across([before[-_NEIGHBOUR:], *body, after[:_NEIGHBOUR]], classes)[1:])
+        in_body = iter(self._spans_across([f"{before[-_NEIGHBOUR:]}\n", *body, f"{after[:_NEIGHBOUR]}\n"], classes)[1:])
         in_margins = iter(self._spans_across(margins, classes))
         blocks = (self._block(b, in_margins if b.kind == "margin" else in_body, classes) for b in page.blocks)
         return replace(page, blocks=tuple(blocks), label=self.text(page.label, classes))
@@ -112,13 +110,13 @@ class Redactor:
         return [detect for name, detect in (*_built_in().items(), *self._site) if name in classes or "*" in classes]
 
     def _spans_across(self, pieces: Sequence[str], classes: Collection[str]) -> "list[list[Span]]":
-        """Read pieces as consecutive lines, and give each its share of what is hidden."""
-        starts = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
+        """Read the pieces as one text, and give each its share of what is hidden."""
+        starts = list(accumulate(map(len, pieces), initial=0))
         # Read alone too: a site pattern may be anchored, and a neighbour may spoil a match.
-        shares = [self.spans(piece, classes) if piece else [] for piece in pieces]
-        for start, end in self.spans("\n".join(pieces), classes):
+        shares = [self.spans(piece[:-1], classes) if piece.strip() else [] for piece in pieces]
+        for start, end in self.spans("".join(pieces), classes):
             for place in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
-                first, last = max(start - starts[place], 0), min(end - starts[place], len(pieces[place]))
+                first, last = max(start - starts[place], 0), min(end - starts[place], len(pieces[place]) - 1)
                 if first < last:
                     shares[place].append((first, last))
         return shares
@@ -173,21 +171,25 @@ def _site_detector(name: str, pattern: str) -> "Detector":
 
 
 def _pieces(block: Block) -> list[str]:
+    """Each ends in what parts it from the next: only after a paragraph may a word go on."""
     if not block.table:
-        return [block.text]
+        return [block.text + ("\t" if block.kind == "heading" else "\n")]
     rows = (text for row in block.table.rows for text in (row.label, *(cell.text for cell in row.cells)))
-    return [block.table.corner, *block.table.columns, *rows]
+    return [f"{text}\t" for text in (block.table.corner, *block.table.columns, *rows)]
 
 
-def _reading(text: str, dropped: re.Pattern[str]) -> tuple[str, Sequence[int]]:
-    """The text on one line without the dropped characters, and the place each remaining one came from."""
-    places: list[int] = []
-    start = 0
-    for gap in dropped.finditer(text):
-        places += range(start, gap.start())
-        start = gap.end()
-    kept = re.sub(r"[^\S ]", " ", dropped.sub("", text) if start else text)
-    return kept, [*places, *range(start, len(text))] if start else range(len(text))
+def _readings(text: str) -> dict[str, Sequence[int]]:
+    """The ways to put the text on one line, each with the place that every character came from."""
+    padding, wraps, hyphens = ([gap.span() for gap in each.finditer(text)] for each in (_PADDING, _WRAP, _HYPHENATION))
+    # Closing every other break mends a value that wraps once and ends its line, without gluing the next word to it.
+    return dict(_without(text, padding + gaps) for gaps in ([], wraps[::2], wraps[1::2], wraps, hyphens))
+
+
+def _without(text: str, gaps: "list[Span]") -> tuple[str, Sequence[int]]:
+    edges = [0, *(edge for gap in _merged(gaps) for edge in gap), len(text)]
+    kept = list(zip(edges[::2], edges[1::2], strict=True))
+    places = [place for start, end in kept for place in range(start, end)] if gaps else range(len(text))
+    return re.sub(r"[^\S ]", " ", "".join(text[start:end] for start, end in kept)), places
 
 
 def _merged(spans: "Iterable[Span]") -> "list[Span]":
