@@ -21,8 +21,8 @@ def spelled(vocabulary, tokens):
 def test_tokens_match_the_whole_conversation_tokenized_at_once(vocabulary):
     tokens = PromptEncoder(vocabulary, 256).encode(Prompt("Be brief.", (("One?", "1"),), "Two?", "It is"), 8)
     assert [*tokens.prefix, *tokens.rest] == vocabulary.tokenize_template(
-        "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nOne?<|im_end|>\n<|im_start|>assistant\n1<|im_end|>\n"
-        "<|im_start|>user\nTwo?<|im_end|>\n<|im_start|>assistant\nIt is"
+        "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nOne?<|im_end|>\n"
+        "<|im_start|>assistant\n1<|im_end|>\n<|im_start|>user\nTwo?<|im_end|>\n<|im_start|>assistant\nIt is"
     )
     assert spelled(vocabulary, tokens.rest).startswith("Two?")
     assert not tokens.truncated

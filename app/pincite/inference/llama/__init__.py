@@ -1,6 +1,11 @@
 """The parts of the chat model that run on llama.cpp."""
 
+import os
+
 from pincite.domain.errors import ModelError
+
+# OpenMP reads this when llama.cpp loads. Its usual long spin wastes a core whenever another program needs one too.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 
 def require_llama_cpp() -> None:
