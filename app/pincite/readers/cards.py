@@ -50,7 +50,7 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
         return Card(title, kind, parties, aliases, period_end=find_date(opening), amends=amends)
     end = _reported_period(opening) or find_date(opening[:600])
     titled = parse_period(" ".join(block.text for block in blocks[:4] if len(block.text) < 120))
-    year = titled.year or (end and fiscal_year_ending(end))
+    year = titled.year or _year_of(end)
     if kind == "annual report":
         year = _statement_year(pages, end) or year
     company = issuer(opening)
@@ -62,7 +62,7 @@ def _filing_card(pages: Sequence[Page], cover: Page, form: re.Match[str]) -> Car
     kind, text = _FORMS[name], cover.text
     dated = (_REPORT_DATE if kind == "current report" else _COVER_PERIOD).search(text)
     end = find_date(dated[0]) if dated else find_date(text)
-    year, quarter = end and fiscal_year_ending(end), None
+    year, quarter = _year_of(end), None
     if kind == "annual report":
         year = _statement_year(pages, end) or year
     elif kind == "quarterly report" and end:
@@ -90,13 +90,17 @@ def _release_card(pages: Sequence[Page], opening: str) -> Card:
     named = _QUARTER.search(headline)
     quarter = int(named[2] or ORDINALS[named[1].lower()]) if named else 4 if _WHOLE_YEAR.search(headline) else None
     stated = re.search(YEAR, results[0] if results else "")
-    year = int(stated[0]) if stated else end and fiscal_year_ending(end)
+    year = int(stated[0]) if stated else _year_of(end)
     if end and year and not -1 <= end.year - year <= 1:
         end = None
     company = issuer(opening)
     title = f"{company} {results[0]}".strip() if results else headline
     parties = (company,) if company else ()
     return Card(shorten(title, 140), "earnings release", parties, tickers(pages[:20]), "", end, year, quarter)
+
+
+def _year_of(end: date | None) -> int | None:
+    return fiscal_year_ending(end) if end else None
 
 
 def _title(blocks: list[Block]) -> str:
@@ -125,7 +129,7 @@ def _statement_year(pages: Sequence[Page], end: date | None) -> int | None:
     """Some retailers call the year that ends in January by the year before. Their columns say so."""
     columns = _statement_columns(pages, "income")
     if any(re.search(MONTH, column, re.I) for column in columns):
-        return end and fiscal_year_ending(end)
+        return _year_of(end)
     year = max(filter(None, (parse_period(column).year for column in columns)), default=None)
     return year if year and (end is None or 0 <= end.year - year <= 1) else None
 

@@ -40,9 +40,9 @@ def _header_depth(grid: Grid) -> int:
     # Below the first header row, a labelled row of words is data unless it names periods or units.
     for index in range(1, depth):
         row = grid[index]
-        if any(any(above[1:]) for above in grid[:index]) and row[0] and all(row[1:]) and all(grid[index - 1][1:]):
-            if not any(parse_period(text) or units_note(text) or text in ("%", "$") for text in row):
-                return index
+        is_full = all(row) and all(grid[index - 1][1:])
+        if is_full and not any(parse_period(text) or units_note(text) or text in ("%", "$") for text in row):
+            return index
     return depth
 
 

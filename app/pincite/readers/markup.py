@@ -16,7 +16,8 @@ from pincite.readers.table_rows import is_figure
 
 _UNSEEN = frozenset(["script", "style", "head", "title", "template", "noscript", "ix:header"])
 _BLOCKS = frozenset(
-    "p div li ul ol dl dt dd blockquote pre section article header footer hr tr td th caption center address".split()
+    """p div li ul ol dl dt dd blockquote pre section article header footer hr tr td th
+    caption center address""".split()
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)

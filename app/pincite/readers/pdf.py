@@ -41,5 +41,5 @@ def _page(page: pymupdf.Page) -> Page:
     if not "".join([word[4] for word in words]).isprintable():
         words = [(*word[:4], text) for word in words if (text := squeeze(scrub(word[4])))]
     if page.rotation:
-        words = [(*(pymupdf.Rect(word[:4]) * page.rotation_matrix), word[4]) for word in words]
+        words = [(r.x0, r.y0, r.x1, r.y1, w[4]) for w in words for r in [pymupdf.Rect(w[:4]) * page.rotation_matrix]]
     return Page(page.number + 1, tuple(page_blocks(words, page.rect.width)))

@@ -1,0 +1,109 @@
+"""An answer, and the events that lead up to it. `Answer` is the JSON that `ask` prints."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pincite.domain.documents import Box
+from pincite.domain.library import Hit
+
+Outcome = Literal["answered", "insufficient", "conflict", "denied", "budget", "cancelled"]
+LaneName = Literal["fast", "deep"]
+State = Literal["plan", "find source", "inspect", "locate", "read", "answer"]
+
+EXIT_STATUS: dict[Outcome, int] = {
+    "answered": 0,
+    "insufficient": 3,
+    "conflict": 3,
+    "budget": 3,
+    "denied": 4,
+    "cancelled": 130,
+}
+
+
+class CellReference(Struct, frozen=True):
+    row: str
+    column: str
+
+
+class Citation(Struct, frozen=True):
+    document: str
+    page: int
+    quote: str | None = None
+    cell: CellReference | None = None
+    box: Box | None = None
+
+
+class Operand(Struct, frozen=True):
+    name: str
+    value: float
+    unit: str
+    citation: int
+    """Counted from 1, like the marks in the answer."""
+
+
+class Calculation(Struct, frozen=True):
+    formula: str
+    """In words."""
+    expression: str
+    """With the operands filled in. `pincite calculate` gives the result again from this."""
+    result: float
+    operands: tuple[Operand, ...]
+
+
+class Usage(Struct, frozen=True):
+    seconds: float = 0.0
+    steps: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Answer(Struct, frozen=True):
+    trace: str
+    lane: LaneName
+    route_reason: str
+    outcome: Outcome
+    stop_reason: str
+    answer: str
+    value: int | float | None = None
+    unit: str | None = None
+    calculation: Calculation | None = None
+    citations: tuple[Citation, ...] = ()
+    gaps: tuple[str, ...] = ()
+    usage: Usage = Usage()
+    assumptions: tuple[str, ...] = ()
+    question: str = ""
+
+
+class Request(Struct, frozen=True):
+    question: str
+    lane: Literal["auto", "fast", "deep"] = "auto"
+    scope: tuple[str, ...] = ()
+    max_steps: int | None = None
+    max_seconds: float | None = None
+    search_only: bool = False
+    """For measuring what the other four tools add."""
+
+
+class Routed(Struct, frozen=True):
+    lane: LaneName
+    reason: str
+
+
+class EvidenceFound(Struct, frozen=True):
+    hits: tuple[Hit, ...]
+
+
+class Moved(Struct, frozen=True):
+    """One step of a lane, announced before it is taken."""
+
+    state: State
+    tool: str
+    reason: str
+    covered: tuple[str, ...]
+    open: tuple[str, ...]
+    usage: Usage
+    max_steps: int
+
+
+Event = Routed | EvidenceFound | Moved

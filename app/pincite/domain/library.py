@@ -1,0 +1,123 @@
+"""Documents as the library knows them, and what the tools return about them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pincite.domain.documents import Box, Card, OutlineEntry, Statement, Table
+
+
+class Document(Struct, frozen=True):
+    name: str
+    pages: int
+    card: Card
+    sha256: str
+    id: str = ""
+    """New for each version of the file, so that nothing keyed by it can go stale."""
+    reader_version: int = 0
+    vectors: str = ""
+    """The fingerprint of the embedder that has covered it, or "" while its vectors are pending."""
+    notices: tuple[str, ...] = ()
+
+
+class TableEntry(Struct, frozen=True, omit_defaults=True):
+    page: int
+    title: str
+    rows: int
+    statement: Statement = ""
+
+
+class Contents(Struct, frozen=True, omit_defaults=True):
+    outline: tuple[OutlineEntry, ...] = ()
+    tables: tuple[TableEntry, ...] = ()
+
+
+class EncodedPage(Struct, frozen=True):
+    number: int
+    json: bytes
+    terms: str
+
+
+class Reading(Struct, frozen=True):
+    """A file that a worker has read, ready to store without decoding it again."""
+
+    document: Document
+    source: bytes
+    """The file's path, which need not be valid text."""
+    contents: Contents
+    pages: tuple[EncodedPage, ...]
+
+
+class Failure(Struct, frozen=True):
+    path: str
+    reason: str
+    document: str = ""
+
+
+class Passage(Struct, frozen=True):
+    """Some paragraphs of one page, or one table."""
+
+    page: int
+    position: int
+    text: str
+    heading: str = ""
+    table: Table | None = None
+    box: Box | None = None
+
+
+class Hit(Struct, frozen=True):
+    document: str
+    passage: Passage | None
+    """None where the user may know of the document but not read it."""
+    excerpt: str
+
+    @property
+    def page(self) -> int | None:
+        return self.passage.page if self.passage else None
+
+
+class Overview(Struct, frozen=True):
+    document: Document
+    contents: Contents
+
+
+class Location(Struct, frozen=True):
+    document: str
+    page: int
+    last_page: int
+    title: str = ""
+    label: str = ""
+
+
+class Match(Struct, frozen=True):
+    document: str
+    page: int
+    text: str
+
+
+class Denial(Struct, frozen=True):
+    """The gate's refusal about a document that the user is allowed to know of."""
+
+    action: str
+    document: str
+    page: int | None = None
+
+    def __str__(self) -> str:
+        where = f"page {self.page} of {self.document}" if self.page else self.document
+        return f"The policy does not let you {self.action} {where}."
+
+
+class Progress(Struct, frozen=True):
+    stage: Literal["reading", "indexing", "embedding"]
+    done: int
+    total: int
+    current: str = ""
+
+
+class AddReport(Struct, frozen=True):
+    added: int
+    unchanged: int
+    pages: int
+    failed: tuple[Failure, ...]
+    removed: int = 0
+    notices: tuple[str, ...] = ()

@@ -1,0 +1,81 @@
+"""The site's settings, read from settings.toml. An unknown key is an error."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from pincite.domain.errors import PinciteError
+
+Count = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Models(_Section, frozen=True):
+    chat: str = "smollm3-3b"
+    embedder: str = "minilm-l6"
+    threads: Annotated[int, Meta(ge=0)] = 0
+    gpu_layers: int | None = None
+
+
+class Chunking(_Section, frozen=True):
+    passage_characters: Annotated[int, Meta(ge=200, le=4000)] = 700
+
+
+class Ranking(_Section, frozen=True):
+    candidate_pages: Count = 40
+    vector_weight: Share = 0.3
+
+
+class Routing(_Section, frozen=True):
+    escalate: bool = True
+    least_seconds_to_investigate: Annotated[float, Meta(ge=0)] = 10
+
+
+class Lane(_Section, frozen=True):
+    max_steps: Count
+    max_seconds: Annotated[float, Meta(gt=0)]
+    max_tokens: Count
+    evidence_share: Share
+    """How much of the model's evidence budget one prompt may use."""
+    least_coverage: Share
+    """How much of a question's wording, by weight, its evidence must hold."""
+
+
+class Settings(_Section, frozen=True):
+    models: Models = Models()
+    chunking: Chunking = Chunking()
+    ranking: Ranking = Ranking()
+    routing: Routing = Routing()
+    fast: Lane = Lane(max_steps=3, max_seconds=90, max_tokens=1500, evidence_share=0.4, least_coverage=0.3)
+    deep: Lane = Lane(max_steps=30, max_seconds=240, max_tokens=4000, evidence_share=0.8, least_coverage=0.3)
+    sensitive: dict[str, str] = {}
+    """The site's own classes of sensitive text, as RE2 patterns by name."""
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file as Notepad may have saved it."""
+    try:
+        data = path.read_bytes()
+        return tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise PinciteError(f"{path} cannot be read: {error}") from error
+
+
+def load_settings(home: Path) -> Settings:
+    path = home / "settings.toml"
+    if not path.exists():
+        return Settings()
+    merged = msgspec.to_builtins(Settings())
+    for key, value in read_toml(path).items():
+        merged[key] = merged[key] | value if key in merged and isinstance(value, dict) else value
+    try:
+        return msgspec.convert(merged, Settings)
+    except msgspec.ValidationError as error:
+        raise PinciteError(f"{path}: {error}") from error

@@ -1,0 +1,134 @@
+"""Rank passages against a topic. Statistics come from the passages given, so hidden text cannot move a score."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pincite.domain.documents import Statement, row_text
+from pincite.domain.library import Passage
+from pincite.retrieval.glossary import Entry, Glossary, Topic
+from pincite.retrieval.question import Question, without_source
+from pincite.retrieval.terms import STOPWORDS, stems, terms, words
+
+# Words that shape a question but are not in its answer.
+FILLER = frozenset(
+    stems(
+        """able amount approximately based business company compare data describe drove drive driver explain figure
+        give happen key kind main major materially mention nature overall please primarily primary
+        profile purpose reason report roughly say show tell time total type value year fiscal important""".split()
+    )
+)
+_ASKS_WHY = re.compile(r"\b(?:why|drove|driven|drivers?|caused?|reasons?|explains?|led to|behind)\b", re.I)
+_GIVES_REASON = re.compile(
+    r"\b(?:due to|driven|because|primarily|as a result of|reflect(?:s|ing|ed)|attributable to|resulted from|mainly)\b",
+    re.I,
+)
+_EXCERPT_ROWS = 8
+
+
+class Concept(NamedTuple):
+    """One thing a question speaks of, in each wording that would count as finding it."""
+
+    own: tuple[str, ...]
+    others: tuple[tuple[str, ...], ...] = ()
+    entry: Entry | None = None
+
+
+class Query(NamedTuple):
+    concepts: tuple[Concept, ...]
+    index_words: str
+    statements: tuple[Statement, ...]
+    """The statements that hold the figures, when the question is mostly about figures."""
+    why: bool
+
+
+def asks_why(question: Question) -> bool:
+    return bool(_ASKS_WHY.search(question.core))
+
+
+def gives_reason(text: str) -> bool:
+    return bool(_GIVES_REASON.search(text))
+
+
+def make_query(question: Question, glossary: Glossary) -> Query:
+    topic = without_source(question.topic)
+    topic = topic if terms(topic) else question.core
+    found = terms(topic)
+    concepts: dict[tuple[str, ...], Concept] = {}
+    wordings = [word for word in words(topic) if word not in STOPWORDS]
+    statements = list(question.statements)
+    for start, end, entry in glossary.scan(found):
+        own = found[start:end]
+        if entry is None:
+            concepts[own] = Concept(own)
+            continue
+        names = [*entry.names, *(entry.finds if isinstance(entry, Topic) else ())]
+        concepts[own] = Concept(own, tuple(dict.fromkeys(terms(name) for name in names if terms(name) != own)), entry)
+        wordings += [word for name in names for word in words(name) if word not in STOPWORDS]
+        statements += glossary.statements_of(entry)
+    kept = [concept for concept in concepts.values() if not FILLER.issuperset(concept.own)] or list(concepts.values())
+    figures = sum(len(c.own) for c in kept if c.entry and not isinstance(c.entry, Topic))
+    why = asks_why(question)
+    mostly_figures = question.statements or (not why and figures >= 0.4 * sum(len(c.own) for c in kept))
+    homes = tuple(dict.fromkeys(statements)) if mostly_figures else ()
+    return Query(tuple(kept), " ".join(dict.fromkeys(wordings)), homes, why)
+
+
+def _padded(text: str) -> str:
+    return f" {' '.join(terms(text))} "
+
+
+def _occurrences(concept: Concept, padded: str) -> float:
+    own = padded.count(f" {' '.join(concept.own)} ")
+    others = sum(min(2, padded.count(f" {' '.join(other)} ")) for other in concept.others)
+    if own or others:
+        return own + 0.7 * others
+    return 0.3 * (sum(f" {term} " in padded for term in concept.own) / len(concept.own)) ** 2
+
+
+class Relevance(NamedTuple):
+    score: float
+    coverage: float
+    """The share of the query, by weight, that the text holds."""
+
+
+def relevance(query: Query, texts: Sequence[tuple[str, str]], typical_terms: int = 70) -> list[Relevance]:
+    """BM25 over concepts for each (heading, body), with credit for a heading and for words that stand together."""
+    padded = [(_padded(heading), _padded(body)) for heading, body in texts]
+    counts = [
+        [_occurrences(concept, body) + 1.5 * _occurrences(concept, heading) for concept in query.concepts]
+        for heading, body in padded
+    ]
+    weights = [
+        math.log(1.5 + len(texts) / (0.5 + sum(row[index] >= 0.7 for row in counts))) * len(concept.own) ** 0.5
+        for index, concept in enumerate(query.concepts)
+    ]
+    total = sum(weights) or 1.0
+    pairs = [f" {a.own[-1]} {b.own[0]} " for a, b in pairwise(query.concepts)]
+    results = []
+    for (heading, body), row, (_, text) in zip(padded, counts, texts, strict=True):
+        damping = 0.7 * (0.6 + 0.4 * min(body.count(" ") / typical_terms, 2.5))
+        score = (
+            sum(weight * count * 1.7 / (count + damping) for weight, count in zip(weights, row, strict=True)) / total
+        )
+        coverage = sum(weight * min(1.0, count / 0.7) for weight, count in zip(weights, row, strict=True)) / total
+        together = sum(pair in body or pair in heading for pair in pairs) / max(2, len(pairs))
+        score = score * (0.6 + 0.4 * coverage) * (1 + 0.5 * together)
+        results.append(Relevance(score * (1.35 if query.why and gives_reason(text) else 1.0), coverage))
+    return results
+
+
+def excerpt(query: Query, passage: Passage) -> str:
+    """A long table is shown by its header and the rows that match."""
+    table = passage.table
+    if table is None:
+        return passage.text
+    grid = table.grid()
+    header, body = grid[: len(grid) - len(table.rows)], grid[len(grid) - len(table.rows) :]
+    scores = relevance(query, [("", " ".join(row)) for row in body], typical_terms=8)
+    best = sorted(sorted(range(len(body)), key=lambda index: -scores[index].score)[:_EXCERPT_ROWS])
+    if len(body) > _EXCERPT_ROWS:
+        best = [index for index in best if scores[index].score] or best
+    return "\n".join(filter(None, [table.title, *(row_text(row) for row in header + [body[i] for i in best])]))

@@ -1,0 +1,78 @@
+"""Short connections to DuckDB, which allows one writer or many readers but never both."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from pincite.domain.errors import StoreError
+from pincite.domain.system import file_lock, write_atomically
+from pincite.store import migrations
+
+Connection = duckdb.DuckDBPyConnection
+
+_OFFLINE: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_access": False,
+    "memory_limit": "768MB",
+    "lock_configuration": True,
+}
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "library.duckdb"
+        self._lock = folder / "library.lock"
+        self._stamp = folder / "library.stamp"
+        self._migrated = False
+
+    def stamp(self) -> bytes:
+        """Changes with every write, so that what was read can be kept until then."""
+        try:
+            return self._stamp.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        if not self._migrated:
+            self._migrate()
+        with file_lock(self._lock, shared=True), self._connect(self.path, read_only=True) as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction: all of it happens, or none."""
+        if not self._migrated:
+            self._migrate()
+        with file_lock(self._lock), self._connect(self.path, read_only=False) as connection:
+            write_atomically(self._stamp, os.urandom(16).hex().encode())
+            connection.begin()
+            yield connection
+            connection.commit()
+
+    def _migrate(self) -> None:
+        if self.path.exists():
+            with file_lock(self._lock, shared=True), self._connect(self.path, read_only=True) as connection:
+                self._migrated = migrations.format_version(connection) == len(migrations.MIGRATIONS)
+        if not self._migrated:
+            with file_lock(self._lock):
+                # A file cut off while it is being created would never open again.
+                target = self.path if self.path.exists() else self.path.with_suffix(".new")
+                for leftover in self.path.parent.glob("library.new*"):
+                    leftover.unlink()
+                with self._connect(target, read_only=False) as connection:
+                    migrations.migrate(connection)
+                target.replace(self.path)
+            self._migrated = True
+
+    @contextmanager
+    def _connect(self, path: Path, *, read_only: bool) -> Iterator[Connection]:
+        try:
+            with duckdb.connect(path, read_only=read_only, config=_OFFLINE) as connection:
+                yield connection
+        except duckdb.Error as error:
+            raise StoreError(f"The library at {self.path} cannot be used: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,62 @@
+"""Keep DuckDB, the index and the originals in step, whenever the process dies."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pincite.domain.errors import UnreadableFileError
+from pincite.domain.library import Failure, Reading
+from pincite.domain.system import file_lock
+from pincite.retrieval.terms import index_text
+from pincite.store.catalogue import Catalogue
+from pincite.store.index import Index
+from pincite.store.originals import Originals
+
+
+class Library:
+    def __init__(self, home: Path) -> None:
+        self._lock = home / "changes.lock"
+        self.catalogue = Catalogue(home)
+        self.index = Index(home / "index")
+        self.originals = Originals(home / "originals")
+
+    @contextmanager
+    def changing(self, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+        """One `add` or `remove` at a time. Questions go on meanwhile."""
+        with file_lock(self._lock, on_wait=on_wait):
+            yield
+
+    def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> list[Failure]:
+        """Store a batch and return all its failures. DuckDB's commit comes last: until then nothing is visible."""
+        if not self.index.has_text():
+            self.tidy()
+        kept, failed = [], list(failures)
+        for reading in readings:
+            try:
+                self.originals.keep(Path(os.fsdecode(reading.source)), reading.document.sha256)
+                kept.append(reading)
+            except (UnreadableFileError, FileNotFoundError) as error:
+                failed.append(Failure(reading.source.decode(errors="replace"), str(error), reading.document.name))
+        self.index.add_text([(r.document.id, page.number, page.terms) for r in kept for page in r.pages])
+        self.catalogue.put(kept, failed)
+        return failed
+
+    def tidy(self) -> None:
+        """Make the index and the originals hold exactly what DuckDB does."""
+        documents = self.catalogue.documents().values()
+        if not self.index.has_text():
+            self.index.create_text()
+        indexed = self.index.indexed_documents()
+        for document in documents:
+            if document.id not in indexed:
+                pages = self.catalogue.all_pages(document)
+                self.index.add_text([(document.id, page.number, index_text(page.text)) for page in pages])
+        self.index.mark_text_ready()
+        self.index.tidy({document.id for document in documents})
+        self.originals.tidy({document.sha256 for document in documents})
+
+    def ensure_index(self) -> None:
+        if not self.index.has_text():
+            with self.changing():
+                self.tidy()

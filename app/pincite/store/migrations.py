@@ -1,0 +1,45 @@
+"""The library's format, as ordered steps. A released step never changes: add a new one after it."""
+
+import duckdb
+
+from pincite.domain.errors import StoreError
+
+MIGRATIONS: tuple[tuple[str, str], ...] = (
+    (
+        "documents and pages",
+        """
+        CREATE TABLE collections (name VARCHAR PRIMARY KEY, folder VARCHAR NOT NULL);
+        CREATE TABLE documents (
+            id VARCHAR NOT NULL, name VARCHAR NOT NULL, pages INTEGER NOT NULL, card VARCHAR NOT NULL,
+            sha256 VARCHAR NOT NULL, reader_version INTEGER NOT NULL, vectors VARCHAR NOT NULL,
+            notices VARCHAR NOT NULL, contents VARCHAR NOT NULL, source VARCHAR NOT NULL,
+            added TIMESTAMP NOT NULL
+        );
+        CREATE TABLE pages (document VARCHAR NOT NULL, number INTEGER NOT NULL, page VARCHAR NOT NULL);
+        CREATE TABLE failures (document VARCHAR PRIMARY KEY, path VARCHAR NOT NULL, reason VARCHAR NOT NULL);
+        """,
+    ),
+)
+
+
+def format_version(connection: duckdb.DuckDBPyConnection) -> int:
+    try:
+        row = connection.execute("SELECT max(version) FROM migrations").fetchone()
+    except duckdb.CatalogException:
+        return 0
+    version = int(row[0] or 0) if row else 0
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"The library has format {version} and this Pincite reads up to {len(MIGRATIONS)}. Upgrade Pincite."
+        )
+    return version
+
+
+def migrate(connection: duckdb.DuckDBPyConnection) -> None:
+    done = format_version(connection)
+    for version, (name, statements) in enumerate(MIGRATIONS[done:], done + 1):
+        connection.begin()
+        connection.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, name VARCHAR)")
+        connection.execute(statements)
+        connection.execute("INSERT INTO migrations VALUES (?, ?)", [version, name])
+        connection.commit()

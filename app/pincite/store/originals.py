@@ -1,0 +1,34 @@
+"""Copies of the added files, by content hash, so that a citation still opens after the source moves."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from pincite.domain.errors import UnreadableFileError
+
+
+class Originals:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, sha256: str) -> Path:
+        return self._folder / sha256
+
+    def keep(self, source: Path, sha256: str) -> None:
+        if self.path(sha256).exists():
+            return
+        self._folder.mkdir(exist_ok=True)
+        partial = self._folder / "incoming"
+        shutil.copyfile(source, partial)
+        with partial.open("rb") as copy:
+            if hashlib.file_digest(copy, "sha256").hexdigest() != sha256:
+                raise UnreadableFileError("it changed while it was being read; add it again")
+            os.fsync(copy.fileno())
+        partial.replace(self.path(sha256))
+
+    def tidy(self, live: Collection[str]) -> None:
+        for path in self._folder.glob("*"):
+            if path.name not in live:
+                path.unlink()
