@@ -1,0 +1,113 @@
+"""Changes to the library: add, embed, remove."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pincite.domain.errors import UsageError
+from pincite.domain.library import Document, Failure, Progress, Reading
+from pincite.gate.search import vector_fingerprint
+from pincite.gate.task import Task, in_scope
+from pincite.inference.embedder import Embedder
+from pincite.retrieval.passages import embedding_text, split_page
+
+_PASSAGES_PER_CALL = 64
+
+
+class Curator:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._library = task._vault.library
+
+    @contextmanager
+    def changing(self, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+        with self._library.changing(on_wait):
+            yield
+
+    def permitted(self, action: str, names: Sequence[str]) -> set[str]:
+        """The names on which the user has `action`. One decision is recorded for each answer."""
+        rights = self._task._rights()
+        allowed = {name for name in names if rights.allows(action, name)}
+        for verdict, group in ((True, allowed), (False, set(names) - allowed)):
+            if group:
+                self._task._decided(action, rights, verdict, sorted(group))
+        return allowed
+
+    def bind(self, collection: str, folder: Path) -> None:
+        """Tie a collection to its folder, so that two folders never share names or rules by accident."""
+        bound = self._library.catalogue.collections().get(collection)
+        if bound is None:
+            self._library.catalogue.bind(collection, str(folder))
+        elif Path(bound) != folder:
+            raise UsageError(
+                f"The collection {collection!r} belongs to another folder. Give {folder} a name with --collection NAME."
+            )
+
+    def folders(self) -> dict[str, Path]:
+        """The folder of each collection, for naming files. Not to be shown."""
+        return {name: Path(folder) for name, folder in self._library.catalogue.collections().items()}
+
+    def stored(self, prefix: str) -> dict[str, tuple[str, int] | None]:
+        """The hash and reader version of each name under `prefix` that the user may add to; None if it failed."""
+        rights, catalogue = self._task._rights(), self._library.catalogue
+        known: dict[str, tuple[str, int] | None] = {failure.document: None for failure in catalogue.failures()}
+        known |= {name: (d.sha256, d.reader_version) for name, d in catalogue.documents().items()}
+        return {name: state for name, state in known.items() if name.startswith(prefix) and rights.allows("add", name)}
+
+    def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> list[Failure]:
+        """Store a batch, and return every failure in it."""
+        names = [reading.document.name for reading in readings] + [failure.document for failure in failures]
+        rights = self._task._rights()
+        for name in names:
+            if not rights.allows("add", name):
+                self._task.require("add", name)
+        hashes = {reading.document.name: reading.document.sha256 for reading in readings}
+        self._task.record("change", {"tool": "add", "sha256": hashes}, pages=dict.fromkeys(names, ()))
+        return self._library.put(readings, failures)
+
+    def resolve(self, pattern: str) -> list[str]:
+        """The documents and failed files that a name, folder or glob means, among those the user may know of."""
+        rights, catalogue = self._task._rights(), self._library.catalogue
+        names = [*catalogue.documents(), *(failure.document for failure in catalogue.failures())]
+        known = [name for name in names if rights.on(name).visible or rights.allows("remove", name)]
+        return [pattern] if pattern in known else [name for name in known if in_scope(name, [pattern])]
+
+    def remove(self, names: Sequence[str]) -> None:
+        for name in sorted(set(names) - self.permitted("remove", names)):
+            self._task.require("remove", name)
+        self._task.record("change", {"tool": "remove"}, pages=dict.fromkeys(names, ()))
+        self._library.catalogue.remove(names)
+
+    def tidy(self) -> None:
+        self._library.tidy()
+
+    def embed(self, embedder: Embedder, names: Collection[str]) -> Iterator[Progress]:
+        """Give vectors to those of `names` that lack them, committing each document so that a later run resumes."""
+        size = self._task._vault.settings.chunking.passage_characters
+        fingerprint = vector_fingerprint(embedder.fingerprint, size)
+        documents, present = self._library.catalogue.documents(), self._library.index.embedded_documents(fingerprint)
+        wanted = [documents[name] for name in sorted(names) if name in documents]
+        pending = [d for d in wanted if d.vectors != fingerprint or d.id not in present]
+        total, done = sum(document.pages for document in pending), 0
+        if pending:
+            self._task.record("change", {"tool": "embed"}, pages={document.name: () for document in pending})
+        for document in pending:
+            for page in self._embed_document(document, embedder, fingerprint, size):
+                yield Progress("embedding", done + page, total, document.name)
+            done += document.pages
+
+    def _embed_document(self, document: Document, embedder: Embedder, fingerprint: str, size: int) -> Iterator[int]:
+        import numpy
+
+        passages = [
+            passage for page in self._library.catalogue.all_pages(document) for passage in split_page(page, size)
+        ]
+        batches = []
+        for start in range(0, len(passages), _PASSAGES_PER_CALL):
+            batch = passages[start : start + _PASSAGES_PER_CALL]
+            batches.append(embedder.embed([embedding_text(passage) for passage in batch]))
+            yield batch[-1].page
+        if batches:
+            places = [(passage.page, passage.position) for passage in passages]
+            self._library.index.add_vectors(fingerprint, document.id, places, numpy.concatenate(batches))
+        self._library.catalogue.set_vectors([document.id], fingerprint)

@@ -1,0 +1,71 @@
+"""Opens the data folder and begins tasks. Nothing here returns document content."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pincite.domain.errors import CancelledError, DeniedError, PinciteError, StoreError
+from pincite.domain.settings import Settings
+from pincite.domain.system import Account, account_named, file_lock
+from pincite.gate.task import Task, Vault
+from pincite.inference.embedder import Embedder
+from pincite.policy.policy import Policy
+from pincite.policy.redaction import Redactor
+from pincite.retrieval.glossary import Glossary
+from pincite.store.library import Library
+from pincite.trace.log import Trace
+
+
+def prepare_home(home: Path, owner: Account) -> None:
+    """Only a home that was never used gets a policy: a deleted one must not hand `admin` to the next caller."""
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (home / "policy.csv").exists():
+            with file_lock(home / "home.lock"):
+                if not any((home / name).exists() for name in ("policy.csv", "trace", "library.duckdb")):
+                    Policy.create(home, owner.name)
+    except OSError as error:
+        raise StoreError(f"The data folder {home} cannot be used: {error.strerror}.") from error
+
+
+class Gate:
+    def __init__(
+        self, home: Path, settings: Settings, glossary: Glossary, embedder: Callable[[], Embedder | None]
+    ) -> None:
+        self._vault = Vault(
+            Library(home),
+            Policy(home, settings.sensitive),
+            Trace(home / "trace"),
+            Redactor(settings.sensitive),
+            settings,
+            glossary,
+            embedder,
+        )
+
+    @contextmanager
+    def task(
+        self,
+        account: Account,
+        command: str,
+        *,
+        acting_as: str | None = None,
+        scope: Sequence[str] = (),
+        question: str = "",
+    ) -> Iterator[Task]:
+        """One traced run. Its user and scope are fixed here, where no tool argument can reach them."""
+        task = Task(self._vault, account, account_named(acting_as) if acting_as else None, tuple(scope))
+        task.record(
+            "start", {"command": command, "scope": list(scope)}, text={"question": question} if question else {}
+        )
+        try:
+            if acting_as:
+                task.require("admin", reason="--as is for administrators", as_caller=True)
+            yield task
+        except (KeyboardInterrupt, CancelledError, GeneratorExit):
+            task.end("cancelled")
+            raise
+        except Exception as error:
+            cause = str(error) if isinstance(error, PinciteError) else type(error).__name__
+            task.end("denied" if isinstance(error, DeniedError) else "failed", text={"error": cause})
+            raise
+        task.end("done")

@@ -1,0 +1,181 @@
+"""The five reading tools. Each decides, records, fetches, redacts, and records what it releases."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from pincite.domain.documents import Page
+from pincite.domain.errors import NotFoundError, UsageError
+from pincite.domain.library import Contents, Denial, Document, Failure, Hit, Location, Match, Overview
+from pincite.gate.search import Search
+from pincite.gate.task import Task, View, in_scope
+from pincite.retrieval.navigation import Place, find_place, page_number
+from pincite.retrieval.patterns import Pattern
+
+
+class Tools:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._vault = task._vault
+        self._started = 0.0
+
+    def documents(self) -> list[Document]:
+        """Every document in scope that the user may know of."""
+        view = self._task._view()
+        self._decide("list", view, True)
+        self._release("list", [], {}, count=len(view.documents))
+        return list(view.documents.values())
+
+    def unreadable_files(self) -> list[Failure]:
+        """Files in scope that `add` could not read."""
+        view = self._task._view()
+        self._decide("failures", view, True)
+        failures = [
+            failure
+            for failure in self._vault.library.catalogue.failures()
+            if in_scope(failure.document, self._task.scope) and view.rights.on(failure.document).visible
+        ]
+        self._release("failures", [], {}, count=len(failures))
+        return failures
+
+    def restrictions(self, names: Iterable[str]) -> list[Denial]:
+        """Which of these visible documents the user may not read in full."""
+        view = self._task._view()
+        self._decide("restrictions", view, True)
+        denials = []
+        for document in (view.documents[name] for name in names if name in view.documents):
+            readable = set(self._task._readable(document, "read", view.rights))
+            if len(readable) < document.pages:
+                first_closed = min(set(range(1, document.pages + 1)) - readable)
+                denials.append(Denial("read", document.name, first_closed if readable else None))
+        self._release("restrictions", [], {}, count=len(denials))
+        return denials
+
+    def full_name(self, name: str) -> str:
+        return self._task._find("open", name, self._task._view()).name
+
+    def may_quote(self, name: str, page: int) -> bool:
+        view = self._task._view()
+        allowed = name in view.documents and view.rights.on(name).allows("quote", page)
+        self._decide("quote", view, allowed, name, page=page)
+        return allowed
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        within: Mapping[str, float] | None = None,
+        seen: Collection[tuple[str, int]] = (),
+        per_page: int = 1,
+    ) -> list[Hit]:
+        """`within` narrows the task's scope to some documents, each with a weight; `seen` pages are left out."""
+        if not query.strip():
+            raise UsageError("Give some words to search for.")
+        view = self._task._view()
+        self._decide("search", view, True, query=query, left_out=len(seen))
+        hits = Search(self._task, view, query, within).hits(limit, per_page, seen)
+        released = [
+            {"document": h.document, "page": h.page, "text": h.passage.text if h.passage else h.excerpt} for h in hits
+        ]
+        self._release("search", [(hit.document, hit.page) for hit in hits], {"hits": released})
+        return hits
+
+    def open(self, name: str) -> Overview | Denial:
+        view = self._task._view()
+        document = self._task._find("open", name, view)
+        if not self._decide("open", view, "open" in view.rights.on(document.name).actions, document.name):
+            return Denial("open", document.name)
+        contents = self._contents(document, "open", view)
+        self._release("open", [(document.name, None)], {"card": to_builtins(document.card)}, sha256=document.sha256)
+        return Overview(document, contents)
+
+    def navigate(self, name: str, target: str, position: int = 0) -> Location | Denial:
+        view = self._task._view()
+        document = self._task._find("navigate", name, view)
+        readable = self._task._readable(document, "navigate", view.rights)
+        number = page_number(target)
+        exists = number is not None and 1 <= number <= document.pages
+        allowed = number in readable if exists else bool(readable)
+        if not self._decide("navigate", view, allowed, document.name, target=target, position=position):
+            return Denial("navigate", document.name, number if exists else None)
+        wanted = [number] if number is not None and exists else readable
+        pages = [page for _, page in self._task._fetch({document: wanted}, view.rights)]
+        if number is not None and exists:
+            place: Place | None = Place(number, number, "")
+        else:
+            place = find_place(target, pages, self._contents(document, "navigate", view).outline, position)
+        if place is None:
+            self._release("navigate", [(document.name, None)], {})
+            raise NotFoundError(
+                f"{document.name} has no {target!r}. It has {document.pages} pages; `open` lists its outline."
+            )
+        label = next((page.label for page in pages if page.number == place.page), "")
+        self._release("navigate", [(document.name, place.page)], {"title": place.title})
+        return Location(document.name, *place, label)
+
+    def read(self, name: str, numbers: Sequence[int] | None = None) -> list[Page] | Denial:
+        """The pages asked for, or all, leaving out those that the user may not read."""
+        view = self._task._view()
+        document = self._task._find("read", name, view)
+        readable = self._task._readable(document, "read", view.rights)
+        if readable and (outside := [n for n in numbers or () if not 1 <= n <= document.pages]):
+            raise NotFoundError(f"{document.name} has pages 1 to {document.pages}; there is no page {outside[0]}.")
+        wanted = readable if numbers is None else [number for number in numbers if number in readable]
+        if not self._decide("read", view, bool(wanted), document.name, pages=list(numbers or ())):
+            return Denial("read", document.name, numbers[0] if numbers and readable else None)
+        stored = {page.number: page for _, page in self._task._fetch({document: wanted}, view.rights)}
+        pages = [stored.get(number, Page(number)) for number in wanted]
+        texts = [{"document": document.name, "page": page.number, "text": page.text} for page in pages]
+        self._release("read", [(document.name, number) for number in wanted], {"pages": texts}, sha256=document.sha256)
+        return pages
+
+    def grep(
+        self,
+        pattern: str,
+        name: str | None = None,
+        *,
+        regex: bool | None = None,
+        context: int = 80,
+        limit: int | None = None,
+    ) -> list[Match] | Denial:
+        compiled = Pattern(pattern, regex=regex)
+        view = self._task._view()
+        documents = [self._task._find("grep", name, view)] if name else list(view.documents.values())
+        wanted = {document: self._task._readable(document, "grep", view.rights) for document in documents}
+        named = documents[0].name if name else None
+        if not self._decide("grep", view, not name or any(wanted.values()), named, pattern=pattern):
+            return Denial("grep", documents[0].name)
+        matches: list[Match] = []
+        for document, numbers in wanted.items():
+            for _, page in self._task._fetch({document: numbers}, view.rights):
+                matches += [Match(document.name, page.number, text) for text in compiled.snippets(page.text, context)]
+            if limit and len(matches) >= limit:
+                break
+        matches = matches[:limit]
+        self._release("grep", [(match.document, match.page) for match in matches], {"matches": to_builtins(matches)})
+        return matches
+
+    def _contents(self, document: Document, action: str, view: View) -> Contents:
+        stored = self._vault.library.catalogue.contents(document)
+        readable = set(self._task._readable(document, action, view.rights))
+        hidden, redact = view.rights.on(document.name).hidden_classes, self._vault.redactor.text
+        return Contents(
+            tuple(replace(e, title=redact(e.title, hidden(e.page))) for e in stored.outline if e.page in readable),
+            tuple(replace(t, title=redact(t.title, hidden(t.page))) for t in stored.tables if t.page in readable),
+        )
+
+    def _decide(self, tool: str, view: View, allowed: bool, document: str | None = None, **request: Any) -> bool:
+        self._started = time.monotonic()
+        self._task._decided(tool, view.rights, allowed, [document] if document else [], request)
+        return allowed
+
+    def _release(self, tool: str, places: list[tuple[str, int | None]], text: Mapping[str, Any], **facts: Any) -> None:
+        pages: dict[str, list[int]] = {name: [] for name, _ in places}
+        for name, number in dict.fromkeys(places):
+            pages[name] += [number] if number else []
+        seconds = round(time.monotonic() - self._started, 3)
+        self._task.record("release", {"tool": tool, "seconds": seconds, **facts}, pages=pages, text=text)
