@@ -1,0 +1,88 @@
+"""`ask`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pincite.cli.options import command, connect, positive, seconds, some_text
+
+if TYPE_CHECKING:
+    from pincite.cli.options import Commands
+    from pincite.domain.answers import Answer, Event
+
+
+def register(commands: Commands) -> None:
+    ask = command(commands, "ask", "answer a question, with citations", _ask, scoped=True)
+    what = ask.add_mutually_exclusive_group(required=True)
+    what.add_argument("question", nargs="?", type=some_text, metavar="QUESTION")
+    what.add_argument(
+        "--batch", type=Path, metavar="FILE", help='JSON Lines of {"question", "in"}; prints one answer a line'
+    )
+    ask.add_argument("--lane", choices=("auto", "fast", "deep"), default="auto")
+    ask.add_argument("--max-steps", type=positive, metavar="N")
+    ask.add_argument("--max-seconds", type=seconds, metavar="S")
+
+
+def _ask(args: argparse.Namespace) -> int:
+    from pincite.cli.output import show, show_json, stop_on_interrupt
+    from pincite.domain.answers import EXIT_STATUS, Request
+    from pincite.service.batches import read_batch
+
+    request = Request(args.question or "", args.lane, tuple(args.scope), args.max_steps, args.max_seconds)
+    requests = read_batch(args.batch, request) if args.batch else [request]
+    pincite = connect(args)
+    as_json = args.json or args.batch
+    status = 0
+    with stop_on_interrupt() as should_stop:
+        for request in requests:
+            answer = pincite.ask(request, on_event=_ignore if as_json else _show_event, should_stop=should_stop)
+            show_json(answer) if as_json else show(_answer_text(answer))
+            status = EXIT_STATUS[answer.outcome]
+            if answer.outcome == "cancelled":
+                return status
+    return 0 if args.batch else status
+
+
+def _ignore(_event: Event) -> None:
+    pass
+
+
+def _show_event(event: Event) -> None:
+    from pincite.cli.output import note
+    from pincite.domain.answers import EvidenceFound, Routed
+    from pincite.domain.text import shorten, squeeze
+
+    if isinstance(event, EvidenceFound):
+        for hit in event.hits[:1]:
+            where = f"{hit.document}, page {hit.page}" if hit.page else hit.document
+            note(f"Best evidence: {where}: {shorten(squeeze(hit.excerpt), 260)}")
+    elif isinstance(event, Routed):
+        if event.lane == "deep":
+            note(f"Investigating. {event.reason}")
+    elif event.usage.steps > 1 or event.tool == "model":
+        note(f"  {event.tool:<9} {event.reason}")
+
+
+def _answer_text(answer: Answer) -> str:
+    from pincite.domain.text import shorten, squeeze
+
+    lines = ["", answer.answer, ""]
+    if answer.calculation:
+        lines += [f"Formula: {answer.calculation.formula}", f"       = {answer.calculation.expression}"]
+    lines += [f"Assumption: {assumption}" for assumption in answer.assumptions]
+    lines += [f"Missing: {gap}" for gap in answer.gaps if gap not in answer.answer]
+    if answer.citations and answer.outcome not in ("answered", "conflict"):
+        lines.append("Found so far:")
+    for mark, citation in enumerate(answer.citations, 1):
+        where = f"[{mark}] {citation.document}, page {citation.page}"
+        if citation.cell:
+            where += f", row “{citation.cell.row}”, column “{citation.cell.column}”"
+        elif citation.quote and squeeze(citation.quote) not in answer.answer:
+            where += f": “{shorten(squeeze(citation.quote), 200)}”"
+        lines.append(where)
+    stopped = "" if answer.outcome == "answered" else f"{answer.stop_reason} "
+    return "\n".join(
+        [*lines, f"{stopped}{answer.lane.capitalize()} lane, {answer.usage.seconds:.1f} s, trace {answer.trace}"]
+    )

@@ -1,0 +1,51 @@
+"""The entry point. Command modules import their work only when run, so that `--help` is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from pincite import __version__
+from pincite.cli import asking, audit, evaluating, library, models, reading
+from pincite.domain.errors import CancelledError, PinciteError
+
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pincite", description="Answers about your documents, offline, cited to the page."
+    )
+    parser.add_argument("--version", action="version", version=f"pincite {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in (library, asking, reading, evaluating, audit, models):
+        module.register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    args = parser.parse_args(arguments)
+    if "run" not in args:
+        parser.print_help()
+        return 0
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except (KeyboardInterrupt, CancelledError) as stop:
+        return _fail(str(stop) or "Stopped.", INTERRUPTED)
+    except PinciteError as error:
+        return _fail(str(error), error.exit_status)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        return _fail(f"{error.filename or 'A file'} cannot be used: {error.strerror}.", 1)
+    return status
+
+
+def _fail(message: str, status: int) -> int:
+    from pincite.cli.output import note
+
+    note(f"pincite: {message}")
+    return status

@@ -1,0 +1,57 @@
+"""What the commands' arguments have in common."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pincite.service.api import Pincite
+
+    Commands = argparse._SubParsersAction[argparse.ArgumentParser]
+
+
+def command(
+    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], int], *, scoped: bool = False
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+    parser.add_argument("--json", action="store_true", help="print only JSON")
+    parser.add_argument(
+        "--as", dest="acting_as", type=some_text, metavar="USER", help="act as USER (administrators only)"
+    )
+    if scoped:
+        parser.add_argument(
+            "--in",
+            dest="scope",
+            action="append",
+            default=[],
+            metavar="GLOB",
+            help="only these documents; may be repeated",
+        )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def some_text(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return text.encode(errors="replace").decode()
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+    return float(text)
+
+
+def connect(args: argparse.Namespace) -> Pincite:
+    from pincite.service.api import Pincite
+
+    return Pincite(acting_as=args.acting_as)

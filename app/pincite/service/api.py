@@ -1,0 +1,181 @@
+"""One user's calls. Each is one traced run through the gate."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from pincite.domain.answers import Answer, Event, Request
+from pincite.domain.documents import Page
+from pincite.domain.errors import NotFoundError
+from pincite.domain.history import RunSummary, ShownRecord
+from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
+from pincite.domain.system import Account, current_account
+from pincite.gate.audit import Auditor
+from pincite.gate.curation import Curator
+from pincite.gate.task import Task
+from pincite.gate.tools import Tools
+from pincite.service.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pincite.answering.ask import Released
+    from pincite.evaluation.cases import Case
+    from pincite.evaluation.scoring import Scored
+
+T = TypeVar("T")
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+class Pincite:
+    def __init__(
+        self, workspace: Workspace | None = None, *, account: Account | None = None, acting_as: str | None = None
+    ) -> None:
+        self.workspace = workspace or Workspace()
+        self._account = account or current_account()
+        self._acting_as = acting_as
+
+    def _task(self, command: str, scope: Sequence[str] = (), question: str = "") -> AbstractContextManager[Task]:
+        return self.workspace.gate.task(
+            self._account, command, acting_as=self._acting_as, scope=scope, question=question
+        )
+
+    def _use(self, command: str, tool: Callable[[Tools], T], scope: Sequence[str] = (), question: str = "") -> T:
+        with self._task(command, scope, question) as task:
+            result = tool(Tools(task))
+            task.end("denied" if isinstance(result, Denial) else "done")
+            return result
+
+    def add(
+        self,
+        paths: Sequence[Path],
+        *,
+        collection: str | None = None,
+        text_only: bool = False,
+        password: str | None = None,
+        on_progress: Callable[[Progress], None] = _ignore,
+        on_wait: Callable[[], None] = _ignore,
+    ) -> AddReport:
+        """To stop early, raise `CancelledError` from `on_progress`. What is stored by then stays."""
+        from pincite.ingest.adding import Adding
+
+        with self._task("add") as task, (curator := Curator(task)).changing(on_wait):
+            adding = Adding(curator, on_progress)
+            report = adding.run(paths, collection, password)
+            if text_only or not adding.names:
+                return report
+            if (embedder := self.workspace.embedder()) is None:
+                advice = "No embedder: search goes by keywords. Run `pincite models fetch`, then add again."
+                return replace(report, notices=(*report.notices, advice))
+            for progress in curator.embed(embedder, adding.names):
+                on_progress(progress)
+            return report
+
+    def remove(
+        self, patterns: Sequence[str], *, confirm: Callable[[list[str]], bool], on_wait: Callable[[], None] = _ignore
+    ) -> list[str]:
+        """Remove the documents, folders or globs named, if `confirm` agrees to the list."""
+        with self._task("remove") as task:
+            curator = Curator(task)
+            matches = {pattern: curator.resolve(pattern) for pattern in patterns}
+            if unknown := [pattern for pattern, names in matches.items() if not names]:
+                raise NotFoundError(f"There is no document named {unknown[0]}. `pincite list` shows the names.")
+            names = sorted({name for names in matches.values() for name in names})
+            if not confirm(names):
+                task.end("cancelled")
+                return []
+            with curator.changing(on_wait):
+                curator.remove(names)
+                curator.tidy()
+            return names
+
+    def documents(self, scope: Sequence[str] = ()) -> list[Document]:
+        return self._use("list", Tools.documents, scope)
+
+    def unreadable_files(self, scope: Sequence[str] = ()) -> list[Failure]:
+        return self._use("list", Tools.unreadable_files, scope)
+
+    def search(
+        self, query: str, *, scope: Sequence[str] = (), limit: int = 10, seen: Sequence[tuple[str, int]] = ()
+    ) -> list[Hit]:
+        return self._use("search", lambda tools: tools.search(query, limit=limit, seen=set(seen)), scope, query)
+
+    def open(self, document: str) -> Overview | Denial:
+        return self._use("open", lambda tools: tools.open(document))
+
+    def navigate(self, document: str, target: str, position: int = 0) -> Location | Denial:
+        return self._use("navigate", lambda tools: tools.navigate(document, target, position))
+
+    def read(
+        self, document: str, page: int | None = None, *, section: str | None = None
+    ) -> tuple[str, list[Page]] | Denial:
+        """The document's full name, and one page, one section or all."""
+
+        def read(tools: Tools) -> tuple[str, list[Page]] | Denial:
+            numbers = None if page is None else [page]
+            if section is not None:
+                location = tools.navigate(document, section)
+                if isinstance(location, Denial):
+                    return location
+                numbers = list(range(location.page, location.last_page + 1))
+            pages = tools.read(document, numbers)
+            return pages if isinstance(pages, Denial) else (tools.full_name(document), pages)
+
+        return self._use("read", read)
+
+    def grep(
+        self,
+        pattern: str,
+        document: str | None = None,
+        *,
+        scope: Sequence[str] = (),
+        regex: bool | None = None,
+        context: int = 80,
+    ) -> list[Match] | Denial:
+        return self._use(
+            "grep", lambda tools: tools.grep(pattern, document, regex=regex, context=context), scope, pattern
+        )
+
+    def ask(
+        self, request: Request, *, on_event: Callable[[Event], None] = _ignore, should_stop: Callable[[], bool] = bool
+    ) -> Answer:
+        return self._ask(request, on_event, should_stop)[0]
+
+    def _ask(
+        self, request: Request, on_event: Callable[[Event], None], should_stop: Callable[[], bool]
+    ) -> tuple[Answer, "Released"]:
+        from pincite.answering.ask import Asking
+        from pincite.answering.run import Resources
+
+        workspace = self.workspace
+        resources = Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
+        with self._task("ask", request.scope, request.question) as task:
+            asking = Asking(task, request, resources, on_event, should_stop)
+            return asking.answer(), asking.released()
+
+    def evaluate(
+        self,
+        cases: Sequence["Case"],
+        lanes: Sequence[str],
+        results: Path | None = None,
+        should_stop: Callable[[], bool] = bool,
+    ) -> Iterator["Scored"]:
+        from pincite.evaluation.running import run_cases
+
+        def ask(request: Request, user: str | None) -> tuple[Answer, "Released"]:
+            asker = Pincite(self.workspace, account=self._account, acting_as=user or self._acting_as)
+            return asker._ask(request, _ignore, should_stop)
+
+        return run_cases(cases, lanes, ask, results)
+
+    def runs(self, limit: int = 20) -> list[RunSummary]:
+        with self._task("trace list") as task:
+            return Auditor(task).runs(limit)
+
+    def records(self, run: str) -> list[ShownRecord]:
+        with self._task("trace show") as task:
+            return Auditor(task).records(run)

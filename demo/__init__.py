@@ -1,0 +1,1 @@
+"""A small fictional library, for `make demo` and for the tests."""

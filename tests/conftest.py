@@ -1,0 +1,62 @@
+import json
+import shutil
+
+import pytest
+
+from demo.library import write_library
+from pincite.cli.main import main
+from pincite.service.api import Pincite
+from pincite.service.workspace import Workspace
+from tests.scripted import ScriptedChat
+
+
+def open_pincite(home, chat=None, **options):
+    """Without the embedder, so that logic tests need no model."""
+    return Pincite(Workspace(home, chat=chat or ScriptedChat(), embedder=lambda: None), **options)
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "library"
+    write_library(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def filled_home(tmp_path_factory, demo_folder):
+    home = tmp_path_factory.mktemp("filled") / "home"
+    assert not open_pincite(home).add([demo_folder], text_only=True).failed
+    return home
+
+
+@pytest.fixture
+def demo_home(tmp_path, filled_home, monkeypatch):
+    """This test's own data folder, holding the demo documents in the collection `library`."""
+    home = shutil.copytree(filled_home, tmp_path / "demo-home")
+    monkeypatch.setenv("PINCITE_HOME", str(home))
+    return home
+
+
+@pytest.fixture
+def chat():
+    return ScriptedChat()
+
+
+@pytest.fixture
+def pincite(demo_home, chat):
+    return open_pincite(demo_home, chat)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. Returns the exit status, standard output (parsed after --json) and errors."""
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return status, json.loads(out) if "--json" in arguments and out else out, err
+
+    return run
