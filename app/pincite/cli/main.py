@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pincite import __version__
 from pincite.cli import asking, audit, evaluating, library, models, reading
-from pincite.domain.errors import CancelledError, PinciteError
+from pincite.domain.errors import CancelledError, PinciteError, UsageError
 
 INTERRUPTED = 130
 
@@ -26,11 +26,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = build_parser()
     args = parser.parse_args(arguments)
-    if "run" not in args:
-        parser.print_help()
-        return 0
     try:
-        status: int = args.run(args)
+        status: int = args.run(args) if "run" in args else _open_workspace()
         sys.stdout.flush()
     except (KeyboardInterrupt, CancelledError) as stop:
         return _fail(str(stop) or "Stopped.", INTERRUPTED)
@@ -42,6 +39,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename or 'A file'} cannot be used: {error.strerror}.", 1)
     return status
+
+
+def _open_workspace() -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The workspace needs a terminal. `pincite --help` lists the commands for scripts.")
+    from pincite.tui.app import run
+
+    return run()
 
 
 def _fail(message: str, status: int) -> int:
