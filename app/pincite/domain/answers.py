@@ -32,6 +32,8 @@ class Citation(Struct, frozen=True):
     quote: str | None = None
     cell: CellReference | None = None
     box: Box | None = None
+    gives_orders: bool = False
+    """The passage cited addresses a model or a terminal."""
 
 
 class Operand(Struct, frozen=True):

@@ -99,3 +99,12 @@ class Verification(Struct, frozen=True):
 class Erasure(Struct, frozen=True):
     runs: int
     records: int
+
+
+class Hold(Struct, frozen=True):
+    """A legal hold: the document can be neither removed nor replaced."""
+
+    document: str
+    reason: str
+    user: str
+    since: datetime

@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from pincite.domain.answers import Answer
+
 
 class RunSummary(Struct, frozen=True):
     id: str
@@ -28,3 +30,28 @@ class ShownRecord(Struct, frozen=True):
     pages: dict[str, list[int]]
     text: dict[str, Any] | None
     """None where it is withheld or erased."""
+
+
+class RecordedAnswer(Struct, frozen=True):
+    answer: Answer
+    documents: dict[str, str]
+    """The SHA-256 that each cited document had."""
+    models: dict[str, str]
+    policy_changed: bool
+    may_quote: bool
+
+
+class Check(Struct, frozen=True):
+    subject: str
+    holds: bool
+    detail: str
+
+
+class Recheck(Struct, frozen=True):
+    """An earlier answer, held against the library of today."""
+
+    run: str
+    holds: bool
+    """Every citation and the arithmetic."""
+    checks: tuple[Check, ...]
+    changes: tuple[str, ...]

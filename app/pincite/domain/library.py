@@ -18,6 +18,9 @@ class Document(Struct, frozen=True):
     vectors: str = ""
     """The fingerprint of the embedder that has covered it, or "" while its vectors are pending."""
     notices: tuple[str, ...] = ()
+    title_page: int = 1
+    card_pages: tuple[int, ...] = ()
+    """Where the card's title, and its other words, were read."""
 
 
 class TableEntry(Struct, frozen=True, omit_defaults=True):
@@ -63,6 +66,8 @@ class Passage(Struct, frozen=True):
     heading: str = ""
     table: Table | None = None
     box: Box | None = None
+    gives_orders: bool = False
+    """Its text addresses a model or a terminal. It is evidence like any other, and is never obeyed."""
 
 
 class Hit(Struct, frozen=True):
@@ -74,6 +79,10 @@ class Hit(Struct, frozen=True):
     @property
     def page(self) -> int | None:
         return self.passage.page if self.passage else None
+
+    @property
+    def gives_orders(self) -> bool:
+        return bool(self.passage and self.passage.gives_orders)
 
 
 class Overview(Struct, frozen=True):

@@ -1,14 +1,24 @@
 """Reading the trace, which is itself gated and traced."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
 
 from msgspec import to_builtins
 
-from pincite.domain.audit import Record, Run
-from pincite.domain.errors import NotFoundError
-from pincite.domain.history import RunSummary, ShownRecord
+from pincite.domain.audit import Record, TraceQuery, Verification
+from pincite.domain.errors import DeniedError, NotFoundError
+from pincite.domain.history import RecordedAnswer, RunSummary, ShownRecord
+from pincite.gate.history import may_quote_all, recorded_answer
+from pincite.gate.released import Released
 from pincite.gate.task import Task
-from pincite.trace.log import pages_of
+from pincite.policy.policy import Rights
+from pincite.policy.targets import is_plain_name
+from pincite.trace import pack, verification
+from pincite.trace.log import pages_of, summarise
+from pincite.trace.search import search
+
+verify_pack = pack.verify_pack
 
 
 class Auditor:
@@ -18,45 +28,143 @@ class Auditor:
         self._task = task
         self._trace = task._vault.trace
 
+    @cached_property
+    def _rights(self) -> Rights:
+        return self._task._rights()
+
     def runs(self, limit: int) -> list[RunSummary]:
-        rights = self._task._rights()
-        everybody = rights.allows("audit")
-        self._task._decided("trace list", rights, True)
-        runs = self._trace.runs(limit + 1, user=None if everybody else self._task._user.name)
-        shown = [self._summary(run) for run in runs if run.id != self._task.id][:limit]
-        self._task.record("release", {"tool": "trace list", "runs": [run.id for run in shown]})
+        everybody = self._rights.allows("audit")
+        self._task._decided("trace list", self._rights, True)
+        shown: list[RunSummary] = []
+        for records in self._trace.runs_with("start", None if everybody else self._task._user.name):
+            if len(shown) >= limit:
+                break
+            if records[0].run != self._task.id and (everybody or self._is_own(records)):
+                shown.append(self._summary(records))
+        self._task._release("trace list", self._rights, {}, runs=[run.id for run in shown])
         return shown
 
     def records(self, run: str) -> list[ShownRecord]:
-        rights, records = self._task._rights(), self._trace.records(run)
-        touched = pages_of(records)
-        is_own = (records[0].acting_as or records[0].user) == self._task._user.name
-        allowed = rights.allows("audit") or (is_own and self._may_read(touched))
-        self._task._decided("trace show", rights, allowed)
+        records = self._run("trace show", run)
+        with_text = self._shows_text(records)
+        pages = Released.by(records).pages if with_text else {}
+        self._task._release("trace show", self._rights, pages, runs=[records[0].run])
+        return [self._shown(record, with_text) for record in records if self._is_auditable(record)]
+
+    def answer(self, run: str) -> RecordedAnswer:
+        """What a run answered, and the hashes of all that it depended on."""
+        records = self._run("trace recheck", run)
+        if all(record.event != "answer" for record in records):
+            raise NotFoundError(f"Run {records[0].run} gave no answer, so there is nothing to check again.")
+        if not self._shows_text(records):
+            self._task._decided("trace recheck", self._rights, False)
+            raise DeniedError("Checking a run again needs the `read` right on every page that it was given.")
+        if not (found := recorded_answer(self._trace, records)):
+            raise NotFoundError(f"The text of run {records[0].run} was erased by a purge.")
+        self._task._release("trace recheck", self._rights, Released.by(records).pages, runs=[records[0].run])
+        policies = {record.facts["policy"] for record in records if record.event == "decision"}
+        models = {r.facts["model"]: r.facts["model_sha256"] for r in records if "model_sha256" in r.facts}
+        answer, hashes = found
+        may_quote = may_quote_all(answer, self._task._view())
+        return RecordedAnswer(answer, hashes, models, policies != {self._rights.policy_sha256}, may_quote)
+
+    def search(self, query: TraceQuery) -> list[ShownRecord]:
+        self._require("trace search", query)
+        found = search(
+            self._trace, query, self._may_read, keep=lambda r: r.run != self._task.id and self._is_auditable(r)
+        )
+        runs = self._trace.records_of({record.run for record in found if record.text})
+        readable = {run for run, records in runs.items() if self._may_read(pages_of(records))}
+        shown = [self._shown(record, record.run in readable) for record in found]
+        with_text = [record for record, seen in zip(found, shown, strict=True) if seen.text]
+        quoted = {name: () for run in readable for name in pages_of(runs[run])} | pages_of(with_text)
+        self._task._release("trace search", self._rights, quoted, count=len(shown))
+        return shown
+
+    def verify(self, checkpoints: Sequence[bytes] = (), public_key: bytes | None = None) -> Verification:
+        self._require("trace verify")
+        result = verification.verify(self._trace, checkpoints, public_key)
+        self._task._release("trace verify", self._rights, {}, records=result.records, sound=result.ok)
+        return result
+
+    def checkpoint(self) -> bytes:
+        self._require("trace checkpoint")
+        self._task._release("trace checkpoint", self._rights, {})
+        return verification.checkpoint(self._trace)
+
+    def public_key(self) -> bytes:
+        self._require("trace key")
+        self._task._release("trace key", self._rights, {})
+        return self._trace.public_key()
+
+    def export(self, path: Path, query: TraceQuery | None = None) -> Verification:
+        """Text goes out only where the exporter may both read and export it."""
+        self._require("trace export", query)
+        if any(map(self._is_walled_off, self._trace.documents())):
+            self._task._decided("trace export", self._rights, False)
+            raise DeniedError("An export names every document in the trace, so no deny on `audit` may bind you.")
+        self._task._release("trace export", self._rights, {}, {"destination": str(path.absolute())})
+        return pack.export(self._trace, path, partial(self._may_read, action="export"), query)
+
+    def _require(self, tool: str, query: TraceQuery | None = None) -> None:
+        allowed = self._rights.allows("audit")
+        asked = {key: value for key, value in to_builtins(query).items() if value is not None} if query else None
+        self._task._decided(tool, self._rights, allowed, request=asked)
         if not allowed:
-            raise NotFoundError(f"The trace has no run '{run}'.")
-        with_text = self._may_read(touched)
-        self._task.record(
-            "release", {"tool": "trace show", "runs": [records[0].run]}, pages=touched if with_text else {}
-        )
-        return [self._shown(record, with_text) for record in records]
+            raise DeniedError(f"`{tool}` needs the `audit` right.")
 
-    def _may_read(self, pages: Mapping[str, Sequence[int]]) -> bool:
-        rights = self._task._rights()
-        return all(
-            rights.allows("read", name, page) and not rights.on(name).hidden_classes(page)
-            for name, numbers in pages.items()
-            for page in numbers or [1]
-        )
+    def _run(self, tool: str, run: str) -> list[Record]:
+        audits = self._rights.allows("audit")
+        try:
+            records = self._trace.records(run, user=None if audits else self._task._user.name)
+        except NotFoundError:
+            records = []
+        allowed = bool(records) and (audits or self._shows_text(records))
+        self._task._decided(tool, self._rights, allowed)
+        if not allowed:
+            raise NotFoundError(f"The trace has no run '{run.strip()}'.")
+        return records
 
-    def _summary(self, run: Run) -> RunSummary:
-        text = self._trace.text_of(run.first) if self._may_read(run.pages) else None
+    def _is_own(self, records: Sequence[Record]) -> bool:
+        first, user = records[0], self._task._user.name
+        return (first.acting_as or first.user) == user and first.user in (user, self._task._caller.name)
+
+    def _shows_text(self, records: Sequence[Record]) -> bool:
+        if self._rights.allows("audit") and self._may_read(pages_of(records)):
+            return True
+        # A removal names the attachments that went with a document, which its user may never have seen.
+        changed = (name for record in records if record.event not in ("decision", "release") for name in record.pages)
+        is_known = all(self._rights.on(name).actions for name in changed)
+        return self._is_own(records) and is_known and Released.by(records).is_open(self._rights)
+
+    def _may_read(self, pages: Mapping[str, Sequence[int]], action: str = "read") -> bool:
+        """Whether somebody else's run may be read. One that found nothing needs the right on the whole home."""
+        named = {name: numbers for name, numbers in pages.items() if is_plain_name(name)}
+        if not named:
+            return self._rights.allows("read") and self._rights.allows(action)
+        for name, numbers in named.items():
+            allowed = self._rights.on(name)
+            # Without pages it was the card, which may come from any page.
+            for page in numbers or [zone.first_page for zone in allowed.zones]:
+                if allowed.hidden_classes(page) or not (allowed.allows("read", page) and allowed.allows(action, page)):
+                    return False
+        return True
+
+    def _is_walled_off(self, name: str) -> bool:
+        return self._rights.allows("audit") and is_plain_name(name) and not self._rights.allows("audit", name)
+
+    def _is_auditable(self, record: Record) -> bool:
+        return not any(map(self._is_walled_off, record.pages))
+
+    def _summary(self, records: Sequence[Record]) -> RunSummary:
+        run = summarise(records)
+        text = self._trace.text_of(run.first) if self._shows_text(records) else None
         question = (text or {}).get("question")
         return RunSummary(run.id, run.started, run.user, run.acting_as, run.command, run.outcome, run.seconds, question)
 
     def _shown(self, record: Record, with_text: bool) -> ShownRecord:
         text = self._trace.text_of(record) if with_text or not record.text else None
-        pages = to_builtins(record.pages)
+        pages = {name: list(numbers) for name, numbers in record.pages.items()}
         return ShownRecord(
             record.seq, record.time, record.run, record.event, record.user, record.acting_as, record.facts, pages, text
         )

@@ -4,8 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec import ValidationError, convert, to_builtins
+from msgspec.structs import replace
+
+from pincite.domain.documents import Card
 from pincite.domain.errors import UsageError
 from pincite.domain.library import Document, Failure, Progress, Reading
+from pincite.gate import cards
 from pincite.gate.search import vector_fingerprint
 from pincite.gate.task import Task, in_scope
 from pincite.inference.embedder import Embedder
@@ -47,6 +52,35 @@ class Curator:
         """The folder of each collection, for naming files. Not to be shown."""
         return {name: Path(folder) for name, folder in self._library.catalogue.collections().items()}
 
+    def collections(self) -> dict[str, Path]:
+        """The folder of each collection that the user may add to."""
+        rights, catalogue = self._task._rights(), self._library.catalogue
+        self._task._decided("collections", rights, True)
+        names = [*catalogue.documents(), *(failure.document for failure in catalogue.failures())]
+        permitted = {name.partition("/")[0] for name in names if rights.allows("add", name)}
+        folders = {name: folder for name, folder in sorted(self.folders().items()) if name in permitted}
+        self._task._release("collections", rights, {}, count=len(folders))
+        return folders
+
+    def correct_card(self, name: str, card: Card) -> None:
+        try:
+            card = convert(to_builtins(card), Card)
+        except (TypeError, ValidationError) as error:
+            raise UsageError(f"That is not a valid card: {error}.") from None
+        if not card.kind.strip() or card.quarter not in (None, 1, 2, 3, 4) or not 0 < (card.fiscal_year or 1) < 10_000:
+            raise UsageError("A card needs a kind. Its quarter is 1 to 4, and its year has at most four digits.")
+        view = self._task._view()
+        shown = self._task._find("correct card", name, view)
+        self._task.require("add", shown.name, reason="A card cannot be corrected")
+        stored = view.listing[shown.name]
+        card = cards.corrected(stored.card, shown.card, card)
+        text = {"before": to_builtins(shown.card)}
+        text["after"] = to_builtins(
+            cards.as_shown(replace(stored, card=card), view.rights.on(shown.name), self._task._vault.redactor).card
+        )
+        self._task.record("change", {"tool": "correct card"}, pages={shown.name: ()}, text=text)
+        self._library.catalogue.correct(stored, card)
+
     def stored(self, prefix: str) -> dict[str, tuple[str, int] | None]:
         """The hash and reader version of each name under `prefix` that the user may add to; None if it failed."""
         rights, catalogue = self._task._rights(), self._library.catalogue
@@ -63,7 +97,7 @@ class Curator:
                 self._task.require("add", name)
         hashes = {reading.document.name: reading.document.sha256 for reading in readings}
         self._task.record("change", {"tool": "add", "sha256": hashes}, pages=dict.fromkeys(names, ()))
-        return self._library.put(readings, failures)
+        return self._library.put([cards.with_card_sources(reading) for reading in readings], failures)
 
     def resolve(self, pattern: str) -> list[str]:
         """The documents and failed files that a name, folder or glob means, among those the user may know of."""

@@ -7,7 +7,8 @@ from pathlib import Path
 from pincite.domain.errors import CancelledError, DeniedError, PinciteError, StoreError
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account, account_named, file_lock
-from pincite.gate.task import Task, Vault
+from pincite.gate.task import Task
+from pincite.gate.vault import Vault
 from pincite.inference.embedder import Embedder
 from pincite.policy.policy import Policy
 from pincite.policy.redaction import Redactor

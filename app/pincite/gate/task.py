@@ -1,67 +1,23 @@
 """One user's run: what they may see, and the record of what they did."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
-from pincite.domain.documents import Card, Page
+from pincite.domain.documents import Page
 from pincite.domain.errors import DeniedError, NotFoundError
 from pincite.domain.library import Document
-from pincite.domain.settings import Settings
 from pincite.domain.system import Account
-from pincite.inference.embedder import Embedder
-from pincite.policy.policy import Policy, Rights
-from pincite.policy.redaction import Redactor
-from pincite.retrieval.glossary import Glossary
-from pincite.retrieval.names import Directory
-from pincite.store.library import Library
-from pincite.trace.log import Trace, new_run_id
+from pincite.gate.released import Released, hidden_fact
+from pincite.gate.vault import Vault, View, in_scope
+from pincite.policy.policy import Rights
+from pincite.trace.log import new_run_id
+from pincite.trace.search import strings_in
 
-_VIEWS_KEPT = 16
+__all__ = ["RightsWithdrawnError", "Task", "View", "in_scope"]
 
 
-@dataclass
-class View:
-    """The library as one user sees it within one scope, under one version of the policy."""
-
-    rights: Rights
-    listing: dict[str, Document]
-    documents: dict[str, Document]
-
-    @cached_property
-    def directory(self) -> Directory:
-        return Directory(self.documents.values())
-
-
-@dataclass
-class Vault:
-    """What is behind the gate. Only this package may touch it."""
-
-    library: Library
-    policy: Policy
-    trace: Trace
-    redactor: Redactor
-    settings: Settings
-    glossary: Glossary
-    embedder: Callable[[], Embedder | None]
-    views: dict[tuple[Account, tuple[str, ...]], View] = field(default_factory=dict)
-
-
-def in_scope(name: str, scope: Sequence[str]) -> bool:
-    """A scope entry is a document, a folder, or a glob over the whole name or the file name."""
-    file_name = name.rpartition("/")[2]
-    return not scope or any(
-        entry in (name, file_name)
-        or name.startswith(entry.rstrip("/") + "/")
-        or fnmatchcase(name, entry)
-        or fnmatchcase(name, entry.replace("/**/", "/"))
-        or fnmatchcase(file_name, entry)
-        for entry in scope
-    )
+class RightsWithdrawnError(DeniedError):
+    """The policy has closed something that the run already holds, so the run must not go on."""
 
 
 class Task:
@@ -73,6 +29,9 @@ class Task:
         self._acting_as = acting_as
         self._user = acting_as or caller
         self._ended = False
+        self._released = Released()
+        self._checked_policy = ""
+        self._listed: View | None = None
 
     def record(
         self,
@@ -82,28 +41,26 @@ class Task:
         pages: Mapping[str, Sequence[int]] | None = None,
         text: Mapping[str, Any] | None = None,
     ) -> None:
-        """Whatever may quote a document goes in `text`, never in `facts`."""
-        acting_as = self._acting_as.name if self._acting_as else None
-        self._vault.trace.append(
-            self.id,
-            event,
-            user=self._caller.name,
-            acting_as=acting_as,
-            facts=facts or {},
-            pages=pages or {},
-            text=text or {},
-        )
+        """Whatever may quote a document goes in `text`, never in `facts`.
+
+        Raises `RightsWithdrawnError` rather than record a next step that would use text which is now closed.
+        """
+        if event != "model":  # That has happened already, and belongs in the trace regardless.
+            self._stop_if_withdrawn()
+        if text:
+            self._note_cards_in(text)
+        self._append(event, facts, pages, text)
 
     def end(
         self, outcome: str, facts: Mapping[str, Any] | None = None, *, text: Mapping[str, Any] | None = None
     ) -> None:
         if not self._ended:
             self._ended = True
-            self.record("end", {"outcome": outcome, **(facts or {})}, text=text)
+            self._append("end", {"outcome": outcome, **(facts or {})}, None, text)
 
     def require(self, action: str, document: str | None = None, *, reason: str = "", as_caller: bool = False) -> None:
         """Decide and record an administrative action, and raise if it is refused."""
-        rights = self._vault.policy.rights(self._caller if as_caller else self._user)
+        rights = self._vault.policy_in_force(self._caller).rights(self._caller if as_caller else self._user)
         allowed = rights.allows(action, document)
         self._decided(action, rights, allowed, [document] if document else [])
         if not allowed:
@@ -111,6 +68,23 @@ class Task:
             raise DeniedError(f"{reason or 'This is not allowed'}: it needs the `{action}` right{where}.")
 
     # The rest serves the gate's own tools.
+
+    def _append(
+        self,
+        event: str,
+        facts: Mapping[str, Any] | None,
+        pages: Mapping[str, Sequence[int]] | None = None,
+        text: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._vault.trace.append(
+            self.id,
+            event,
+            user=self._caller.name,
+            acting_as=self._acting_as.name if self._acting_as else None,
+            facts=facts or {},
+            pages=pages or {},
+            text=text or {},
+        )
 
     def _decided(
         self,
@@ -121,29 +95,42 @@ class Task:
         request: Mapping[str, Any] | None = None,
     ) -> None:
         facts = {"tool": tool, "decision": "allow" if allowed else "deny", "policy": rights.policy_sha256}
-        self.record("decision", facts, pages=dict.fromkeys(documents, ()), text=request)
+        self._append("decision", facts, dict.fromkeys(documents, ()), request)
+
+    def _release(
+        self,
+        tool: str,
+        rights: Rights,
+        pages: Mapping[str, Sequence[int]],
+        text: Mapping[str, Any] | None = None,
+        **facts: Any,
+    ) -> None:
+        hidden = hidden_fact(pages, rights)
+        self._released.add(pages, hidden)
+        if rights.policy_sha256 != self._checked_policy:
+            self._checked_policy = ""
+        self._append("release", {"tool": tool, **facts, **({"hidden": hidden} if hidden else {})}, pages, text)
+
+    def _stop_if_withdrawn(self) -> None:
+        if self._released.documents and (rights := self._rights()).policy_sha256 != self._checked_policy:
+            if not self._released.is_open(rights):
+                self._decided("continue", rights, False)
+                raise RightsWithdrawnError("The policy changed meanwhile, and now closes text that had been read.")
+            self._checked_policy = rights.policy_sha256
+
+    def _note_cards_in(self, text: Mapping[str, Any]) -> None:
+        """A listing names no documents in the trace, or every question would concern them all. Using a card does."""
+        if view := self._listed:
+            said, known = "\n".join(strings_in(dict(text))), self._released.documents
+            used = [names[0] for part, names in view.card_texts.items() if part in said and known.isdisjoint(names)]
+            if used:
+                self._release("card", view.rights, dict.fromkeys(used, ()))
 
     def _rights(self) -> Rights:
-        return self._vault.policy.rights(self._user)
+        return self._vault.policy_in_force(self._caller).rights(self._user)
 
     def _view(self) -> View:
-        rights, listing = self._rights(), self._vault.library.catalogue.documents()
-        views, key = self._vault.views, (self._user, self.scope)
-        view = views.get(key)
-        if view is None or view.listing is not listing or view.rights.policy_sha256 != rights.policy_sha256:
-            visible = (d for d in listing.values() if in_scope(d.name, self.scope) and rights.on(d.name).visible)
-            if len(views) >= _VIEWS_KEPT:
-                views.clear()
-            view = views[key] = View(rights, listing, {d.name: self._with_visible_card(d, rights) for d in visible})
-        return view
-
-    def _with_visible_card(self, document: Document, rights: Rights) -> Document:
-        allowed, card = rights.on(document.name), document.card
-        if not allowed.allows("read", 1):
-            parties = tuple(party for party in card.parties if party in card.title)
-            card = Card(card.title, card.kind, parties, (), "", card.period_end, card.fiscal_year, card.quarter)
-        card = self._vault.redactor.card(card, allowed.hidden_classes(1))
-        return document if card is document.card else replace(document, card=card)
+        return self._vault.view(self._rights(), self.scope)
 
     def _find(self, tool: str, name: str, view: View) -> Document:
         """By its full name, or by an ending that only one visible document has."""
@@ -152,7 +139,7 @@ class Task:
         endings = [document for known, document in view.documents.items() if known.endswith("/" + name)]
         if len(endings) == 1:
             return endings[0]
-        self._decided(tool, view.rights, False, [name])
+        self._decided(tool, view.rights, False, [name, *(document.name for document in endings[:5])])
         if endings:
             raise NotFoundError(f"{name} could be {' or '.join(document.name for document in endings[:5])}.")
         raise NotFoundError(f"There is no document named {name}. `pincite list` shows the names.")
@@ -160,15 +147,10 @@ class Task:
     def _readable(self, document: Document, action: str, rights: Rights) -> list[int]:
         """No tool uses the text of a page that the user may not read."""
         allowed = rights.on(document.name)
-        readable = allowed.pages("read", document.pages)
-        return readable if action == "read" else sorted(set(readable) & set(allowed.pages(action, document.pages)))
+        if len(allowed.zones) == 1:
+            is_open = "read" in allowed.actions and action in allowed.actions
+            return list(range(1, document.pages + 1)) if is_open else []
+        return [page for page in allowed.pages("read", document.pages) if allowed.allows(action, page)]
 
     def _fetch(self, wanted: Mapping[Document, Iterable[int]], rights: Rights) -> list[tuple[Document, Page]]:
-        """The one place where pages leave the store: checked again, and redacted."""
-        by_id = {document.id: document for document in wanted}
-        pages = self._vault.library.catalogue.pages({document.id: numbers for document, numbers in wanted.items()})
-        return [
-            (by_id[identifier], self._vault.redactor.page(page, allowed.hidden_classes(number)))
-            for (identifier, number), page in pages.items()
-            if (allowed := rights.on(by_id[identifier].name)).allows("read", number)
-        ]
+        return self._vault.pages.fetch(wanted, rights)

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError, UsageError
-from pincite.domain.library import Contents, Denial, Document, Failure, Hit, Location, Match, Overview
+from pincite.domain.library import Contents, Denial, Document, Failure, Hit, Location, Match, Overview, TableEntry
+from pincite.gate.orders import gives_orders
+from pincite.gate.pages import closed_before
 from pincite.gate.search import Search
 from pincite.gate.task import Task, View, in_scope
 from pincite.retrieval.navigation import Place, find_place, page_number
@@ -26,7 +28,8 @@ class Tools:
         """Every document in scope that the user may know of."""
         view = self._task._view()
         self._decide("list", view, True)
-        self._release("list", [], {}, count=len(view.documents))
+        self._release("list", view, [], {}, count=len(view.documents))
+        self._task._listed = view
         return list(view.documents.values())
 
     def unreadable_files(self) -> list[Failure]:
@@ -38,7 +41,7 @@ class Tools:
             for failure in self._vault.library.catalogue.failures()
             if in_scope(failure.document, self._task.scope) and view.rights.on(failure.document).visible
         ]
-        self._release("failures", [], {}, count=len(failures))
+        self._release("failures", view, [(failure.document, None) for failure in failures], {}, count=len(failures))
         return failures
 
     def restrictions(self, names: Iterable[str]) -> list[Denial]:
@@ -51,11 +54,15 @@ class Tools:
             if len(readable) < document.pages:
                 first_closed = min(set(range(1, document.pages + 1)) - readable)
                 denials.append(Denial("read", document.name, first_closed if readable else None))
-        self._release("restrictions", [], {}, count=len(denials))
+        self._release("restrictions", view, [(denial.document, None) for denial in denials], {}, count=len(denials))
         return denials
 
     def full_name(self, name: str) -> str:
-        return self._task._find("open", name, self._task._view()).name
+        view = self._task._view()
+        document = self._task._find("name", name, view)
+        if document.name not in self._task._released.documents:
+            self._decide("name", view, True, document.name)
+        return document.name
 
     def may_quote(self, name: str, page: int) -> bool:
         view = self._task._view()
@@ -77,11 +84,12 @@ class Tools:
             raise UsageError("Give some words to search for.")
         view = self._task._view()
         self._decide("search", view, True, query=query, left_out=len(seen))
-        hits = Search(self._task, view, query, within).hits(limit, per_page, seen)
+        hits = [_marked(hit) for hit in Search(self._task, view, query, within).hits(limit, per_page, seen)]
         released = [
             {"document": h.document, "page": h.page, "text": h.passage.text if h.passage else h.excerpt} for h in hits
         ]
-        self._release("search", [(hit.document, hit.page) for hit in hits], {"hits": released})
+        orders = {"gives_orders": count} if (count := sum(hit.gives_orders for hit in hits)) else {}
+        self._release("search", view, [(hit.document, hit.page) for hit in hits], {"hits": released}, **orders)
         return hits
 
     def open(self, name: str) -> Overview | Denial:
@@ -90,7 +98,10 @@ class Tools:
         if not self._decide("open", view, "open" in view.rights.on(document.name).actions, document.name):
             return Denial("open", document.name)
         contents = self._contents(document, "open", view)
-        self._release("open", [(document.name, None)], {"card": to_builtins(document.card)}, sha256=document.sha256)
+        numbers = {document.title_page, *document.card_pages} & set(self._task._readable(document, "read", view.rights))
+        numbers |= {entry.page for entry in contents.outline} | {table.page for table in contents.tables}
+        places = [(document.name, number) for number in (None, *sorted(numbers))]
+        self._release("open", view, places, {"card": to_builtins(document.card)})
         return Overview(document, contents)
 
     def navigate(self, name: str, target: str, position: int = 0) -> Location | Denial:
@@ -109,12 +120,12 @@ class Tools:
         else:
             place = find_place(target, pages, self._contents(document, "navigate", view).outline, position)
         if place is None:
-            self._release("navigate", [(document.name, None)], {})
+            self._release("navigate", view, [(document.name, None)], {})
             raise NotFoundError(
                 f"{document.name} has no {target!r}. It has {document.pages} pages; `open` lists its outline."
             )
         label = next((page.label for page in pages if page.number == place.page), "")
-        self._release("navigate", [(document.name, place.page)], {"title": place.title})
+        self._release("navigate", view, [(document.name, place.page)], {"title": place.title})
         return Location(document.name, *place, label)
 
     def read(self, name: str, numbers: Sequence[int] | None = None) -> list[Page] | Denial:
@@ -130,7 +141,7 @@ class Tools:
         stored = {page.number: page for _, page in self._task._fetch({document: wanted}, view.rights)}
         pages = [stored.get(number, Page(number)) for number in wanted]
         texts = [{"document": document.name, "page": page.number, "text": page.text} for page in pages]
-        self._release("read", [(document.name, number) for number in wanted], {"pages": texts}, sha256=document.sha256)
+        self._release("read", view, [(document.name, number) for number in wanted], {"pages": texts})
         return pages
 
     def grep(
@@ -156,16 +167,23 @@ class Tools:
             if limit and len(matches) >= limit:
                 break
         matches = matches[:limit]
-        self._release("grep", [(match.document, match.page) for match in matches], {"matches": to_builtins(matches)})
+        self._release("grep", view, [(m.document, m.page) for m in matches], {"matches": to_builtins(matches)})
         return matches
 
     def _contents(self, document: Document, action: str, view: View) -> Contents:
         stored = self._vault.library.catalogue.contents(document)
         readable = set(self._task._readable(document, action, view.rights))
-        hidden, redact = view.rights.on(document.name).hidden_classes, self._vault.redactor.text
+        allowed = view.rights.on(document.name)
+        hidden, redact = allowed.hidden_classes, self._vault.redactor.text
+        # A table after a closed page may have its title from there, so it is listed as its own page is shown.
+        borrowing = {t.page for t in stored.tables if t.page in readable and closed_before(t.page, allowed)}
+        tables = [replace(t, title=redact(t.title, hidden(t.page))) for t in stored.tables if t.page in readable]
+        tables = [table for table in tables if table.page not in borrowing]
+        for _, page in self._task._fetch({document: sorted(borrowing)}, view.rights):
+            tables += [TableEntry(page.number, t.title, len(t.rows), t.statement) for t in page.tables]
         return Contents(
             tuple(replace(e, title=redact(e.title, hidden(e.page))) for e in stored.outline if e.page in readable),
-            tuple(replace(t, title=redact(t.title, hidden(t.page))) for t in stored.tables if t.page in readable),
+            tuple(sorted(tables, key=lambda table: table.page)),
         )
 
     def _decide(self, tool: str, view: View, allowed: bool, document: str | None = None, **request: Any) -> bool:
@@ -173,9 +191,19 @@ class Tools:
         self._task._decided(tool, view.rights, allowed, [document] if document else [], request)
         return allowed
 
-    def _release(self, tool: str, places: list[tuple[str, int | None]], text: Mapping[str, Any], **facts: Any) -> None:
+    def _release(
+        self, tool: str, view: View, places: Sequence[tuple[str, int | None]], text: Mapping[str, Any], **facts: Any
+    ) -> None:
         pages: dict[str, list[int]] = {name: [] for name, _ in places}
         for name, number in dict.fromkeys(places):
             pages[name] += [number] if number else []
+        if hashes := {name: view.documents[name].sha256 for name, numbers in pages.items() if numbers}:
+            facts["sha256"] = hashes
         seconds = round(time.monotonic() - self._started, 3)
-        self._task.record("release", {"tool": tool, "seconds": seconds, **facts}, pages=pages, text=text)
+        self._task._release(tool, view.rights, pages, text, seconds=seconds, **facts)
+
+
+def _marked(hit: Hit) -> Hit:
+    if hit.passage and gives_orders(hit.passage.text):
+        return replace(hit, passage=replace(hit.passage, gives_orders=True))
+    return hit

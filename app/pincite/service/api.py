@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from pincite.domain.answers import Answer, Event, Request
-from pincite.domain.documents import Page
+from pincite.domain.audit import TraceQuery, Verification
+from pincite.domain.documents import Box, Card, Page
 from pincite.domain.errors import NotFoundError
 from pincite.domain.history import RunSummary, ShownRecord
 from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
 from pincite.domain.system import Account, current_account
 from pincite.gate.audit import Auditor
 from pincite.gate.curation import Curator
+from pincite.gate.history import History
+from pincite.gate.images import page_image
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
 from pincite.service.workspace import Workspace
@@ -171,6 +174,47 @@ class Pincite:
             return asker._ask(request, _ignore, should_stop)
 
         return run_cases(cases, lanes, ask, results)
+
+    def page_image(
+        self, document: str, page: int, highlight: Sequence[Box] = (), quote: str | None = None
+    ) -> bytes | Denial:
+        """A PNG of the kept original, redacted like the text. Raises `UnreadableFileError` if it has no images."""
+        with self._task("page image") as task:
+            image = page_image(task, document, page, highlight, quote)
+            task.end("denied" if isinstance(image, Denial) else "done")
+            return image
+
+    def correct_card(self, document: str, card: Card) -> None:
+        with self._task("correct card") as task:
+            Curator(task).correct_card(document, card)
+
+    def collections(self) -> dict[str, Path]:
+        """The folder of each collection that the user may add to."""
+        with self._task("collections") as task:
+            return Curator(task).collections()
+
+    def history(self, limit: int = 50) -> list[Answer]:
+        """The user's own answers, newest first, without those that rest on text now closed, changed or removed."""
+        with self._task("history") as task:
+            return History(task).answers(limit)
+
+    def authorise_export(self, answer: Answer, destination: str) -> None:
+        """Call before an answer is copied or saved. Raises `DeniedError`."""
+        with self._task("export") as task:
+            History(task).authorise_export(answer, destination)
+
+    def search_trace(self, query: TraceQuery) -> list[ShownRecord]:
+        with self._task("trace search") as task:
+            return Auditor(task).search(query)
+
+    def verify_trace(self, checkpoints: Sequence[bytes] = (), public_key: bytes | None = None) -> Verification:
+        with self._task("trace verify") as task:
+            return Auditor(task).verify(checkpoints, public_key)
+
+    def export_trace(self, path: Path, query: TraceQuery | None = None) -> Verification:
+        """A signed pack, or one report if `path` ends in .html or .csv."""
+        with self._task("trace export") as task:
+            return Auditor(task).export(Path(path), query)
 
     def runs(self, limit: int = 20) -> list[RunSummary]:
         with self._task("trace list") as task:

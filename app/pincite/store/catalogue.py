@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import json
 
+from pincite.domain.audit import Hold
 from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
 from pincite.store.database import Connection, Database
@@ -30,8 +31,9 @@ class Catalogue:
             with self._database.reading() as connection:
                 stamp = self._database.stamp()
                 rows = connection.execute(
-                    "SELECT name, pages, card, sha256, id, reader_version, vectors, notices"
-                    " FROM documents ORDER BY name"
+                    "SELECT name, pages, coalesce(corrections.card, documents.card), sha256, id, reader_version,"
+                    " vectors, notices, title_page, card_pages"
+                    " FROM documents LEFT JOIN corrections USING (name, sha256) ORDER BY name"
                 ).fetchall()
             with self._cache_lock:
                 self._pages.clear()
@@ -99,7 +101,7 @@ class Catalogue:
             connection.register("incoming", pages)
             connection.execute("INSERT INTO pages SELECT * FROM incoming")
             for reading in readings:
-                connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _row(reading))
+                connection.execute(f"INSERT INTO documents VALUES ({', '.join('?' * 13)})", _row(reading))
             for failure in failures:
                 connection.execute(
                     "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)", [failure.document, failure.path, failure.reason]
@@ -108,10 +110,34 @@ class Catalogue:
     def remove(self, names: Sequence[str]) -> None:
         with self._database.writing() as connection:
             _delete(connection, names)
+            connection.execute("DELETE FROM corrections WHERE list_contains(?, name)", [list(names)])
             connection.execute(
                 "DELETE FROM collections WHERE name NOT IN (SELECT split_part(name, '/', 1) FROM documents"
                 " UNION SELECT split_part(document, '/', 1) FROM failures)"
             )
+
+    def correct(self, document: Document, card: Card) -> None:
+        """The correction holds for as long as the file's content is the same."""
+        with self._database.writing() as connection:
+            row = [document.name, document.sha256, json.encode(card).decode()]
+            connection.execute("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", row)
+
+    def holds(self) -> dict[str, Hold]:
+        with self._database.reading() as connection:
+            rows = connection.execute("SELECT name, reason, account, since FROM holds ORDER BY name").fetchall()
+        return {name: Hold(name, reason, user, since.replace(tzinfo=UTC)) for name, reason, user, since in rows}
+
+    def hold(self, holds: Sequence[Hold]) -> None:
+        with self._database.writing() as connection:
+            rows = [[h.document, h.reason, h.user, h.since.astimezone(UTC).replace(tzinfo=None)] for h in holds]
+            connection.executemany("INSERT OR IGNORE INTO holds VALUES (?, ?, ?, ?)", rows)
+
+    def lift_holds(self, names: Sequence[str]) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM holds WHERE list_contains(?, name)", [list(names)])
+
+    def shed_deleted(self) -> None:
+        self._database.rewrite()
 
     def set_vectors(self, document_ids: Sequence[str], fingerprint: str) -> None:
         with self._database.writing() as connection:
@@ -133,10 +159,19 @@ def _delete(connection: Connection, names: Sequence[str]) -> None:
 
 
 def _document(
-    name: str, pages: int, card: str, sha256: str, identifier: str, version: int, vectors: str, notices: str
+    name: str,
+    pages: int,
+    card: str,
+    sha256: str,
+    identifier: str,
+    version: int,
+    vectors: str,
+    notices: str,
+    title_page: int,
+    card_pages: str,
 ) -> Document:
-    decoded = json.decode(card, type=Card)
-    return Document(name, pages, decoded, sha256, identifier, version, vectors, tuple(json.decode(notices)))
+    decoded, noted, sources = json.decode(card, type=Card), tuple(json.decode(notices)), tuple(json.decode(card_pages))
+    return Document(name, pages, decoded, sha256, identifier, version, vectors, noted, title_page, sources)
 
 
 def _row(reading: Reading) -> list[object]:
@@ -146,4 +181,5 @@ def _row(reading: Reading) -> list[object]:
     )
     identity = [document.id, document.name, document.pages, card, document.sha256, document.reader_version]
     source = reading.source.decode(errors="replace")
-    return [*identity, document.vectors, notices, contents, source, datetime.now(UTC).replace(tzinfo=None)]
+    added, card_pages = datetime.now(UTC).replace(tzinfo=None), json.encode(document.card_pages).decode()
+    return [*identity, document.vectors, notices, contents, source, added, document.title_page, card_pages]

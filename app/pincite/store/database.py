@@ -1,6 +1,7 @@
 """Short connections to DuckDB, which allows one writer or many readers but never both."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from pincite.domain.errors import StoreError
-from pincite.domain.system import file_lock, write_atomically
+from pincite.domain.system import file_lock, sync_folder, write_atomically
 from pincite.store import migrations
 
 Connection = duckdb.DuckDBPyConnection
@@ -54,6 +55,24 @@ class Database:
             yield connection
             connection.commit()
 
+    def rewrite(self) -> None:
+        """Deleted text survives CHECKPOINT and VACUUM. Only a copy to a new file leaves it behind."""
+        if not self._migrated:
+            self._migrate()
+        fresh = self.path.with_suffix(".new")
+        with file_lock(self._lock):
+            for leftover in self.path.parent.glob("library.new*"):
+                leftover.unlink()
+            # Attaching counts as external access. Extensions stay off, and no outside text reaches these statements.
+            with self._connect(Path(":memory:"), read_only=False, enable_external_access=True) as connection:
+                for alias, path in (("stale", self.path), ("fresh", fresh)):
+                    quoted = str(path).replace("'", "''")
+                    connection.execute(f"ATTACH '{quoted}' AS {alias}")
+                connection.execute("CHECKPOINT stale; COPY FROM DATABASE stale TO fresh; DETACH stale; DETACH fresh")
+            shutil.copymode(self.path, fresh)
+            fresh.replace(self.path)
+            sync_folder(self.path.parent)
+
     def _migrate(self) -> None:
         if self.path.exists():
             with file_lock(self._lock, shared=True), self._connect(self.path, read_only=True) as connection:
@@ -70,9 +89,9 @@ class Database:
             self._migrated = True
 
     @contextmanager
-    def _connect(self, path: Path, *, read_only: bool) -> Iterator[Connection]:
+    def _connect(self, path: Path, *, read_only: bool, **settings: bool) -> Iterator[Connection]:
         try:
-            with duckdb.connect(path, read_only=read_only, config=_OFFLINE) as connection:
+            with duckdb.connect(path, read_only=read_only, config=_OFFLINE | settings) as connection:
                 yield connection
         except duckdb.Error as error:
             raise StoreError(f"The library at {self.path} cannot be used: {str(error).splitlines()[0]}") from error

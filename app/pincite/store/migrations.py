@@ -19,6 +19,17 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         CREATE TABLE failures (document VARCHAR PRIMARY KEY, path VARCHAR NOT NULL, reason VARCHAR NOT NULL);
         """,
     ),
+    (
+        "card sources, corrections and legal holds",
+        """
+        ALTER TABLE documents ADD COLUMN title_page INTEGER DEFAULT 1;
+        ALTER TABLE documents ADD COLUMN card_pages VARCHAR DEFAULT '[]';
+        CREATE TABLE corrections (name VARCHAR PRIMARY KEY, sha256 VARCHAR NOT NULL, card VARCHAR NOT NULL);
+        CREATE TABLE holds (
+            name VARCHAR PRIMARY KEY, reason VARCHAR NOT NULL, account VARCHAR NOT NULL, since TIMESTAMP NOT NULL
+        );
+        """,
+    ),
 )
 
 

@@ -1,8 +1,9 @@
 """Writing the trace and reading it back by run. Searching, verifying, exporting and erasing have their own modules."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,21 +63,42 @@ class Trace:
 
     def runs(self, limit: int | None = 20, *, user: str | None = None) -> list[Run]:
         """Newest first."""
-        with failing_as(CANNOT_READ), self.index.opened() as database:
-            starts = database.execute(
-                "SELECT run FROM records WHERE event = 'start' AND (:user IS NULL OR :user IN (user, acting_as)) "
-                "ORDER BY id DESC LIMIT :limit",
-                {"user": user and user.lower(), "limit": -1 if limit is None else max(limit, 0)},
-            )
-            each = (list(self.index.records(database, "WHERE run = ? ORDER BY id", run)) for (run,) in starts)
-            return [summarise(records) for records in each if records]
+        return [summarise(records) for records in islice(self.runs_with("start", user), limit and max(limit, 0))]
 
-    def records(self, run: str) -> list[Record]:
-        """The records of the run with this id, or of the only one whose id starts so."""
+    def runs_with(self, event: str, user: str | None = None) -> Iterator[list[Record]]:
+        """The records of each run that has this event, newest first. No lock is held between runs."""
+        before = 2**62
+        while True:
+            with failing_as(CANNOT_READ), self.index.opened() as database:
+                rows = database.execute(
+                    "SELECT id, run FROM records WHERE id < :before AND event = :event "
+                    "AND (:user IS NULL OR :user IN (user, acting_as)) ORDER BY id DESC LIMIT 64",
+                    {"before": before, "event": event, "user": user and user.lower()},
+                ).fetchall()
+            if not rows:
+                return
+            before = rows[-1][0]
+            yield from filter(None, self.records_of(run for _, run in rows).values())
+
+    def records_of(self, runs: Iterable[str]) -> dict[str, list[Record]]:
+        with failing_as(CANNOT_READ), self.index.opened() as database:
+            return {run: list(self.index.records(database, "WHERE run = ? ORDER BY id", run)) for run in runs}
+
+    def documents(self) -> list[str]:
+        """Every document that a record concerns."""
+        with failing_as(CANNOT_READ), self.index.opened() as database:
+            return [name for (name,) in database.execute("SELECT name FROM documents")]
+
+    def records(self, run: str, *, user: str | None = None) -> list[Record]:
+        """The records of the run with this id, or of the only one whose id starts so, among those of `user`."""
         run = run.strip().encode(errors="replace").decode()
         with failing_as(CANNOT_READ), self.index.opened() as database:
-            starting_so = "SELECT DISTINCT run FROM records WHERE run >= ? AND run < ? ORDER BY run LIMIT 2"
-            ids = [found for (found,) in database.execute(starting_so, (run, run + "\U0010ffff"))] if run else []
+            starting_so = database.execute(
+                "SELECT DISTINCT run FROM records WHERE run >= :first AND run < :end "
+                "AND (:user IS NULL OR :user IN (user, acting_as)) ORDER BY run LIMIT 2",
+                {"first": run, "end": run + "\U0010ffff", "user": user and user.lower()},
+            )
+            ids = [found for (found,) in starting_so] if run else []
             if len(ids) > 1 and ids[0] != run:
                 raise UsageError(f"Several runs start with '{run}'. Give more of the id.")
             if ids and (records := list(self.index.records(database, "WHERE run = ? ORDER BY id", ids[0]))):

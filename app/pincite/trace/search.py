@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from heapq import merge
@@ -20,7 +20,9 @@ _BLOCK = 1 << 20
 _TEXT_LINE = re.compile(rb'\{"seq":([0-9]{1,18}),')
 
 
-def search(trace: Trace, query: TraceQuery, may_read: MayRead) -> list[Record]:
+def search(
+    trace: Trace, query: TraceQuery, may_read: MayRead, keep: Callable[[Record], bool] | None = None
+) -> list[Record]:
     """Newest first. Text that `may_read` withholds matches nothing, so a search cannot confirm it."""
     if query.limit is not None and query.limit < 0:
         raise UsageError("The limit cannot be negative.")
@@ -32,7 +34,7 @@ def search(trace: Trace, query: TraceQuery, may_read: MayRead) -> list[Record]:
             found = _with_phrase(trace, database, where, values, phrase, may_read)
         else:
             found = trace.index.records(database, f"WHERE {where} ORDER BY id DESC", *values)
-        return list(islice(found, query.limit))
+        return list(islice(filter(keep, found), query.limit))
 
 
 def _conditions(database: sqlite3.Connection, query: TraceQuery) -> tuple[str, list[object]]:
@@ -81,7 +83,7 @@ def _with_phrase(
 
     def holds_phrase(record: Record) -> bool:
         try:
-            return any(phrase in _plain(text) for text in _strings(trace.text_of(record))) and is_readable(record.run)
+            return any(phrase in _plain(text) for text in strings_in(trace.text_of(record))) and is_readable(record.run)
         except TraceError:
             return False
 
@@ -130,9 +132,9 @@ def _plain(text: str) -> str:
     return " ".join(_valid(text).lower().split())
 
 
-def _strings(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from strings_in(item)
     elif value is not None:
         yield str(value)

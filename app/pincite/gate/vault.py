@@ -1,0 +1,101 @@
+"""What is behind the gate, and how it looks to one user. Only this package may touch it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from msgspec import to_builtins
+
+from pincite.domain.library import Document
+from pincite.domain.rights import PolicyChange
+from pincite.domain.settings import Settings
+from pincite.domain.system import Account
+from pincite.gate import cards
+from pincite.gate.pages import Pages
+from pincite.inference.embedder import Embedder
+from pincite.policy.editing import record_outside_edit
+from pincite.policy.policy import Policy, Rights, Version
+from pincite.policy.redaction import Redactor
+from pincite.retrieval.glossary import Glossary
+from pincite.retrieval.names import Directory
+from pincite.store.library import Library
+from pincite.trace.log import Trace, new_run_id
+
+_VIEWS_KEPT = 16
+
+
+def in_scope(name: str, scope: Sequence[str]) -> bool:
+    """A scope entry is a document, a folder, or a glob over the whole name or the file name."""
+    file_name = name.rpartition("/")[2]
+    return not scope or any(
+        entry in (name, file_name)
+        or name.startswith(entry.rstrip("/") + "/")
+        or fnmatchcase(name, entry)
+        or fnmatchcase(name, entry.replace("/**/", "/"))
+        or fnmatchcase(file_name, entry)
+        for entry in scope
+    )
+
+
+@dataclass
+class View:
+    """The library as one user sees it within one scope, under one version of the policy."""
+
+    rights: Rights
+    listing: dict[str, Document]
+    documents: dict[str, Document]
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.documents.values())
+
+    @cached_property
+    def card_texts(self) -> dict[str, list[str]]:
+        """Each name, title and party, with the documents that bear it."""
+        bearers: dict[str, list[str]] = {}
+        for name, document in self.documents.items():
+            for text in filter(None, {name, document.card.title, *document.card.parties}):
+                bearers.setdefault(text, []).append(name)
+        return bearers
+
+
+@dataclass
+class Vault:
+    library: Library
+    policy: Policy
+    trace: Trace
+    redactor: Redactor
+    settings: Settings
+    glossary: Glossary
+    embedder: Callable[[], Embedder | None]
+    _views: dict[tuple[Account, tuple[str, ...]], View] = field(default_factory=dict)
+    _traced_policy: Version | None = None
+
+    @cached_property
+    def pages(self) -> Pages:
+        return Pages(self.library.catalogue, self.redactor)
+
+    def policy_in_force(self, noticed_by: Account) -> Version:
+        """An edit by hand is traced before anything is decided under it."""
+
+        def record(change: PolicyChange) -> None:
+            # A run of its own: the lines may name documents that the account at hand must not learn of.
+            facts = {"tool": "policy edit", "by": "unknown", **to_builtins(change)}
+            self.trace.append(new_run_id(), "policy", user=noticed_by.name, facts=facts)
+
+        while (version := self.policy.current()) is not self._traced_policy:
+            record_outside_edit(self.policy, record)
+            self._traced_policy = version
+        return version
+
+    def view(self, rights: Rights, scope: tuple[str, ...]) -> View:
+        listing, key = self.library.catalogue.documents(), (rights.account, scope)
+        view = self._views.get(key)
+        if view is None or view.listing is not listing or view.rights.policy_sha256 != rights.policy_sha256:
+            visible = (d for d in listing.values() if in_scope(d.name, scope) and rights.on(d.name).visible)
+            shown = {d.name: cards.as_shown(d, rights.on(d.name), self.redactor) for d in visible}
+            if len(self._views) >= _VIEWS_KEPT:
+                self._views.clear()
+            view = self._views[key] = View(rights, listing, shown)
+        return view

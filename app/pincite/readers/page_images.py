@@ -1,0 +1,100 @@
+"""Draw a page of a kept PDF, with what may not be seen left out and what is cited marked."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pymupdf
+
+from pincite.domain.documents import Box
+from pincite.domain.errors import UnreadableFileError
+
+_ZOOM = 2.0
+_LONGEST_SIDE = 3000
+_MARKER = (255, 236, 120)
+_QUOTE_ENDS = 40
+_ONE_THREAD = threading.Lock()  # PyMuPDF is not thread-safe.
+
+
+class Mask(NamedTuple):
+    """What may be drawn of a page that hides something."""
+
+    shows: Callable[[str], bool]
+    hidden_boxes: Sequence[Box]
+
+
+class _Word(NamedTuple):
+    area: pymupdf.Rect
+    text: str
+
+
+def page_image(
+    path: Path, number: int, *, highlight: Sequence[Box] = (), quote: str | None = None, mask: Mask | None = None
+) -> bytes | None:
+    """A PNG, or None where a mask cannot be trusted: on a scan, or where text lies over a picture."""
+    try:
+        with _ONE_THREAD, pymupdf.open(path, filetype="pdf") as document:
+            if document.needs_pass:
+                raise UnreadableFileError("it is locked with a password, which is not kept")
+            return _draw(document[number - 1], highlight, quote, mask)
+    except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase) as error:
+        raise UnreadableFileError("its kept original is missing or damaged; add it again") from error
+
+
+def _draw(page: pymupdf.Page, highlight: Sequence[Box], quote: str | None, mask: Mask | None) -> bytes | None:
+    zoom = min(_ZOOM, _LONGEST_SIDE / max(page.rect.width, page.rect.height))
+    scale = pymupdf.Matrix(zoom, zoom)
+    flags = pymupdf.TEXT_MEDIABOX_CLIP
+    words = [_Word(pymupdf.Rect(w[:4]) * page.rotation_matrix, w[4]) for w in page.get_text("words", flags=flags)]
+    image = page.get_pixmap(matrix=scale, alpha=False, annots=mask is None)
+    if mask:
+        pictures = [pymupdf.Rect(picture["bbox"]) * page.rotation_matrix for picture in page.get_image_info()]
+        if not words or any(word.area.intersects(picture) for picture in pictures for word in words):
+            return None
+        cells = [pymupdf.Rect(box) for box in mask.hidden_boxes]
+        verdicts = [(word, mask.shows(word.text)) for word in words]
+        words = [word for word, shown in verdicts if shown]
+        image = _only(image, [word.area * scale for word in words])
+        for area in [*cells, *(word.area for word, shown in verdicts if not shown)]:
+            image.set_rect((area * scale).irect, (0, 0, 0))
+    # Sought among the words drawn, so that a guess at a hidden value marks nothing.
+    for area in [*map(pymupdf.Rect, highlight), *_areas_of(quote or "", words)]:
+        if not (pixels := (area * scale).irect & image.irect).is_empty:
+            _mark(image, pixels)
+    return bytes(image.tobytes("png"))
+
+
+def _only(image: pymupdf.Pixmap, areas: Sequence[pymupdf.Rect]) -> pymupdf.Pixmap:
+    """Copying what may be seen, rather than covering what may not, also drops pictures and drawn lettering."""
+    blank = pymupdf.Pixmap(image.colorspace, image.irect, False)
+    blank.clear_with(255)
+    for area in areas:
+        blank.copy(image, area.irect)
+    return blank
+
+
+def _mark(image: pymupdf.Pixmap, pixels: pymupdf.IRect) -> None:
+    import numpy
+
+    rows = numpy.frombuffer(image.samples_mv, numpy.uint8).reshape(image.height, image.width, 3)
+    part = rows[pixels.y0 - image.y : pixels.y1 - image.y, pixels.x0 - image.x : pixels.x1 - image.x]
+    numpy.minimum(part, numpy.array(_MARKER, numpy.uint8), out=part)
+
+
+def _areas_of(quote: str, words: Sequence[_Word]) -> list[pymupdf.Rect]:
+    """Spacing and punctuation differ between a quotation and the page, so only letters and digits are compared."""
+    pieces = [_letters(word.text) for word in words]
+    owners = [place for place, piece in enumerate(pieces) for _ in piece]
+    text, sought = "".join(pieces), _letters(quote)
+    if not sought:
+        return []
+    # Where the file's order of words is not the reading order, the two ends still show the place.
+    parts = [sought] if sought in text else [sought[:_QUOTE_ENDS], sought[-_QUOTE_ENDS:]]
+    starts = ((text.find(part), len(part)) for part in parts)
+    spans = (words[owners[start] : owners[start + size - 1] + 1] for start, size in starts if start >= 0)
+    return [word.area + pymupdf.Rect(-1.5, 0, 1.5, 0) for span in spans for word in span]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
