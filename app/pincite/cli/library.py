@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
     remove = command(commands, "remove", "remove documents from the library", _remove)
     remove.add_argument("documents", nargs="+", metavar="DOCUMENT", help="a name, a folder or a glob")
     remove.add_argument("--yes", action="store_true", help="do not ask")
+    remove.add_argument("--purge", action="store_true", help="also erase the text from the disk and from the trace")
 
 
 def _waiting() -> None:
@@ -111,13 +112,10 @@ def _remove(args: argparse.Namespace) -> int:
             return True
         if not sys.stdin.isatty():
             raise UsageError("Removing needs a person's confirmation. Pass --yes to give it in a script.")
-        note(
-            "\n".join(
-                [*names, f"Remove {'this document' if len(names) == 1 else f'these {len(names)} documents'}? [y/N]"]
-            )
-        )
+        what = "this document" if len(names) == 1 else f"these {len(names)} documents"
+        note("\n".join([*names, f"{'Erase for good' if args.purge else 'Remove'} {what}? [y/N]"]))
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
-    removed = connect(args).remove(args.documents, confirm=confirm, on_wait=_waiting)
-    show_json({"removed": removed}) if args.json else show(f"{len(removed)} removed.")
+    removed = connect(args).remove(args.documents, confirm=confirm, on_wait=_waiting, purge=args.purge)
+    show_json({"removed": removed}) if args.json else show(f"{len(removed)} {'purged' if args.purge else 'removed'}.")
     return 0 if removed else 1

@@ -38,7 +38,6 @@ class RecordedAnswer(Struct, frozen=True):
     """The SHA-256 that each cited document had."""
     models: dict[str, str]
     policy_changed: bool
-    may_quote: bool
 
 
 class Check(Struct, frozen=True):

@@ -80,6 +80,12 @@ class PolicyWarning(Struct, frozen=True):
     message: str
 
 
+class PolicyReport(Struct, frozen=True):
+    lines: int
+    sha256: str
+    warnings: tuple[PolicyWarning, ...]
+
+
 class Viewer(Struct, frozen=True):
     """A name that has a reading action on a document."""
 

@@ -9,7 +9,7 @@ from msgspec import to_builtins
 from pincite.domain.audit import Record, TraceQuery, Verification
 from pincite.domain.errors import DeniedError, NotFoundError
 from pincite.domain.history import RecordedAnswer, RunSummary, ShownRecord
-from pincite.gate.history import may_quote_all, recorded_answer
+from pincite.gate.history import recorded_answer
 from pincite.gate.released import Released
 from pincite.gate.task import Task
 from pincite.policy.policy import Rights
@@ -65,8 +65,7 @@ class Auditor:
         policies = {record.facts["policy"] for record in records if record.event == "decision"}
         models = {r.facts["model"]: r.facts["model_sha256"] for r in records if "model_sha256" in r.facts}
         answer, hashes = found
-        may_quote = may_quote_all(answer, self._task._view())
-        return RecordedAnswer(answer, hashes, models, policies != {self._rights.policy_sha256}, may_quote)
+        return RecordedAnswer(answer, hashes, models, policies != {self._rights.policy_sha256})
 
     def search(self, query: TraceQuery) -> list[ShownRecord]:
         self._require("trace search", query)

@@ -7,14 +7,18 @@ from pathlib import Path
 from msgspec import ValidationError, convert, to_builtins
 from msgspec.structs import replace
 
+from pincite.domain.audit import Erasure
 from pincite.domain.documents import Card
-from pincite.domain.errors import UsageError
+from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.library import Document, Failure, Progress, Reading
 from pincite.gate import cards
+from pincite.gate.holds import held_among
 from pincite.gate.search import vector_fingerprint
 from pincite.gate.task import Task, in_scope
 from pincite.inference.embedder import Embedder
+from pincite.policy.targets import containers_of
 from pincite.retrieval.passages import embedding_text, split_page
+from pincite.trace.erasure import erase
 
 _PASSAGES_PER_CALL = 64
 
@@ -33,6 +37,8 @@ class Curator:
         """The names on which the user has `action`. One decision is recorded for each answer."""
         rights = self._task._rights()
         allowed = {name for name in names if rights.allows(action, name)}
+        if action == "remove" and allowed:
+            allowed -= held_among(allowed, self._library.catalogue.holds())
         for verdict, group in ((True, allowed), (False, set(names) - allowed)):
             if group:
                 self._task._decided(action, rights, verdict, sorted(group))
@@ -95,22 +101,70 @@ class Curator:
         for name in names:
             if not rights.allows("add", name):
                 self._task.require("add", name)
+        refused = self._held_from_change(readings, failures)
+        readings = [reading for reading in readings if reading.document.name not in refused]
+        failures = [failure for failure in failures if failure.document not in refused]
+        names = [name for name in names if name not in refused]
         hashes = {reading.document.name: reading.document.sha256 for reading in readings}
         self._task.record("change", {"tool": "add", "sha256": hashes}, pages=dict.fromkeys(names, ()))
-        return self._library.put([cards.with_card_sources(reading) for reading in readings], failures)
+        failed = self._library.put([cards.with_card_sources(reading) for reading in readings], failures)
+        return [*failed, *refused.values()]
 
-    def resolve(self, pattern: str) -> list[str]:
+    def _held_from_change(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> dict[str, Failure]:
+        if not (holds := self._library.catalogue.holds()):
+            return {}
+        stored = self._library.catalogue.documents()
+        offered = {r.document.name: (r.source.decode(errors="replace"), r.document.sha256) for r in readings}
+        offered |= {failure.document: (failure.path, "") for failure in failures}
+        changed = [name for name, (_, sha256) in offered.items() if name in stored and stored[name].sha256 != sha256]
+        if held := sorted(held_among(changed, holds)):
+            self._task._decided("add", self._task._rights(), False, held)
+        reason = "it is under legal hold, so the library keeps the version it has"
+        return {name: Failure(offered[name][0], reason, name) for name in held}
+
+    def resolve(self, pattern: str, *, removed_too: bool = False) -> list[str]:
         """The documents and failed files that a name, folder or glob means, among those the user may know of."""
-        rights, catalogue = self._task._rights(), self._library.catalogue
-        names = [*catalogue.documents(), *(failure.document for failure in catalogue.failures())]
-        known = [name for name in names if rights.on(name).visible or rights.allows("remove", name)]
-        return [pattern] if pattern in known else [name for name in known if in_scope(name, [pattern])]
+        rights, names = self._task._rights(), self._names()
+        if removed_too:
+            names |= self._task._vault.trace.documents(tool="add")
+        known = sorted(name for name in names if rights.on(name).visible or rights.allows("remove", name))
+        if pattern in known:
+            return [name for name in known if name == pattern or name.startswith(pattern + "/")]
+        if not (matching := [name for name in known if in_scope(name, [pattern])]):
+            self._task._decided("remove", rights, False, [pattern])
+        return matching
 
     def remove(self, names: Sequence[str]) -> None:
-        for name in sorted(set(names) - self.permitted("remove", names)):
-            self._task.require("remove", name)
-        self._task.record("change", {"tool": "remove"}, pages=dict.fromkeys(names, ()))
-        self._library.catalogue.remove(names)
+        """Attachments and archive members go with their parents."""
+        self._remove(names, self._names(), "remove")
+
+    def purge(self, names: Sequence[str]) -> Erasure:
+        """Remove, and erase the text from the disk. A purge that was cut short is finished by repeating it."""
+        task, stored = self._task, self._names()
+        for name in names:
+            if kept := [outer for outer in containers_of(name) if outer in stored and outer not in names]:
+                raise UsageError(f"The kept original of {kept[0]} holds {name} too. Purge that instead.")
+        doomed = self._remove(names, stored | task._vault.trace.documents(tool="add"), "purge")
+        self._library.shed_deleted()
+        acting_as = task._acting_as.name if task._acting_as else None
+        return erase(task._vault.trace, *doomed, run=task.id, user=task._caller.name, acting_as=acting_as)
+
+    def _names(self) -> set[str]:
+        catalogue = self._library.catalogue
+        return {*catalogue.documents(), *(failure.document for failure in catalogue.failures())}
+
+    def _remove(self, names: Sequence[str], among: Collection[str], tool: str) -> list[str]:
+        inside = tuple(f"{name}/" for name in names)
+        doomed = sorted({*names, *(name for name in among if name.startswith(inside))})
+        if refused := sorted(set(doomed) - self.permitted("remove", doomed)):
+            # The refusal names what was asked for: the attachment that causes it may be invisible.
+            asked = next(name for name in sorted(names) if f"{refused[0]}/".startswith(f"{name}/"))
+            if self._task._rights().allows("remove", refused[0]):
+                raise DeniedError(f"{asked} is under legal hold, so nothing was removed.")
+            raise DeniedError(f"This is not allowed: it needs the `remove` right on all of {asked}.")
+        self._task.record("change", {"tool": tool}, pages=dict.fromkeys(doomed, ()))
+        self._library.catalogue.remove(doomed)
+        return doomed
 
     def tidy(self) -> None:
         self._library.tidy()

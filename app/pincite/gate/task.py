@@ -111,6 +111,15 @@ class Task:
             self._checked_policy = ""
         self._append("release", {"tool": tool, **facts, **({"hidden": hidden} if hidden else {})}, pages, text)
 
+    def _overseeing(self, tool: str, request: Mapping[str, Any] | None = None) -> Rights:
+        """Decide and record a look that administrators and auditors may both take."""
+        rights = self._rights()
+        allowed = rights.allows("admin") or rights.allows("audit")
+        self._decided(tool, rights, allowed, request=request)
+        if not allowed:
+            raise DeniedError(f"`{tool}` needs the `admin` or the `audit` right.")
+        return rights
+
     def _stop_if_withdrawn(self) -> None:
         if self._released.documents and (rights := self._rights()).policy_sha256 != self._checked_policy:
             if not self._released.is_open(rights):

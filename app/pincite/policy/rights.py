@@ -11,7 +11,7 @@ from pincite.domain.rights import ACTIONS, SEE, WHOLE_DOCUMENT_ACTIONS, Document
 from pincite.domain.system import Account
 from pincite.policy.engine import Engine
 from pincite.policy.rules import ADMIN_RULE, Membership, Rule, Statement, includes, parse_action
-from pincite.policy.targets import LAST_PAGE, GlobSet, fold, is_plain_name
+from pincite.policy.targets import LAST_PAGE, GlobSet, containers_of, fold, is_plain_name
 
 _HOME = ""
 _Kind = tuple[str, str]
@@ -27,7 +27,7 @@ class Rights:
         self._rules = [rule for rule in rules if self._engine.binds(rule)]
         self._globs = GlobSet((rule.target.glob, rule.effect) for rule in self._rules)
         self._by_document: dict[str, DocumentRights] = {}
-        self._by_rules: dict[tuple[int, ...], DocumentRights] = {}
+        self._by_rules: dict[tuple[tuple[int, ...], tuple[int, ...]], DocumentRights] = {}
         self._by_kinds: dict[frozenset[_Kind], tuple[frozenset[str], frozenset[str]]] = {}
         self._verdicts: dict[tuple[str, frozenset[_Kind]], bool] = {}
         self._home = self._zone([rule for rule in self._rules if rule.target.is_whole_home], _HOME, 1)
@@ -80,18 +80,21 @@ class Rights:
     def _work_out(self, document: str) -> DocumentRights:
         if not is_plain_name(document):
             return DocumentRights()
-        matching = self._globs.matching(document)
-        if matching not in self._by_rules:
-            self._by_rules[matching] = self._under([self._rules[place] for place in matching], document)
-        return self._by_rules[matching]
+        outer = (place for container in containers_of(document) for place in self._globs.matching(container))
+        key = self._globs.matching(document), tuple(outer)
+        if key not in self._by_rules:
+            own, enclosing = ([self._rules[place] for place in places] for places in key)
+            inherited = [rule for rule in enclosing if rule.target.passes_down(rule.effect)]
+            self._by_rules[key] = self._under(own, inherited, document)
+        return self._by_rules[key]
 
-    def _under(self, rules: list[Rule], document: str) -> DocumentRights:
+    def _under(self, rules: list[Rule], inherited: list[Rule], document: str) -> DocumentRights:
         targets = [rule.target for rule in rules]
         edges = {edge for target in targets for first, last in target.pages for edge in (first, last + 1)}
         zones: list[Zone] = []
         for page in sorted({1} | edges - {LAST_PAGE + 1}):
             covering = [rule for rule, target in zip(rules, targets, strict=True) if target.has_page(page)]
-            zone = self._zone(covering, document, page)
+            zone = self._zone(covering + inherited, document, page)
             if not zones or (zone.actions, zone.hidden) != (zones[-1].actions, zones[-1].hidden):
                 zones.append(zone)
         somewhere = frozenset[str]().union(*(zone.actions for zone in zones))

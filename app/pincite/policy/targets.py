@@ -16,6 +16,7 @@ _PAGE_RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:([-–—])\s*([0-9]{1,9})?\s*)?
 _PART_OF_A_NAME = re.compile(r"[/*]|\.[^\W\d]\w*$")
 _GLOB_TOKEN = re.compile(r"(?<![^/])\*\*+/|\*\*+|\[[^\[\]/]+\]|.", re.DOTALL)
 _NOT_LITERAL = re.compile(r"\*\*+/?|\[[^\[\]/]+\]|[*?]")
+_CONTAINER = re.compile(r"\.(?:eml|msg|mbox|mht|mhtml|zip|tar|tgz|gz|bz2|xz|7z)(?=/)", re.I)
 _GRAM = 4
 _WILDCARDS = {"*": "[^/]*", "?": "[^/]"}
 
@@ -29,6 +30,10 @@ class Target(Struct, frozen=True):
     def is_whole_home(self) -> bool:
         return self.glob in ("**", "**/*", "*/**", "**/**") and not self.pages
 
+    def passes_down(self, effect: str) -> bool:
+        """Page numbers mean nothing in an attachment: a deny then covers all of it, and an allow none."""
+        return not self.pages or effect == "deny"
+
     def has_page(self, page: int) -> bool:
         return not self.pages or any(first <= page <= last for first, last in self.pages)
 
@@ -36,6 +41,11 @@ class Target(Struct, frozen=True):
 def fold(name: str) -> str:
     """Letter case and the way an accent is encoded never tell two names apart."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
+
+
+def containers_of(document: str) -> list[str]:
+    """The emails and archives that a document came out of. It inherits their rules."""
+    return [document[: found.end()] for found in _CONTAINER.finditer(document)]
 
 
 def is_plain_name(document: str) -> bool:
@@ -115,8 +125,9 @@ def covers(target_text: str, effect: str, document: str, page: int) -> bool:
     target = parse_target(target_text)
     if not document:
         return target.is_whole_home
-    expression = glob_expression(target.glob, denying=effect == "deny")
-    return target.has_page(page) and _compiled(expression).fullmatch(_encoded(document)) is not None
+    names = [document] * target.has_page(page) + (containers_of(document) if target.passes_down(effect) else [])
+    expression = _compiled(glob_expression(target.glob, denying=effect == "deny"))
+    return any(expression.fullmatch(_encoded(name)) for name in names)
 
 
 class GlobSet:

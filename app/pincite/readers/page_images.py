@@ -52,7 +52,7 @@ def _draw(page: pymupdf.Page, highlight: Sequence[Box], quote: str | None, mask:
         pictures = [pymupdf.Rect(picture["bbox"]) * page.rotation_matrix for picture in page.get_image_info()]
         if not words or any(word.area.intersects(picture) for picture in pictures for word in words):
             return None
-        cells = [pymupdf.Rect(box) for box in mask.hidden_boxes]
+        cells = [_as_wide_as_its_column(box, mask.hidden_boxes) for box in mask.hidden_boxes]
         verdicts = [(word, mask.shows(word.text)) for word in words]
         words = [word for word, shown in verdicts if shown]
         image = _only(image, [word.area * scale for word in words])
@@ -63,6 +63,12 @@ def _draw(page: pymupdf.Page, highlight: Sequence[Box], quote: str | None, mask:
         if not (pixels := (area * scale).irect & image.irect).is_empty:
             _mark(image, pixels)
     return bytes(image.tobytes("png"))
+
+
+def _as_wide_as_its_column(box: Box, boxes: Sequence[Box]) -> pymupdf.Rect:
+    """A bar of the figure's own width would give away its number of digits."""
+    column = [other for other in boxes if other[0] <= box[2] + 3 and box[0] <= other[2] + 3]
+    return pymupdf.Rect(min(other[0] for other in column) - 1, box[1], max(other[2] for other in column) + 1, box[3])
 
 
 def _only(image: pymupdf.Pixmap, areas: Sequence[pymupdf.Rect]) -> pymupdf.Pixmap:

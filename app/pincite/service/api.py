@@ -1,26 +1,21 @@
 """One user's calls. Each is one traced run through the gate."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from pincite.domain.answers import Answer, Event, Request
-from pincite.domain.audit import TraceQuery, Verification
+from pincite.domain.answers import Answer, Event, LaneName, Request
 from pincite.domain.documents import Box, Card, Page
 from pincite.domain.errors import NotFoundError
-from pincite.domain.history import RunSummary, ShownRecord
 from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
-from pincite.domain.system import Account, current_account
-from pincite.gate.audit import Auditor
 from pincite.gate.curation import Curator
 from pincite.gate.history import History
 from pincite.gate.images import page_image
-from pincite.gate.task import Task
+from pincite.gate.task import RightsWithdrawnError, Task
 from pincite.gate.tools import Tools
-from pincite.service.workspace import Workspace
+from pincite.service.oversight import Oversight
 
 if TYPE_CHECKING:
     from pincite.answering.ask import Released
@@ -34,19 +29,15 @@ def _ignore(*_: object) -> None:
     pass
 
 
-class Pincite:
-    def __init__(
-        self, workspace: Workspace | None = None, *, account: Account | None = None, acting_as: str | None = None
-    ) -> None:
-        self.workspace = workspace or Workspace()
-        self._account = account or current_account()
-        self._acting_as = acting_as
+def _withdrawn(task: Task, request: Request, reason: str) -> Answer:
+    """Nothing that was found is handed over, since any of it may rest on the text now closed."""
+    lane: LaneName = "deep" if request.lane == "deep" else "fast"
+    task.end("denied", {"stop_reason": reason})
+    text = f"Not answered. {reason} Ask again."
+    return Answer(task.id, lane, "The run was stopped.", "denied", reason, text, question=request.question)
 
-    def _task(self, command: str, scope: Sequence[str] = (), question: str = "") -> AbstractContextManager[Task]:
-        return self.workspace.gate.task(
-            self._account, command, acting_as=self._acting_as, scope=scope, question=question
-        )
 
+class Pincite(Oversight):
     def _use(self, command: str, tool: Callable[[Tools], T], scope: Sequence[str] = (), question: str = "") -> T:
         with self._task(command, scope, question) as task:
             result = tool(Tools(task))
@@ -79,12 +70,17 @@ class Pincite:
             return report
 
     def remove(
-        self, patterns: Sequence[str], *, confirm: Callable[[list[str]], bool], on_wait: Callable[[], None] = _ignore
+        self,
+        patterns: Sequence[str],
+        *,
+        confirm: Callable[[list[str]], bool],
+        on_wait: Callable[[], None] = _ignore,
+        purge: bool = False,
     ) -> list[str]:
-        """Remove the documents, folders or globs named, if `confirm` agrees to the list."""
+        """Remove the documents, folders or globs named, if `confirm` agrees. `purge` also erases their text."""
         with self._task("remove") as task:
             curator = Curator(task)
-            matches = {pattern: curator.resolve(pattern) for pattern in patterns}
+            matches = {pattern: curator.resolve(pattern, removed_too=purge) for pattern in patterns}
             if unknown := [pattern for pattern, names in matches.items() if not names]:
                 raise NotFoundError(f"There is no document named {unknown[0]}. `pincite list` shows the names.")
             names = sorted({name for names in matches.values() for name in names})
@@ -92,8 +88,11 @@ class Pincite:
                 task.end("cancelled")
                 return []
             with curator.changing(on_wait):
-                curator.remove(names)
-                curator.tidy()
+                if purge:
+                    curator.purge(names)
+                else:
+                    curator.remove(names)
+                    curator.tidy()
             return names
 
     def documents(self, scope: Sequence[str] = ()) -> list[Document]:
@@ -158,7 +157,10 @@ class Pincite:
         resources = Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
         with self._task("ask", request.scope, request.question) as task:
             asking = Asking(task, request, resources, on_event, should_stop)
-            return asking.answer(), asking.released()
+            try:
+                return asking.answer(), asking.released()
+            except RightsWithdrawnError as error:
+                return _withdrawn(task, request, str(error)), asking.released()
 
     def evaluate(
         self,
@@ -202,24 +204,3 @@ class Pincite:
         """Call before an answer is copied or saved. Raises `DeniedError`."""
         with self._task("export") as task:
             History(task).authorise_export(answer, destination)
-
-    def search_trace(self, query: TraceQuery) -> list[ShownRecord]:
-        with self._task("trace search") as task:
-            return Auditor(task).search(query)
-
-    def verify_trace(self, checkpoints: Sequence[bytes] = (), public_key: bytes | None = None) -> Verification:
-        with self._task("trace verify") as task:
-            return Auditor(task).verify(checkpoints, public_key)
-
-    def export_trace(self, path: Path, query: TraceQuery | None = None) -> Verification:
-        """A signed pack, or one report if `path` ends in .html or .csv."""
-        with self._task("trace export") as task:
-            return Auditor(task).export(Path(path), query)
-
-    def runs(self, limit: int = 20) -> list[RunSummary]:
-        with self._task("trace list") as task:
-            return Auditor(task).runs(limit)
-
-    def records(self, run: str) -> list[ShownRecord]:
-        with self._task("trace show") as task:
-            return Auditor(task).records(run)

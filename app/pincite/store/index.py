@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -33,7 +34,6 @@ class Index:
     def create_text(self) -> None:
         """Start an empty full-text table, in place of any that is unfinished or of another version."""
         import pyarrow
-        from lancedb.index import FTS
 
         for stale in self._folder.glob("text-*"):
             shutil.rmtree(stale) if stale.is_dir() else stale.unlink()
@@ -42,7 +42,7 @@ class Index:
         )
         with _explained():
             table = self._tables[_TEXT] = self._connect().create_table(_TEXT, schema=schema)
-            table.create_index("terms", config=FTS(with_position=False, remove_stop_words=True, ascii_folding=True))
+            _index_terms(table)
 
     def mark_text_ready(self) -> None:
         (self._folder / f"{_TEXT}.ready").touch()
@@ -99,6 +99,17 @@ class Index:
                     # Old versions stay a while for searches that are still running on them.
                     table.optimize(cleanup_older_than=timedelta(minutes=10))
 
+    def shed_deleted(self) -> None:
+        """Deleted rows stay in old versions, in data files and among the index's words until all three are redone."""
+        with _explained():
+            for name in (path.stem for path in self._folder.glob("*.ready")):
+                table = self._table(name)
+                table.optimize(compaction_options={"materialize_deletions_threshold": 0.0})
+                if name == _TEXT:
+                    _index_terms(table)
+                with warnings.catch_warnings(action="ignore"):
+                    table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+
     def search_text(self, words: str, allowed: Allowed, limit: int) -> list[tuple[str, int]]:
         from lancedb.query import MatchQuery
 
@@ -150,6 +161,14 @@ def _explained() -> Iterator[None]:
     except (RuntimeError, ValueError, OSError) as error:
         cause = str(error).splitlines()[0][:200]
         raise StoreError(f"The index cannot be used ({cause}). Delete the index folder to have it rebuilt.") from error
+
+
+def _index_terms(table: Any) -> None:
+    from lancedb.index import FTS
+
+    table.create_index(
+        "terms", config=FTS(with_position=False, remove_stop_words=True, ascii_folding=True), replace=True
+    )
 
 
 def _vector_table(fingerprint: str) -> str:

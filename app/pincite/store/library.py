@@ -56,6 +56,12 @@ class Library:
         self.index.tidy({document.id for document in documents})
         self.originals.tidy({document.sha256 for document in documents})
 
+    def shed_deleted(self) -> None:
+        """Leave nothing on disk of the documents that have been removed. Safe to repeat after a crash."""
+        self.catalogue.shed_deleted()
+        self.tidy()
+        self.index.shed_deleted()
+
     def ensure_index(self) -> None:
         if not self.index.has_text():
             with self.changing():

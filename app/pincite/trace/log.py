@@ -84,10 +84,17 @@ class Trace:
         with failing_as(CANNOT_READ), self.index.opened() as database:
             return {run: list(self.index.records(database, "WHERE run = ? ORDER BY id", run)) for run in runs}
 
-    def documents(self) -> list[str]:
-        """Every document that a record concerns."""
+    def documents(self, *, tool: str | None = None) -> set[str]:
+        """Every document that a record concerns, or that a change made by `tool` does."""
+        changed = (
+            " WHERE EXISTS (SELECT 1 FROM concerns JOIN records ON records.id = record"
+            " WHERE document = documents.id AND event = 'change' AND tool = :tool)"
+        )
         with failing_as(CANNOT_READ), self.index.opened() as database:
-            return [name for (name,) in database.execute("SELECT name FROM documents")]
+            return {
+                name
+                for (name,) in database.execute(f"SELECT name FROM documents{changed * bool(tool)}", {"tool": tool})
+            }
 
     def records(self, run: str, *, user: str | None = None) -> list[Record]:
         """The records of the run with this id, or of the only one whose id starts so, among those of `user`."""
