@@ -1,0 +1,95 @@
+"""Write what the user takes away. Each export is put to the gate first."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pincite.domain.answers import Answer, Citation
+from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.library import Denial
+from pincite.service import highlights
+from pincite.service.memos import markdown_memo, word_memo
+
+if TYPE_CHECKING:
+    from pincite.service.api import Pincite
+
+
+def save_answer(pincite: Pincite, answer: Answer, path: Path) -> None:
+    """The ending of `path` chooses the format."""
+    from pincite.service.sheets import answer_workbook
+
+    formats: dict[str, Callable[[Answer], bytes]] = {".docx": word_memo, ".md": markdown_memo, ".xlsx": answer_workbook}
+    if path.suffix.lower() not in formats:
+        raise UsageError("The file's name must end in .docx, .md or .xlsx.")
+    pincite.authorise_export(answer, str(path))
+    _write(path, formats[path.suffix.lower()](answer))
+
+
+def save_tables(pincite: Pincite, document: str, page: int, path: Path) -> None:
+    from pincite.service.sheets import tables_workbook
+
+    read = pincite.read(document, page)
+    if isinstance(read, Denial):
+        raise DeniedError(str(read))
+    name, (content,) = read
+    if not content.tables:
+        raise UsageError("This page has no table.")
+    pincite.authorise_export(_page_as_answer(name, page), str(path))
+    _write(path, tables_workbook(name, page, content.tables))
+
+
+def page_image(pincite: Pincite, citation: Citation) -> bytes:
+    """The redacted page as a PNG, with the cited cell or passage marked."""
+    read = pincite.read(citation.document, citation.page)
+    if isinstance(read, Denial):
+        raise DeniedError(str(read))
+    name, (page,) = read
+    boxes = highlights.of_citation(page, citation).boxes(page)
+    if not boxes and not citation.quote and citation.box:
+        boxes = [citation.box]
+    image = pincite.page_image(name, citation.page, boxes, None if boxes else citation.quote)
+    if isinstance(image, Denial):
+        raise DeniedError(str(image))
+    return image
+
+
+def save_page_image(pincite: Pincite, citation: Citation, path: Path) -> None:
+    image = page_image(pincite, citation)
+    pincite.authorise_export(_page_as_answer(citation.document, citation.page), str(path))
+    _write(path, image)
+
+
+def suggested_path(words: str, suffix: str) -> Path:
+    """A name not yet taken, in the user's documents folder if there is one."""
+    import platformdirs
+
+    folder = platformdirs.user_documents_path()
+    folder = folder if folder.is_dir() else Path.home()
+    stem = "-".join(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", words.lower()))[:8])[:60] or "pincite"
+    path, copy = folder / f"{stem}{suffix}", 1
+    while path.exists():
+        copy += 1
+        path = folder / f"{stem}-{copy}{suffix}"
+    return path
+
+
+def _page_as_answer(document: str, page: int) -> Answer:
+    """The gate judges an export by the pages that it cites."""
+    return Answer("", "fast", "", "answered", "", "", citations=(Citation(document, page),))
+
+
+def _write(path: Path, data: bytes) -> None:
+    """Whole or not at all, and readable by its owner alone."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        partial.replace(path)
+    except OSError as error:
+        if partial.exists():
+            partial.unlink()
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from error

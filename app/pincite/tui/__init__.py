@@ -1,0 +1,1 @@
+"""The workspace that `pincite` opens. It shows what the service returns and holds no logic."""

@@ -1,0 +1,111 @@
+"""The text of an answer and of the work that leads to it."""
+
+import re
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.style import Style
+
+from pincite.domain.answers import Answer, Citation, Moved, Outcome
+from pincite.domain.library import Hit
+from pincite.domain.text import shorten, squeeze
+from pincite.service import outcomes
+from pincite.tui.literal import MUTED, counted, file_name, lines, literal, one_line
+
+BADGES: dict[Outcome, tuple[str, str]] = {
+    "answered": ("✓", "$text-success"),
+    "insufficient": ("?", "$text-warning"),
+    "conflict": ("≠", "$text-secondary"),
+    "denied": ("⊘", "$text-error"),
+    "budget": ("◔", "$text-primary"),
+    "cancelled": ("■", MUTED),
+}
+_MARK = "bold $text-accent"
+_GAUGE_CELLS = 10
+
+
+def badge(outcome: Outcome) -> Content:
+    sign, colour = BADGES[outcome]
+    return Content.styled(f"{sign} {outcomes.HEADLINES[outcome]}", f"bold {colour}")
+
+
+def headline(answer: Answer) -> Content:
+    usage = answer.usage
+    effort = f"  {answer.lane} lane · {counted(usage.steps, 'step')} · {usage.seconds:.1f} s"
+    return badge(answer.outcome) + Content.styled(effort, MUTED)
+
+
+def statement(answer: Answer) -> Content:
+    """A click on a mark such as [1] opens its source."""
+    text = literal(outcomes.statement(answer))
+    for mark in re.finditer(r"\[([1-9][0-9]?)\]", text.plain):
+        if int(mark[1]) <= len(answer.citations):
+            text = text.stylize(Style.from_meta({"@click": f"cite({mark[1]})"}), *mark.span())
+    return text
+
+
+def working(answer: Answer) -> Content:
+    if not (calculation := answer.calculation):
+        return Content()
+    result = one_line(f"= {calculation.expression} = ") + one_line(outcomes.figure(calculation.result), "bold")
+    return lines(one_line(calculation.formula, MUTED), result)
+
+
+def source(answer: Answer, mark: int) -> Content:
+    citation = answer.citations[mark - 1]
+    operands = [o for o in answer.calculation.operands if o.citation == mark] if answer.calculation else []
+    named = [one_line(f"{o.name} = ") + one_line(f"{outcomes.figure(o.value)} {o.unit}", "bold") for o in operands]
+    start = Content.styled(f"[{mark}] ", _MARK)
+    if named:
+        return lines(start + Content("; ").join(named), one_line(_where(citation), MUTED).pad_left(4))
+    if citation.cell:
+        detail = f"{citation.cell.row} › {citation.cell.column}"
+    else:
+        quote = squeeze(citation.quote or "")
+        detail = f"“{shorten(quote, 240)}”" if quote and quote not in answer.answer else ""
+    return lines(start + one_line(_where(citation)), one_line(detail, MUTED) if detail else None)
+
+
+def side(answer: Answer, mark: int) -> Content:
+    """One side of a conflict."""
+    citation = answer.citations[mark - 1]
+    return lines(
+        Content.styled(f"[{mark}] ", _MARK) + one_line(_where(citation), "bold"),
+        one_line(f"{citation.cell.row} › {citation.cell.column}", MUTED) if citation.cell else None,
+        one_line(f"“{shorten(citation.quote, 400)}”") if citation.quote else None,
+    )
+
+
+def evidence(hit: Hit) -> Content:
+    where = f"{file_name(hit.document)}, page {hit.page}" if hit.page else f"{hit.document} (closed to you)"
+    return lines(one_line(where), one_line(shorten(squeeze(hit.excerpt), 110), MUTED))
+
+
+def notes(answer: Answer) -> list[tuple[Content, Content]]:
+    sections = {"Assumed": answer.assumptions, "Missing": answer.gaps, "Try": [outcomes.advice(answer)]}
+    return [
+        (Content.styled(f"{'' if number else title:<9}", "bold"), one_line(item))
+        for title, items in sections.items()
+        for number, item in enumerate(filter(None, items))
+    ]
+
+
+def steps(moves: Sequence[Moved]) -> list[tuple[Content, Content]]:
+    return [(one_line(m.tool, "$text-primary").truncate(10, pad=True), one_line(m.reason, MUTED)) for m in moves]
+
+
+def needs(move: Moved) -> list[tuple[Content, Content]]:
+    covered = [(Content.styled("✓ covered ", "$text-success"), one_line(need)) for need in move.covered]
+    return covered + [(Content.styled("○ open    ", "$text-warning"), one_line(need)) for need in move.open]
+
+
+def budget(move: Moved, seconds: float) -> Content:
+    usage = move.usage
+    used = min(-(-_GAUGE_CELLS * usage.steps // move.max_steps), _GAUGE_CELLS)
+    gauge = Content.assemble(("━" * used, "$text-primary"), ("━" * (_GAUGE_CELLS - used), "$foreground 20%"))
+    tokens = counted(usage.prompt_tokens + usage.output_tokens, "token")
+    return gauge + Content.styled(f" step {usage.steps} of {move.max_steps} · {tokens} · {seconds:.0f} s", MUTED)
+
+
+def _where(citation: Citation) -> str:
+    return f"{file_name(citation.document)}, page {citation.page}"

@@ -1,0 +1,226 @@
+"""The workspace. Its first frame needs nothing but Textual: the service and the models load behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual import on, work
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Footer, TabbedContent, TabPane
+
+from pincite.service import shelves
+from pincite.tui import themes
+from pincite.tui.adding import AddingBar
+from pincite.tui.audit import Audit
+from pincite.tui.desks import AskDesk, Desk
+from pincite.tui.dialogs import Confirm, Notice
+from pincite.tui.forms import PickFolder
+from pincite.tui.help import help_text
+from pincite.tui.library import Library
+from pincite.tui.literal import tell
+from pincite.tui.session import Session, explain
+
+if TYPE_CHECKING:
+    from pincite.service.api import Pincite
+
+_WIDE = 110
+
+
+class PinciteApp(App[object]):
+    TITLE = "Pincite"
+    CSS_PATH = "workspace.tcss"
+    AUTO_FOCUS = "#question"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f1", "help", "Help"),
+        Binding("ctrl+q", "quit", "Quit", priority=True),
+        Binding("f2", "show('ask')", show=False),
+        Binding("f3", "show('library')", show=False),
+        Binding("f4", "show('audit')", show=False),
+        Binding("f7", "adding('details')", show=False),
+        Binding("f8", "adding('close')", show=False),
+        Binding("ctrl+n", "add_folder", show=False),
+        Binding("ctrl+t", "toggle_dark", show=False),
+    ]
+
+    def __init__(self, connect: Callable[[], Pincite], theme: str = themes.DARK.name) -> None:
+        super().__init__()
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.theme = theme if theme in self.available_themes else themes.DARK.name
+        self.animation_level = "none"
+        self.session = Session(connect)
+        self.ask = AskDesk(self.session)
+        self.library = Library(self.session)
+        self.audit = Audit(self.session)
+        self.adding = AddingBar(self.session)
+        self._tabs = TabbedContent(initial="ask")
+        self._desks: dict[str, Desk | Audit] = {
+            "ask": self.ask,
+            "library": Desk(self.session, self.library, self.library.table),
+            "audit": self.audit,
+        }
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return themes.MARK_COLOURS
+
+    def compose(self) -> ComposeResult:
+        with self._tabs:
+            for key, name in enumerate(self._desks, 2):
+                title = Content.assemble(name.title(), (f" F{key}", "dim"))
+                yield TabPane(title, *([self.ask] if name == "ask" else []), id=name)
+        yield self.adding
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._tabs.query_one("Tabs").can_focus = False
+        self.call_after_refresh(self._open)
+
+    def on_unmount(self) -> None:
+        self.session.closing.set()
+
+    @work
+    async def _open(self) -> None:
+        """The other tabs are built only now, to keep the first frame early."""
+        for name in ("library", "audit"):
+            await self._tabs.get_pane(name).mount(self._desks[name])
+        self._focus_tab()
+        if await self._list_library():
+            self.ask.conversation.welcome.show_notices(await self.session.call(_prepare))
+
+    @on(Library.Changed)
+    @on(AddingBar.Stored)
+    @work(exclusive=True, group="library")
+    async def _library_changed(self) -> None:
+        await self._list_library()
+
+    async def _list_library(self) -> bool:
+        try:
+            documents, failures = await self.session.call(lambda p: (p.documents(), p.unreadable_files()))
+        except Exception as error:
+            welcome = self.ask.conversation.welcome
+            welcome.show_problem(explain(error))
+            if not welcome.display or self._tabs.active != "ask":
+                tell(self, explain(error), "error")
+            return False
+        self.ask.conversation.show_library(documents)
+        self.library.show(shelves.entries(documents, failures))
+        return True
+
+    def action_show(self, tab: str) -> None:
+        self._tabs.screen.set_focus(None)
+        if self._tabs.active == tab:
+            self._focus_tab()
+        self._tabs.active = tab
+
+    def on_tabbed_content_tab_activated(self) -> None:
+        self._focus_tab()
+        if self._tabs.active == "library" and self.library.is_mounted:
+            self._library_changed()
+
+    def _focus_tab(self) -> None:
+        desk = self._desks[self._tabs.active]
+        if desk.is_mounted and not desk.has_focus_within:
+            desk.take_focus()
+
+    def on_library_ask_within(self, message: Library.AskWithin) -> None:
+        self.ask.conversation.narrow_to(message.document)
+        self.ask.source.hide()
+        self.action_show("ask")
+
+    def on_library_rescan(self, message: Library.Rescan) -> None:
+        self.adding.start(message.additions)
+
+    @work(group="dialog")
+    async def action_add_folder(self) -> None:
+        if addition := await self.push_screen_wait(PickFolder(Path.home())):
+            self.adding.start([addition])
+            self._tabs.screen.set_focus(None)
+            self._focus_tab()
+
+    async def action_adding(self, action: str) -> None:
+        await self.adding.run_action(action)
+
+    def action_help(self) -> None:
+        self.push_screen(Notice("Keys", help_text()))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = themes.LIGHT.name if self.current_theme.dark else themes.DARK.name
+
+    async def action_quit(self) -> None:
+        if not self.adding.is_busy or isinstance(self.screen, Confirm):
+            self.exit()
+            return
+        question = "Files are still being added. What was read is kept, and a re-scan carries on. Quit now?"
+        self.push_screen(Confirm("Quit", question, "Quit"), lambda agreed: self.exit() if agreed else None)
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        """Textual's own include a screenshot, which would be an export around the gate."""
+        conversation, source = self.ask.conversation, self.ask.source
+        commands: list[tuple[str, str, Widget, str, str]] = [
+            ("Open the source", "The cited page, highlighted", conversation, "ask", "open_source"),
+            ("Go deeper", "Ask again in the deep lane", conversation, "ask", "go_deeper"),
+            ("Save the answer", "As a Word or Markdown memo, or for Excel", conversation, "ask", "save"),
+            ("Mark the answer wrong", "Keep it as a test case", conversation, "ask", "mark_wrong"),
+            ("History", "Reopen an earlier answer", conversation, "ask", "history"),
+            ("Re-scan", "Look for new, changed and deleted files", self.library, "library", "rescan"),
+            ("Show denials", "Runs in which the policy refused something", self.audit, "audit", "denials"),
+            ("Export the trace", "A signed pack for an auditor", self.audit, "audit", "export"),
+        ]
+        if self._tabs.active == "ask" and source.display:
+            commands.append(("Go to a page or section", "In the open source", source, "ask", "go_to"))
+            commands.append(("Page image", "The page as printed", source, "ask", "image"))
+        if self._tabs.active == "library":
+            commands.append(("Correct the card", "Its company or period", self.library, "library", "correct"))
+            commands.append(("Remove the document", "From the library", self.library, "library", "remove"))
+            commands.append(("Remove the collection", "With all its files", self.library, "library", "remove(True)"))
+        for title, meaning, owner, tab, action in commands:
+            if owner.check_action(action, ()):
+                yield SystemCommand(title, meaning, partial(self._run_in, tab, owner, action))
+        yield SystemCommand("Add a folder", "Put its documents in the library", self.action_add_folder)
+        for name, meaning in (("ask", "Questions and answers"), ("library", "The documents"), ("audit", "The trace")):
+            yield SystemCommand(name.title(), meaning, partial(self.action_show, name))
+        yield SystemCommand("Light or dark", "Switch between the two", self.action_toggle_dark)
+        yield SystemCommand("Theme", "Choose other colours", self.action_change_theme)
+        yield SystemCommand("Help", "Every key", self.action_help)
+        yield SystemCommand("Quit", "Leave Pincite", self.action_quit)
+
+    async def _run_in(self, tab: str, owner: Widget, action: str) -> None:
+        if self._tabs.active != tab:
+            self.action_show(tab)
+        await owner.run_action(action)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's crash report prints local variables, which hold document text."""
+        super()._handle_exception(error)
+        self._exit_renderables[:] = [Text(f"pincite: {explain(getattr(error, 'error', error))}")]
+
+
+def _connect() -> Pincite:
+    from pincite.service.api import Pincite
+
+    return Pincite()
+
+
+def _prepare(pincite: Pincite) -> list[str]:
+    from pincite.service import readiness
+
+    return readiness.model_notices(pincite.workspace)
+
+
+def run() -> int:
+    app = PinciteApp(_connect, themes.remembered())
+    try:
+        app.run()
+    finally:
+        app.session.close()
+    themes.remember(app.theme)
+    return app.return_code or 0

@@ -1,0 +1,244 @@
+"""The question box and the answers above it."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Input, Label, Select
+
+from pincite.domain.answers import Answer, Request
+from pincite.domain.library import Document
+from pincite.domain.text import scrub, shorten, squeeze
+from pincite.service import exports, feedback, outcomes, shelves
+from pincite.service.timelines import scope_of
+from pincite.tui import answer_text
+from pincite.tui.dialogs import Choose, SaveAs
+from pincite.tui.forms import MarkWrong
+from pincite.tui.literal import MUTED, file_name, lines, one_line, tell
+from pincite.tui.session import Session, explain, reported
+from pincite.tui.turn import Cited, Sources, Turn
+from pincite.tui.welcome import Welcome
+
+if TYPE_CHECKING:
+    from pincite.service.api import Pincite
+
+Lane = Literal["auto", "fast", "deep"]
+
+_LANES: list[tuple[str, Lane]] = [("Automatic", "auto"), ("Fast", "fast"), ("Deep", "deep")]
+_ALL = (Content("All documents"), "")
+_FORMATS = {".docx": "Memo for Word", ".md": "Memo in Markdown", ".xlsx": "Figures and sources for Excel"}
+_TURNS_KEPT = 20
+
+
+class Conversation(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "stop", "Stop"),
+        Binding("ctrl+o", "open_source", "Source", tooltip="Open the cited page"),
+        Binding("ctrl+d", "go_deeper", "Deeper", priority=True, tooltip="Ask again in the deep lane"),
+        Binding("ctrl+s", "save", "Save", tooltip="Save as a memo or a workbook"),
+        Binding("ctrl+r", "history", "History"),
+        Binding("ctrl+g", "mark_wrong", "Mark wrong", show=False),
+        Binding("up", "to_sources", show=False),
+        Binding("pageup", "scroll_turns(-1)", show=False, priority=True),
+        Binding("pagedown", "scroll_turns(1)", show=False, priority=True),
+    ]
+
+    class Began(Message):
+        pass
+
+    class Answered(Message):
+        def __init__(self, answer: Answer) -> None:
+            super().__init__()
+            self.answer = answer
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._folders: list[str] = []
+        self._running_turn: Turn | None = None
+        self._stop = threading.Event()
+        self.welcome = Welcome()
+        self.box = Input(placeholder="Ask a question about your documents", id="question", compact=True)
+        self.box.select_on_focus = False
+        self._turns = VerticalScroll(self.welcome, id="turns", can_focus=False)
+        self._scope = Select([_ALL], allow_blank=False, compact=True, id="scope")
+        self._lane = Select(_LANES, allow_blank=False, compact=True, id="lane")
+
+    def compose(self) -> ComposeResult:
+        yield self._turns
+        with Vertical(id="asking"):
+            yield self.box
+            yield Horizontal(Label("In"), self._scope, Label("Lane"), self._lane)
+
+    def show_library(self, documents: Sequence[Document]) -> None:
+        self.welcome.show_library(documents)
+        self._folders = shelves.folders(documents)
+        scope = self._scope.selection or ""
+        self.narrow_to(scope if scope in self._folders or any(d.name == scope for d in documents) else "")
+
+    def narrow_to(self, scope: str) -> None:
+        options = [_ALL, *((one_line(folder), folder) for folder in self._folders)]
+        if scope and scope not in self._folders:
+            options.insert(1, (one_line(file_name(scope)), scope))
+        with self.prevent(Select.Changed):
+            self._scope.set_options(options)
+            self._scope.value = scope
+
+    def on_select_changed(self) -> None:
+        if self.has_focus_within:
+            self.box.focus()
+
+    @property
+    def turn(self) -> Turn | None:
+        """The one that the keys act on: where the focus is, or else the last."""
+        turns = list(self._turns.query(Turn))
+        return next((turn for turn in turns if turn.has_focus_within), turns[-1] if turns else None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        answer = self.turn.answer if self.turn else None
+        possible = {
+            "stop": self._running_turn is not None,
+            "open_source": bool(answer and answer.citations),
+            "go_deeper": bool(answer and answer.lane == "fast" and not self._running_turn),
+            "save": answer is not None,
+            "mark_wrong": answer is not None,
+            "to_sources": self.box.has_focus,
+        }
+        return possible.get(action, True)
+
+    @on(Input.Submitted, "#question")
+    async def _submitted(self) -> None:
+        question = squeeze(scrub(self.box.value))
+        if not question and self.welcome.invites:
+            await self.app.run_action("add_folder")
+        scope = (self._scope.selection,) if self._scope.selection else ()
+        if question and self._begin(Turn(question, scope), self._lane.selection or "auto", may_follow=True):
+            self.box.clear()
+
+    def _begin(self, turn: Turn, lane: Lane, *, may_follow: bool = False) -> bool:
+        if self._running_turn:
+            tell(self, "One question at a time. Press Escape to stop this one.")
+            return False
+        earlier = self._turns.query(Turn)
+        self._running_turn, self._stop = turn, threading.Event()
+        self._ask(turn, lane, earlier.last().question if earlier and may_follow else None, self._stop)
+        return True
+
+    @work(group="ask")
+    async def _ask(self, turn: Turn, lane: Lane, previous: str | None, stop: threading.Event) -> None:
+        closing = self._session.closing
+
+        def understand(pincite: "Pincite") -> str:
+            from pincite.service.follow_ups import whole_question
+
+            return whole_question(turn.question, previous, pincite.documents(), pincite.workspace.glossary)
+
+        await self._add(turn)
+        self._turns.anchor()
+        try:
+            if previous:
+                turn.understand(await self._session.call(understand))
+            request = Request(turn.question, lane, turn.scope)
+            answer = await self._session.call(
+                lambda pincite: pincite.ask(
+                    request, on_event=turn.report, should_stop=lambda: stop.is_set() or closing.is_set()
+                )
+            )
+        except Exception as error:
+            await turn.fail(explain(error))
+        else:
+            await self._finish(turn, answer)
+        finally:
+            self._running_turn = None
+        self.refresh_bindings()
+
+    async def _add(self, turn: Turn) -> None:
+        self.welcome.display = False
+        self.post_message(self.Began())
+        await self._turns.remove_children(list(self._turns.query(Turn))[:-_TURNS_KEPT])
+        await self._turns.mount(turn)
+        self.refresh_bindings()
+
+    async def _finish(self, turn: Turn, answer: Answer) -> None:
+        if turn.has_focus_within:
+            self.box.focus()
+        await turn.finish(answer)
+        self._turns.anchor(False)
+        self.post_message(self.Answered(answer))
+        self.call_after_refresh(self.reveal_last)
+        self.refresh_bindings()
+
+    def reveal_last(self) -> None:
+        """A long answer is shown from its top."""
+        if turns := self._turns.query(Turn):
+            self._turns.scroll_to(y=turns.last().virtual_region.y, animate=False, immediate=True)
+
+    def action_stop(self) -> None:
+        if self._running_turn:
+            self._stop.set()
+            self._running_turn.stopping()
+
+    def action_to_sources(self) -> None:
+        if self.turn and (sources := self.turn.query(Sources)):
+            sources.first().focus()
+
+    def action_scroll_turns(self, pages: int) -> None:
+        self._turns.scroll_page_down(animate=False) if pages > 0 else self._turns.scroll_page_up(animate=False)
+
+    def action_open_source(self) -> None:
+        if self.turn and (answer := self.turn.answer) and answer.citations:
+            self.post_message(Cited(answer.citations, 1, outcomes.statement(answer)))
+
+    def on_turn_wanted(self, wanted: Turn.Wanted) -> None:
+        getattr(self, f"action_{wanted.action}")(wanted.turn)
+
+    def action_go_deeper(self, turn: Turn | None = None) -> None:
+        if (turn := turn or self.turn) and self._begin(Turn(turn.question, turn.scope), "deep"):
+            self.box.focus()
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_save(self, turn: Turn | None = None) -> None:
+        if not (turn := turn or self.turn) or not (answer := turn.answer):
+            return
+        if path := await self.app.push_screen_wait(SaveAs("Save this answer", answer.question, _FORMATS)):
+            await self._session.call(lambda pincite: exports.save_answer(pincite, answer, path))
+            tell(self, f"Saved {path}")
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_mark_wrong(self, turn: Turn | None = None) -> None:
+        if not (turn := turn or self.turn) or not (answer := turn.answer):
+            return
+        if right := await self.app.push_screen_wait(MarkWrong(answer.unit)):
+            path = await self._session.call(lambda pincite: feedback.mark_wrong(pincite, answer, right.text))
+            tell(self, f"Kept as a test case in {path}")
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_history(self) -> None:
+        answers = await self._session.call(lambda pincite: pincite.history(100))
+        if not answers:
+            tell(self, "There are no earlier answers that you may read today.")
+            return
+        chosen = await self.app.push_screen_wait(Choose("Earlier answers", [_entry(answer) for answer in answers]))
+        if chosen is None:
+            return
+        trace = answers[chosen].trace
+        # Reading the run puts it to the policy once more, in case that changed while the list was open.
+        scope = await self._session.call(lambda pincite: scope_of(pincite, trace))
+        turn = Turn(answers[chosen].question, scope)
+        await self._add(turn)
+        await self._finish(turn, answers[chosen])
+
+
+def _entry(answer: Answer) -> Content:
+    sign, colour = answer_text.BADGES[answer.outcome]
+    said = one_line(shorten(squeeze(outcomes.statement(answer)), 64), MUTED).pad_left(2)
+    return lines(Content.styled(f"{sign} ", colour) + one_line(answer.question), said)

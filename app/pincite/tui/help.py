@@ -1,0 +1,57 @@
+"""Every key, on one page."""
+
+from textual.content import Content
+
+_KEYS = {
+    "Anywhere": (
+        ("F2 F3 F4", "Ask, Library, Audit"),
+        ("Ctrl+P", "Find any command by name"),
+        ("Ctrl+N", "Add a folder"),
+        ("Ctrl+T", "Light or dark"),
+        ("Tab", "The next control"),
+        ("Ctrl+Q", "Quit"),
+    ),
+    "Ask": (
+        ("Enter", "Ask. Follow up with “and in 2024?”"),
+        ("Escape", "Stop the question"),
+        ("Ctrl+O", "Open the first source"),
+        ("↑", "Go to the sources; Enter or 1 to 9 opens one"),
+        ("Ctrl+D", "Ask again in the deep lane, which investigates"),
+        ("Ctrl+S", "Save as a memo or a workbook"),
+        ("Ctrl+G", "Mark the answer wrong"),
+        ("Ctrl+R", "Earlier answers"),
+        ("PgUp PgDn", "Scroll the answers"),
+    ),
+    "Source": (
+        ("1 to 9", "The answer's other sources and operands"),
+        ("n p g", "Next page, previous page, go to a page or section"),
+        ("o f", "Outline, find"),
+        ("i", "The page as printed, with the highlight"),
+        ("x", "Save the page's tables for Excel"),
+        ("Escape", "Back"),
+    ),
+    "Library": (
+        ("Enter q", "Read the document, ask within it"),
+        ("a r", "Add a folder, re-scan"),
+        ("f c", "Filter, correct the card"),
+        ("x X", "Remove the document, its whole collection"),
+    ),
+    "Audit": (
+        ("Enter", "The run's timeline"),
+        ("f d m", "Filter, denials only, older runs"),
+        ("r x", "Refresh and verify, export"),
+    ),
+}
+
+
+def help_text() -> Content:
+    sections = [
+        Content("\n").join(
+            [
+                Content.styled(title, "bold $text-primary"),
+                *(Content.assemble((f"  {key:<11}", "bold $text-accent"), meaning) for key, meaning in keys),
+            ]
+        )
+        for title, keys in _KEYS.items()
+    ]
+    return Content("\n\n").join(sections)
