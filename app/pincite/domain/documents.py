@@ -18,6 +18,8 @@ class Cell(Struct, frozen=True, omit_defaults=True):
     unit: str = ""
     """"%" or a currency code, when the cell itself shows one."""
     box: Box | None = None
+    doubtful: bool = False
+    """OCR was unsure of a digit in it."""
 
 
 class Row(Struct, frozen=True, omit_defaults=True):
@@ -38,6 +40,22 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """The note that gives the scale, such as "in millions, except per share"."""
     currency: str = ""
     statement: Statement = ""
+    lines: tuple[int, ...] = ()
+    """In a spreadsheet, the number of each row. The title then starts with the sheet's name and a colon."""
+    letters: tuple[str, ...] = ()
+    """In a spreadsheet, the letter of the labels' column and of each value column."""
+    day_first: bool | None = None
+    """In a spreadsheet, whether 01/02/2024 is in February, if that is known."""
+
+    @property
+    def sheet(self) -> str:
+        """The sheet's name as a formula would write it, or "" outside a spreadsheet."""
+        name = self.title.partition(":")[0] if self.lines else ""
+        return name if not name or name.isidentifier() else "'" + name.replace("'", "''") + "'"
+
+    def address(self, row: int, column: int) -> str:
+        """Where a value cell stands in its spreadsheet, such as Sheet!B7, or "" outside one."""
+        return f"{self.sheet}!{self.letters[column + 1]}{self.lines[row]}" if self.lines else ""
 
     def grid(self) -> list[list[str]]:
         """The table as text cells, with its header first if it has one."""
@@ -60,6 +78,8 @@ class Block(Struct, frozen=True, omit_defaults=True):
     kind: BlockKind = "paragraph"
     box: Box | None = None
     table: Table | None = None
+    doubtful: bool = False
+    """OCR was unsure of a digit in it."""
 
 
 class Page(Struct, frozen=True, omit_defaults=True):
@@ -67,6 +87,8 @@ class Page(Struct, frozen=True, omit_defaults=True):
     blocks: tuple[Block, ...] = ()
     label: str = ""
     """The page number as printed."""
+    ocr: bool = False
+    """Its text was recognised from a picture."""
 
     @property
     def text(self) -> str:

@@ -10,8 +10,7 @@ from pincite.domain.errors import UsageError
 from pincite.domain.library import Failure
 from pincite.domain.text import scrub
 from pincite.ingest.worker import printable
-
-_LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
+from pincite.readers.containers import is_litter
 
 
 class Source(NamedTuple):
@@ -23,6 +22,8 @@ class Source(NamedTuple):
     path: Path
     files: dict[str, Path]
     failures: list[Failure]
+    out_of_reach: set[str]
+    """Folders that cannot be listed and links that lead nowhere. What they held may only be unplugged."""
 
     @property
     def prefix(self) -> str:
@@ -43,11 +44,11 @@ def discover(given: Path, collection: str | None, bound: Mapping[str, Path]) -> 
         raise UsageError(f"{name!r} cannot name a collection: it must not be empty or hold / \\ * # or a comma.")
     if name in bound and root.is_relative_to(bound[name]):
         root = bound[name]
-    source = Source(name, root, path, {}, [])
+    source = Source(name, root, path, {}, [], set())
     if not path.exists():
         source.failures.append(Failure(str(given), "there is no such file or folder"))
         return source
-    for file in _walk(path, source.failures) if path.is_dir() else [path]:
+    for file in _walk(source) if path.is_dir() else [path]:
         document = name_of(name, root, file)
         if document in source.files:
             source.failures.append(
@@ -55,20 +56,23 @@ def discover(given: Path, collection: str | None, bound: Mapping[str, Path]) -> 
             )
         elif not file.is_file():
             source.failures.append(Failure(printable(file), "it is a broken link or not a regular file"))
+            source.out_of_reach.add(document)
         else:
             source.files[document] = file
     return source
 
 
-def _walk(folder: Path, failures: list[Failure]) -> Iterator[Path]:
+def _walk(source: Source) -> Iterator[Path]:
     def report(error: OSError) -> None:
-        failures.append(Failure(str(error.filename), f"the folder cannot be listed: {error.strerror}"))
+        source.failures.append(Failure(printable(error.filename), f"the folder cannot be listed: {error.strerror}"))
+        source.out_of_reach.add(name_of(source.collection, source.root, Path(error.filename)))
 
+    folder = source.path
     visited = {folder}
     for parent, folders, files in os.walk(folder, onerror=report, followlinks=True):
         # A link back into the tree would add its files twice, or never end.
         kept = []
-        for name in sorted(name for name in folders if not _is_litter(name)):
+        for name in sorted(name for name in folders if not is_litter(name)):
             child = Path(parent, name)
             target = child.resolve()
             loops = child.is_symlink() and (target.is_relative_to(folder) or folder.is_relative_to(target))
@@ -76,8 +80,4 @@ def _walk(folder: Path, failures: list[Failure]) -> Iterator[Path]:
                 visited.add(target)
                 kept.append(name)
         folders[:] = kept
-        yield from (Path(parent, name) for name in sorted(files) if not _is_litter(name))
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _LITTER
+        yield from (Path(parent, name) for name in sorted(files) if not is_litter(name))

@@ -1,82 +1,132 @@
 """Read files on all cores, so that one that hangs or crashes its reader costs only itself."""
 
+import os
 import queue
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
 
 from msgspec import json, msgpack
 
 from pincite.domain.library import Failure
 from pincite.domain.system import available_cores
-from pincite.ingest.worker import Request, Response, printable
+from pincite.ingest.worker import Request, Response
+from pincite.readers import limits
 
-SECONDS_PER_FILE = 900
 _MOST_WORKERS = 8
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
         self._process: subprocess.Popen[bytes] | None = None
+        self._timed_out = False
 
     def read(self, request: Request) -> Response:
-        if self._process is None:
-            command = [sys.executable, "-P", "-m", "pincite.ingest.worker"]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
-        process = self._process
-        assert process.stdin and process.stdout
-        deadline = threading.Timer(SECONDS_PER_FILE, process.kill)
+        self._timed_out = False
+        try:
+            process = self._process = self._process or self._start()
+            assert process.stdin
+            process.stdin.write(json.encode(request) + b"\n")
+            process.stdin.flush()
+            while not (reply := self._next_reply(process)):
+                pass
+            return msgpack.decode(reply, type=Response)
+        except (OSError, ValueError, EOFError):
+            self.close()
+            late = f"reading it made no progress for {limits.SECONDS} seconds"
+            reason = late if self._timed_out else "it crashed the reader, or needs more memory than the limit allows"
+            return Response(failure=Failure(request.shown_path, reason, request.name))
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "pincite.ingest.worker", str(limits.MEMORY_BYTES)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": str(self._scratch), "OPENBLAS_NUM_THREADS": "1"},
+            process_group=0,  # So that a converter it has started ends with it.
+        )
+
+    def _next_reply(self, process: subprocess.Popen[bytes]) -> bytes:
+        def time_out() -> None:
+            self._timed_out = True
+            _kill(process)
+
+        assert process.stdout
+        deadline = threading.Timer(limits.SECONDS, time_out)
         deadline.daemon = True
         deadline.start()
         try:
-            process.stdin.write(json.encode(request) + b"\n")
-            process.stdin.flush()
-            return msgpack.decode(process.stdout.read(int.from_bytes(process.stdout.read(8), "big")), type=Response)
-        except (OSError, ValueError):
-            self.close()
-            timed_out = deadline.finished.is_set()
-            reason = f"reading it took over {SECONDS_PER_FILE} seconds" if timed_out else "it crashed the reader"
-            return Response(failure=Failure(printable(request.path), reason, request.name))
+            if len(size := process.stdout.read(8)) < 8:
+                raise EOFError
+            return process.stdout.read(int.from_bytes(size, "big"))
         finally:
             deadline.cancel()
 
     def close(self) -> None:
         process, self._process = self._process, None
         if process:
-            process.kill()
+            _kill(process)
             process.wait()
 
 
-@contextmanager
-def reading(requests: Sequence[Request]) -> Iterator[Iterator[Response]]:
-    """Responses as they finish. Reading starts at once, and pauses while too many wait to be stored."""
-    waiting = iter(requests)
-    workers = [_Worker() for _ in range(min(available_cores(), _MOST_WORKERS, len(requests)))]
-    finished: queue.SimpleQueue[Response] = queue.SimpleQueue()
-    room = threading.Semaphore(8 * len(workers))
-    stopping = threading.Event()
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
 
-    def work(worker: _Worker) -> None:
-        while room.acquire() and not stopping.is_set() and (request := next(waiting, None)):
-            finished.put(worker.read(request))
+
+class Pool:
+    """Reading starts with the first request, and pauses while too many responses wait to be stored."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._workers = [_Worker(scratch) for _ in range(min(available_cores(), _MOST_WORKERS))]
+        self._waiting: queue.PriorityQueue[tuple[int, int, Request | None]] = queue.PriorityQueue()
+        self._finished: queue.SimpleQueue[tuple[Request, Response]] = queue.SimpleQueue()
+        self._room = threading.Semaphore(8 * len(self._workers))
+        self._order = count()
+        self._unanswered = 0
+        for worker in self._workers:
+            threading.Thread(target=self._work, args=(worker,), daemon=True).start()
+
+    def submit(self, request: Request) -> None:
+        """Members go first, so that few of them lie unpacked at a time."""
+        self._unanswered += 1
+        self._waiting.put((-request.depth, next(self._order), request))
+
+    def responses(self) -> Iterator[tuple[Request, Response]]:
+        """As they finish, including those to requests submitted meanwhile."""
+        while self._unanswered:
+            answered = self._finished.get()
+            self._unanswered -= 1
+            self._room.release()
+            yield answered
+
+    def _work(self, worker: _Worker) -> None:
+        while self._room.acquire() and (request := self._waiting.get()[2]):
+            self._finished.put((request, worker.read(request)))
         worker.close()
 
-    def responses() -> Iterator[Response]:
-        for _ in requests:
-            response = finished.get()
-            room.release()
-            yield response
-
-    for worker in workers:
-        threading.Thread(target=work, args=(worker,), daemon=True).start()
-    try:
-        yield responses()
-    finally:
-        stopping.set()
-        for worker in workers:
-            room.release()
+    def close(self) -> None:
+        for _ in self._workers:
+            self._waiting.put((-sys.maxsize, next(self._order), None))
+            self._room.release()
+        for worker in self._workers:
             worker.close()
+
+
+@contextmanager
+def reading_pool() -> Iterator[Pool]:
+    """What the workers unpack or convert lies in a private folder, which goes when the pool does."""
+    with tempfile.TemporaryDirectory(prefix="pincite-", ignore_cleanup_errors=True) as scratch:
+        pool = Pool(Path(scratch))
+        try:
+            yield pool
+        finally:
+            pool.close()

@@ -3,26 +3,42 @@
 import gc
 import hashlib
 import os
+import resource
 import signal
 import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, json, msgpack
 
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.library import Contents, Document, EncodedPage, Failure, Reading, TableEntry
+from pincite.readers import limits
+from pincite.readers.containers import CONTAINERS, unpack
+from pincite.readers.options import Options
 from pincite.retrieval.terms import index_text
 
 
 class Request(Struct, frozen=True):
     name: str
     path: bytes
+    shown_path: str
+    """What a report calls the file. A member's own path is a temporary one."""
     password: str | None = None
+    force_ocr: bool = False
+    unpack_only: bool = False
+    """For an unchanged container, some of whose members may have failed or been removed."""
+    depth: int = 0
+    room: int = limits.EXPANDED_BYTES
 
 
 class Response(Struct, frozen=True):
     reading: Reading | None = None
     failure: Failure | None = None
+    members: tuple[Request, ...] = ()
+    failed_members: tuple[Failure, ...] = ()
 
 
 def file_hash(path: Path) -> str:
@@ -34,42 +50,90 @@ def printable(path: Path | bytes) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def read_request(request: Request) -> Response:
-    from pincite.readers.files import READER_VERSION, read_file
-
+def read_request(request: Request, on_progress: Callable[[], None]) -> Response:
     path = Path(os.fsdecode(request.path))
     try:
-        sha256 = file_hash(path)
-        content = read_file(path, request.password)
+        reading = None if request.unpack_only else _reading(request, path, on_progress)
+        is_container = path.suffix.lower() in CONTAINERS
+        return Response(reading, None, *_members(request, path, on_progress)) if is_container else Response(reading)
     except UnreadableFileError as error:
         reason = str(error)
     except OSError as error:
         reason = f"it cannot be opened: {error.strerror}"
     except MemoryError:
         reason = "reading it needs more memory than the limit allows"
+    except RecursionError:
+        reason = "its contents are nested too deeply"
     except Exception as error:  # One odd file must not end the run. Its message might quote the document.
-        reason = f"the reader failed on it ({type(error).__name__})"
-    else:
-        count = content.pages[-1].number
-        document = Document(
-            request.name, count, content.card, sha256, os.urandom(8).hex(), READER_VERSION, "", content.notices
+        reason = f"it is damaged, or the reader failed on it ({type(error).__name__})"
+    return Response(failure=Failure(request.shown_path, reason, request.name))
+
+
+def _reading(request: Request, path: Path, on_progress: Callable[[], None]) -> Reading:
+    from pincite.readers.files import READER_VERSION, read_file
+
+    limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes")
+    sha256 = file_hash(path)
+    content = read_file(path, Options(request.password, request.force_ocr, on_progress))
+    count = content.pages[-1].number
+    document = Document(
+        request.name, count, content.card, sha256, os.urandom(8).hex(), READER_VERSION, "", content.notices
+    )
+    tables = tuple(TableEntry(p.number, t.title, len(t.rows), t.statement) for p in content.pages for t in p.tables)
+    pages = tuple(EncodedPage(page.number, json.encode(page), index_text(page.text)) for page in content.pages)
+    return Reading(document, request.path, Contents(content.outline, tables), pages)
+
+
+def _members(
+    request: Request, path: Path, on_progress: Callable[[], None]
+) -> tuple[tuple[Request, ...], tuple[Failure, ...]]:
+    files, failures = {}, []
+    for member in unpack(path, Path(tempfile.gettempdir()), request.password, request.room):
+        limits.require(request.depth + 1, limits.NESTING, "levels of nesting")
+        on_progress()
+        if member.file:
+            files[member.name] = member.file
+        else:
+            failures.append(
+                Failure(f"{request.shown_path}/{member.name}", member.reason, f"{request.name}/{member.name}")
+            )
+    # Inner containers share the room that is left, so that nesting cannot multiply it.
+    sizes = {name: file.stat().st_size for name, file in files.items()}
+    left = request.room - sum(sizes.values())
+    packed = sum(size for name, size in sizes.items() if name.lower().endswith(CONTAINERS)) or 1
+    members = tuple(
+        Request(
+            f"{request.name}/{name}",
+            os.fsencode(file),
+            f"{request.shown_path}/{name}",
+            request.password,
+            request.force_ocr,
+            depth=request.depth + 1,
+            room=min(left, left * sizes[name] // packed),
         )
-        tables = tuple(TableEntry(p.number, t.title, len(t.rows), t.statement) for p in content.pages for t in p.tables)
-        pages = tuple(EncodedPage(page.number, json.encode(page), index_text(page.text)) for page in content.pages)
-        return Response(Reading(document, request.path, Contents(content.outline, tables), pages))
-    return Response(failure=Failure(printable(path), reason, request.name))
+        for name, file in files.items()
+    )
+    return members, tuple(failures)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A crash must not leave a document or its password in a core file.
+    for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, int(sys.argv[1]))):
+        with suppress(ValueError, OSError):  # The system's own limit is lower already.
+            resource.setrlimit(kind, (most, most))
     # Native libraries print; only replies may reach the pipe.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    gc.set_threshold(200_000)  # Reading makes millions of small tuples and no cycles.
-    for line in sys.stdin.buffer:
-        reply = msgpack.encode(read_request(json.decode(line, type=Request)))
+
+    def send(reply: bytes = b"") -> None:
+        """An empty reply says that the work goes on."""
         replies.write(len(reply).to_bytes(8, "big") + reply)
         replies.flush()
+
+    gc.set_threshold(200_000)  # Reading makes millions of small tuples and few cycles.
+    for line in sys.stdin.buffer:
+        send(msgpack.encode(read_request(json.decode(line, type=Request), send)))
 
 
 if __name__ == "__main__":

@@ -1,66 +1,46 @@
-"""Choose the reader for a file and finish what it read."""
+"""Read a file of any format, and finish what its reader made of it."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from pincite.domain.documents import Content
+from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers.cards import make_card
-from pincite.readers.plain import decode, read_plain
+from pincite.readers.decimal_marks import with_decimal_commas
+from pincite.readers.formats import format_of, read_as
+from pincite.readers.notices import pages_named
+from pincite.readers.options import Options
 from pincite.readers.structure import mark_margins, outline_from_headings
 from pincite.readers.table_context import with_context
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this when reading improves: `add` then reads unchanged files again."""
 
-Reader = Callable[[Path, str | None], Content]
+_SPREADSHEETS = ("xlsx", "xls", "ods", "csv")
+_WITH_MARGINS = ("pdf", "image", "html", "text")
+_PAGES_FOR_A_SHEET_CARD = 3
 
 
-def _pdf(path: Path, password: str | None) -> Content:
-    from pincite.readers.pdf import read_pdf
-
-    return read_pdf(path, password)
-
-
-def _html(path: Path, _password: str | None) -> Content:
-    from pincite.readers.markup import read_html
-
-    return read_html(decode(path.read_bytes()))
-
-
-def _markdown(path: Path, _password: str | None) -> Content:
-    from pincite.readers.markup import read_markdown
-
-    return read_markdown(decode(path.read_bytes()))
-
-
-def _text(path: Path, _password: str | None) -> Content:
-    return read_plain(decode(path.read_bytes()))
-
-
-READERS: dict[str, Reader] = {
-    ".pdf": _pdf,
-    ".html": _html,
-    ".htm": _html,
-    ".xhtml": _html,
-    ".md": _markdown,
-    ".markdown": _markdown,
-    ".txt": _text,
-    ".text": _text,
-}
-
-
-def read_file(path: Path, password: str | None = None) -> Content:
-    reader = READERS.get(path.suffix.lower())
-    if reader is None:
-        raise UnreadableFileError(f"{path.suffix or 'a file with no extension'} is not a supported format")
-    if path.stat().st_size == 0:
-        raise UnreadableFileError("it is empty")
-    content = reader(path, password)
-    if not any(page.blocks for page in content.pages):
-        raise UnreadableFileError("it holds no text; a scan needs OCR first")
-    pages = with_context(mark_margins(content.pages))
+def read_file(path: Path, options: Options | None = None) -> Content:
+    kind = format_of(path)
+    content = read_as(kind, path, options or Options())
+    pages = list(content.pages)
+    if not any(page.blocks for page in pages):
+        cause = ", and OCR found none" if any(page.ocr for page in pages) else ""
+        raise UnreadableFileError(" ".join([f"it holds no text{cause}.", *content.notices]).rstrip("."))
+    if kind in _SPREADSHEETS:
+        card = make_card(pages[:_PAGES_FOR_A_SHEET_CARD], path.stem)
+        return Content(content.pages, content.outline, card, content.notices)
+    pages = with_context(with_decimal_commas(mark_margins(pages) if kind in _WITH_MARGINS else pages))
     # A handful of bookmarks in a long document is a list of attachments, not an outline.
     has_outline = len(content.outline) > len(pages) / 25
     outline = content.outline if has_outline else outline_from_headings(pages)
-    return Content(tuple(pages), outline, make_card(pages, path.stem), content.notices)
+    return Content(tuple(pages), outline, make_card(pages, path.stem), (*content.notices, *_ocr_notices(pages)))
+
+
+def _ocr_notices(pages: list[Page]) -> list[str]:
+    messages = (
+        ([page.number for page in pages if page.ocr and page.blocks], "Read by OCR: {}."),
+        ([page.number for page in pages if page.ocr and not page.blocks], "OCR found no text on {}."),
+        ([page.number for page in pages if any(b.doubtful for b in page.blocks)], "OCR doubts a digit on {}."),
+    )
+    return [message.format(pages_named(numbers)) for numbers, message in messages if numbers]

@@ -3,12 +3,11 @@
 import codecs
 import re
 
-from msgspec.structs import replace
-
-from pincite.domain.documents import Block, Content, Page
+from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub
 from pincite.readers.layout import page_blocks
+from pincite.readers.placement import with_boxes
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _DECLARED = re.compile(rb"""charset=["']?([\w-]+)""", re.I)
@@ -46,12 +45,5 @@ def _page(number: int, text: str) -> Page:
         for w in re.finditer(r"\S+", scrub(line.replace("\t", "  \t").expandtabs()))
     ]
     width = max((word[2] for word in words), default=1.0)
-    return Page(number, tuple(map(_without_boxes, page_blocks(words, width))))
-
-
-def _without_boxes(block: Block) -> Block:
-    """The positions were made up for the layout and point at nothing."""
-    if block.table is None:
-        return replace(block, box=None)
-    rows = tuple(replace(row, cells=tuple(replace(cell, box=None) for cell in row.cells)) for row in block.table.rows)
-    return replace(block, box=None, table=replace(block.table, rows=rows))
+    # The positions were made up for the layout and point at nothing.
+    return Page(number, tuple(with_boxes(block, lambda _: None) for block in page_blocks(words, width)))

@@ -1,0 +1,112 @@
+"""Read Excel workbooks: XLSX with openpyxl, and the older XLS with xlrd."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+from pincite.domain.documents import Cell, Content
+from pincite.domain.errors import UnreadableFileError
+from pincite.readers import limits
+from pincite.readers.cell_formats import day_is_first, shown
+from pincite.readers.packages import open_package
+from pincite.readers.sheet_text import type_text_cells
+from pincite.readers.sheets import MISSING, Sheet, sheet_content
+
+# openpyxl's streaming mode reports none of these, and its other mode holds gigabytes for a long ledger.
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FORMULA = re.compile(rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f[ >/]")
+_HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col) [^>]*hidden="(?:1|true)"')
+
+
+def read_xlsx(path: Path) -> Content:
+    import openpyxl
+
+    with open_package(path) as package, path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            book: Any = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        except (KeyError, OSError, ValueError) as error:
+            raise UnreadableFileError("it is damaged, or not an Excel workbook") from error
+        sheets: list[Sheet] = []
+        count = 0
+        for source in book.worksheets:
+            xml = package.read(source._worksheet_path)
+            limits.require(count := count + xml.count(b"</c>"), limits.CELLS, "cells or more")
+            sheets.append(_xlsx_sheet(source, xml))
+    return _finished(sheets)
+
+
+def _xlsx_sheet(source: Any, xml: bytes) -> Sheet:
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    sheet = Sheet(source.title, hidden=source.sheet_state != "visible" or bool(_HIDDEN.search(xml)))
+    source.reset_dimensions()  # Some programs declare a size that is wrong.
+    codes = set()
+    for row in source.iter_rows():
+        for cell in row:
+            if cell.value is not None:
+                codes.add(code := cell.number_format or "")
+                _put(sheet, cell.row - 1, cell.column - 1, shown(cell.value, code))
+    for attributes in _FORMULA.findall(xml):
+        # A formula whose result is text may have been calculated as empty.
+        if b't="str"' not in attributes and (place := re.search(rb'\br="(\w+)"', attributes)):
+            line, column = coordinate_to_tuple(place[1].decode())
+            sheet.rows.setdefault(line - 1, {}).setdefault(column - 1, MISSING)
+    for area in _MERGED.findall(xml):
+        (top, left), (bottom, right) = map(coordinate_to_tuple, area.decode().split(":"))
+        sheet.merged.append((top - 1, left - 1, bottom - 1, right - 1))
+    sheet.day_first = _date_order(codes)
+    return sheet
+
+
+def read_xls(path: Path) -> Content:
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(str(path), formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
+        locked = "encrypted" in str(error)
+        raise UnreadableFileError(
+            "it is encrypted; save a copy without the password" if locked else "it is damaged, or not an Excel workbook"
+        ) from error
+    sheets = []
+    for source in book.sheets():
+        lines = [*source.rowinfo_map.values(), *source.colinfo_map.values()]
+        sheet = Sheet(source.name, hidden=bool(source.visibility) or any(line.hidden for line in lines))
+        sheet.merged = [(top, left, bottom - 1, right - 1) for top, bottom, left, right in source.merged_cells]
+        codes = set()
+        for row in range(source.nrows):
+            for column, cell in enumerate(source.row(row)):
+                style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+                codes.add(code := (style and style.format_str) or "")
+                _put(sheet, row, column, shown(_xls_value(cell, book.datemode), code))
+        sheet.day_first = _date_order(codes)
+        sheets.append(sheet)
+    return _finished(sheets)
+
+
+def _xls_value(cell: Any, date_mode: int) -> object:
+    import xlrd
+
+    if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 2_900_000:
+        return xlrd.xldate_as_datetime(cell.value, date_mode)
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code.get(cell.value, "#N/A")
+    return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+
+def _put(sheet: Sheet, row: int, column: int, cell: Cell) -> None:
+    if cell.text:
+        sheet.rows.setdefault(row, {})[column] = cell
+
+
+def _date_order(codes: set[str]) -> bool | None:
+    orders = set(map(day_is_first, codes)) - {None}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _finished(sheets: list[Sheet]) -> Content:
+    notices = [f"Sheet {n}: {notice}" for n, sheet in enumerate(sheets, 1) for notice in type_text_cells(sheet, ".")]
+    return sheet_content(sheets, notices)
