@@ -168,3 +168,18 @@ def test_the_trainee(rights_under):
     assert merger.pages("read", 7) == [1, 2, 3, 7]
     assert not merger.allows("quote")
     assert "amount" in merger.hidden_classes(1)
+
+
+def test_an_attachment_inherits_the_rules_of_its_parents(rights_under):
+    child = "mail/a.eml/box.zip/plan.pdf"
+    for rules, allowed in {
+        "p, alice, mail/*.eml, *, allow": True,
+        "p, alice, mail/a.eml#1, *, allow": False,
+        "p, alice, **, *, allow\np, alice, mail/*, read, deny": False,
+        "p, alice, **, *, allow\np, alice, mail/a.eml#1, read, deny": False,
+        "p, alice, mail/a.eml, *, allow\np, alice, **/plan.pdf, read, deny": False,
+    }.items():
+        rights = rights_under(rules)
+        assert rights.allows("read", child, 2) is rights.explain("read", child, 2).allowed is allowed, rules
+    assert rights_under("p, alice, mail/*, see:email, deny").on(child).hidden_classes(1) == {"email"}
+    assert not rights_under("p, alice, mail/*, *, allow").allows("read", "mail/folder/plan.pdf")

@@ -33,6 +33,11 @@ class DocumentRights(Struct, frozen=True, cache_hash=True):
     def visible(self) -> bool:
         return not self.actions.isdisjoint(READING_ACTIONS)
 
+    @property
+    def is_unaltered(self) -> bool:
+        """Every page is treated alike and hides nothing, so whatever is read is read as it is stored."""
+        return len(self.zones) == 1 and not self.zones[0].hidden
+
     def allows(self, action: str, page: int | None = None) -> bool:
         """Without a page: on at least part of the document."""
         if action.startswith(SEE):

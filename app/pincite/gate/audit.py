@@ -19,6 +19,8 @@ from pincite.trace.log import pages_of, summarise
 from pincite.trace.search import search
 
 verify_pack = pack.verify_pack
+_GLOBS = frozenset({"scope", "added", "removed"})
+"""Facts that may name documents which the record does not concern."""
 
 
 class Auditor:
@@ -39,7 +41,7 @@ class Auditor:
         for records in self._trace.runs_with("start", None if everybody else self._task._user.name):
             if len(shown) >= limit:
                 break
-            if records[0].run != self._task.id and (everybody or self._is_own(records)):
+            if records[0].run != self._task.id and (everybody or self._task._owns(records[0])):
                 shown.append(self._summary(records))
         self._task._release("trace list", self._rights, {}, runs=[run.id for run in shown])
         return shown
@@ -99,7 +101,7 @@ class Auditor:
     def export(self, path: Path, query: TraceQuery | None = None) -> Verification:
         """Text goes out only where the exporter may both read and export it."""
         self._require("trace export", query)
-        if any(map(self._is_walled_off, self._trace.documents())):
+        if self._is_behind_a_wall:
             self._task._decided("trace export", self._rights, False)
             raise DeniedError("An export names every document in the trace, so no deny on `audit` may bind you.")
         self._task._release("trace export", self._rights, {}, {"destination": str(path.absolute())})
@@ -124,17 +126,13 @@ class Auditor:
             raise NotFoundError(f"The trace has no run '{run.strip()}'.")
         return records
 
-    def _is_own(self, records: Sequence[Record]) -> bool:
-        first, user = records[0], self._task._user.name
-        return (first.acting_as or first.user) == user and first.user in (user, self._task._caller.name)
-
     def _shows_text(self, records: Sequence[Record]) -> bool:
         if self._rights.allows("audit") and self._may_read(pages_of(records)):
             return True
         # A removal names the attachments that went with a document, which its user may never have seen.
         changed = (name for record in records if record.event not in ("decision", "release") for name in record.pages)
         is_known = all(self._rights.on(name).actions for name in changed)
-        return self._is_own(records) and is_known and Released.by(records).is_open(self._rights)
+        return self._task._owns(records[0]) and is_known and Released.by(records).is_open(self._rights)
 
     def _may_read(self, pages: Mapping[str, Sequence[int]], action: str = "read") -> bool:
         """Whether somebody else's run may be read. One that found nothing needs the right on the whole home."""
@@ -152,6 +150,10 @@ class Auditor:
     def _is_walled_off(self, name: str) -> bool:
         return self._rights.allows("audit") and is_plain_name(name) and not self._rights.allows("audit", name)
 
+    @cached_property
+    def _is_behind_a_wall(self) -> bool:
+        return any(map(self._is_walled_off, self._trace.documents()))
+
     def _is_auditable(self, record: Record) -> bool:
         return not any(map(self._is_walled_off, record.pages))
 
@@ -164,6 +166,9 @@ class Auditor:
     def _shown(self, record: Record, with_text: bool) -> ShownRecord:
         text = self._trace.text_of(record) if with_text or not record.text else None
         pages = {name: list(numbers) for name, numbers in record.pages.items()}
+        facts = record.facts
+        if not _GLOBS.isdisjoint(facts) and self._is_behind_a_wall and not (with_text and self._task._owns(record)):
+            facts = {key: value for key, value in facts.items() if key not in _GLOBS}
         return ShownRecord(
-            record.seq, record.time, record.run, record.event, record.user, record.acting_as, record.facts, pages, text
+            record.seq, record.time, record.run, record.event, record.user, record.acting_as, facts, pages, text
         )

@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import ValidationError, convert, to_builtins
 from msgspec.structs import replace
 
-from pincite.domain.audit import Erasure
 from pincite.domain.documents import Card
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.library import Document, Failure, Progress, Reading
@@ -138,8 +137,8 @@ class Curator:
         """Attachments and archive members go with their parents."""
         self._remove(names, self._names(), "remove")
 
-    def purge(self, names: Sequence[str]) -> Erasure:
-        """Remove, and erase the text from the disk. A purge that was cut short is finished by repeating it."""
+    def purge(self, names: Sequence[str]) -> set[str]:
+        """Remove, erase the text from the disk, and return the runs erased. Repeat a purge that was cut short."""
         task, stored = self._task, self._names()
         for name in names:
             if kept := [outer for outer in containers_of(name) if outer in stored and outer not in names]:
@@ -147,7 +146,8 @@ class Curator:
         doomed = self._remove(names, stored | task._vault.trace.documents(tool="add"), "purge")
         self._library.shed_deleted()
         acting_as = task._acting_as.name if task._acting_as else None
-        return erase(task._vault.trace, *doomed, run=task.id, user=task._caller.name, acting_as=acting_as)
+        erase(task._vault.trace, *doomed, run=task.id, user=task._caller.name, acting_as=acting_as)
+        return {run for record in task._vault.trace.records(task.id) for run in record.facts.get("runs", ())}
 
     def _names(self) -> set[str]:
         catalogue = self._library.catalogue

@@ -8,7 +8,7 @@ import msgspec
 from pincite.domain.answers import Answer
 from pincite.domain.audit import Record
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
-from pincite.gate.released import Released
+from pincite.gate.released import Released, hidden_fact
 from pincite.gate.task import Task, View
 from pincite.trace.log import Trace
 
@@ -43,9 +43,9 @@ class History:
         task, view, cited = self._task, self._task._view(), _cited([answer])
         try:
             released = Released.by(self._trace.records(answer.trace))
-        except NotFoundError:
+        except NotFoundError:  # Not an earlier answer, but pages that have just been read.
             released = Released()
-            released.add(cited, {})
+            released.add(cited, hidden_fact(cited, view.rights))
         is_open = released.is_open(view.rights) and may_quote_all(answer, view) and cited.keys() <= set(view.documents)
         barred = [c.document for c in answer.citations if not view.rights.allows("export", c.document, c.page)]
         task._decided("export", view.rights, is_open and not barred, cited, {"destination": destination})
@@ -56,16 +56,9 @@ class History:
         task._release("export", view.rights, cited, runs=[answer.trace])
 
     def _own_answers(self, view: View) -> Iterator[Answer]:
-        user, caller = self._task._user.name, self._task._caller.name
-        for records in self._trace.runs_with("answer", user):
-            first = records[0]
-            # What an administrator asked under this name is not this user's to see.
-            is_own = (first.acting_as or first.user) == user and first.user in (user, caller)
-            if (
-                is_own
-                and Released.by(records).is_open(view.rights)
-                and (found := recorded_answer(self._trace, records))
-            ):
+        for records in self._trace.runs_with("answer", self._task._user.name):
+            is_open = self._task._owns(records[0]) and Released.by(records).is_open(view.rights)
+            if is_open and (found := recorded_answer(self._trace, records)):
                 answer, hashes = found
                 today = {name: view.documents[name].sha256 for name in hashes if name in view.documents}
                 if today == hashes and may_quote_all(answer, view):

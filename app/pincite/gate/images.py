@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from pincite.domain.documents import Box, Page
 from pincite.domain.errors import NotFoundError, UnreadableFileError
@@ -39,15 +40,14 @@ def _draw(
 ) -> bytes | None:
     from pincite.readers import page_images
 
-    if not document.name.lower().endswith(".pdf"):
-        raise UnreadableFileError("only a PDF has one")
     vault, mask = task._vault, None
     if hidden := rights.on(document.name).hidden_classes(number):
         stored = vault.library.catalogue.pages({document.id: [number]}).get((document.id, number), Page(number))
         shown = next((page for _, page in task._fetch({document: [number]}, rights)), Page(number))
         mask = page_images.Mask(_survives(stored.text, shown.text), vault.redactor.cell_boxes(stored, hidden))
     original = vault.library.originals.path(document.sha256)
-    return page_images.page_image(original, number, highlight=highlight, quote=quote, mask=mask)
+    suffix = PurePosixPath(document.name).suffix.lower()
+    return page_images.page_image(original, suffix, number, highlight=highlight, quote=quote, mask=mask)
 
 
 def _survives(stored: str, shown: str) -> Callable[[str], bool]:

@@ -33,7 +33,7 @@ class Pages:
         ]
 
     def _as_shown(self, identifier: str, page: Page, allowed: DocumentRights) -> Page:
-        if len(allowed.zones) == 1 and not allowed.zones[0].hidden:
+        if allowed.is_unaltered:
             return page
         key = identifier, page.number, allowed
         with self._lock:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from pincite.domain.audit import Record
 from pincite.domain.documents import Page
 from pincite.domain.errors import DeniedError, NotFoundError
 from pincite.domain.library import Document
@@ -134,6 +135,11 @@ class Task:
             used = [names[0] for part, names in view.card_texts.items() if part in said and known.isdisjoint(names)]
             if used:
                 self._release("card", view.rights, dict.fromkeys(used, ()))
+
+    def _owns(self, record: Record) -> bool:
+        """What an administrator did under this user's name is not the user's own."""
+        user = self._user.name
+        return (record.acting_as or record.user) == user and record.user in (user, self._caller.name)
 
     def _rights(self) -> Rights:
         return self._vault.policy_in_force(self._caller).rights(self._user)

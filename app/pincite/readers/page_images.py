@@ -1,4 +1,4 @@
-"""Draw a page of a kept PDF, with what may not be seen left out and what is cited marked."""
+"""Draw a page of a kept PDF or picture, with what may not be seen left out and what is cited marked."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -10,10 +10,12 @@ import pymupdf
 from pincite.domain.documents import Box
 from pincite.domain.errors import UnreadableFileError
 
-_ZOOM = 2.0
-_LONGEST_SIDE = 3000
+_LONGEST_SIDE = 1584
 _MARKER = (255, 236, 120)
 _QUOTE_ENDS = 40
+_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
+_PICTURE_POINTS = 792
+"""The boxes of a picture are measured as if its longest side were this long."""
 _ONE_THREAD = threading.Lock()  # PyMuPDF is not thread-safe.
 
 
@@ -30,20 +32,32 @@ class _Word(NamedTuple):
 
 
 def page_image(
-    path: Path, number: int, *, highlight: Sequence[Box] = (), quote: str | None = None, mask: Mask | None = None
+    path: Path,
+    suffix: str,
+    number: int,
+    *,
+    highlight: Sequence[Box] = (),
+    quote: str | None = None,
+    mask: Mask | None = None,
 ) -> bytes | None:
     """A PNG, or None where a mask cannot be trusted: on a scan, or where text lies over a picture."""
+    if suffix not in (".pdf", *_PICTURES):
+        raise UnreadableFileError("only PDFs and pictures have one")
+    if mask and suffix in _PICTURES:
+        return None
     try:
-        with _ONE_THREAD, pymupdf.open(path, filetype="pdf") as document:
+        with _ONE_THREAD, pymupdf.open(path, filetype=suffix[1:]) as document:
             if document.needs_pass:
                 raise UnreadableFileError("it is locked with a password, which is not kept")
-            return _draw(document[number - 1], highlight, quote, mask)
+            page = document[number - 1]
+            factor = max(page.rect.width, page.rect.height) / _PICTURE_POINTS if suffix in _PICTURES else 1
+            return _draw(page, [pymupdf.Rect(box) * factor for box in highlight], quote, mask)
     except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase) as error:
         raise UnreadableFileError("its kept original is missing or damaged; add it again") from error
 
 
-def _draw(page: pymupdf.Page, highlight: Sequence[Box], quote: str | None, mask: Mask | None) -> bytes | None:
-    zoom = min(_ZOOM, _LONGEST_SIDE / max(page.rect.width, page.rect.height))
+def _draw(page: pymupdf.Page, highlight: Sequence[pymupdf.Rect], quote: str | None, mask: Mask | None) -> bytes | None:
+    zoom = _LONGEST_SIDE / max(page.rect.width, page.rect.height)
     scale = pymupdf.Matrix(zoom, zoom)
     flags = pymupdf.TEXT_MEDIABOX_CLIP
     words = [_Word(pymupdf.Rect(w[:4]) * page.rotation_matrix, w[4]) for w in page.get_text("words", flags=flags)]
@@ -59,7 +73,7 @@ def _draw(page: pymupdf.Page, highlight: Sequence[Box], quote: str | None, mask:
         for area in [*cells, *(word.area for word, shown in verdicts if not shown)]:
             image.set_rect((area * scale).irect, (0, 0, 0))
     # Sought among the words drawn, so that a guess at a hidden value marks nothing.
-    for area in [*map(pymupdf.Rect, highlight), *_areas_of(quote or "", words)]:
+    for area in [*highlight, *_areas_of(quote or "", words)]:
         if not (pixels := (area * scale).irect & image.irect).is_empty:
             _mark(image, pixels)
     return bytes(image.tobytes("png"))

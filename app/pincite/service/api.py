@@ -15,6 +15,7 @@ from pincite.gate.history import History
 from pincite.gate.images import page_image
 from pincite.gate.task import RightsWithdrawnError, Task
 from pincite.gate.tools import Tools
+from pincite.service.forgetting import forget_cases
 from pincite.service.oversight import Oversight
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ class Pincite(Oversight):
                 return []
             with curator.changing(on_wait):
                 if purge:
-                    curator.purge(names)
+                    forget_cases(self.workspace.home, curator.purge(names))
                 else:
                     curator.remove(names)
                     curator.tidy()

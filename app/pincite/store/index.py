@@ -111,15 +111,19 @@ class Index:
                     table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
     def search_text(self, words: str, allowed: Allowed, limit: int) -> list[tuple[str, int]]:
+        return list(self.score_text(words, allowed, limit))
+
+    def score_text(self, words: str, allowed: Allowed, limit: int) -> dict[tuple[str, int], float]:
+        """The best pages first, by document id and number."""
         from lancedb.query import MatchQuery
 
         if not allowed or not words:
-            return []
+            return {}
         with _explained():
             query = MatchQuery(words, "terms")  # type: ignore[call-arg]
             search = self._table(_TEXT).search(query, query_type="fts")
             rows = search.where(_filter(allowed), prefilter=True).select(["document", "page", "_score"]).limit(limit)
-            return [(row["document"], row["page"]) for row in rows.to_list()]
+            return {(row["document"], row["page"]): row["_score"] for row in rows.to_list()}
 
     def search_vectors(
         self, fingerprint: str, vector: "numpy.ndarray", allowed: Allowed, limit: int

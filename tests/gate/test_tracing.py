@@ -1,0 +1,142 @@
+"""Every way through the gate leaves a record. A new operation fails here until it is listed and traced."""
+
+import inspect
+
+import pytest
+from msgspec.structs import replace
+
+from pincite.domain.answers import Request
+from pincite.domain.audit import TraceQuery
+from pincite.domain.errors import DeniedError, PolicyError, TraceError
+from pincite.domain.system import current_account
+from pincite.evaluation.cases import read_cases
+from pincite.gate.tools import Tools
+from pincite.service.api import Pincite
+from pincite.trace.lines import parse_record
+from tests.gate.planted import NAMES
+
+NAME = NAMES[0]
+LINE = ["p", "bob", "firm/**", "read", "allow"]
+TOOLS = {
+    "documents": (),
+    "unreadable_files": (),
+    "restrictions": ([NAME],),
+    "full_name": (NAME,),
+    "may_quote": (NAME, 1),
+    "search": ("notice",),
+    "open": (NAME,),
+    "navigate": (NAME, "2"),
+    "read": (NAME, [1]),
+    "grep": ("notice",),
+}
+
+
+def public(owner):
+    return {name for name, _ in inspect.getmembers(owner, inspect.isfunction) if not name.startswith("_")}
+
+
+def chain(office):
+    lines = (line for path in sorted(office.home.glob("trace/*.jsonl")) for line in path.read_bytes().splitlines(True))
+    return [parse_record(line) for line in lines]
+
+
+def calls(office, folder):
+    p = office.admin
+    card = p.open(NAME).document.card
+    answer = p.ask(Request("What is the notice period?", scope=(NAME,)))
+    (folder / "cases.jsonl").write_text('{"id": "a", "question": "What is the fee?", "expect": {"value": 1}}\n')
+    return {
+        "add": lambda: p.add([office.folder], text_only=True),
+        "documents": p.documents,
+        "unreadable_files": p.unreadable_files,
+        "search": lambda: p.search("notice"),
+        "open": lambda: p.open(NAME),
+        "navigate": lambda: p.navigate(NAME, "2"),
+        "read": lambda: p.read(NAME),
+        "grep": lambda: p.grep("notice"),
+        "ask": lambda: p.ask(Request("What is the fee?")),
+        "evaluate": lambda: list(p.evaluate(read_cases(folder / "cases.jsonl"), ["fast"])),
+        "page_image": lambda: p.page_image(NAME, 1),
+        "correct_card": lambda: p.correct_card(NAME, replace(card, title="Lease")),
+        "collections": p.collections,
+        "history": p.history,
+        "authorise_export": lambda: p.authorise_export(answer, "clipboard"),
+        "runs": p.runs,
+        "records": lambda: p.records(answer.trace),
+        "recheck": lambda: p.recheck(answer.trace),
+        "search_trace": lambda: p.search_trace(TraceQuery()),
+        "verify_trace": p.verify_trace,
+        "export_trace": lambda: p.export_trace(folder / "pack.zip"),
+        "checkpoint": p.checkpoint,
+        "public_key": p.public_key,
+        "check_policy": p.check_policy,
+        "explain": lambda: p.explain("bob", "read", NAME),
+        "viewers": lambda: p.viewers(NAME),
+        "grant": lambda: p.grant(LINE),
+        "revoke": lambda: p.revoke(LINE),
+        "place_hold": lambda: p.place_hold([NAME], "Dispute"),
+        "holds": p.holds,
+        "lift_hold": lambda: p.lift_hold([NAME]),
+        "remove": lambda: p.remove([NAME], confirm=bool),
+    }
+
+
+def test_every_call_is_one_run_with_a_decision_before_anything_is_released_or_changed(office, tmp_path):
+    operations = calls(office, tmp_path)
+    assert set(operations) == public(Pincite)
+    for name, call in operations.items():
+        before = len(chain(office))
+        call()
+        records = chain(office)[before:]
+        events = [record.event for record in records]
+        assert len({record.run for record in records}) == 1, name
+        assert (events[:2], events[-1]) == (["start", "decision"], "end"), name
+        assert name == "add" or {"release", "change", "policy"} & set(events), name
+
+
+def test_every_tool_records_its_decision_and_its_release(office):
+    assert set(TOOLS) == public(Tools)
+    for name, arguments in TOOLS.items():
+        with office.admin.workspace.gate.task(current_account(), "test") as task:
+            getattr(Tools(task), name)(*arguments)
+        events = [record.event for record in chain(office) if record.run == task.id]
+        released = [] if name in ("full_name", "may_quote") else ["release"]
+        assert events == ["start", "decision", *released, "end"], name
+
+
+@pytest.mark.parametrize(
+    ("damage", "error"),
+    [("policy.csv", PolicyError), ("trace/signing-key.pem", TraceError)],
+)
+def test_no_call_succeeds_without_a_policy_or_a_trace(office, tmp_path, damage, error):
+    operations = calls(office, tmp_path)
+    (office.home / damage).write_text("p, nonsense")
+    office.admin.workspace = type(office.admin.workspace)(office.home, chat=office.chat, embedder=lambda: None)
+    del operations["evaluate"]  # It is `ask`, once for each case.
+    for call in operations.values():
+        with pytest.raises(error):
+            call()
+
+
+def test_a_refusal_is_traced_with_both_names(office):
+    impostor = Pincite(office.admin.workspace, account=office.user._account, acting_as=current_account().name)
+    with pytest.raises(DeniedError):
+        impostor.read(NAME)
+    *_, decision, end = chain(office)
+    assert (decision.user, decision.acting_as) == ("mallory", current_account().name)
+    assert (decision.facts["decision"], end.facts["outcome"]) == ("deny", "denied")
+
+
+def test_an_edit_by_hand_is_traced_once_and_apart_from_the_run_that_noticed_it(office):
+    office.policy(f"p, bob, {NAME}, read, deny")
+    office.user.documents()
+    office.user.documents()
+    edits = [record for record in chain(office) if NAME in str(record.facts.get("added"))]
+    assert [record.facts["tool"] for record in edits] == ["policy edit"]
+    assert NAME not in repr([office.user.records(run.id) for run in office.user.runs()])
+
+
+def test_opening_a_document_records_the_pages_whose_headings_were_shown(office):
+    office.policy("p, mallory, **, *, allow", "p, mallory, **#2, read, deny")
+    office.user.open(NAME)
+    assert chain(office)[-2].pages == {NAME: (1, 3, 4)}
