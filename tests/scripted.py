@@ -6,7 +6,10 @@ from pincite.inference.chat import Reply
 
 
 class ScriptedChat:
-    """Each reply is a string, or a function of the prompt. With none left it declines: NONE, N or Unknown."""
+    """Each reply is a string, or a function of the prompt. With none left it declines: NONE, N or Unknown.
+
+    Screening a passage takes no reply: `screen` decides, and passes everything unless replaced.
+    """
 
     name = "scripted"
     sha256 = "0" * 64
@@ -15,6 +18,7 @@ class ScriptedChat:
     def __init__(self, *replies):
         self.replies = list(replies)
         self.prompts = []
+        self.screen = lambda prompt: True
 
     def count_tokens(self, text):
         return len(text) // 4
@@ -29,7 +33,11 @@ class ScriptedChat:
         return Reply(text, self.count_tokens(prompt.user), self.count_tokens(text), 0.0)
 
     def choose(self, prompt, options, *, should_stop=None):
-        chosen = self._next(prompt, options[-1])
+        if list(options) == ["Yes", "No"]:
+            self.prompts.append(prompt)
+            chosen = "Yes" if self.screen(prompt) else "No"
+        else:
+            chosen = self._next(prompt, options[-1])
         chosen = chosen if chosen in options else options[-1]
         scores = tuple(math.log(0.97 if option == chosen else 0.03 / (len(options) - 1)) for option in options)
         return Reply(chosen, self.count_tokens(prompt.user), 0, 0.0, scores=scores)

@@ -66,6 +66,8 @@ class Asking:
     def answer(self) -> Answer:
         try:
             finding = checked(self._conclude(), self._inquiry)
+        except UnsettledError as unsettled:
+            finding = unsettled.finding
         except OutOfBudgetError as limit:
             finding = self._unfinished(Finding("budget", stop_reason=str(limit)))
         except (CancelledError, KeyboardInterrupt):
@@ -129,26 +131,21 @@ class Asking:
             if plan.kind == "text":
                 return metric_does_not_apply(inquiry, plan) or TextReader(inquiry, plan).answer()
             finding = answer_with_figures(inquiry, plan)
-            # A report's figures are worth an investigation before its prose is trusted for them.
-            will_escalate = not inquiry.deep and self._run.request.lane == "auto" and inquiry.sources.has_statements
-            is_arithmetic = plan.kind == "figure" and not plan.is_look_up and len(plan.needs) > 1
-            if (
-                finding.outcome == "answered"
-                or finding.settled
-                or is_arithmetic
-                or (will_escalate and not router.is_everyday(inquiry))
-            ):
+            if finding.outcome == "answered" or finding.settled or finding.citations or not self._may_try_text(plan):
                 return finding
             from_text = TextReader(inquiry, plan).answer()
-            if (
-                from_text.outcome == "insufficient"
-                and not from_text.settled
-                and (finding.citations or inquiry.sources.has_statements)
-            ):
-                return finding
-            return from_text
+            is_better = from_text.outcome != "insufficient" or from_text.settled or not inquiry.sources.has_statements
+            return from_text if is_better else finding
         except UnsettledError as unsettled:
             return unsettled.finding
+
+    def _may_try_text(self, plan: Plan) -> bool:
+        """Prose cannot do arithmetic, and a report's tables are worth an investigation before its prose is trusted."""
+        inquiry = self._inquiry
+        if plan.kind == "figure" and len(plan.needs) > 1:
+            return False
+        will_escalate = not inquiry.deep and self._run.request.lane == "auto" and not router.is_everyday(inquiry)
+        return not (will_escalate and inquiry.sources.has_statements and not router.may_escalate(inquiry))
 
     def _without_a_source(self, plan: Plan) -> Finding | None:
         """What the cards alone can tell: nothing in scope, an unknown company, a period out of reach, or a choice."""

@@ -29,6 +29,10 @@ class Desk:
     def page_terms(self, figure: Figure) -> frozenset[str]:
         return self._page_terms[figure.document.name, figure.page]
 
+    def table_of(self, figure: Figure) -> list[Figure]:
+        place = figure.document.name, figure.page, figure.position[0]
+        return [other for other in self.figures if (other.document.name, other.page, other.position[0]) == place]
+
     def take_hits(self, hits: Iterable[Hit]) -> int:
         """Returns how many passages were new."""
         return sum(self._take(hit.document, hit.passage) for hit in hits if hit.passage)

@@ -15,6 +15,7 @@ from pincite.answering.plans import LEAST, MOST, Plan
 from pincite.answering.vocabulary import NEUTRAL
 from pincite.answering.working import Applied, Cited, Worked
 from pincite.domain.periods import Period
+from pincite.retrieval.glossary import Topic
 from pincite.retrieval.question import without_source
 from pincite.retrieval.ranking import Concept, make_query
 
@@ -44,7 +45,7 @@ class Lineup(NamedTuple):
 def compare(inquiry: Inquiry, plan: Plan) -> tuple[Plan, list[Worked]] | None:
     question = inquiry.question
     period = max(question.periods, key=lambda period: period.order, default=Period())
-    topic = without_source(question.topic)
+    topic = without_source(plan.subject)
     concepts = make_query(replace(question, topic=topic), inquiry.run.glossary).concepts
     asked = label_terms(_QUESTION_WORDS.sub(" ", topic)) - NEUTRAL
     concepts = tuple(
@@ -118,6 +119,11 @@ def _coverage(concepts: tuple[Concept, ...], lineup: Lineup, page: frozenset[str
         )
         for concept in concepts
     ]
+    # "Which region" is not answered by a table of segments on a page that also mentions regions.
+    if any(
+        isinstance(concept.entry, Topic) and credit < 0.85 for concept, credit in zip(concepts, credits, strict=True)
+    ):
+        return 0.0
     wanted = {term for concept in concepts for name in (concept.own, *concept.others) for term in name}
     unasked = len({term for term in measure - wanted - NEUTRAL if not _SHOWS_CHANGE.match(term)})
     return sum(credits) / max(1, len(credits)) - 0.03 * min(unasked, 4)

@@ -1,6 +1,7 @@
 """Answer a question whose plan needs figures."""
 
 import re
+from decimal import Decimal
 
 from msgspec.structs import replace
 
@@ -14,12 +15,14 @@ from pincite.answering.stopping import Standing, stop
 from pincite.answering.verdicts import Verdict
 from pincite.answering.vocabulary import NEUTRAL, metric_formula, named_figure
 from pincite.answering.working import Worked
+from pincite.domain.answers import Citation
 from pincite.domain.periods import Period
 from pincite.retrieval.glossary import Item, Metric
 from pincite.retrieval.ranking import FILLER
 from pincite.retrieval.terms import stems, terms
 
 _ASKS_IF_IT_APPLIES = re.compile(r"\bnot\b.{0,30}\b(?:useful|relevant|meaningful|applicable|appropriate)\b", re.I)
+_ZERO_IF_ABSENT = re.compile(r"\bif\b.*\b(?:not|no|none)\b.*\b(?:state|say|answer|use|put|report) (?:0|zero)\b", re.I)
 _LENDER_ROW = re.compile(r"net interest income|(?:provisions? for|total) (?:credit|loan) losses|noninterest", re.I)
 # What a question may say about the arithmetic itself, beyond naming its figures.
 _ARITHMETIC = frozenset(
@@ -39,7 +42,7 @@ def answer_with_figures(inquiry: Inquiry, plan: Plan) -> Finding:
     resolver = Resolver(inquiry)
     if finding := _solve(inquiry, plan, resolver):
         return finding
-    if finding := _does_not_apply(inquiry, plan, resolver):
+    if finding := _does_not_apply(inquiry, plan, resolver) or _zero_if_absent(inquiry, plan, resolver):
         return finding
     if (
         inquiry.deep
@@ -50,7 +53,7 @@ def answer_with_figures(inquiry: Inquiry, plan: Plan) -> Finding:
         return finding
     _, reason = stop(Standing(1, resolver.barren_rounds, moves_left=False)) or ("", "")
     finding = Finding("insufficient", gaps=list(dict.fromkeys(resolver.gaps.values())), stop_reason=reason)
-    finding.settled = bool(resolver.found or resolver.not_reported) and not plan.is_look_up
+    finding.settled = inquiry.deep and bool(resolver.not_reported) and not plan.is_look_up
     for operand in resolver.found:
         finding.cite(operand.figure.citation())
     return finding
@@ -85,7 +88,10 @@ def _extreme(inquiry: Inquiry, plan: Plan) -> Finding:
     compared = compare(inquiry, plan)
     if inquiry.deep:
         hits = inquiry.search(
-            inquiry.question.core, "Look more widely for a table of the alternatives.", inquiry.sources.fits, limit=20
+            f"{plan.subject} {' '.join(map(str, inquiry.question.periods))}",
+            "Look more widely for a table of the alternatives.",
+            inquiry.sources.fits,
+            limit=20,
         )
         if inquiry.all_tools and hits:
             pages = [hit.page for hit in hits if hit.document == hits[0].document and hit.page]
@@ -113,6 +119,17 @@ def _does_not_apply(inquiry: Inquiry, plan: Plan, resolver: Resolver) -> Finding
         f" {need.phrase} in its {STATEMENT_NAMES[row.statement]}. It reports as a lender, with lines such as “{sign.row}”."
         f" {finding.cite(sign.citation())}"
     )
+    return finding
+
+
+def _zero_if_absent(inquiry: Inquiry, plan: Plan, resolver: Resolver) -> Finding | None:
+    """Only when the question itself says to take a missing line as zero."""
+    if not plan.is_look_up or not resolver.not_reported or not _ZERO_IF_ABSENT.search(inquiry.question.text):
+        return None
+    need, row = resolver.not_reported[-1]
+    finding = Finding("answered", value=Decimal(0), computed={Decimal(0)})
+    mark = finding.cite(Citation(row.document.name, row.page))
+    finding.text = f"0. The {STATEMENT_NAMES[row.statement]} has no line for {need.phrase}. {mark}"
     return finding
 
 

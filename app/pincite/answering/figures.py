@@ -15,7 +15,7 @@ from pincite.domain.answers import CellReference, Citation
 from pincite.domain.documents import Box, Card, Cell, Row, Statement, Table, row_text
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import currency_named, own_scale, scale_named
-from pincite.domain.periods import Period, fiscal_year_ending, parse_period, years_in
+from pincite.domain.periods import ORDINALS, Period, fiscal_year_ending, parse_period, years_in
 from pincite.readers.table_context import units_note
 from pincite.retrieval.choice import REPORTS
 
@@ -186,7 +186,8 @@ def _years_of_roll_forward(table: Table) -> list[int | None]:
 
 
 def _cell_period(table: Table, row: Row, column: str, row_year: int | None, card: Card) -> Period:
-    period = _period_of(column)
+    is_quarter = column.lower() in ORDINALS and len(table.columns) in (4, 5)
+    period = _period_of(f"{column} quarter" if is_quarter else column)
     if len(set(years_in(column))) > 1:
         return Period()
     labels = [label for label in (row.label, *reversed(row.parents)) if len(label) < 70 and _period_of(label)]
@@ -196,7 +197,8 @@ def _cell_period(table: Table, row: Row, column: str, row_year: int | None, card
         for label in labels:
             period = _merged(period, _period_of(label))
         period = _merged(period, Period(row_year))
-    period = _merged(period, _period_of(table.corner))
+    if not (period.year and years_in(table.corner)):
+        period = _merged(period, _period_of(table.corner))
     if period.year is None:
         titled = _period_of(table.title[-160:])
         period = _merged(period, Period(titled.year) if period.month or period.quarter else titled)

@@ -25,6 +25,8 @@ class Inquiry:
         self.deep = False
         self.ranks: dict[tuple[str, int, int], int] = {}
         """The best place that each passage has had in a search."""
+        self.section_openings: set[tuple[str, int, int]] = set()
+        """Passages that answer by where they stand, whatever their words."""
         self._overviews: dict[str, Overview | None] = {}
         self._queries: set[tuple[str, tuple[str, ...]]] = set()
 

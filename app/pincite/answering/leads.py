@@ -59,12 +59,10 @@ def follow(inquiry: Inquiry, lead: Lead) -> list[Snippet]:
         (key, passage) for key, passage in inquiry.desk.passages.items() if key[0] == document.name and key[1] in pages
     )
     snippets = [snippet for _, passage in passages for snippet in split_passage(document, passage)]
-    start = next(
-        (
-            i
-            for i, snippet in enumerate(snippets)
-            if re.search(opening, snippet.text) and snippet.text != lead.origin.text
-        ),
-        None,
-    )
-    return [] if start is None else snippets[start : start + (_FOLLOWED if lead.kind == "reference" else 1)]
+    for start, snippet in enumerate(snippets):
+        opens = re.search(opening, snippet.text) or (
+            lead.kind == "reference" and re.search(opening, snippet.passage.heading)
+        )
+        if opens and snippet.text != lead.origin.text:
+            return snippets[start : start + (_FOLLOWED if lead.kind == "reference" else 1)]
+    return []

@@ -18,11 +18,12 @@ SURE, PLAUSIBLE = 0.8, 0.5
 
 _PERIOD_WORDS = re.compile(
     rf"\b(?:{MONTH}(?: \d\d?\b)?|\d\d? (?={MONTH})|(?:FY|F) ?\d+|{YEAR}|Q[1-4]|(?:\w+|\d+)[ -](?:months|weeks)"
-    r"|(?:first|second|third|fourth) quarter|ended|ending|fiscal|years?|unaudited|restated|revised|notes? \d+)\b",
+    r"|(?:first|second|third|fourth)(?: quarter|$)|ended|ending|fiscal|years?|unaudited|restated|revised|notes? \d+)\b",
     re.I,
 )
 _ASIDE = re.compile(r"\([^()]*\)")
 _LIGHT = NEUTRAL | frozenset(stems(["total", "net", "expense", "expenses", "cost", "costs", "all"]))
+_WHOLE = frozenset(stems("total consolidated worldwide amount reported gaap".split()))
 _OPPOSITES = frozenset(
     stems(
         ["non", "gross", "adjusted", "diluted", "basic", "deferred", "current", "accumulated", "percentage", "percent"]
@@ -63,9 +64,15 @@ def item_rank(item: Item, figure: Figure) -> int | None:
         labels = [f"{parent} {label}"]
     elif label in ("net", "total net"):
         labels = [f"{parent} net"]
+    labels.append(f"under {parent} {label}")
     if figure.kind != item.kind:
         return None
     return next((rank for rank, row in enumerate(item.rows) for text in labels if re.fullmatch(row, text)), None)
+
+
+def is_part(item: Item, figure: Figure) -> bool:
+    label, parent = plain_label(figure.row), plain_label(" ".join(figure.parents[-1:]))
+    return bool(item.parts and (re.fullmatch(item.parts, label) or re.fullmatch(item.parts, f"under {parent} {label}")))
 
 
 def period_score(wanted: Period, figure: Figure) -> float:
@@ -122,7 +129,7 @@ class Matcher:
         is_comparison = _COMPARISON_COLUMN.search(figure.column) and not _COMPARISON_COLUMN.search(self._need.phrase)
         if is_comparison or figure.superseded:
             return 0.0
-        row, column = label_terms(figure.row), label_terms(figure.column)
+        row, column = label_terms(figure.row) | self._own & set(terms(figure.row)), label_terms(figure.column)
         parents = frozenset().union(*map(label_terms, figure.parents))
         title = label_terms(figure.title)
         is_total = figure.in_table and row <= {"total"} and column - _LIGHT <= self._own
@@ -145,11 +152,20 @@ class Matcher:
         score = coverage * (0.45 + 0.55 * precision) * (0.8 if extra & _OPPOSITES else 1.0)
         if self._item and item_rank(self._item, figure) is not None:
             score = max(score, 0.93)
-        score -= 0.04 * min(3, len(column - matched - _LIGHT)) + 0.01 * min(3, len(parents - matched - _LIGHT))
+        score -= 0.04 * min(3, len(column - matched - _LIGHT)) + 0.015 * min(3, len(parents - matched - NEUTRAL))
         score -= 0.02 * len((row ^ self._own) & _LIGHT - NEUTRAL) + 0.01 * len(row - core - matched - _LIGHT)
         if figure.kind == "percent" and not self._wants_rate:
             score -= 0.12
+        if figure.kind != "percent" and "percent" in self._own:
+            score *= 0.7
         return score * (1.0 if figure.in_table else 0.9)
+
+    def is_twin(self, best: Figure, other: Figure) -> bool:
+        """In the same row, under a header that the question does no more to rule out than the best one's."""
+        same_row = (best.page, best.position[:2], best.kind) == (other.page, other.position[:2], other.kind)
+        ours, theirs = label_terms(best.column), label_terms(other.column)
+        is_named = (ours - theirs) & (self._own | _WHOLE)
+        return same_row and best.fiscal == other.fiscal and not is_named and not _COMPARISON_COLUMN.search(other.column)
 
     def _coverage(self, places: Sequence[tuple[frozenset[str], float]]) -> tuple[float, set[str]]:
         matched: set[str] = set()
@@ -159,8 +175,9 @@ class Matcher:
         for own, others in self._concepts:
             synonym = next((other for other in others if other <= labels and not own <= labels), None)
             for term in own:
-                weight = 0.1 if term in _LIGHT else 1.0
                 credit = 0.95 if synonym else next((credit for found, credit in places if term in found), 0.0)
+                weight = 1.0 if term not in _LIGHT else 0.1 if credit > 0.9 or term not in NEUTRAL else 0.0
+                weight *= 0.2 if term in _LIGHT and term != "total" else 1.0
                 total, earned = total + weight, earned + weight * credit
                 absent += not credit and weight == 1.0
             matched |= synonym or own

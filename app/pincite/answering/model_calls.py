@@ -41,6 +41,11 @@ class Model:
         text = self._generate("extract", _about(evidence, question), 40, _ONE_LINE)
         return None if not text or text.upper().startswith("NONE") else text
 
+    def screen(self, question: str, passage: str) -> float:
+        """The log-odds that a passage states the answer. A small model leans to No, so zero is already a good sign."""
+        chances = self._choose("screen", f"Question: {question}\nPassage: {passage}", ["Yes", "No"])
+        return math.log(max(chances["Yes"], 1e-9) / max(chances["No"], 1e-9))
+
     def judge(self, question: str, evidence: Sequence[str]) -> dict[str, float]:
         return self._choose("judge", _about(evidence, question), ["Yes", "No", "Unknown"])
 

@@ -7,15 +7,16 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pincite.answering.findings import Finding, UnsettledError
 from pincite.answering.formula import Call, Expression, Need, call, map_needs, needs_of
 from pincite.answering.vocabulary import NEUTRAL, as_percent, earlier, expand, look_up, metric_formula, trimmed
 from pincite.answering.wording import SeveralPeriodsError, Wording
 from pincite.domain.numbers import DIGITS, SCALES
 from pincite.domain.periods import Period
 from pincite.retrieval.choice import looks_ahead
-from pincite.retrieval.glossary import Entry, Glossary, Judgement, Metric
-from pincite.retrieval.question import Question, without
-from pincite.retrieval.ranking import asks_why
+from pincite.retrieval.glossary import Entry, Glossary, Judgement, Metric, Topic
+from pincite.retrieval.question import Question
+from pincite.retrieval.ranking import FILLER, asks_why
 from pincite.retrieval.terms import terms
 
 Kind = Literal["figure", "periods", "parties", "threshold", "extreme", "text"]
@@ -28,6 +29,13 @@ _WH = re.compile(r"\b(?:what|which|who|whom|how|why|when|where)\b", re.I)
 _NOT_A_FIGURE = re.compile(
     r"^(?:(?:in|on|by|under|for) )?(?:who|whom|when|where|which|how (?:long|do|can|often))\b|^describe", re.I
 )
+_ABOUT_THINGS = re.compile(
+    r"\b(?:nature|purpose|agenda|name|address|describe|summari[sz]e|happen\w*)\b|^what are (?:the )?(?:major"
+    r"|main|key|\w+ that)\b"
+    r"|^what (?!percent|proportion|share|amount|fraction|portion|dividend)\w+ (?:does|do|did)\b",
+    re.I,
+)
+_CALCULATE = re.compile(r"\b(?:calculate|compute|work out) ((?:\S+ ?){1,6})", re.I)
 _CLAIMS: tuple[tuple[Claim, str], ...] = (
     ("better", r"improv\w*|better|strengthen\w*"),
     ("worse", r"worse\w*|deteriorat\w*|weaken\w*"),
@@ -51,7 +59,11 @@ _BOUND = re.compile(
 _HEALTHY = re.compile(r"\b(?:healthy|adequate|sufficient|sound|comfortable|good|strong)\b", re.I)
 MOST = r"highest|largest|biggest|greatest|most|best|top|fastest|strongest|higher|larger|bigger|more|better"
 LEAST = r"lowest|smallest|least|worst|weakest|slowest|lower|smaller|less|worse|drag(?:ged)? down"
-_EXTREME = re.compile(rf"\b(?:which|what)\b.*\b(?:{MOST}|{LEAST})\b(?! recent)", re.I)
+_EXTREME = re.compile(
+    rf"\bwhich\b.*(?<! at) (?:{MOST}|{LEAST})\b(?! recent| line| than)|\bwhat\b.*\bthe (?:{MOST}"
+    rf"|{LEAST})\b(?! recent| line| of)",
+    re.I,
+)
 _COMPARING = re.compile(
     rf"\b(?:{MOST}|{LEAST}|compar\w*|versus|vs|than|or|which|who|company|difference|between)\b", re.I
 )
@@ -89,19 +101,28 @@ def is_yes_no(question: Question) -> bool:
 
 
 def make_plan(question: Question, glossary: Glossary, *, from_statements: bool) -> Plan:
-    text = without(question.core, [(m.start, m.end) for m in question.mentions if m.start >= 0])
-    text = re.sub(r"^(?:can|could|would) you (?:please )?|\bin terms of [$€£]\w*", "", text.split("?")[0], flags=re.I)
+    text = re.sub(
+        r"^(?:can|could|would) you (?:please )?|\bin terms of [$€£]\w*",
+        "",
+        question.anonymous.split("?")[0],
+        flags=re.I,
+    )
     wording = Wording(glossary, question.definitions, from_statements=from_statements)
     planner = _Planner(question, glossary, wording, text)
     try:
-        return planner.plan()
+        plan = planner.plan()
     except SeveralPeriodsError:
         return Plan("text", yes_no=is_yes_no(question))
+    # Falling back on the glossary's formula would answer a different question.
+    if plan.formulas and question.definitions and len(wording.unused_definitions) == len(dict(question.definitions)):
+        gap = f"The definition of {question.definitions[0][0]} could not be applied to what was asked."
+        raise UnsettledError(Finding("insufficient", gaps=[gap], stop_reason="The question was not understood."))
+    return plan
 
 
 def metric_in(text: str, glossary: Glossary) -> Entry | None:
     entries = (entry for _, _, entry in glossary.scan(terms(text)))
-    return next((entry for entry in entries if isinstance(entry, Metric | Judgement)), None)
+    return next((entry for entry in entries if isinstance(entry, Metric)), None)
 
 
 class _Planner:
@@ -126,7 +147,11 @@ class _Planner:
             trend := self._trend()
         ):
             return trend
+        if listing := self._listing():
+            return listing
         if _NOT_A_FIGURE.search(self._bare) or NEUTRAL.issuperset(terms(self._bare)):
+            return as_text
+        if _ABOUT_THINGS.search(self._bare) and not self._is_named(self._bare):
             return as_text
         return self._figure()
 
@@ -139,9 +164,17 @@ class _Planner:
 
     def _figure(self) -> Plan:
         subject = trimmed(self._bare)
+        # "How quickly does it collect? Calculate days sales outstanding." names in the second sentence what it wants.
+        command = _CALCULATE.search(self._question.text.partition("?")[2])
+        metric = metric_in(command[1], self._glossary) if command else None
+        if metric and not any(need.item for need in needs_of(self._wording.formula(subject, self._periods[-1:]))):
+            formula = self._wording.formula(metric.names[0], self._periods[-1:])
+            return Plan("figure", metric.names[0], (("", formula),), entry=metric)
         try:
             formula = self._wording.formula(self._text, self._periods[-1:])
         except SeveralPeriodsError:
+            if self._wording.period_runs(self._text) > 1:
+                raise
             return self._by_period(subject, "")
         if self._question.percent or re.search(r"\bpercent", self._text[-20:], re.I):
             formula = _in_percent(formula)
@@ -169,7 +202,7 @@ class _Planner:
 
     def _threshold(self) -> Plan | None:
         period = self._periods[-1] if self._periods else Period()
-        entry = metric_in(self._bare, self._glossary)
+        entry = self._glossary.judgement_in(self._bare) or metric_in(self._bare, self._glossary)
         if isinstance(entry, Judgement):
             named = self._glossary.metrics.get(entry.formula) or self._glossary.items.get(entry.formula)
             subject = entry.label or (named.names[0] if named else entry.formula)
@@ -190,6 +223,16 @@ class _Planner:
         bound = Decimal((found["number"] or "0").replace(",", "")) * SCALES.get((found["scale"] or "").lower(), 1)
         formulas = (("", self._wording.formula(subject, self._periods[-1:])),)
         return Plan("threshold", subject, formulas, claim, bound, True, self._entry(subject))
+
+    def _listing(self) -> Plan | None:
+        """ "Which regions does it operate in?" is answered by the table that lists them."""
+        found = terms(self._bare)
+        concepts = [(found[start:end], entry) for start, end, entry in self._glossary.scan(found)]
+        topic = next((entry for _, entry in concepts if isinstance(entry, Topic) and entry.tabulated), None)
+        others = {term for own, entry in concepts if entry is not topic for term in own} - FILLER - NEUTRAL
+        if topic is None or others - set(terms("operate sell active reportable")) or not self._question.mentions:
+            return None
+        return Plan("extreme", f"revenue by {topic.names[0]}")
 
     def _extreme_claim(self) -> Claim:
         found = re.search(rf"\b(?:(?P<most>{MOST})|{LEAST})\b", self._bare, re.I)

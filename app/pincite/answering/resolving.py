@@ -72,7 +72,7 @@ class Resolver:
             if worked is None and (rows := selector.statement_rows()):
                 self.not_reported.append((need, rows[0]))
                 # Elsewhere in a report the same label is usually a segment's, which must not enter a formula.
-                if not alone:
+                if not alone or item.statement in inquiry.question.statements:
                     self.gaps[need] = (
                         f"The {STATEMENT_NAMES[item.statement]} of {rows[0].document.name} has no {need.phrase}."
                     )
@@ -97,9 +97,7 @@ class Resolver:
         elif inquiry.deep and not selector.statement_rows():
             query = f"{need} {STATEMENT_NAMES[item.statement]}"
             inquiry.search(query, f"Look for {need}.", {name: fits[name] for name in reports})
-        if (worked := selector.select(statements_only=True).worked) or not selector.statement_rows():
-            return worked
-        if worked := selector.parts_in_statement():
+        if (worked := selector.from_statement()) or not selector.statement_rows():
             return worked
         if item.otherwise:
             formula = expand(item.otherwise, need.period, self._run.glossary)

@@ -7,6 +7,8 @@ from pincite.answering.inquiry import Inquiry
 from pincite.answering.plans import Plan
 from pincite.answering.spans import asks_for_span
 from pincite.retrieval.choice import REPORTS
+from pincite.retrieval.glossary import Topic
+from pincite.retrieval.terms import terms
 
 _ABOUT_ONESELF = re.compile(r"\b(?:I|my|me)\b")
 
@@ -22,12 +24,21 @@ def reason_to_investigate_at_once(inquiry: Inquiry, plan: Plan) -> str | None:
         return f"It needs {len(question.mentions)} sources."
     if plan.kind != "text" and len(plan.needs) > 1:
         return f"It needs {len(plan.needs)} figures and a calculation."
-    if plan.kind == "text" and inquiry.sources.has_statements and (plan.yes_no or not asks_for_span(question)):
+    if (
+        plan.kind == "text"
+        and inquiry.sources.has_statements
+        and (plan.yes_no or not asks_for_span(question) or _has_section(inquiry))
+    ):
         return "It asks for an account that needs quotations from several pages."
     likely = [inquiry.sources.documents[name] for name, fit in inquiry.sources.fits.items() if fit > 0.9]
     if question.mentions and any(document.card.amends and document.card.kind in REPORTS for document in likely):
         return "An amended report may supersede the first source."
     return None
+
+
+def _has_section(inquiry: Inquiry) -> bool:
+    entries = (entry for _, _, entry in inquiry.run.glossary.scan(terms(inquiry.question.topic)))
+    return any(isinstance(entry, Topic) and entry.section for entry in entries)
 
 
 def reason_to_escalate(inquiry: Inquiry, finding: Finding) -> str | None:

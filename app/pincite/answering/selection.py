@@ -18,6 +18,7 @@ from pincite.answering.matching import (
     Candidate,
     Matcher,
     best_first,
+    is_part,
     item_rank,
     period_score,
     plain_label,
@@ -68,7 +69,18 @@ class Selector:
         note = ""
         if self._need.period.year and period_score(self._need.period, figure) < 1:
             note = f"{self._need.period} is read as “{figure.column or figure.document.card.title}”."
-        return Cited(self._need, figure, bool(self._item and self._item.outflow and figure.statement), note)
+        return Cited(self._need, figure, self._is_negated(figure), note)
+
+    def _is_negated(self, figure: Figure) -> bool:
+        item = self._item
+        if item and item.deducted and figure.statement:
+            # Tax can be a charge or a credit, so only the subtotals around it tell how its sign is printed.
+            column = self._column_around(figure)
+            below = [column[offset].number for offset in range(1, 5) if offset in column]
+            if -1 in column and below:
+                added, taken = column[-1].number + figure.number, column[-1].number - figure.number
+                return min(abs(total - added) for total in below) < min(abs(total - taken) for total in below)
+        return bool(item and item.outflow and figure.number < 0)
 
     def statement_rows(self) -> list[Figure]:
         """The need's home statement in its period, from the best document that has both."""
@@ -78,11 +90,18 @@ class Selector:
         best = min(timely, key=lambda figure: self._order[figure.document.name], default=None)
         return [f for f in timely if best and f.document == best.document and f.column == best.column]
 
-    def parts_in_statement(self) -> Worked | None:
-        pattern = self._item.parts if self._item else ""
-        parts = [f for f in self.statement_rows() if pattern and re.fullmatch(pattern, plain_label(f.row))]
-        cited = [Cited(replace(self._need, phrase=f.row), f, bool(self._item and self._item.outflow)) for f in parts]
-        return None if not cited else cited[0] if len(cited) == 1 else Applied("sum", tuple(cited))
+    def from_statement(self) -> Worked | None:
+        """The item's own row, or the sum of its parts where the best statement has no row for the whole."""
+        whole = self.select(statements_only=True).worked
+        parts = [figure for figure in self.statement_rows() if self._item and is_part(self._item, figure)]
+        if not parts or self._need.every_period:
+            return whole
+        row = whole.figure if isinstance(whole, Cited) else None
+        if row and row not in parts and (row.document == parts[0].document or row.restated):
+            return whole
+        if len(parts) == 1:
+            return self.accept(parts[0])
+        return Applied("sum", tuple(Cited(replace(self._need, phrase=f.row), f, self._is_negated(f)) for f in parts))
 
     def _figures(self) -> list[Figure]:
         return [figure for figure in self._desk.figures if figure.document.name in self._fits]
@@ -106,15 +125,15 @@ class Selector:
 
     def _net(self, item: Item, figure: Figure) -> Figure:
         """Where a deduction follows the row, the figure meant is the subtotal after it."""
-        passage, row, column = figure.position
-        below = {
-            f.position[1] - row: f
-            for f in self._figures()
-            if (f.document, f.page) == (figure.document, figure.page) and f.position[::2] == (passage, column)
-        }
-        if item.net_of and 1 in below and 2 in below and re.fullmatch(item.net_of, plain_label(below[1].row)):
+        below = self._column_around(figure) if item.net_of else {}
+        if 1 in below and 2 in below and re.fullmatch(item.net_of, plain_label(below[1].row)):
             return below[2]
         return figure
+
+    def _column_around(self, figure: Figure) -> dict[int, Figure]:
+        """By how many rows each stands below the figure."""
+        column = (f for f in self._desk.table_of(figure) if f.position[2] == figure.position[2])
+        return {other.position[1] - figure.position[1]: other for other in column}
 
     def _in_period(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         wanted = self._need.period
@@ -147,6 +166,7 @@ class Selector:
             leader = timely[0].figure.document
         own = [candidate for candidate in timely if candidate.figure.document == leader]
         tied = [candidate.figure for candidate in own if candidate.score >= own[0].score - _TIE]
+        tied += [c.figure for c in own if c.figure not in tied and self._matcher.is_twin(tied[0], c.figure)]
         tied = [figure for figure in tied if figure.restated] or tied
         if len(_distinct([Candidate(figure, 1) for figure in tied])) > 1 and not self._need.every_period:
             votes = Counter(abs(figure.base) for figure in tied).most_common(2)
@@ -175,7 +195,10 @@ class Selector:
             return restated[
                 -1
             ], f"{restated[-1].document.name} supersedes the figure in {old.document.name}, page {old.page}."
-        if all(figure.document.card.kind in REPORTS for figure in by_date) and len({_issued(f) for f in by_date}) > 1:
+        if (
+            all(figure.document.card.kind in REPORTS for figure in by_date)
+            and len({(_issued(f), f.document.card.kind) for f in by_date}) > 1
+        ):
             other = differing[0]
             return (
                 chosen,
@@ -192,10 +215,8 @@ class Selector:
 
     def _whole_row(self, figure: Figure) -> Worked:
         """The figure's whole series: its row where periods run along the top, else its column."""
-        passage, row, column = figure.position
-        table = [
-            f for f in self._figures() if (f.document, f.page, f.position[0]) == (figure.document, figure.page, passage)
-        ]
+        _, row, column = figure.position
+        table = self._desk.table_of(figure)
         for line in ([f for f in table if f.position[1] == row], [f for f in table if f.position[2] == column]):
             series = [
                 f
@@ -229,8 +250,10 @@ class Selector:
         if not wanted.quarter:
             quarters = [Period(wanted.year, quarter, months=3) for quarter in range(1, (wanted.months or 12) // 3 + 1)]
             splits.append((quarters, lambda printed: printed.months == 3))
-        for periods, is_part in splits:
-            pool = [c for c in sure if c.figure.kind == "amount" and c.figure.period.year and is_part(c.figure.period)]
+        for periods, fits_split in splits:
+            pool = [
+                c for c in sure if c.figure.kind == "amount" and c.figure.period.year and fits_split(c.figure.period)
+            ]
             parts, missing = [], []
             for period in periods:
                 part = Selector(replace(self._need, period=period), self._fits, self._desk, self._glossary)

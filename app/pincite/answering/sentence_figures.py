@@ -16,6 +16,7 @@ AMOUNT = re.compile(rf"(?P<sign>{SIGN}) ?(?P<digits>{DIGITS})(?: ?(?P<scale>{'|'
 _MOVEMENT = re.compile(
     r"\b(?:(?:in|de)creased?|rose|fell|grew|declined?|up|down|reduc\w+)(?: by| of)?(?: \w+ly)? $", re.I
 )
+_CLAUSE = re.compile(r", (?:including|which|excluding)\b.*,")
 _VERB = re.compile(r"\b(?:was|were|is|are|amounted|totall?ed|(?:in|de)creased|rose|fell|grew|declined|of)\b", re.I)
 
 
@@ -28,7 +29,7 @@ def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
         if not amounts or len(amounts) != max(1, len(periods)) or len(set(periods)) < len(periods):
             continue
         # What the amounts are of stands before the first of them; words between two amounts may name something else.
-        subject = _VERB.sub(" ", sentence[: amounts[0].start()])[-160:]
+        subject = _VERB.sub(" ", _CLAUSE.sub(" ", sentence[: amounts[0].start()]))[-160:]
         gaps = [sentence[a.end() : b.start()] for a, b in pairwise(amounts)]
         if any(len(gap.split()) > 9 for gap in gaps):
             continue

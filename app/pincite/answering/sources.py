@@ -13,10 +13,7 @@ from pincite.retrieval.names import entities, party_key
 from pincite.retrieval.question import Question
 from pincite.retrieval.terms import STOPWORDS, terms
 
-_CAPITALISED = re.compile(r"(?<![\w&])[A-Z][a-z]{2,}(?:[A-Z][a-z]+)*(?: [A-Z][a-z]+)*|\b[a-z]{3,}(?=['’]s\b)")
-_COMMON_OWNERS = frozenset(
-    """company firm group business year quarter party tenant supplier customer employee today""".split()
-)
+_CAPITALISED = re.compile(r"(?<![\w&])[A-Z][a-z]{2,}(?:[A-Z][a-z]+)*(?: [A-Z][a-z]+)*")
 _UNLIKELY = 0.4
 _LISTED = 12
 
@@ -59,7 +56,7 @@ def _unknown_names(question: Question, glossary: Glossary) -> list[str]:
     """Proper names that are no party in the library. Evidence that does not mention them is about something else."""
     names = []
     for found in _CAPITALISED.finditer(question.topic):
-        parts = [word for word in found[0].split() if word.lower() not in STOPWORDS | _COMMON_OWNERS]
+        parts = [word for word in found[0].split() if word.lower() not in STOPWORDS]
         is_possessive = question.topic[found.end() : found.end() + 2] in ("'s", "’s")
         name = " ".join(parts)
         is_vocabulary = all(entry for _, _, entry in glossary.scan(terms(name))) or re.fullmatch(MONTH, name, re.I)

@@ -19,6 +19,8 @@ _ASKS_DESCRIPTION = re.compile(
     r"|happens?|changes|risks|say about)\b|^how (?!much|many|long|often|soon|large|big|high)",
     re.I,
 )
+_MOVES = r"(?:increas|decreas|ris|fall|improv|declin|worsen|grow|shrink|up|down|higher|lower)\w*"
+_EITHER_OR = re.compile(rf"\b{_MOVES} or {_MOVES}", re.I)
 _NUMBER_WORDS = dict(
     zip(
         """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty sixty ninety""".split(),
@@ -37,9 +39,16 @@ def asks_for_number(question: Question) -> bool:
     return bool(question.scale or question.percent or _ASKS_NUMBER.search(question.core))
 
 
+def offers_a_choice(question: Question) -> bool:
+    """ "Did costs rise or fall?" has the form of a yes/no question but not the answer of one."""
+    return bool(_EITHER_OR.search(question.core))
+
+
 def asks_for_span(question: Question) -> bool:
     """A name, number or date, rather than an account of something."""
-    return asks_for_number(question) or not (asks_why(question) or _ASKS_DESCRIPTION.search(question.core))
+    return asks_for_number(question) or not (
+        asks_why(question) or offers_a_choice(question) or _ASKS_DESCRIPTION.search(question.core)
+    )
 
 
 def grounded(span: str, evidence: list[Snippet], question: Question) -> Snippet | None:

@@ -1,7 +1,6 @@
 """Answer from running text. The model points at the answer; the words shown are the document's."""
 
 import re
-from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 
@@ -9,31 +8,35 @@ from pincite.answering.findings import Finding
 from pincite.answering.inquiry import Inquiry
 from pincite.answering.leads import Lead, follow, leads_in
 from pincite.answering.plans import Plan
+from pincite.answering.sections import read_opening
 from pincite.answering.snippets import Snippet, rank_snippets, within_budget
 from pincite.answering.sources import rivals, same_matter, which_one
-from pincite.answering.spans import asks_for_number, asks_for_span, grounded, stated_value
+from pincite.answering.spans import asks_for_number, asks_for_span, grounded, offers_a_choice, stated_value
 from pincite.answering.stopping import Standing, stop
 from pincite.domain.library import Document
 from pincite.domain.numbers import numbers_in
-from pincite.domain.text import shorten, squeeze
+from pincite.domain.text import shorten
 from pincite.retrieval.choice import REPORTS
-from pincite.retrieval.ranking import make_query
+from pincite.retrieval.ranking import gives_reason, make_query
 from pincite.retrieval.terms import terms, words
 
 _RIVAL = 0.78
-_SURE_OF_PASSAGE, _SURE_OF_VERDICT = 0.5, 0.7
+_SURE_OF_VERDICT = 0.7
+_MAY_ANSWER, _CLEARLY_ANSWERS = -2.0, 0.0
 _NUMBER_COVERAGE = 0.6
 _CLOSE_IN_MEANING = 0.5
-_QUOTED_CHARACTERS = 540
-_CANDIDATES = 5
+_QUOTED_CHARACTERS = 450
+_CANDIDATES = 6
 
 
 class TextReader:
     def __init__(self, inquiry: Inquiry, plan: Plan) -> None:
-        self._inquiry, self._plan = inquiry, plan
+        self._inquiry = inquiry
         self._run, self._question, self._model = inquiry.run, inquiry.question, inquiry.model
         self._query = make_query(self._question, self._run.glossary)
-        self._asked = " ".join(self._question.core.split("?")[:1]) + "?"
+        self._asked = _first_question(self._question.core)
+        self._is_yes_no = plan.yes_no and not offers_a_choice(self._question)
+        self._wants_figure = bool(plan.needs and (self._question.periods or any(need.item for need in plan.needs)))
         self._tried: set[tuple[str, ...]] = set()
         self._followed: set[Lead] = set()
         self._leads: list[Lead] = []
@@ -43,6 +46,8 @@ class TextReader:
         self._run.open = [self._asked]
         if self._inquiry.deep:
             self._look_wider()
+            if self._inquiry.all_tools and (summary := _quoted(read_opening(self._inquiry, self._query)[:1])):
+                return summary
         finding, barren, rewritten = self._attempt(), 0, False
         while finding is None:
             leads = [lead for lead in self._leads if lead not in self._followed][:2] if self._inquiry.all_tools else []
@@ -87,7 +92,12 @@ class TextReader:
     def _through(self, lead: Lead) -> Finding | None:
         self._followed.add(lead)
         target = follow(self._inquiry, lead)
-        finding = self._from([lead.origin, *target]) if target else None
+        if not target:
+            return None
+        self._tried.add(tuple(snippet.text for snippet in target))
+        evidence = [lead.origin, *within_budget(target, self._model.evidence_characters)]
+        self._run.move("answer", "model", f"Read {lead.target} together with what points at it.", counts=False)
+        finding = self._verdict(evidence) if self._is_yes_no else self._span(evidence)
         if finding and finding.outcome == "answered" and lead.origin.citation() not in finding.citations:
             finding.cite(lead.origin.citation())
         return finding
@@ -131,12 +141,13 @@ class TextReader:
         )
         if not all(set(words(name)) & (around | document) for name in [*sources.unknown_names, *others]):
             return False
-        if snippet.document.card.kind in REPORTS and asks_for_number(question):
+        card = snippet.document.card
+        if self._wants_figure or (card.kind in REPORTS and asks_for_number(question)):
             years = {str(period.year) for period in question.periods if period.year}
-            card = snippet.document.card
-            if years and not years & (around | {str(card.fiscal_year), str(card.period_end and card.period_end.year)}):
-                return False
-            return snippet.coverage >= _NUMBER_COVERAGE
+            dated = around | {str(card.fiscal_year), str(card.period_end and card.period_end.year)}
+            # Code has already judged every cell, and the model must not overrule it with another column.
+            is_cell = self._wants_figure and snippet.passage.table
+            return not is_cell and years <= dated and snippet.coverage >= _NUMBER_COVERAGE
         return snippet.coverage >= self._run.limits.least_coverage or snippet.similarity >= _CLOSE_IN_MEANING
 
     def _as_amended(self, related: list[Snippet]) -> Finding | None:
@@ -155,10 +166,8 @@ class TextReader:
         return None
 
     def _from(self, snippets: list[Snippet]) -> Finding | None:
-        if self._plan.yes_no:
-            read: Callable[[list[Snippet]], Finding | None] = self._verdict
-        else:
-            read = self._span if asks_for_span(self._question) else self._quotation
+        if self._query.why:
+            snippets = [snippet for snippet in snippets if gives_reason(snippet.text)] or snippets
         evidence = within_budget(snippets[:_CANDIDATES], self._model.evidence_characters)
         key = tuple(snippet.text for snippet in evidence)
         if not evidence or key in self._tried:
@@ -166,7 +175,28 @@ class TextReader:
         self._tried.add(key)
         self._leads += [lead for lead in leads_in(evidence[0]) if lead not in self._leads]
         self._run.move("answer", "model", f"Read the best {len(evidence)} of the sentences found.", counts=False)
-        return read(evidence)
+        if self._is_yes_no:
+            return self._verdict(evidence)
+        if offers_a_choice(self._question) or not (self._wants_figure or asks_for_span(self._question)):
+            return _quoted(self._screened(evidence, enough=3))
+        chosen = self._screened(evidence, enough=1)
+        return self._span(chosen[:1]) if chosen else None
+
+    def _screened(self, evidence: list[Snippet], enough: int) -> list[Snippet]:
+        """Those that state the answer, best first. Reading stops once `enough` clearly do."""
+        margins: list[tuple[float, Snippet]] = []
+        for snippet in evidence:
+            margins.append((self._model.screen(self._as_put_to(snippet), snippet.in_context), snippet))
+            if sum(margin > _CLEARLY_ANSWERS for margin, _ in margins) >= enough:
+                break
+        margins.sort(key=lambda pair: -pair[0])
+        best = margins[0][0]
+        return [snippet for margin, snippet in margins if best > _MAY_ANSWER and margin > min(best - 2, _MAY_ANSWER)]
+
+    def _as_put_to(self, snippet: Snippet) -> str:
+        """A report says "we" and leaves its year unsaid, and the model takes that for a different subject."""
+        is_own_report = snippet.document.card.kind in REPORTS and not asks_for_number(self._question)
+        return _first_question(self._question.impersonal) if is_own_report else self._asked
 
     def _span(self, evidence: list[Snippet]) -> Finding | None:
         span = self._model.extract(self._asked, [snippet.for_model for snippet in evidence])
@@ -174,7 +204,9 @@ class TextReader:
         if span is None or source is None:
             return None
         # "The Notice Period" or "as in Schedule 2" is not the answer but where to look for it.
-        pointers = [lead for lead in leads_in(source, span) if lead not in self._followed]
+        pointers = [
+            lead for s in evidence for lead in leads_in(s, span) if lead.target in s.text and lead not in self._followed
+        ]
         if pointers and not numbers_in(span.replace(pointers[0].target, "")):
             self._leads[:0] = pointers
             return self._through(pointers[0]) if self._inquiry.all_tools else None
@@ -188,7 +220,7 @@ class TextReader:
         return finding
 
     def _verdict(self, evidence: list[Snippet]) -> Finding | None:
-        chances = self._model.judge(self._asked, [snippet.for_model for snippet in evidence])
+        chances = self._model.judge(self._as_put_to(evidence[0]), [snippet.for_model for snippet in evidence])
         verdict = max(chances, key=lambda option: chances[option])
         # Silence is not a No: the text must at least speak of what was asked.
         is_silence = verdict == "No" and max(snippet.coverage for snippet in evidence) < _NUMBER_COVERAGE
@@ -198,18 +230,6 @@ class TextReader:
         finding.text = f"{verdict}. {''.join(finding.cite(snippet.citation()) for snippet in evidence[:3])}"
         return finding
 
-    def _quotation(self, evidence: list[Snippet]) -> Finding | None:
-        chances = self._model.pick("pick_passage", f"Question: {self._asked}", [squeeze(s.for_model) for s in evidence])
-        if sum(chances) < _SURE_OF_PASSAGE:
-            return None
-        ranked = [snippet for _, snippet in sorted(zip(chances, evidence, strict=True), key=lambda pair: -pair[0])]
-        finding = Finding("answered", quoted_in_text=True)
-        first = ranked[0].extended(_QUOTED_CHARACTERS * 2 // 3)
-        chosen = [first, *(snippet for snippet in ranked[1:3] if snippet.text not in first.text)]
-        marks = "".join(finding.cite(snippet.citation()) for snippet in chosen)
-        finding.text = f"See {marks}."
-        return finding
-
     def _not_found(self, reason: str) -> Finding:
         finding = Finding("insufficient", gaps=[f"No passage answers: {shorten(self._asked, 200)}"], stop_reason=reason)
         finding.gaps += [f"Not followed: {lead.target}." for lead in self._leads[:1] if lead not in self._followed]
@@ -217,9 +237,18 @@ class TextReader:
             finding.cite(snippet.citation())
         return finding
 
-    @property
-    def has_leads(self) -> bool:
-        return bool(self._leads)
+
+def _first_question(text: str) -> str:
+    return text.split("?")[0] + "?"
+
+
+def _quoted(snippets: list[Snippet]) -> Finding | None:
+    if not snippets:
+        return None
+    first = snippets[0].extended(_QUOTED_CHARACTERS) if len(snippets) == 1 else snippets[0]
+    finding = Finding("answered", quoted_in_text=True)
+    finding.text = f"See {''.join(finding.cite(snippet.citation()) for snippet in [first, *snippets[1:3]])}."
+    return finding
 
 
 def _reconciled(first: Finding | None, second: Finding | None) -> Finding | None:

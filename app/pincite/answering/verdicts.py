@@ -54,9 +54,26 @@ class Verdict:
             when = f" in {worked.when}" if worked.when else ""
             shown = self._shown(result, exact=True)
             return f"{_capitalised(self._subject())} was {shown}{when}{self._party()}. {self._marks(worked)}"
-        parts = [f"{operand.name} {operand.shown} {self._marks(operand)}" for operand in _once(worked)]
         shown = self._shown(result, changed=_is_change(worked))
-        return f"{_capitalised(self._subject())}{self._party()} is {shown}, from {listed(parts)}."
+        if (ends := _before_and_after(worked)) is not None:
+            before, after = (
+                f"{self._shown(self._side(end), short=True)} in {_when(end)} {self._marks(end)}" for end in ends
+            )
+            return f"{_capitalised(self._subject())}{self._party()}: {shown}, from {before} to {after}."
+        return f"{_capitalised(self._subject())}{self._party()}: {shown}, from {self._operands(worked)}."
+
+    def _side(self, worked: Worked) -> Result:
+        return compute(worked, self._question.scale)
+
+    def _operands(self, worked: Worked) -> str:
+        cited = _once(worked)
+        is_series = len({operand.need.phrase for operand in cited}) == 1 and all(operand.when for operand in cited)
+        return listed(
+            [
+                f"{o.shown} in {o.when} {self._marks(o)}" if is_series else f"{o.name} {o.shown} {self._marks(o)}"
+                for o in cited
+            ]
+        )
 
     def _periods(self) -> str:
         results = self._results
@@ -73,7 +90,7 @@ class Verdict:
         size = self._shown(change._replace(value=abs(change.value)), changed=True, short=True)
         if not is_rate and first.value > 0:
             size += f" or {self._noted(rounded(abs(change.value) / first.value * 100, 1))}%"
-        path = f"from {stops[0]} to {listed(stops[1:])}"
+        path = f"from {stops[0]} to {stops[-1]}" + (f", by way of {listed(stops[1:-1])}" if len(stops) > 2 else "")
         sentence = f"{_capitalised(self._subject())}{self._party()} {moved} {path}" + (
             f", by {size}." if change.value else "."
         )
@@ -107,9 +124,8 @@ class Verdict:
         holds = value > bound if plan.claim == "above" else value < bound
         side = "above" if value > bound else "below" if value < bound else "equal to"
         limit = self._noted(bound) + "%" * (result.dimension == "percent")
-        parts = [f"{operand.name} {operand.shown} {self._marks(operand)}" for operand in _once(worked)]
         stated = f"{_capitalised(plan.subject)}{self._party()} was {self._shown(result, short=True)} in {_when(worked)}"
-        return f"{'Yes' if holds else 'No'}. {stated}, which is {side} {limit}. It rests on {listed(parts)}."
+        return f"{'Yes' if holds else 'No'}. {stated}, which is {side} {limit}. It rests on {self._operands(worked)}."
 
     def _parties(self) -> str:
         plan = self._plan
@@ -147,7 +163,7 @@ class Verdict:
         return "".join(dict.fromkeys(self._finding.cite(operand.figure.citation()) for operand in operands(worked)))
 
     def _rounded(self, result: Result, *, short: bool = False) -> Decimal:
-        if self._question.places is not None:
+        if self._question.places is not None and not (short and self._plan.kind == "figure"):
             return rounded(result.value, self._question.places)
         places = 1 if short and result.dimension == "percent" else 2
         is_small = 0 < abs(result.value) < (0.1 if short else 1)
@@ -201,6 +217,16 @@ def _is_change(worked: Worked) -> bool:
     return isinstance(worked, Applied) and (
         worked.name == "-" or (worked.name == "abs" and _is_change(worked.arguments[0]))
     )
+
+
+def _before_and_after(worked: Worked) -> list[Worked] | None:
+    """The two ends of a change in one thing over time."""
+    if not isinstance(worked, Applied) or worked.name not in ("-", "growth"):
+        return None
+    phrases = [{operand.need.phrase for operand in operands(end)} for end in worked.arguments]
+    if phrases[0] != phrases[1] or _when(worked.arguments[0]) == _when(worked.arguments[1]):
+        return None
+    return sorted(worked.arguments, key=lambda end: max(operand.figure.fiscal.order for operand in operands(end)))
 
 
 def _once(worked: Worked) -> list[Cited]:

@@ -14,7 +14,7 @@ from pincite.retrieval.terms import STOPWORDS, stems, words
 NEUTRAL_WORDS = frozenset(
     """actual amount annual approximately balance bring brought calculate calculated carried carry company
     compute consolidated current-year end ended figure find fiscal full generate generated give held
-    hold incur incurred just last latest level list look made make most number overall period please
+    hold incur incurred just last latest level list look made make most number out overall period please
     post posted pull quantity recent recorded report reported roughly show spend spent tell unadjusted
     up value worth year years yearly big large earn earned like come came""".split()
 )

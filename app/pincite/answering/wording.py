@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from pincite.answering.formula import Call, Expression, Need, Number, call, either, map_needs, needs_of
-from pincite.answering.vocabulary import NEUTRAL, as_percent, earlier, named_figure, spellings, trimmed
+from pincite.answering.vocabulary import NEUTRAL, as_percent, earlier, look_up, named_figure, spellings, trimmed
 from pincite.domain.periods import Period
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.question import periods_in, without_source
@@ -28,6 +28,9 @@ _MOVEMENT = (
 _UP_OR_DOWN = re.compile(r"increase ?(?:/|or)? ?\(?decrease\)?|\(?decrease\)? ?(?:/|or) ?increase", re.I)
 _PERCENT = r"(?:percent(?:age)?|%)"
 _YEARLY = r"(?:(?:year[ -]o(?:ver|n)[ -]year|yoy|annual|net|absolute|total|overall|dollar) )*"
+_TRAILING_YEARLY = re.compile(
+    r",? (?:year[ -]o(?:ver|n)[ -]year|yoy|(?:from|over|on) the (?:prior|previous) year)\W*$", re.I
+)
 _CHANGE = (
     re.compile(
         rf"{_YEARLY}(?P<percent>{_PERCENT} )?{_YEARLY}(?P<word>{_MOVEMENT})(?: rate)? (?:in|of|for) (?P<of>.+)", re.I
@@ -79,13 +82,15 @@ class Wording:
         self._glossary = glossary
         self._from_statements = from_statements
         self._groups: list[tuple[Periods, bool]] = []
-        self._definitions = {
-            terms(form): body
-            for name, body in definitions
-            for form in (*spellings(name), *re.findall(r"\(([^()]+)\)", name))
-            if terms(form)
-        }
+        self._definitions = {key: (name, body) for name, body in definitions for key in self._keys(name)}
+        self.unused_definitions = {name for name, _ in definitions}
         self._depth = 0
+
+    def _keys(self, name: str) -> list[tuple[str, ...] | str]:
+        """What a name is known by: its spellings, its bracketed short form, and its glossary entry."""
+        forms = [*spellings(name), *re.findall(r"\(([^() ]+)\)", name)]
+        entry = look_up(name, self._glossary)
+        return [*filter(None, map(terms, forms)), *(entry[:1] if entry else ())]
 
     def formula(self, text: str, periods: Periods = ()) -> Expression:
         return self._read(self._marked(text), periods)
@@ -95,9 +100,12 @@ class Wording:
         marked = self._marked(text)
         return _unmarked(marked), self._periods(marked, (), fill=True)
 
+    def period_runs(self, text: str) -> int:
+        return len(_GROUP.findall(self._marked(text)))
+
     def _marked(self, text: str) -> str:
         """Fold each run of periods, with its prepositions, into one token that no operator can split."""
-        text = _UP_OR_DOWN.sub("change", without_source(text))
+        text = _UP_OR_DOWN.sub("change", _TRAILING_YEARLY.sub("", without_source(text)))
         found = periods_in(text)
         for index, mention in reversed(list(enumerate(found))):
             text = f"{text[: mention.start]}⟨{index}⟩{text[mention.end :]}"
@@ -143,8 +151,10 @@ class Wording:
     def _named(self, phrase: str, periods: Periods) -> Expression | None:
         if _operator_split(re.sub(r"\([^()]*\)", "", phrase)) or len(periods) > 1:
             return None
-        body = next((self._definitions[key] for key in map(terms, spellings(phrase)) if key in self._definitions), None)
-        if body and self._depth < _DEEPEST:
+        defined = next((self._definitions[key] for key in self._keys(phrase) if key in self._definitions), None)
+        if defined and self._depth < _DEEPEST:
+            name, body = defined
+            self.unused_definitions.discard(name)
             formula = self.formula(body, periods)
             return as_percent(formula) if "margin" in phrase.lower() and _is_ratio(formula) else formula
         period = periods[0] if periods else Period()

@@ -25,20 +25,24 @@ class Cited(NamedTuple):
 
     need: Need
     figure: Figure
-    magnitude: bool = False
+    negated: bool = False
     """Printed as a deduction, and meant as a positive amount."""
     note: str = ""
 
     @property
     def number(self) -> Decimal:
-        return abs(self.figure.number) if self.magnitude else self.figure.number
+        return -self.figure.number if self.negated else self.figure.number
 
     @property
     def when(self) -> str:
         printed, fiscal = self.figure.period, self.figure.fiscal
         if fiscal.year and fiscal.quarter and printed.months in (3, None) and fiscal.quarter != 4:
             return f"Q{fiscal.quarter} {fiscal.year}"
-        return str(self.need.period if self.need.period.year and not self.need.period.month else printed)
+        if self.need.period.year and not self.need.period.month:
+            return str(self.need.period)
+        return str(
+            fiscal.year if fiscal.quarter == 4 and printed.months in (12, None) and not self.need.period else printed
+        )
 
     @property
     def name(self) -> str:
@@ -107,6 +111,8 @@ def check_bases(cited: list[Cited], scale: int | None, currency: str) -> None:
         )
     for first in cited:
         for second in cited:
+            if first.figure == second.figure and first.need.phrase != second.need.phrase and not first.need.item:
+                raise refuse(f"“{first.name}” and “{second.name}” could not be told apart.", cited)
             if (first.need.period, first.need.back, first.need.party) != (
                 second.need.period,
                 second.need.back,

@@ -12,7 +12,7 @@ from pincite.readers.parties import contract_parties, issuer, most_named, regist
 
 _FORMS = {"10-K": "annual report", "20-F": "annual report", "40-F": "annual report", "10-Q": "quarterly report"}
 _FORMS |= {"8-K": "current report", "6-K": "current report"}
-_FORM = re.compile(r"^FORM ?(10 ?[-–‑] ?[KQ]|[86] ?[-–‑] ?K|[24]0-F)(/A)?\b", re.I | re.M)
+_FORM = re.compile(r"(?:^|(?-i:\b(?=FORM)))FORM ?(10 ?[-–‑] ?[KQ]|[86] ?[-–‑] ?K|[24]0-F)(/A)?\b", re.I | re.M)
 _COVER_PERIOD = re.compile(rf"(?:year|period) ended:?[\s|]*({DATE})", re.I)
 _REPORT_DATE = re.compile(rf"date of report[^\n]{{0,70}}?\s*({DATE})|({DATE})\)?\s*\(?date of report", re.I)
 _PERIOD_ENDED = re.compile(rf"\bend(?:ed|ing) (?:on )?({DATE})", re.I)
@@ -32,7 +32,7 @@ _NOT_A_TITLE = re.compile(r"(?:exhibit|ex-|page|source:|confidential|execution|t
 
 
 def make_card(pages: Sequence[Page], file_stem: str) -> Card:
-    for page in pages[:20]:
+    for page in pages[:30]:
         text = page.text
         if (form := _FORM.search(text)) and "registrant" in text.lower():
             return _filing_card(pages, page, form)
@@ -54,6 +54,8 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
     if kind == "annual report":
         year = _statement_year(pages, end) or year
     company = issuer(opening)
+    if kind.endswith("report") and company not in title:
+        title = f"{company} {title}"
     return Card(title, kind, (company,) if company else (), tickers(pages[:3]), "", end, year, titled.quarter, amends)
 
 

@@ -44,6 +44,12 @@ _STATEMENT_ROWS = {
     "balance": re.compile(r"^total (?:current )?(?:assets|liabilities)|^net assets|资产", re.M),
     "cash_flow": re.compile(r"operating activities|from operations|financing activities|现金流量", re.M),
 }
+_UNTITLED: dict[Statement, tuple[str, ...]] = {
+    "cash_flow": ("operating activities|by operations", "investing activities", "financing activities"),
+    "balance": ("total assets", r"total liabilities.* and .*(?:equity|deficit)"),
+    "income": (r"\A[^\n]*(?:revenue|sales)", "before .*tax", r"net (?:\S+ )?(?:income|earnings|loss)", "diluted"),
+}
+_FULL_STATEMENT_ROWS = 14
 
 
 def is_caption(text: str) -> bool:
@@ -88,7 +94,21 @@ def with_context(pages: Sequence[Page]) -> list[Page]:
         if since_previous and since_previous[-1].text.endswith("."):
             previous, since_previous = None, []
         described.append(replace(page, blocks=tuple(blocks)))
-    return described
+    missing = set(_UNTITLED) - {table.statement for page in described for table in page.tables}
+    return [_recognise_untitled(page, missing) for page in described] if missing else described
+
+
+def _recognise_untitled(page: Page, kinds: set[Statement]) -> Page:
+    """A statement whose title is a picture, or worded unusually, still has its rows."""
+    blocks = list(page.blocks)
+    for index, block in enumerate(blocks):
+        if block.table and not block.table.statement and len(block.table.rows) >= _FULL_STATEMENT_ROWS:
+            labels = "\n".join(row.label for row in block.table.rows).lower()
+            if kind := next(
+                (k for k in _UNTITLED if k in kinds and all(re.search(r, labels) for r in _UNTITLED[k])), None
+            ):
+                blocks[index] = replace(block, table=replace(block.table, statement=kind))
+    return replace(page, blocks=tuple(blocks))
 
 
 def _describe(table: Table, above: list[Block], previous: Table | None, default_units: str) -> Table:

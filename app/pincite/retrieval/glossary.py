@@ -31,6 +31,8 @@ class Item(Entry, frozen=True):
     """A formula for when the statement has no such row."""
     outflow: bool = False
     """Printed with either sign, and meant as a positive amount."""
+    deducted: bool = False
+    """Taken off the row above, and printed with either sign."""
     optional: bool = False
     """Counts as zero inside a formula when the statement has no such row."""
     kind: Literal["amount", "per_share"] = "amount"
@@ -52,6 +54,10 @@ class Judgement(Entry, frozen=True):
 
 class Topic(Entry, frozen=True):
     finds: tuple[str, ...] = ()
+    tabulated: bool = False
+    """Reports list these in a table of revenue."""
+    section: str = ""
+    """Where a report opens with the answer."""
 
 
 class _Sections(Struct, frozen=True, forbid_unknown_fields=True):
@@ -76,7 +82,7 @@ class Glossary:
             self._check()
         except (ValueError, re.error) as error:
             raise PinciteError(f"{site_file}: {error}") from error
-        groups = (sections.topics, self.judgements, self.items, self.metrics)
+        groups = (self.judgements, sections.topics, self.items, self.metrics)
         self._by_terms: dict[tuple[str, ...], tuple[str, Entry]] = {
             terms(name): (key, entry) for group in groups for key, entry in group.items() for name in entry.names
         }
@@ -92,6 +98,11 @@ class Glossary:
     def named(self, phrase: str) -> tuple[str, Entry] | None:
         """The entry that a whole phrase names."""
         return self._by_terms.get(terms(phrase))
+
+    def judgement_in(self, text: str) -> Judgement | None:
+        padded = f" {' '.join(terms(text))} "
+        named = ((entry, f" {' '.join(terms(name))} ") for entry in self.judgements.values() for name in entry.names)
+        return next((entry for entry, name in named if name in padded), None)
 
     def scan(self, stems: tuple[str, ...]) -> Iterator[tuple[int, int, Entry | None]]:
         """Cut a run of terms into the longest known phrases and the single terms between them."""

@@ -11,6 +11,7 @@ from pincite.domain.numbers import CURRENCY_CODES, SCALES
 from pincite.domain.periods import DATE, MONTH, ORDINAL, YEAR, Period, parse_period
 from pincite.domain.text import squeeze
 from pincite.retrieval.names import Directory, Mention
+from pincite.retrieval.terms import terms
 
 _FISCAL = rf"(?:(?:(?:fiscal|financial|calendar)(?: years?)? ?|years? |[FC]Y ?)?{YEAR}|FY? ?['’]?\d\d)(?![\d,.]?\d)"
 _PART = (
@@ -20,7 +21,8 @@ _PART = (
 _PERIOD = re.compile(
     rf"(?<![A-Za-z\d$.])(?:(?:{_PART}|quarter end(?:ed|ing))(?: of| in|,)?(?: the)? ?['’]?)?"
     rf"(?:{DATE}|{MONTH},? (?:of )?{YEAR}|{_FISCAL})(?: ?Q[1-4]\b)?"
-    rf"|\b(?:Q[1-4]|{ORDINAL}[ -]quarter)\b|\b{MONTH} \d\d?\b(?![,.]\d)",
+    rf"|\b(?:Q[1-4]|{ORDINAL}[ -]quarters?|{ORDINAL}(?= (?:and|to) (?:the )?{ORDINAL} quarter))\b"
+    rf"|\b{MONTH} \d\d?\b(?![,.]\d)",
     re.I,
 )
 _SENTENCE_BREAK = re.compile(r"(?<=\?) +|(?<=[\w)%][\w)%]\.)(?<!Inc\.)(?<!Co\.)(?<!vs\.)(?<!No\.) +(?=[A-Z])")
@@ -52,7 +54,7 @@ _UNIT_ASKED = re.compile(
     rf"\b(?:in|as an?) (?:terms of )?(?:(?P<scale>{_SCALE})|(?P<percent>{_PERCENT}))(?! of|\w)", re.I
 )
 _PLACES = re.compile(r"\b(one|two|three|four|zero|\d) decimal|nearest (?:whole|integer)", re.I)
-_ASIDE = re.compile(r" ?\((?:in |as an? |round)[^()]*\)", re.I)
+_ASIDE = re.compile(r" ?\((?:in |as an? |round|formerly )[^()]*\)", re.I)
 _DEFINITIONS = (
     re.compile(r"(?P<name>[^:?]+?)(?: here)? (?:is|are) (?:defined|calculated|computed) as:? (?P<body>.+)", re.I),
     re.compile(r"(?:define|calculate|compute) (?P<name>.+?) as:? (?P<body>.+)", re.I),
@@ -75,7 +77,11 @@ class Question(Struct, frozen=True):
     topic: str
     """The core without its companies and periods."""
     mentions: tuple[Mention, ...] = ()
-    """Positions are in `core`, or -1 for a company named only outside it."""
+    """One for each company, however often it is named."""
+    anonymous: str = ""
+    """The core without its companies."""
+    impersonal: str = ""
+    """The core as a report would put it: about "the company", and with no period."""
     periods: tuple[Period, ...] = ()
     definitions: tuple[tuple[str, str], ...] = ()
     statements: tuple[Statement, ...] = ()
@@ -101,6 +107,7 @@ def periods_in(text: str) -> list[PeriodMention]:
 
 
 def _spaced(period: str) -> str:
+    period += " quarter" * bool(re.fullmatch(ORDINAL, period, re.I))
     return re.sub(r"(?<=\d\d)(?=Q)|(?<=Q\d)(?=\S)", " ", period, flags=re.I)
 
 
@@ -115,26 +122,48 @@ def parse_question(text: str, directory: Directory) -> Question:
     parts = _SENTENCE_BREAK.split(text)
     definitions = {part: found for part in parts if (found := _definition(part))}
     core = " ".join(map(_bare, _asking([part for part in parts if part not in definitions]))) or text
-    mentions = directory.mentions(core) or [m._replace(start=-1, end=-1) for m in directory.mentions(text)]
+    named = directory.mentions(core)
+    mentions = list({frozenset(m.documents): m for m in named or directory.mentions(text)}.values())
     periods = periods_in(core)
-    spans = [(m.start, m.end) for m in mentions if m.start >= 0] + [(p.start, p.end) for p in periods]
+    spans = [(m.start, m.end) for m in named] + [(p.start, p.end) for p in periods]
     units = list(_UNIT_ASKED.finditer(text))
     scale = next((unit["scale"].lower() for unit in units if unit["scale"]), "")
     places = _PLACES.search(text)
-    named = (places[1] or "zero").lower() if places else None
+    decimals = (places[1] or "zero").lower() if places else None
     return Question(
         text=text,
         core=core,
         topic=without(core, spans),
         mentions=tuple(mentions),
+        anonymous=without(
+            core, [_with_preposition(core, m) if len(mentions) == 1 else (m.start, m.end) for m in named]
+        ),
+        impersonal=_impersonal(core, named) if len(mentions) == 1 else core,
         periods=tuple(mention.period for mention in periods or periods_in(text)),
         definitions=tuple(definitions.values()),
         statements=tuple(kind for kind, pattern in _STATEMENTS.items() if re.search(pattern, text, re.I)),
         scale=next((size for word, size in SCALES.items() if word in scale), None),
         currency=next((code for code in CURRENCY_CODES if re.search(rf"\bin {code}\b", text)), ""),
         percent=any(unit["percent"] for unit in units),
-        places=None if named is None else int(named) if named.isdigit() else _NUMBER_WORDS.index(named),
+        places=None if decimals is None else int(decimals) if decimals.isdigit() else _NUMBER_WORDS.index(decimals),
     )
+
+
+def _impersonal(core: str, named: list[Mention]) -> str:
+    for mention in sorted(named, reverse=True, key=lambda mention: mention.start):
+        is_possessive = re.search(r"['’]s?$", core[mention.start : mention.end])
+        core = core[: mention.start] + ("the company's" if is_possessive else "the company") + core[mention.end :]
+    marked = _PERIOD.sub("\0", core)
+    return squeeze(
+        re.sub(r"(?: (?:as|of|in|for|at|from|during|the|end))* ?\0(?:(?:,| and| to)+ \0)*", "", marked, flags=re.I)
+    )
+
+
+def _with_preposition(core: str, mention: Mention) -> tuple[int, int]:
+    """ "The margin of Acme" loses its "of" with the name; "the cost of Acme's debt" keeps it."""
+    is_possessive = re.search(r"['’]s?$", core[mention.start : mention.end])
+    before = core[: mention.start]
+    return len(before if is_possessive else re.sub(r"\b(?:for|at|by|of)(?: the)? $", "", before)), mention.end
 
 
 def _definition(part: str) -> tuple[str, str] | None:
@@ -149,7 +178,9 @@ def _asking(parts: list[str]) -> Iterator[str]:
     questions = [part for part in parts if part.endswith("?") or (_ASKS.match(part) and len(parts) > 1)]
     others = [part for part in parts if not _ABOUT_THE_ANSWER.search(part)]
     commands = [part for part in parts if _COMMANDS.match(part)]
-    yield from [part for part in parts if part in questions or part in others] or commands[:1] or parts[:1]
+    # A question like "How long is it?" leans on the sentences before it; a full one does not need them.
+    context = [] if sum(len(terms(part)) for part in questions) > 2 else others
+    yield from [part for part in parts if part in questions or part in context] or commands[:1] or parts[:1]
 
 
 def _bare(part: str) -> str:

@@ -15,8 +15,9 @@ from pincite.retrieval.terms import STOPWORDS, stems, terms, words
 # Words that shape a question but are not in its answer.
 FILLER = frozenset(
     stems(
-        """able amount approximately based business company compare data describe drove drive driver explain figure
-        give happen key kind main major materially mention nature overall please primarily primary
+        """able amount balance close approximately based business company compare data describe drove drive driver
+        explain figure
+        give happen key ongoing kind main major materially mention nature overall please primarily primary
         profile purpose reason report roughly say show tell time total type value year fiscal important""".split()
     )
 )
@@ -34,6 +35,8 @@ class Concept(NamedTuple):
     own: tuple[str, ...]
     others: tuple[tuple[str, ...], ...] = ()
     entry: Entry | None = None
+    telling: tuple[tuple[str, ...], ...] = ()
+    """Wordings that state the answer rather than merely mention its subject."""
 
 
 class Query(NamedTuple):
@@ -65,7 +68,8 @@ def make_query(question: Question, glossary: Glossary) -> Query:
             concepts[own] = Concept(own)
             continue
         names = [*entry.names, *(entry.finds if isinstance(entry, Topic) else ())]
-        concepts[own] = Concept(own, tuple(dict.fromkeys(terms(name) for name in names if terms(name) != own)), entry)
+        others = tuple(dict.fromkeys(terms(name) for name in names if terms(name) != own))
+        concepts[own] = Concept(own, others, entry, tuple(map(terms, names[len(entry.names) :])))
         wordings += [word for name in names for word in words(name) if word not in STOPWORDS]
         statements += glossary.statements_of(entry)
     kept = [concept for concept in concepts.values() if not FILLER.issuperset(concept.own)] or list(concepts.values())
@@ -88,6 +92,11 @@ def _occurrences(concept: Concept, padded: str) -> float:
     return 0.3 * (sum(f" {term} " in padded for term in concept.own) / len(concept.own)) ** 2
 
 
+def _importance(concept: Concept) -> float:
+    """A term of art says more about a question than its everyday words, however rare those are."""
+    return float(len(concept.own) ** 0.5) * (1.6 if concept.entry else 1.0)
+
+
 class Relevance(NamedTuple):
     score: float
     coverage: float
@@ -102,11 +111,12 @@ def relevance(query: Query, texts: Sequence[tuple[str, str]], typical_terms: int
         for heading, body in padded
     ]
     weights = [
-        math.log(1.5 + len(texts) / (0.5 + sum(row[index] >= 0.7 for row in counts))) * len(concept.own) ** 0.5
+        math.log(1.5 + len(texts) / (0.5 + sum(row[index] >= 0.7 for row in counts))) * _importance(concept)
         for index, concept in enumerate(query.concepts)
     ]
     total = sum(weights) or 1.0
     pairs = [f" {a.own[-1]} {b.own[0]} " for a, b in pairwise(query.concepts)]
+    telling = [f" {' '.join(wording)} " for concept in query.concepts for wording in concept.telling]
     results = []
     for (heading, body), row, (_, text) in zip(padded, counts, texts, strict=True):
         damping = 0.7 * (0.6 + 0.4 * min(body.count(" ") / typical_terms, 2.5))
@@ -116,6 +126,7 @@ def relevance(query: Query, texts: Sequence[tuple[str, str]], typical_terms: int
         coverage = sum(weight * min(1.0, count / 0.7) for weight, count in zip(weights, row, strict=True)) / total
         together = sum(pair in body or pair in heading for pair in pairs) / max(2, len(pairs))
         score = score * (0.6 + 0.4 * coverage) * (1 + 0.5 * together)
+        score *= 1 + 0.25 * min(2, sum(wording in body for wording in telling))
         results.append(Relevance(score * (1.35 if query.why and gives_reason(text) else 1.0), coverage))
     return results
 

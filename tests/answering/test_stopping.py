@@ -1,0 +1,138 @@
+"""The five outcomes, and what is handed over with each."""
+
+import pytest
+
+from pincite.answering.stopping import Standing, stop
+from pincite.domain.answers import Moved, Request
+from pincite.gate.tools import Tools
+from tests.conftest import open_pincite
+
+RETURN_ON_ASSETS = "What was Harbourlight's return on assets in 2025?"
+
+
+@pytest.mark.parametrize(
+    ("standing", "outcome"),
+    [
+        (Standing(0), "answered"),
+        (Standing(0, disagreement=True), "conflict"),
+        (Standing(1, barren_rounds=1), None),
+        (Standing(1, barren_rounds=2), "insufficient"),
+        (Standing(1, moves_left=False), "insufficient"),
+        (Standing(1, barren_rounds=2, closed_source=True), "denied"),
+        (Standing(1, budget_left=False), "budget"),
+    ],
+)
+def test_stopping_rule(standing, outcome):
+    verdict = stop(standing)
+    assert (verdict and verdict[0]) == outcome
+
+
+def as_user(home, *rules):
+    with (home / "policy.csv").open("a") as policy:
+        policy.write("\n" + "\n".join(rules) + "\n")
+    return open_pincite(home, acting_as="ann")
+
+
+def test_a_restricted_document_is_denied(demo_home):
+    answer = as_user(demo_home, "p, ann, library/**, search, allow").ask(Request(RETURN_ON_ASSETS))
+    assert (answer.outcome, answer.citations) == ("denied", ())
+    assert "annual-report-2025.pdf" in answer.answer
+
+
+def test_a_restricted_page_is_denied_with_what_was_found(demo_home):
+    rules = "p, ann, library/**, *, allow", "p, ann, library/finance/annual-report-2025.pdf#3, read, deny"
+    answer = as_user(demo_home, *rules).ask(Request(RETURN_ON_ASSETS))
+    assert answer.outcome == "denied" and [citation.page for citation in answer.citations] == [2]
+
+
+def test_an_invisible_document_is_as_if_absent(demo_home):
+    answer = as_user(demo_home, "p, ann, library/people/**, *, allow").ask(Request(RETURN_ON_ASSETS))
+    assert answer.outcome == "insufficient" and "annual-report" not in str(answer)
+
+
+def test_without_quote_the_page_is_cited_and_nothing_quoted(demo_home):
+    rules = "p, ann, library/**, *, allow", "p, ann, library/**, quote, deny"
+    answer = as_user(demo_home, *rules).ask(Request("What was Harbourlight's revenue in 2025?"))
+    assert (answer.value, answer.citations[0].page, answer.citations[0].quote) == (2480, 2, None)
+
+
+def test_two_figures_that_disagree(ask, add):
+    add(**{name: f"||2025|\n|-|-|\n|Dredging costs|${cost}|" for name, cost in (("budget", 500), ("memo", 560))})
+    answer = ask("What were dredging costs in 2025?")
+    assert (answer.outcome, answer.value) == ("conflict", None)
+    assert {citation.document for citation in answer.citations} == {"extra/budget.md", "extra/memo.md"}
+
+
+def test_two_texts_that_disagree(ask, add, chat):
+    add(memo="# Leave\n\nFull-time staff get 25 days of paid leave a year.")
+    chat.replies = [lambda prompt: "27 days" if "27" in prompt.user else "25 days"] * 2
+    answer = ask("How many days of leave do I get?")
+    assert answer.outcome == "conflict" and "25 days" in answer.answer and "27 days" in answer.answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What was Gannet's revenue in 2025?",
+        "What was Harbourlight's revenue in 2012?",
+        "What was Harbourlight's submarine revenue in 2025?",
+    ],
+)
+def test_what_is_not_in_the_library(ask, chat, question):
+    chat.replies = ["$2,480"] * 5
+    answer = ask(question)
+    assert (answer.outcome, answer.value) == ("insufficient", None) and answer.gaps
+
+
+def test_unreadable_files_in_scope_are_named(ask, add):
+    add(empty="")
+    assert "extra/empty.md could not be read: it is empty." in ask("What were dredging costs in 2025?").gaps
+
+
+def test_a_tool_that_repeats_itself_ends_the_loop(ask, monkeypatch):
+    search = Tools.search
+    calls = []
+
+    def stuck(self, query, **options):
+        calls.append(query)
+        return search(self, "mooring fees", within={"library/bulletins/bulletin-2025-07.html": 1.0})
+
+    monkeypatch.setattr(Tools, "search", stuck)
+    answer = ask("What were total mooring fees in 2025?", lane="deep")
+    assert (answer.outcome, answer.stop_reason, len(calls)) == ("insufficient", "Two rounds brought nothing new.", 3)
+
+
+def test_steps_run_out(ask):
+    answer = ask(RETURN_ON_ASSETS, max_steps=3)
+    assert (answer.outcome, answer.usage.steps, answer.value) == ("budget", 3, None)
+    assert "3 steps" in answer.stop_reason and any("total assets" in gap for gap in answer.gaps) and answer.citations
+
+
+def test_time_runs_out(ask):
+    assert ask(RETURN_ON_ASSETS, lane="deep", max_seconds=1e-6).outcome == "budget"
+
+
+def test_tokens_run_out(demo_home):
+    (demo_home / "settings.toml").write_text("[fast]\nmax_tokens = 5")
+    answer = open_pincite(demo_home).ask(Request("How many days of leave do I get?"))
+    assert answer.outcome == "budget" and "5 tokens" in answer.stop_reason
+
+
+def test_cancelling_is_traced(pincite):
+    moves = []
+    answer = pincite.ask(Request(RETURN_ON_ASSETS), on_event=moves.append, should_stop=lambda: len(moves) > 3)
+    assert answer.outcome == "cancelled"
+    assert pincite.records(answer.trace)[-1].facts["outcome"] == "cancelled"
+
+
+def test_the_trace_holds_every_move_and_model_call(pincite, chat):
+    events = []
+    answer = pincite.ask(Request("Why did Harbourlight's operating margin improve?"), on_event=events.append)
+    records = pincite.records(answer.trace)
+    moves = [record.text["reason"] for record in records if record.event == "move"]
+    assert moves == [event.reason for event in events if isinstance(event, Moved)]
+    calls = [record for record in records if record.event == "model"]
+    assert calls and [call.text["user"] for call in calls] == [prompt.user for prompt in chat.prompts]
+    assert sum(call.facts["prompt_tokens"] for call in calls) == answer.usage.prompt_tokens
+    assert any(record.event == "route" and record.facts["reason"] == answer.route_reason for record in records)
+    assert records[-1].facts["stop_reason"] == answer.stop_reason

@@ -1,0 +1,63 @@
+from datetime import date
+
+from pincite.domain.documents import Block, Page
+from pincite.readers.cards import make_card
+from pincite.readers.files import read_file
+from pincite.readers.grids import grid_blocks
+from pincite.readers.paragraphs import text_block
+from pincite.readers.table_context import with_context
+
+
+def cover(*lines):
+    return Page(1, tuple(map(text_block, lines)))
+
+
+def test_a_filing_is_carded_from_its_cover_whatever_its_file_name():
+    page = cover(
+        "FORM 10-K",
+        "For the fiscal year ended January 2, 2021",
+        "Commission File No. 1-234",
+        "KESTREL & FINCH, INC.",
+        "(Exact name of registrant as specified in its charter)",
+        "Ohio 12-3456789",
+        "Common Stock, $1 par value KNF New York Stock Exchange",
+    )
+    card = make_card([page], "scan0042")
+    assert (card.kind, card.parties, card.aliases) == ("annual report", ("KESTREL & FINCH, INC.",), ("KNF",))
+    assert (card.period_end, card.fiscal_year, card.registration) == (date(2021, 1, 2), 2020, "12-3456789")
+
+
+def test_a_quarter_is_placed_in_its_fiscal_year():
+    rows = [
+        ["", "July 29, 2023", "January 28, 2023"],
+        *([f"Line {n}", "1", "2"] for n in "abcde"),
+        ["Total assets", "5", "10"],
+    ]
+    balance = Page(2, (Block("Balance Sheets", "heading"), *grid_blocks(rows)))
+    page = cover(
+        "FORM 10-Q", "For the quarterly period ended July 29, 2023", "Wren Stores Inc.", "(Exact name of registrant)"
+    )
+    card = make_card(with_context([page, balance]), "x")
+    assert (card.fiscal_year, card.quarter) == (2024, 2)
+
+
+def test_an_earnings_release():
+    page = cover(
+        "Wren Announces Third Quarter 2024 Results",
+        "DAYTON, Ohio -- Wren Stores, Inc. (NYSE: WRN) today gave results for the quarter ended September 30, 2024.",
+    )
+    card = make_card([page], "x")
+    assert (card.kind, card.parties, card.fiscal_year, card.quarter) == (
+        "earnings release",
+        ("Wren Stores, Inc.",),
+        2024,
+        3,
+    )
+
+
+def test_a_contract_and_its_amendment(demo_folder):
+    contract = read_file(demo_folder / "contracts" / "supply-agreement.pdf").card
+    amendment = read_file(demo_folder / "contracts" / "supply-amendment-1.pdf").card
+    assert contract.parties == ("Harbourlight Marine, Inc.", "Tidewater Optics Ltd")
+    assert (contract.kind, contract.period_end, contract.amends) == ("contract", date(2024, 3, 3), False)
+    assert (amendment.period_end, amendment.amends) == (date(2025, 6, 9), True)
