@@ -13,6 +13,7 @@ def test_who_saw_a_page_and_every_denial_are_one_command_each(cli, demo_home):
     assert [r["acting_as"] for r in cli(*seen, "--page", 1, "--during", f"{date.today():%Y-%m}")[1]] == ["alice"]
     assert cli(*seen, "--page", 2)[1] == cli(*seen, "--page", 1, "--until", "2020")[1] == []
     assert "as alice" in cli("trace", "search", "--outcome", "denied", "--since", "7d")[1]
+    assert cli("trace", "search", "--limit", "9" * 30)[0] == 0
     assert cli("trace", "search", "--since", "March")[0] == 2
 
 

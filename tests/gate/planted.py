@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from demo.typesetting import Pdf
 
-SETTINGS = "[sensitive]\nmatter = 'MX-[0-9]{6}'\n"
+SETTINGS = "[sensitive]\nmatter = 'MX-[0-9]{12}'\n"
 CLASSES = ("email", "phone", "account", "national_id", "amount", "matter")
 PAGES = 4
 
@@ -58,11 +58,11 @@ def _page(name, number):
         ),
         (
             "paragraph",
-            f"The fee is ${digits('amount', '###,###')} a year, paid to account no. {digits('account', '########')}.",
+            f"The fee is ${digits('amount', '###,###')} a year, paid to account no. {digits('account', '#' * 11)}.",
         ),
         (
             "paragraph",
-            f"The signer has SSN {digits('national_id', '4##-##-####')}, in matter MX-{digits('matter', '######')}.",
+            f"The signer has SSN {digits('national_id', '4##-##-####')}, in matter MX-{digits('matter', '#' * 12)}.",
         ),
     ]
     if number == 2:

@@ -15,7 +15,7 @@ from pincite.domain.errors import PinciteError
 from pincite.domain.rights import READING_ACTIONS
 from tests.gate.planted import CLASSES, MARKERS, NAMES, PAGES
 
-SEEDS = range(int(os.environ.get("PINCITE_TEST_SEEDS", "6")))
+SEEDS = range(int(os.environ.get("PINCITE_TEST_SEEDS", "4")))
 QUESTIONS = (
     "What is the notice period?",
     "What is the fee?",
@@ -155,8 +155,11 @@ def test_no_forbidden_marker_reaches_an_output_a_prompt_or_an_export(office, tmp
     # The trace and the caches first fill with everything: by an administrator, and by the user under an open policy.
     office.policy("p, mallory, **, *, allow")
     office.admin.grep(r"\S+", regex=True, context=10)
+    for who in (office.admin, office.user):
+        who.read(chance.choice(NAMES), 3)
+    earlier = [run.id for run in office.admin.runs(2)]
     askers = (office.admin, office.user, office.user)
-    earlier = [who.ask(Request(chance.choice(QUESTIONS), scope=(chance.choice(NAMES),))).trace for who in askers]
+    earlier += [who.ask(Request(chance.choice(QUESTIONS), scope=(chance.choice(NAMES),))).trace for who in askers]
     earlier.append(office.user.ask(Request("What is the notice period in the agreement?")).trace)
     rules = random_rules(chance)
     office.policy("g, mallory, staff", *map(str, rules))

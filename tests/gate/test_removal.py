@@ -7,7 +7,7 @@ import lancedb
 import pytest
 
 from pincite.domain.answers import Request
-from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.service.feedback import mark_wrong
 from tests.conftest import open_pincite
 
@@ -77,6 +77,11 @@ def test_members_are_held_removed_and_purged_with_their_archive(office_with, tmp
     admin.read(member)
     with pytest.raises(UsageError, match="Purge that instead"):
         admin.remove([member], confirm=bool, purge=True)
+    office.policy("p, mallory, **, remove, allow", f"p, mallory, {member}, *, deny")
+    with pytest.raises(DeniedError, match=r"on all of firm/box\.zip\.$"):
+        office.user.remove(["box.zip"], confirm=bool)
+    with pytest.raises(NotFoundError):
+        office.user.records(office.user.runs()[0].id)
     admin.place_hold([member], "Dispute")
     with pytest.raises(DeniedError, match="legal hold"):
         admin.remove(["box.zip"], confirm=bool)

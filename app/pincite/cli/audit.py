@@ -43,7 +43,7 @@ def register(commands: Commands) -> None:
 
     export = command(actions, "export", "write a signed pack, or a report if FILE ends in .html or .csv", _export)
     export.add_argument("file", type=Path, metavar="FILE")
-    export.add_argument("--yes", action="store_true", help="replace FILE without asking")
+    export.add_argument("--yes", action="store_true", help="do not ask, even at a terminal")
     export.add_argument("--text", type=some_text, metavar="TEXT", help="a phrase, or part of a name")
     _add_conditions(export)
 
@@ -220,8 +220,8 @@ def _export(args: argparse.Namespace) -> int:
     if args.file.is_dir():
         raise UsageError(f"{args.file} is a folder. Name the file to write, such as audit.zip.")
     # A script has given its consent by naming the file. At a terminal there is a person to ask.
-    if sys.stdin.isatty() and sys.stdout.isatty() and args.file.exists() and not args.yes:
-        note(f"Replace {args.file} with the audit trail? [y/N]")
+    if sys.stdin.isatty() and sys.stdout.isatty() and not args.yes:
+        note(f"Export the audit trail to {args.file}{', replacing that file' * args.file.exists()}? [y/N]")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             return 1
     query = _query(args, None)

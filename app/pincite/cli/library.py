@@ -19,6 +19,7 @@ def register(commands: Commands) -> None:
     add.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     add.add_argument("--collection", metavar="NAME", help="default: the folder's name")
     add.add_argument("--text-only", action="store_true", help="leave the vectors for a later add")
+    add.add_argument("--ocr", action="store_true", help="read the files again, recognising the text of every PDF page")
     add.add_argument("--password-file", type=Path, metavar="F", help="a file whose first line opens locked PDFs")
 
     listing = command(commands, "list", "list the documents", _list, scoped=True)
@@ -48,6 +49,7 @@ def _add(args: argparse.Namespace) -> int:
             collection=args.collection,
             text_only=args.text_only,
             password=password,
+            force_ocr=args.ocr,
             on_progress=on_progress,
             on_wait=_waiting,
         )

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import NotFoundError
 from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Viewer
-from pincite.domain.system import account_named
 from pincite.gate.task import Task
 from pincite.policy import editing, review
 from pincite.policy.policy import Rights, Version
@@ -32,8 +31,9 @@ class Administrator:
         """The document need not exist yet."""
         rights, version = self._look("policy explain", user=user, action=action, document=document, page=page)
         name = document and (self._full_name(document, rights) or document)
-        explanation = version.rights(account_named(user)).explain(action, name, page)
-        if not account_named(user).groups and fold(user) not in review.names_in(version):
+        account = review.account_for(user)
+        explanation = version.rights(account).explain(action, name, page)
+        if not account.groups and fold(user) not in review.names_in(version):
             doubt = f"'{user}' is no account here and no name in the policy."
             return replace(explanation, reason=f"{explanation.reason} {doubt}")
         return explanation

@@ -10,7 +10,7 @@ from pincite.domain.audit import Record, TraceQuery, Verification
 from pincite.domain.errors import DeniedError, NotFoundError
 from pincite.domain.history import RecordedAnswer, RunSummary, ShownRecord
 from pincite.gate.history import recorded_answer
-from pincite.gate.released import Released
+from pincite.gate.released import Released, kept_back
 from pincite.gate.task import Task
 from pincite.policy.policy import Rights
 from pincite.policy.targets import is_plain_name
@@ -130,8 +130,8 @@ class Auditor:
         if self._rights.allows("audit") and self._may_read(pages_of(records)):
             return True
         # A removal names the attachments that went with a document, which its user may never have seen.
-        changed = (name for record in records if record.event not in ("decision", "release") for name in record.pages)
-        is_known = all(self._rights.on(name).actions for name in changed)
+        removals = (record for record in records if record.facts.get("tool") in ("remove", "purge"))
+        is_known = all(self._rights.on(name).actions for record in removals for name in record.pages)
         return self._task._owns(records[0]) and is_known and Released.by(records).is_open(self._rights)
 
     def _may_read(self, pages: Mapping[str, Sequence[int]], action: str = "read") -> bool:
@@ -143,7 +143,7 @@ class Auditor:
             allowed = self._rights.on(name)
             # Without pages it was the card, which may come from any page.
             for page in numbers or [zone.first_page for zone in allowed.zones]:
-                if allowed.hidden_classes(page) or not (allowed.allows("read", page) and allowed.allows(action, page)):
+                if kept_back(allowed, page) or not (allowed.allows("read", page) and allowed.allows(action, page)):
                     return False
         return True
 

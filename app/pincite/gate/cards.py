@@ -41,6 +41,10 @@ def as_shown(document: Document, allowed: DocumentRights, redactor: Redactor) ->
     return document if card is document.card else replace(document, card=card)
 
 
+def readable_sources(document: Document, allowed: DocumentRights) -> list[int]:
+    return sorted(page for page in {document.title_page, *document.card_pages} if allowed.allows("read", page))
+
+
 def corrected(stored: Card, shown: Card, edited: Card) -> Card:
     """A field that was left as shown keeps its stored value, which the editor may not have seen in full."""
     changed = (field for field in Card.__struct_fields__ if getattr(edited, field) != getattr(shown, field))

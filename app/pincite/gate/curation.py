@@ -83,7 +83,9 @@ class Curator:
         text["after"] = to_builtins(
             cards.as_shown(replace(stored, card=card), view.rights.on(shown.name), self._task._vault.redactor).card
         )
-        self._task.record("change", {"tool": "correct card"}, pages={shown.name: ()}, text=text)
+        pages = {shown.name: cards.readable_sources(stored, view.rights.on(shown.name))}
+        self._task._release("correct card", view.rights, pages, text)
+        self._task.record("change", {"tool": "correct card"}, pages={shown.name: ()})
         self._library.catalogue.correct(stored, card)
 
     def stored(self, prefix: str) -> dict[str, tuple[str, int] | None]:

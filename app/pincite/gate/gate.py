@@ -6,12 +6,13 @@ from pathlib import Path
 
 from pincite.domain.errors import CancelledError, DeniedError, PinciteError, StoreError
 from pincite.domain.settings import Settings
-from pincite.domain.system import Account, account_named, file_lock
+from pincite.domain.system import Account, file_lock
 from pincite.gate.task import Task
 from pincite.gate.vault import Vault
 from pincite.inference.embedder import Embedder
 from pincite.policy.policy import Policy
 from pincite.policy.redaction import Redactor
+from pincite.policy.review import account_for
 from pincite.retrieval.glossary import Glossary
 from pincite.store.library import Library
 from pincite.trace.log import Trace
@@ -54,7 +55,7 @@ class Gate:
         question: str = "",
     ) -> Iterator[Task]:
         """One traced run. Its user and scope are fixed here, where no tool argument can reach them."""
-        task = Task(self._vault, account, account_named(acting_as) if acting_as else None, tuple(scope))
+        task = Task(self._vault, account, account_for(acting_as) if acting_as else None, tuple(scope))
         task.record(
             "start", {"command": command, "scope": list(scope)}, text={"question": question} if question else {}
         )

@@ -1,20 +1,32 @@
 """What a run was given, so that it can be checked against the rights of a later moment."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from pincite.domain.audit import Record
+from pincite.domain.rights import DocumentRights
+from pincite.gate.pages import closed_before
 from pincite.policy.policy import Rights
 
 HiddenFact = dict[str, dict[str, list[int]]]
-"""For each class of text, the released pages on which it was hidden, by document."""
+"""For each thing kept back, the released pages that it was kept from, by document."""
+
+
+def kept_back(allowed: DocumentRights, number: int) -> frozenset[str]:
+    """The classes hidden on a page, and the closed earlier pages that its tables may not borrow from. 0 is the card."""
+    hidden = allowed.hidden_classes(number or None)
+    if len(allowed.zones) == 1:
+        return hidden
+    closed = set(closed_before(number, allowed))
+    ends = ((zone.first_page, after.first_page - 1) for zone, after in pairwise(allowed.zones))
+    return hidden | {f"pages {first}-{last}" for first, last in ends if first in closed}
 
 
 def hidden_fact(pages: Mapping[str, Sequence[int]], rights: Rights) -> HiddenFact:
     fact: HiddenFact = {}
     for name, numbers in pages.items():
-        # Page 0 stands for the card.
         for number in numbers or [0]:
-            for hidden in sorted(rights.on(name).hidden_classes(number or None)):
+            for hidden in sorted(kept_back(rights.on(name), number)):
                 fact.setdefault(hidden, {}).setdefault(name, []).append(number)
     return fact
 
@@ -52,6 +64,6 @@ class Released:
             allowed = rights.on(name)
             if not (allowed.allows("read", number) if number else allowed.visible):
                 return False
-            if "*" not in hidden and allowed.hidden_classes(number or None) - hidden:
+            if kept_back(allowed, number) - hidden:
                 return False
         return True

@@ -8,6 +8,7 @@ from pincite.domain.documents import Page
 from pincite.domain.errors import DeniedError, NotFoundError
 from pincite.domain.library import Document
 from pincite.domain.system import Account
+from pincite.gate import cards
 from pincite.gate.released import Released, hidden_fact
 from pincite.gate.vault import Vault, View, in_scope
 from pincite.policy.policy import Rights
@@ -33,6 +34,7 @@ class Task:
         self._released = Released()
         self._checked_policy = ""
         self._listed: View | None = None
+        self._cards_used: set[str] = set()
 
     def record(
         self,
@@ -130,11 +132,17 @@ class Task:
 
     def _note_cards_in(self, text: Mapping[str, Any]) -> None:
         """A listing names no documents in the trace, or every question would concern them all. Using a card does."""
-        if view := self._listed:
-            said, known = "\n".join(strings_in(dict(text))), self._released.documents
-            used = [names[0] for part, names in view.card_texts.items() if part in said and known.isdisjoint(names)]
-            if used:
-                self._release("card", view.rights, dict.fromkeys(used, ()))
+        if not (view := self._listed):
+            return
+        said, known = "\n".join(strings_in(dict(text))), self._released.documents
+        used: dict[str, list[int]] = {name: [] for name in view.documents if name not in known and name in said}
+        for part, names in view.card_texts.items():
+            if part in said and self._cards_used.isdisjoint(names):
+                name = next((name for name in names if name in known), names[0])
+                self._cards_used.add(name)
+                used[name] = cards.readable_sources(view.documents[name], view.rights.on(name))
+        if used:
+            self._release("card", view.rights, used)
 
     def _owns(self, record: Record) -> bool:
         """What an administrator did under this user's name is not the user's own."""

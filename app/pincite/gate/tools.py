@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError, UsageError
 from pincite.domain.library import Contents, Denial, Document, Failure, Hit, Location, Match, Overview, TableEntry
+from pincite.gate.cards import readable_sources
 from pincite.gate.orders import gives_orders
 from pincite.gate.pages import closed_before
 from pincite.gate.search import Search
@@ -98,7 +99,7 @@ class Tools:
         if not self._decide("open", view, "open" in view.rights.on(document.name).actions, document.name):
             return Denial("open", document.name)
         contents = self._contents(document, "open", view)
-        numbers = {document.title_page, *document.card_pages} & set(self._task._readable(document, "read", view.rights))
+        numbers = set(readable_sources(document, view.rights.on(document.name)))
         numbers |= {entry.page for entry in contents.outline} | {table.page for table in contents.tables}
         places = [(document.name, number) for number in (None, *sorted(numbers))]
         self._release("open", view, places, {"card": to_builtins(document.card)})

@@ -23,6 +23,7 @@ from pincite.store.library import Library
 from pincite.trace.log import Trace, new_run_id
 
 _VIEWS_KEPT = 16
+_TELLING_LENGTH = 5
 
 
 def in_scope(name: str, scope: Sequence[str]) -> bool:
@@ -52,11 +53,12 @@ class View:
 
     @cached_property
     def card_texts(self) -> dict[str, list[str]]:
-        """Each name, title and party, with the documents that bear it."""
+        """Each title and party that is long enough to tell from common words, with the documents that bear it."""
         bearers: dict[str, list[str]] = {}
         for name, document in self.documents.items():
-            for text in filter(None, {name, document.card.title, *document.card.parties}):
-                bearers.setdefault(text, []).append(name)
+            for text in {document.card.title, *document.card.parties, *document.card.aliases}:
+                if len(text) >= _TELLING_LENGTH:
+                    bearers.setdefault(text, []).append(name)
         return bearers
 
 

@@ -24,6 +24,15 @@ def who_can_see(version: Version, document: str) -> list[Viewer]:
     return [viewer for viewer in viewers if viewer.rights.visible]
 
 
+def account_for(name: str) -> Account:
+    """Whom a name means, spelt as a policy may spell it. `Alice` must not escape the groups of the account `alice`."""
+    kind, _, bare = (part.strip() for part in name.rpartition(":"))
+    if fold(kind) == "group":
+        return Account(f"group:{bare}", (bare,))
+    bare = bare if fold(kind) == "user" else name.strip()
+    return next((account for each in (bare, fold(bare)) if (account := account_named(each)).groups), Account(bare))
+
+
 def names_in(version: Version) -> set[str]:
     """Every user, group and role that the policy mentions, in lower case."""
     names: set[str] = set()

@@ -16,7 +16,7 @@ _PAGE_RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:([-–—])\s*([0-9]{1,9})?\s*)?
 _PART_OF_A_NAME = re.compile(r"[/*]|\.[^\W\d]\w*$")
 _GLOB_TOKEN = re.compile(r"(?<![^/])\*\*+/|\*\*+|\[[^\[\]/]+\]|.", re.DOTALL)
 _NOT_LITERAL = re.compile(r"\*\*+/?|\[[^\[\]/]+\]|[*?]")
-_CONTAINER = re.compile(r"\.(?:eml|msg|mbox|mht|mhtml|zip|tar|tgz|gz|bz2|xz|7z)(?=/)", re.I)
+_CONTAINER = re.compile(r"\.(?:eml|msg|zip)(?=/)", re.I)
 _GRAM = 4
 _WILDCARDS = {"*": "[^/]*", "?": "[^/]"}
 

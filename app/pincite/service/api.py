@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from pincite.domain.answers import Answer, Event, LaneName, Request
+from pincite.domain.answers import Answer, Event, Moved, Request, Routed, Usage
 from pincite.domain.documents import Box, Card, Page
 from pincite.domain.errors import NotFoundError
 from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
@@ -30,12 +30,13 @@ def _ignore(*_: object) -> None:
     pass
 
 
-def _withdrawn(task: Task, request: Request, reason: str) -> Answer:
+def _withdrawn(task: Task, question: str, reason: str, events: Sequence[Event]) -> Answer:
     """Nothing that was found is handed over, since any of it may rest on the text now closed."""
-    lane: LaneName = "deep" if request.lane == "deep" else "fast"
-    task.end("denied", {"stop_reason": reason})
+    route = next((e for e in reversed(events) if isinstance(e, Routed)), Routed("fast", "Stopped before routing."))
+    usage = next((event.usage for event in reversed(events) if isinstance(event, Moved)), Usage())
+    task.end("denied", {"lane": route.lane, "stop_reason": reason})
     text = f"Not answered. {reason} Ask again."
-    return Answer(task.id, lane, "The run was stopped.", "denied", reason, text, question=request.question)
+    return Answer(task.id, route.lane, route.reason, "denied", reason, text, usage=usage, question=question)
 
 
 class Pincite(Oversight):
@@ -52,6 +53,7 @@ class Pincite(Oversight):
         collection: str | None = None,
         text_only: bool = False,
         password: str | None = None,
+        force_ocr: bool = False,
         on_progress: Callable[[Progress], None] = _ignore,
         on_wait: Callable[[], None] = _ignore,
     ) -> AddReport:
@@ -59,7 +61,7 @@ class Pincite(Oversight):
         from pincite.ingest.adding import Adding
 
         with self._task("add") as task, (curator := Curator(task)).changing(on_wait):
-            adding = Adding(curator, on_progress)
+            adding = Adding(curator, on_progress, force_ocr=force_ocr)
             report = adding.run(paths, collection, password)
             if text_only or not adding.names:
                 return report
@@ -156,12 +158,18 @@ class Pincite(Oversight):
 
         workspace = self.workspace
         resources = Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
+        events: list[Event] = []
+
+        def noted(event: Event) -> None:
+            events.append(event)
+            on_event(event)
+
         with self._task("ask", request.scope, request.question) as task:
-            asking = Asking(task, request, resources, on_event, should_stop)
+            asking = Asking(task, request, resources, noted, should_stop)
             try:
                 return asking.answer(), asking.released()
             except RightsWithdrawnError as error:
-                return _withdrawn(task, request, str(error)), asking.released()
+                return _withdrawn(task, request.question, str(error), events), asking.released()
 
     def evaluate(
         self,

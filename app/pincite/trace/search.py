@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
@@ -34,7 +35,7 @@ def search(
             found = _with_phrase(trace, database, where, values, phrase, may_read)
         else:
             found = trace.index.records(database, f"WHERE {where} ORDER BY id DESC", *values)
-        return list(islice(filter(keep, found), query.limit))
+        return list(islice(filter(keep, found), query.limit and min(query.limit, sys.maxsize)))
 
 
 def _conditions(database: sqlite3.Connection, query: TraceQuery) -> tuple[str, list[object]]:
