@@ -77,6 +77,8 @@ def _answer_text(answer: Answer) -> str:
         lines.append("Found so far:")
     for mark, citation in enumerate(answer.citations, 1):
         where = f"[{mark}] {citation.document}, page {citation.page}"
+        if citation.place:
+            where = f"[{mark}] {citation.document}, {shorten(citation.place, 80)}"
         if citation.cell:
             where += f", row “{citation.cell.row}”, column “{citation.cell.column}”"
         elif citation.quote and squeeze(citation.quote) not in answer.answer:

@@ -34,6 +34,8 @@ class Citation(Struct, frozen=True):
     box: Box | None = None
     gives_orders: bool = False
     """The passage cited addresses a model or a terminal."""
+    place: str | None = None
+    """In a file with no fixed pages: cells such as Sheet!B7, a clause or a heading."""
 
 
 class Operand(Struct, frozen=True):

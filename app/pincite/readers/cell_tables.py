@@ -48,11 +48,23 @@ def _completes(above: Sequence[str], row: Sequence[str]) -> bool:
     return not row[0] or row[0] == above[0] or not all(above[1:]) or all(parse_period(t) for t in row[1:] if t)
 
 
+def starts_anew(grid: Sequence[Sequence[str]], index: int) -> bool:
+    """Whether a row between two rows of figures is a new header, such as the next period's."""
+    row = grid[index]
+    if any(is_figure(typed(text)) for text in row[1:]) or not all(row[1:]) or list(row) == list(grid[0]):
+        return False
+    names_columns = row[0] in ("", grid[0][0]) or all(parse_period(text) and len(text) < 30 for text in row[1:])
+    return names_columns and all(any(is_figure(typed(text)) for text in grid[index + step][1:]) for step in (-1, 1))
+
+
 def joined_headers(header: Sequence[Sequence[str]], width: int) -> list[str]:
     return [" ".join(dict.fromkeys(row[column] for row in header if row[column])) for column in range(width)]
 
 
-def cell_blocks(rows: Sequence[Sequence[str]], header_rows: int = 0) -> list[Block]:
+def cell_blocks(
+    rows: Sequence[Sequence[str]], header_rows: int = 0, boxes: Sequence[Sequence[Box]] = ()
+) -> list[Block]:
+    """`boxes`, if given, has one for every cell, and no row may then be empty."""
     width = max(map(len, rows), default=0)
     grid = [[*row, *[""] * (width - len(row))] for row in rows if any(row)]
     if width < 2 or not grid:
@@ -60,6 +72,13 @@ def cell_blocks(rows: Sequence[Sequence[str]], header_rows: int = 0) -> list[Blo
     depth = min(header_rows, len(grid) - 1) or header_depth(grid)
     if any(text in CURRENCY_SIGNS or text == ")" for row in grid[depth:] for text in row):
         return grid_blocks(grid, header_rows or None)  # Typeset like a filing, with signs in cells of their own.
+    restart = next(
+        (index for index in range(depth + 1, len(grid) - 1) if depth and starts_anew(grid, index)), len(grid)
+    )
+    rest = cell_blocks(grid[restart:], boxes=boxes[restart:])
     corner, *columns = joined_headers(grid[:depth], width)
-    drafts = [DraftRow(row[0], tuple(map(typed, row[1:])) if any(row[1:]) else ()) for row in grid[depth:]]
-    return [table_block(columns, drafts, corner)]
+    drafts = []
+    for index, row in enumerate(grid[depth:restart], depth):
+        cells = (typed(row[column], boxes[index][column] if boxes else None) for column in range(1, width))
+        drafts.append(DraftRow(row[0], tuple(cells) if any(row[1:]) else ()))
+    return [table_block(columns, drafts, corner), *rest]

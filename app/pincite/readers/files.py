@@ -6,7 +6,7 @@ from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers.cards import make_card
 from pincite.readers.decimal_marks import with_decimal_commas
-from pincite.readers.formats import format_of, read_as
+from pincite.readers.formats import SPREADSHEETS, format_of, read_as
 from pincite.readers.notices import pages_named
 from pincite.readers.options import Options
 from pincite.readers.structure import mark_margins, outline_from_headings
@@ -15,7 +15,6 @@ from pincite.readers.table_context import with_context
 READER_VERSION = 2
 """Raise this when reading improves: `add` then reads unchanged files again."""
 
-_SPREADSHEETS = ("xlsx", "xls", "ods", "csv")
 _WITH_MARGINS = ("pdf", "image", "html", "text")
 _PAGES_FOR_A_SHEET_CARD = 3
 
@@ -27,7 +26,7 @@ def read_file(path: Path, options: Options | None = None) -> Content:
     if not any(page.blocks for page in pages):
         cause = ", and OCR found none" if any(page.ocr for page in pages) else ""
         raise UnreadableFileError(" ".join([f"it holds no text{cause}.", *content.notices]).rstrip("."))
-    if kind in _SPREADSHEETS:
+    if kind in SPREADSHEETS:
         card = make_card(pages[:_PAGES_FOR_A_SHEET_CARD], path.stem)
         return Content(content.pages, content.outline, card, content.notices)
     pages = with_context(with_decimal_commas(mark_margins(pages) if kind in _WITH_MARGINS else pages))

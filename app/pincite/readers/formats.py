@@ -28,10 +28,19 @@ _EXTENSIONS = {
     "zip": ".zip",
 }
 _FORMATS = {extension: name for name, extensions in _EXTENSIONS.items() for extension in extensions.split()}
+SPREADSHEETS = ("xlsx", "xls", "ods", "csv")
 _COMPOUND, _PACKAGE = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 _WEB_PAGE = re.compile(
     rb"\s*(?:<!--.*?-->\s*|<\?xml[^>]*>\s*)*<(?:!doctype html|html|head|body|table|meta)\b", re.I | re.S
 )
+
+
+def is_spreadsheet(name: str) -> bool:
+    return _FORMATS.get(Path(name).suffix.lower()) in SPREADSHEETS
+
+
+def has_fixed_pages(name: str) -> bool:
+    return _FORMATS.get(Path(name).suffix.lower()) in ("pdf", "image", "pptx", "ppt")
 
 
 def format_of(path: Path) -> str:

@@ -1,7 +1,7 @@
 """Read a PDF from its words and their positions, and by OCR where it has no words to trust."""
 
-import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pymupdf
@@ -11,18 +11,18 @@ from pincite.domain.documents import Block, Box, Content, OutlineEntry, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
-from pincite.readers.layout import page_blocks
 from pincite.readers.lines import Word
 from pincite.readers.notices import pages_named
 from pincite.readers.options import Options
 from pincite.readers.pdf_hidden import SKETCH_ZOOM, Picture, may_hide_text, visible_words
-from pincite.readers.pdf_scans import is_garbage, is_mostly_picture, is_poor_ocr, survey
+from pincite.readers.pdf_marks import Marks, page_marks
+from pincite.readers.pdf_rules import ruled_grids, with_ruled_tables
+from pincite.readers.pdf_scans import Pictures, is_garbage, is_mostly_picture, is_poor_ocr, may_be_a_scan, survey
 from pincite.readers.placement import with_boxes
 
 # Without TEXT_PRESERVE_LIGATURES, "ﬁ" comes out as "fi".
-_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
+_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_LAZY_VECTORS
 _OCR_ZOOM = 250 / 72
-_INVISIBLE_MODE = re.compile(rb"Tr(?<=[37]\sTr)")
 _UNREAD_COVER = 0.2
 
 
@@ -70,38 +70,36 @@ class _Reader:
         return [message.format(pages_named(pages)) for pages, message in messages if pages]
 
     def page(self, source: pymupdf.Page) -> Page:
-        for image in source.get_images():
-            limits.require(image[2] * image[3], limits.PIXELS, "pixels in one picture")
         page = self._read(source, source.number + 1)
         return replace(page, label=squeeze(scrub(source.get_label()))[:30]) if self._has_labels else page
 
     def _read(self, source: pymupdf.Page, number: int) -> Page:
-        # The page is interpreted once, for both its words and its picture.
+        pixels = [image[2] * image[3] for image in source.get_images()]
+        limits.require(max(pixels, default=0), limits.PIXELS, "pixels in one picture")
+        # The page is interpreted once, for its words, its shapes and its picture.
         drawing = source.get_displaylist()
         text = pymupdf.TextPage(drawing.get_textpage(_FLAGS))
         words: list[Word] = [word[:5] for word in text.extractWORDS()]
-        marked = [a.rect * source.rotation_matrix for a in source.annots([pymupdf.mupdf.PDF_ANNOT_REDACT])]
-        sketch = Picture(drawing, SKETCH_ZOOM)
-        pictures = survey(source, sketch, len(words))
-        layer = pictures.has_text_layer
-        if (
-            marked
-            or may_hide_text(drawing, sketch, words)
-            or (not layer and _INVISIBLE_MODE.search(source.read_contents()))
-        ):
-            kept, found = visible_words(drawing, text, marked, over_a_scan=layer)
+        marks = page_marks(text)
+        marked = [note.rect * source.rotation_matrix for note in source.annots([pymupdf.mupdf.PDF_ANNOT_REDACT])]
+        sketch = cache(lambda: Picture(drawing, SKETCH_ZOOM))
+        pictures = survey(source, sketch()) if may_be_a_scan(sum(pixels), len(words)) else Pictures()
+        is_layer = pictures.has_text_layer
+        is_suspect = bool(marked) or (marks.has_unpainted_text and not is_layer)
+        if is_suspect or ((marks.may_hide_text or pixels) and may_hide_text(drawing, sketch(), words)):
+            kept, found = visible_words(drawing, text, marked, over_a_scan=is_layer)
             if found:
                 words = kept
                 self._hiding.append(number)
         joined = " ".join([word[4] for word in words])
-        is_unusable = is_poor_ocr(joined) if layer else is_mostly_picture(pictures, len(words))
+        is_unusable = is_poor_ocr(joined) if is_layer else is_mostly_picture(pictures, len(words))
         if self._options.force_ocr or is_unusable or is_garbage(joined):
             return self._recognise(drawing, number, marked)
-        if pictures.cover > _UNREAD_COVER and not layer:
+        if pictures.cover > _UNREAD_COVER and not is_layer:
             self._unread.append(number)
         if not joined.isprintable():
             words = [(*word[:4], clean) for word in words if (clean := squeeze(scrub(word[4])))]
-        return Page(number, tuple(_blocks(source, text, words)), ocr=layer)
+        return Page(number, tuple(_blocks(source, words, _turn(source, text, words), marks)), ocr=is_layer)
 
     def _recognise(self, drawing: pymupdf.DisplayList, number: int, marked: list[pymupdf.Rect]) -> Page:
         from pincite.readers.ocr import read_picture
@@ -115,13 +113,15 @@ class _Reader:
         return page
 
 
-def _blocks(source: pymupdf.Page, text: pymupdf.TextPage, words: list[Word]) -> list[Block]:
-    if not (turn := _turn(source, text, words)):
-        return page_blocks(words, source.rect.width)
+def _blocks(source: pymupdf.Page, words: list[Word], turn: int, marks: Marks) -> list[Block]:
+    if not turn:
+        grids = ruled_grids(source, source.rotation_matrix) if marks.may_have_grid else []
+        return with_ruled_tables(words, source.rect.width, grids)
     matrix = pymupdf.Matrix(turn)
     turned = source.rect * matrix
     matrix *= pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0)
-    blocks = page_blocks([(*_moved(word[:4], matrix), word[4]) for word in words], turned.width)
+    upright = [(*_moved(word[:4], matrix), word[4]) for word in words]
+    blocks = with_ruled_tables(upright, turned.width, ruled_grids(source, source.rotation_matrix * matrix))
     return [with_boxes(block, lambda box: _moved(box, ~matrix)) for block in blocks]
 
 

@@ -25,9 +25,11 @@ class Pictures(NamedTuple):
     has_outlined_text: bool = False
 
 
-def survey(page: pymupdf.Page, sketch: Picture, word_count: int) -> Pictures:
-    if word_count >= FEW_WORDS and sum(image[2] * image[3] for image in page.get_images()) < _LARGE_PICTURE_PIXELS:
-        return Pictures()
+def may_be_a_scan(picture_pixels: int, word_count: int) -> bool:
+    return word_count < FEW_WORDS or picture_pixels >= _LARGE_PICTURE_PIXELS
+
+
+def survey(page: pymupdf.Page, sketch: Picture) -> Pictures:
     marks = [(kind, pymupdf.Rect(box)) for kind, box, *_ in page.get_bboxlog()]
     whole = page.rect * page.derotation_matrix
     pictures = [(i, box & whole) for i, (kind, box) in enumerate(marks) if kind in ("fill-image", "fill-imgmask")]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -58,7 +59,7 @@ def sheet_content(sheets: Iterable[Sheet], notices: Sequence[str] = ()) -> Conte
     found = list(notices)
     if missing:
         found.append(
-            f"Formulas with no saved value are read as missing: {some(missing)}. Open and save the file to compute them."
+            f"Formulas with no saved value are read as missing: {some(missing)}. Recalculate and save the file."
         )
     if hidden:
         found.append(f"Sheet {some(hidden)} is hidden, or has hidden rows or columns. They are read like the rest.")
@@ -69,7 +70,7 @@ def _pages(sheet: Sheet, name: str, first_number: int) -> list[Page]:
     if not sheet.rows:
         return [Page(first_number)]
     _fill_merged(sheet)
-    parts = [part for band in _side_by_side(sheet.rows) for part in _stacked(band)]
+    parts = [piece for band in _side_by_side(sheet.rows) for part in _stacked(band) for piece in _at_new_periods(part)]
     blocks = [Block(name, "heading"), *(block for part in parts for block in _blocks(part))]
     pages: list[list[Block]] = [[]]
     for block in with_context([Page(first_number, tuple(blocks))])[0].blocks:
@@ -142,6 +143,25 @@ def _stacked(rows: Rows) -> Iterator[Rows]:
         pending = {}
         has_body = has_body or len(wide) > 1 or any(map(is_figure, wide[0].values()))
     yield from filter(None, [part, pending])
+
+
+def _at_new_periods(part: Rows) -> Iterator[Rows]:
+    """A row of years or quarters among the figures heads a new table, even with no empty row above it."""
+    piece: Rows = {}
+    has_figures = False
+    for row, cells in sorted(part.items()):
+        values = [cells[column] for column in sorted(cells)[1:]]
+        if any(map(is_figure, values)):
+            has_figures = True
+        elif has_figures and len(values) > 1 and all(len(c.text) < 12 and parse_period(c.text) for c in values):
+            years = [cell.number for cell in values if cell.number is not None]
+            if all(abs(after - before) == 1 for before, after in pairwise(years)) and not parse_date(
+                values[0].text, True
+            ):
+                yield piece
+                piece, has_figures = {}, False
+        piece[row] = cells
+    yield piece
 
 
 def _is_header(cells: dict[int, Cell], below: list[dict[int, Cell]], above: dict[int, Cell]) -> bool:
