@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from pincite.domain.answers import Answer, Citation
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.library import Denial
-from pincite.service import highlights
+from pincite.domain.text import scrub
+from pincite.service import highlights, outcomes
 from pincite.service.memos import markdown_memo, word_memo
 
 if TYPE_CHECKING:
@@ -27,6 +28,12 @@ def save_answer(pincite: Pincite, answer: Answer, path: Path) -> None:
         raise UsageError("The file's name must end in .docx, .md or .xlsx.")
     pincite.authorise_export(answer, str(path))
     _write(path, formats[path.suffix.lower()](answer))
+
+
+def for_clipboard(pincite: Pincite, answer: Answer) -> str:
+    pincite.authorise_export(answer, "clipboard")
+    sources = (f"[{mark}] {outcomes.place(citation)}" for mark, citation in enumerate(answer.citations, 1))
+    return scrub("\n".join([outcomes.statement(answer), *sources, f"Trace {answer.trace}"]))
 
 
 def save_tables(pincite: Pincite, document: str, page: int, path: Path) -> None:

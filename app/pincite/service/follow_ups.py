@@ -19,6 +19,10 @@ _ASKS = re.compile(
 _FILLER = re.compile(r"\b(?:in|for|of|at|as|on|the|during|and|instead|then|its|their)\b|[?.,!]", re.I)
 _POSSESSIVE = re.compile(r"['’]s?$")
 _PRONOUN = re.compile(r"\b(?:its|their)\b", re.I)
+# In "May the supplier assign its rights?" the pronoun has its owner already.
+_ABOUT_IT = re.compile(
+    r"(?:how (?:much|many|large|big)|\w+) (?:(?:is|are|was|were|did|has|have) )?(?:its|their)\b", re.I
+)
 _EARLIER = re.compile(r"\b(?:(?:previous|prior|preceding) year|(?:a )?year (?:before|earlier)(?: that)?)\b", re.I)
 _LATER = re.compile(r"\b(?:(?:next|following) year|(?:a )?year (?:after|later)(?: that)?)\b", re.I)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<=FY)\d\d(?!\d)", re.I)
@@ -48,7 +52,7 @@ def whole_question(text: str, previous: str | None, documents: Iterable[Document
     opener = _OPENER.match(text)
     before, now = _Parts(squeeze(previous), directory), _Parts(text[opener.end() if opener else 0 :], directory)
     if _ASKS.match(now.text):
-        leans = opener or (_PRONOUN.search(text) and before.companies and not now.companies)
+        leans = opener or (_ABOUT_IT.match(text) and before.companies and not now.companies)
         return _completed(now, before) if leans else text
     periods, rest = now.periods, now.rest
     if before.periods and (relative := _EARLIER.search(rest) or _LATER.search(rest)):

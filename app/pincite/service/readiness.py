@@ -1,5 +1,10 @@
-"""What a user should be told about the models before asking."""
+"""Getting ready for the first question, and what a user should be told about the models before it."""
 
+import contextlib
+import importlib
+from collections.abc import Callable
+
+from pincite.domain.errors import ModelError
 from pincite.inference.models import model_status
 from pincite.service.workspace import Workspace
 
@@ -17,3 +22,22 @@ def model_notices(workspace: Workspace) -> list[str]:
     ]
     remedy = "Ask whoever installed Pincite to run “pincite models fetch”, or, offline, “pincite models import FILE”."
     return [*notices, remedy] if notices else []
+
+
+def import_libraries() -> None:
+    """Do this on one thread before others search or add: LanceDB's import fails if two threads enter it at once."""
+    for module in ("pincite.answering.ask", "lancedb"):
+        importlib.import_module(module)
+
+
+def warm_up(workspace: Workspace, should_stop: Callable[[], bool]) -> None:
+    """Load what the first question would wait for. No document is touched, so nothing is traced."""
+    loads: list[Callable[[], object]] = [
+        lambda: (embedder := workspace.embedder()) and embedder.embed(["ready"]),
+        lambda: workspace.chat().count_tokens("ready"),
+    ]
+    for load in loads:
+        # The question that needs a missing model is the one to report it.
+        with contextlib.suppress(ModelError):
+            if not should_stop():
+                load()

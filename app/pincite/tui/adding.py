@@ -106,17 +106,24 @@ class AddingBar(Vertical):
         counts = {"unchanged": sum(r.unchanged for r in reports), "removed": sum(r.removed for r in reports)}
         summary = f"Added {counted(added, 'document')}, {counted(pages, 'page')}"
         summary += "".join(f"; {count:,} {what}" for what, count in counts.items() if count) + "."
-        short = [one_line(problem, "$text-warning")] if problem else []
+        headline = Content.styled(summary if reports else "Adding did not finish.", "bold")
         if failed:
-            short.append(one_line(f"{counted(len(failed), 'file')} could not be read:", "bold $text-error"))
+            headline += Content.styled(f" {len(failed):,} could not be read.", "bold $text-error")
+        short = [one_line(problem, "$text-warning")] if problem else []
         notices = [one_line(notice, MUTED) for report in reports for notice in report.notices]
         self._details = lines(*short, *(one_line(f.path, "bold") + one_line(f": {f.reason}") for f in failed), *notices)
-        short += [one_line(f"{file_name(f.path)}: {f.reason}") for f in failed[:_FAILURES_SHOWN]]
+        short += [
+            one_line(f"{file_name(f.path)}: {f.reason}").truncate(76, ellipsis=True) for f in failed[:_FAILURES_SHOWN]
+        ]
         if len(failed) > _FAILURES_SHOWN:
             short.append(Content.styled(f"and {len(failed) - _FAILURES_SHOWN} more; F7 lists them all", MUTED))
-        self._headline.update(Content.styled(summary if reports else "Adding did not finish.", "bold"))
+        self._headline.update(headline)
         self._failures.update(lines(*short))
         self.set_classes(["-done", *(["-trouble"] if short else []), *(["-detailed"] if self._details else [])])
+
+    def fold(self) -> None:
+        """Down to one line, to leave the room to an answer."""
+        self.remove_class("-trouble")
 
     def action_details(self) -> None:
         if self._details:

@@ -38,39 +38,45 @@ def headline(answer: Answer) -> Content:
 def statement(answer: Answer) -> Content:
     """A click on a mark such as [1] opens its source."""
     text = literal(outcomes.statement(answer))
-    for mark in re.finditer(r"\[([1-9][0-9]?)\]", text.plain):
-        if int(mark[1]) <= len(answer.citations):
-            text = text.stylize(Style.from_meta({"@click": f"cite({mark[1]})"}), *mark.span())
+    for found in re.finditer(r"\[([1-9][0-9]?)\]", text.plain):
+        if int(found[1]) <= len(answer.citations):
+            text = text.stylize(Style.from_meta({"@click": f"cite({found[1]})"}), *found.span())
     return text
 
 
 def working(answer: Answer) -> Content:
     if not (calculation := answer.calculation):
         return Content()
-    result = one_line(f"= {calculation.expression} = ") + one_line(outcomes.figure(calculation.result), "bold")
+    result = literal(f"= {calculation.expression} = ") + one_line(outcomes.figure(calculation.result), "bold")
     return lines(one_line(calculation.formula, MUTED), result)
+
+
+def mark(number: int) -> Content:
+    return Content.styled(f"[{number}] ", _MARK)
 
 
 def source(answer: Answer, mark: int) -> Content:
     citation = answer.citations[mark - 1]
     operands = [o for o in answer.calculation.operands if o.citation == mark] if answer.calculation else []
-    named = [one_line(f"{o.name} = ") + one_line(f"{outcomes.figure(o.value)} {o.unit}", "bold") for o in operands]
-    start = Content.styled(f"[{mark}] ", _MARK)
+    named = [literal(f"{o.name} = ") + one_line(f"{outcomes.figure(o.value)} {o.unit}", "bold") for o in operands]
     if named:
-        return lines(start + Content("; ").join(named), one_line(_where(citation), MUTED).pad_left(4))
+        return lines(Content("; ").join(named), one_line(_where(citation), MUTED))
     if citation.cell:
         detail = f"{citation.cell.row} › {citation.cell.column}"
     else:
         quote = squeeze(citation.quote or "")
         detail = f"“{shorten(quote, 240)}”" if quote and quote not in answer.answer else ""
-    return lines(start + one_line(_where(citation)), one_line(detail, MUTED) if detail else None)
+    return lines(
+        one_line(_where(citation)),
+        one_line(detail, MUTED) if detail else None,
+    )
 
 
 def side(answer: Answer, mark: int) -> Content:
     """One side of a conflict."""
     citation = answer.citations[mark - 1]
     return lines(
-        Content.styled(f"[{mark}] ", _MARK) + one_line(_where(citation), "bold"),
+        one_line(_where(citation), "bold"),
         one_line(f"{citation.cell.row} › {citation.cell.column}", MUTED) if citation.cell else None,
         one_line(f"“{shorten(citation.quote, 400)}”") if citation.quote else None,
     )

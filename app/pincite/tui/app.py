@@ -26,7 +26,7 @@ from pincite.tui.forms import PickFolder
 from pincite.tui.help import help_text
 from pincite.tui.library import Library
 from pincite.tui.literal import tell
-from pincite.tui.session import Session, explain
+from pincite.tui.session import Session, explain, reported
 
 if TYPE_CHECKING:
     from pincite.service.api import Pincite
@@ -37,10 +37,13 @@ _WIDE = 110
 class PinciteApp(App[object]):
     TITLE = "Pincite"
     CSS_PATH = "workspace.tcss"
+    # Copying is an export, so it goes through the gate and not through Textual's selection.
+    ALLOW_SELECT = False
     AUTO_FOCUS = "#question"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", "Help"),
+        Binding("ctrl+p", "command_palette", "Commands", priority=True),
         Binding("ctrl+q", "quit", "Quit", priority=True),
         Binding("f2", "show('ask')", show=False),
         Binding("f3", "show('library')", show=False),
@@ -78,7 +81,7 @@ class PinciteApp(App[object]):
                 title = Content.assemble(name.title(), (f" F{key}", "dim"))
                 yield TabPane(title, *([self.ask] if name == "ask" else []), id=name)
         yield self.adding
-        yield Footer(compact=True)
+        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._tabs.query_one("Tabs").can_focus = False
@@ -88,13 +91,15 @@ class PinciteApp(App[object]):
         self.session.closing.set()
 
     @work
+    @reported
     async def _open(self) -> None:
         """The other tabs are built only now, to keep the first frame early."""
         for name in ("library", "audit"):
             await self._tabs.get_pane(name).mount(self._desks[name])
         self._focus_tab()
         if await self._list_library():
-            self.ask.conversation.welcome.show_notices(await self.session.call(_prepare))
+            self.ask.conversation.welcome.show_notices(await self.session.call(_model_notices, needs_index=False))
+            await self.session.call(partial(_warm_up, self.session.closing.is_set))
 
     @on(Library.Changed)
     @on(AddingBar.Stored)
@@ -104,7 +109,9 @@ class PinciteApp(App[object]):
 
     async def _list_library(self) -> bool:
         try:
-            documents, failures = await self.session.call(lambda p: (p.documents(), p.unreadable_files()))
+            documents, failures = await self.session.call(
+                lambda p: (p.documents(), p.unreadable_files()), needs_index=False
+            )
         except Exception as error:
             welcome = self.ask.conversation.welcome
             welcome.show_problem(explain(error))
@@ -114,6 +121,9 @@ class PinciteApp(App[object]):
         self.ask.conversation.show_library(documents)
         self.library.show(shelves.entries(documents, failures))
         return True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "command_palette" or not self.screen.is_modal
 
     def action_show(self, tab: str) -> None:
         self._tabs.screen.set_focus(None)
@@ -136,6 +146,9 @@ class PinciteApp(App[object]):
         self.ask.source.hide()
         self.action_show("ask")
 
+    def on_conversation_began(self) -> None:
+        self.adding.fold()
+
     def on_library_rescan(self, message: Library.Rescan) -> None:
         self.adding.start(message.additions)
 
@@ -143,6 +156,7 @@ class PinciteApp(App[object]):
     async def action_add_folder(self) -> None:
         if addition := await self.push_screen_wait(PickFolder(Path.home())):
             self.adding.start([addition])
+            self.ask.conversation.welcome.show_adding()
             self._tabs.screen.set_focus(None)
             self._focus_tab()
 
@@ -169,6 +183,7 @@ class PinciteApp(App[object]):
             ("Open the source", "The cited page, highlighted", conversation, "ask", "open_source"),
             ("Go deeper", "Ask again in the deep lane", conversation, "ask", "go_deeper"),
             ("Save the answer", "As a Word or Markdown memo, or for Excel", conversation, "ask", "save"),
+            ("Copy the answer", "With its sources, to the clipboard", conversation, "ask", "copy"),
             ("Mark the answer wrong", "Keep it as a test case", conversation, "ask", "mark_wrong"),
             ("History", "Reopen an earlier answer", conversation, "ask", "history"),
             ("Re-scan", "Look for new, changed and deleted files", self.library, "library", "rescan"),
@@ -210,10 +225,16 @@ def _connect() -> Pincite:
     return Pincite()
 
 
-def _prepare(pincite: Pincite) -> list[str]:
+def _model_notices(pincite: Pincite) -> list[str]:
     from pincite.service import readiness
 
     return readiness.model_notices(pincite.workspace)
+
+
+def _warm_up(should_stop: Callable[[], bool], pincite: Pincite) -> None:
+    from pincite.service import readiness
+
+    readiness.warm_up(pincite.workspace, should_stop)
 
 
 def run() -> int:

@@ -26,6 +26,7 @@ _KINDS: list[tuple[str, timelines.RunKind]] = [
     ("Changes, exports", "changes"),
     ("Everything", "everything"),
 ]
+_FORMATS = {".zip": "Signed pack that an auditor can verify", ".html": "Report to read", ".csv": "Records for Excel"}
 _RUNS_AT_A_TIME = 1000
 
 
@@ -148,9 +149,7 @@ class Audit(Horizontal):
     @work(exclusive=True, group="dialog")
     @reported
     async def action_export(self) -> None:
-        dialog = SaveAs(
-            "Export the trace", "pincite trace", {".zip": "Signed pack"}, "An auditor can verify it offline."
-        )
+        dialog = SaveAs("Export the trace", "pincite trace", _FORMATS)
         if path := await self.app.push_screen_wait(dialog):
             await self._session.call(lambda pincite: pincite.export_trace(path))
             tell(self, f"Saved {path}")

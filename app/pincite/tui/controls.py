@@ -13,8 +13,6 @@ from textual.widgets import DataTable, Static
 class Link(Static):
     """What the mouse clicks for an action that also has a key, so it takes no focus."""
 
-    ALLOW_SELECT = False
-
     def __init__(self, label: str, action: str, owner: DOMNode, *, key: str = "", id: str | None = None) -> None:
         hint = Content.styled(f"{key} ", "bold $text-accent") if key else Content()
         super().__init__(hint + label, id=id)
@@ -24,9 +22,13 @@ class Link(Static):
         await self.app.run_action(self._action, self._owner)
 
 
-class Hanging(Widget):
-    """Entries whose text wraps beside a lead, not under it."""
+def hung(lead: Content, text: Content, width: int) -> list[Content]:
+    """`text` wrapped beside `lead`, not under it."""
+    wrapped = text.wrap(max(width - lead.cell_length, 8))
+    return [(Content(" " * lead.cell_length) if n else lead) + line.rstrip() for n, line in enumerate(wrapped)]
 
+
+class Hanging(Widget):
     def __init__(self, entries: Sequence[tuple[Content, Content]] = (), *, classes: str = "") -> None:
         super().__init__(classes=classes)
         self._entries = entries
@@ -36,11 +38,7 @@ class Hanging(Widget):
         self.refresh(layout=True)
 
     def _set(self, width: int) -> list[Content]:
-        return [
-            (Content.blank(lead.cell_length) if number else lead) + line.rstrip()
-            for lead, text in self._entries
-            for number, line in enumerate(text.wrap(max(width - lead.cell_length, 8)))
-        ]
+        return [line for lead, text in self._entries for line in hung(lead, text, width)]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._set(width))
@@ -63,7 +61,7 @@ class FittedTable(DataTable[Text]):
         self._cells, self._fitted_to = rows, self.size.width
         titles = dict(self._titles)
         for title in self._dropped_first:
-            if self._share(titles) < 24:
+            if self._share(titles) < 20:
                 del titles[title]
         self.clear(columns=True)
         for title, width in titles.items():

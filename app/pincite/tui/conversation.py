@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from textual import on, work
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -44,6 +44,7 @@ class Conversation(Vertical):
         Binding("ctrl+s", "save", "Save", tooltip="Save as a memo or a workbook"),
         Binding("ctrl+r", "history", "History"),
         Binding("ctrl+g", "mark_wrong", "Mark wrong", show=False),
+        Binding("ctrl+y", "copy", "Copy", show=False),
         Binding("up", "to_sources", show=False),
         Binding("pageup", "scroll_turns(-1)", show=False, priority=True),
         Binding("pagedown", "scroll_turns(1)", show=False, priority=True),
@@ -90,6 +91,11 @@ class Conversation(Vertical):
             self._scope.set_options(options)
             self._scope.value = scope
 
+    def on_key(self, key: events.Key) -> None:
+        """Typing goes to the box from among the answers, where only digits have a meaning."""
+        if self._turns.has_focus_within and key.character and key.character.isalpha():
+            self.box.focus().insert_text_at_cursor(key.character)
+
     def on_select_changed(self) -> None:
         if self.has_focus_within:
             self.box.focus()
@@ -107,6 +113,7 @@ class Conversation(Vertical):
             "open_source": bool(answer and answer.citations),
             "go_deeper": bool(answer and answer.lane == "fast" and not self._running_turn),
             "save": answer is not None,
+            "copy": answer is not None,
             "mark_wrong": answer is not None,
             "to_sources": self.box.has_focus,
         }
@@ -140,7 +147,6 @@ class Conversation(Vertical):
             return whole_question(turn.question, previous, pincite.documents(), pincite.workspace.glossary)
 
         await self._add(turn)
-        self._turns.anchor()
         try:
             if previous:
                 turn.understand(await self._session.call(understand))
@@ -169,15 +175,16 @@ class Conversation(Vertical):
         if turn.has_focus_within:
             self.box.focus()
         await turn.finish(answer)
-        self._turns.anchor(False)
         self.post_message(self.Answered(answer))
-        self.call_after_refresh(self.reveal_last)
+        self.call_after_refresh(turn.on_resize)
         self.refresh_bindings()
 
-    def reveal_last(self) -> None:
-        """A long answer is shown from its top."""
-        if turns := self._turns.query(Turn):
-            self._turns.scroll_to(y=turns.last().virtual_region.y, animate=False, immediate=True)
+    def on_turn_resized(self, resized: Turn.Resized) -> None:
+        """Follow the work as it grows, then show the answer from its top."""
+        turn, turns = resized.turn, self._turns.query(Turn)
+        if turns and turn is turns.last() and not any(other.has_focus_within for other in turns):
+            top = self._turns.max_scroll_y if turn is self._running_turn else turn.virtual_region.y
+            self._turns.scroll_to(y=top, animate=False, immediate=True)
 
     def action_stop(self) -> None:
         if self._running_turn:
@@ -210,6 +217,13 @@ class Conversation(Vertical):
         if path := await self.app.push_screen_wait(SaveAs("Save this answer", answer.question, _FORMATS)):
             await self._session.call(lambda pincite: exports.save_answer(pincite, answer, path))
             tell(self, f"Saved {path}")
+
+    @work
+    @reported
+    async def action_copy(self) -> None:
+        if self.turn and (answer := self.turn.answer):
+            self.app.copy_to_clipboard(await self._session.call(lambda pincite: exports.for_clipboard(pincite, answer)))
+            tell(self, "Copied, if this terminal allows it. Otherwise save a memo.")
 
     @work(exclusive=True, group="dialog")
     @reported

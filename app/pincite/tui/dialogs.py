@@ -143,7 +143,7 @@ class Choose(ListDialog[int]):
         self.add_class("-tall")
 
     def fields(self) -> Iterable[Widget]:
-        yield Input(placeholder="Type to narrow the list", compact=True)
+        yield Input(placeholder="Type to narrow the list")
         yield self.options
 
     def on_mount(self) -> None:
@@ -192,10 +192,15 @@ class SaveAs(ListDialog[Path]):
     def on_mount(self) -> None:
         self._input.action_end()
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+    async def action_move(self, action: str) -> None:
+        await super().action_move(action)
+        if len(self._formats) > 1:
+            self.on_option_list_option_selected()
+
+    def on_option_list_option_selected(self) -> None:
         stem, dot, ending = self._input.value.rpartition(".")
         stem = stem if dot + ending in self._formats else self._input.value
-        self._input.value = stem + list(self._formats)[event.option_index]
+        self._input.value = stem + list(self._formats)[self.options.highlighted or 0]
         self._input.action_end()
 
     def result(self) -> Path:

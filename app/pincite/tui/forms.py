@@ -42,6 +42,7 @@ class PickFolder(ListDialog[Addition]):
         self._path = Input(os.path.join(start, ""), "Type or drop a folder or file here", id="path")
         self._collection = Input(placeholder="optional; the folder's name", compact=True)
         self._password = Input(placeholder="optional; for locked PDFs", password=True, compact=True)
+        self._start = start
         self._listed: list[Path] = []
         self.add_class("-tall")
 
@@ -61,7 +62,9 @@ class PickFolder(ListDialog[Addition]):
         is_folder = os.path.isdir(path)
         self._listed = [path, path.parent, *inside] if is_folder else inside
         self.options.set_options((here if is_folder else []) + [one_line(f"▸ {folder.name}") for folder in inside])
-        self.options.highlighted = 0 if is_folder else None
+        if is_folder:
+            # A second Enter must not add the whole home folder by accident.
+            self.options.highlighted = len(here) if path == self._start and inside else 0
 
     def accept_or_enter(self) -> None:
         index = self.options.highlighted

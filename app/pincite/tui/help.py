@@ -18,6 +18,7 @@ _KEYS = {
         ("↑", "Go to the sources; Enter or 1 to 9 opens one"),
         ("Ctrl+D", "Ask again in the deep lane, which investigates"),
         ("Ctrl+S", "Save as a memo or a workbook"),
+        ("Ctrl+Y", "Copy the answer with its sources"),
         ("Ctrl+G", "Mark the answer wrong"),
         ("Ctrl+R", "Earlier answers"),
         ("PgUp PgDn", "Scroll the answers"),

@@ -7,9 +7,9 @@ from textual.notifications import SeverityLevel
 
 from pincite.domain.text import scrub, squeeze
 
-MUTED = "$text-muted"
+MUTED = "$foreground 65%"
 MARKED = "bold $mark-text on $mark"
-BANDED = "on $mark-band"
+BANDED = "on $mark 22%"
 
 
 def literal(text: str, style: str = "") -> Content:

@@ -31,9 +31,10 @@ class Session:
         self._connect = connect
         self._pincite: Pincite | None = None
         self._connecting = threading.Lock()
+        self._importing = threading.Lock()
         self._threads: list[threading.Thread] = []
 
-    async def call(self, work: Callable[[Pincite], T | Denial]) -> T:
+    async def call(self, work: Callable[[Pincite], T | Denial], *, needs_index: bool = True) -> T:
         """The first call opens the data folder. A denial is raised, to be reported like any other refusal."""
         future: Future[T | Denial] = Future()
         future.set_running_or_notify_cancel()
@@ -42,6 +43,8 @@ class Session:
             try:
                 with self._connecting:
                     self._pincite = self._pincite or self._connect()
+                if needs_index:
+                    self._import_libraries()
                 future.set_result(work(self._pincite))
             except BaseException as error:
                 future.set_exception(error)
@@ -53,6 +56,12 @@ class Session:
         if isinstance(result, Denial):
             raise DeniedError(str(result))
         return result
+
+    def _import_libraries(self) -> None:
+        with self._importing:
+            from pincite.service import readiness
+
+            readiness.import_libraries()
 
     def close(self, patience: float = 10) -> None:
         """Let running calls record that they were stopped."""

@@ -28,8 +28,8 @@ _MATCHES_LISTED = 200
 class SourcePane(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "close", "Back"),
-        Binding("n", "turn('next')", "Next", tooltip="The next page"),
-        Binding("p", "turn('previous')", "Prev", tooltip="The previous page"),
+        Binding("n", "turn('next')", "Page", key_display="n/p", tooltip="The next page; p for the previous"),
+        Binding("p", "turn('previous')", "Previous page", show=False),
         Binding("g", "go_to", "Go to", show=False),
         Binding("o", "outline", "Outline"),
         Binding("f,slash,ctrl+f", "find", "Find"),
@@ -158,13 +158,14 @@ class SourcePane(Vertical):
         document = self._document
         contents = (await self._session.call(lambda pincite: pincite.open(document))).contents
         entries = [(entry.page, entry.level, entry.title) for entry in contents.outline]
-        entries += [(table.page, 2, f"Table: {table.title}") for table in contents.tables if table.statement]
+        outlined = {entry.page for entry in contents.outline}
+        entries += [(t.page, 1, t.title) for t in contents.tables if t.statement and t.page not in outlined]
         entries.sort(key=lambda entry: entry[0])
         if not entries:
             tell(self, "This document has no outline.")
             return
         choices = [
-            Content.styled(f"{page:>4}" + "  " * min(level, 4), MUTED) + one_line(title)
+            Content.styled(f"{page:>4}" + "  " * min(level, 4), MUTED) + one_line(title).truncate(56, ellipsis=True)
             for page, level, title in entries
         ]
         here = max(sum(page <= self._number for page, _, _ in entries) - 1, 0)

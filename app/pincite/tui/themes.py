@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 from textual.theme import Theme
 
-MARK_COLOURS = {"mark": "#f5d547", "mark-text": "#1a1a1a", "mark-band": "#f5d547 22%"}
+MARK_COLOURS = {"mark": "#f5d547", "mark-text": "#1a1a1a"}
 DARK = Theme(
     "pincite-dark",
     primary="#5b9bd5",

@@ -15,7 +15,7 @@ from textual.widgets import Collapsible, OptionList, Static
 from pincite.domain.answers import Answer, Citation, Event, EvidenceFound, Moved, Routed
 from pincite.service import outcomes
 from pincite.tui import answer_text
-from pincite.tui.controls import Hanging, Link
+from pincite.tui.controls import Hanging, Link, hung
 from pincite.tui.literal import MUTED, lines, literal, one_line
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -39,10 +39,18 @@ class Sources(OptionList):
 
     def __init__(self, entries: dict[int, Content], citations: Sequence[Citation], claim: str = "") -> None:
         super().__init__(*entries.values(), markup=False, compact=True)
-        self._marks, self._citations, self._claim = list(entries), citations, claim
+        self._entries, self._citations, self._claim = entries, citations, claim
+        self._width = 0
+
+    def on_resize(self) -> None:
+        if self.size.width not in (0, self._width):
+            self._width = self.size.width
+            for index, (mark, text) in enumerate(self._entries.items()):
+                wrapped = hung(answer_text.mark(mark), text, self._width)
+                self.replace_option_prompt_at_index(index, Content("\n").join(wrapped))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_cite(self._marks[event.option_index])
+        self.action_cite(list(self._entries)[event.option_index])
 
     def action_cite(self, mark: int) -> None:
         if mark <= len(self._citations):
@@ -72,6 +80,11 @@ class Turn(Vertical):
             super().__init__()
             self.turn, self.action = turn, action
 
+    class Resized(Message):
+        def __init__(self, turn: "Turn") -> None:
+            super().__init__()
+            self.turn = turn
+
     class Happened(Message, bubble=False):
         def __init__(self, event: Event) -> None:
             super().__init__()
@@ -98,8 +111,11 @@ class Turn(Vertical):
         self._clock = self.set_interval(0.25, self._tick)
         self._tick()
 
+    def on_resize(self) -> None:
+        self.post_message(self.Resized(self))
+
     def _title(self, typed: str) -> Content:
-        within = one_line(f"  in {', '.join(self.scope)}", MUTED) if self.scope else ""
+        within = one_line(f"in {', '.join(self.scope)}", MUTED).pad_left(2) if self.scope else ""
         return one_line(typed, "bold") + within
 
     def understand(self, question: str) -> None:

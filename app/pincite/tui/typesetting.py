@@ -14,6 +14,7 @@ from pincite.tui.literal import BANDED, MARKED, MUTED, literal, one_line
 _GAP = 2
 _NARROWEST_LABEL = 18
 _WIDEST_FIGURE = 16
+_TALLEST_PINNED = 4
 _RULE = "$foreground 30%"
 _STYLES = {"heading": "bold $text-primary", "margin": MUTED}
 
@@ -25,6 +26,9 @@ class Setting:
     """The start of the highlight."""
     context: int = 0
     """The line above the highlight from which it is best read: its table's header."""
+
+    headers: list[tuple[range, list[Content]]] = field(default_factory=list)
+    """Each table's header, with the lines for which it must stay in view."""
 
     def note_mark(self, x: int, width: int, context: int) -> None:
         if self.mark is None:
@@ -64,8 +68,9 @@ def _set_table(
     if shared:
         room = max(total - widths[0] - _GAP, min(len(shared), total))
         setting.lines += [line.right(total) for line in _wrapped(one_line(shared, "bold"), room)]
-    if any(header):
-        setting.lines += [*_row_lines(header, widths, right), rule]
+    header_top, header_lines = len(setting.lines), _row_lines(header, widths, right) if any(header) else []
+    if header_lines:
+        setting.lines += [*header_lines, rule]
     for number, cells in enumerate(rows):
         column = marked_cell[1] + 1 if marked_cell and marked_cell[0] == number else 0
         if column:
@@ -75,6 +80,8 @@ def _set_table(
             setting.note_mark(sum(widths[:column]) + _GAP * column, widths[column], top)
             drawn = [line.stylize_before(BANDED) for line in drawn]
         setting.lines += drawn
+    if 0 < len(header_lines) <= _TALLEST_PINNED:
+        setting.headers.append((range(header_top + 1, len(setting.lines) - len(header_lines)), header_lines))
     setting.lines.append(rule)
 
 
@@ -115,7 +122,7 @@ def _widths(header: list[Content], rows: list[list[Content]], room: int) -> list
 def _row_lines(cells: list[Content], widths: list[int], right: list[bool]) -> list[Content]:
     columns = [_wrapped(cell, width) for cell, width in zip(cells, widths, strict=False)]
     return [
-        Content.blank(_GAP).join(
+        Content(" " * _GAP).join(
             _padded(piece, width, to_right) for piece, width, to_right in zip(pieces, widths, right, strict=False)
         )
         for pieces in zip_longest(*columns, fillvalue=Content())
@@ -130,4 +137,5 @@ def _padded(text: Content, width: int, to_right: bool) -> Content:
 def _wrapped(text: Content, width: int) -> list[Content]:
     if text.cell_length <= width and "\n" not in text.plain:
         return [text]
-    return [line.rstrip() for line in text.wrap(max(width, 2))]
+    indent = min(len(text) - len(text.plain.lstrip(" ")), 2)
+    return [line.rstrip().pad_left(indent) for line in text[indent:].wrap(max(width - indent, 2))]

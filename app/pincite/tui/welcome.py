@@ -34,6 +34,12 @@ class Welcome(Vertical):
         size = f"{counted(len(documents), 'document')}, {counted(sum(d.pages for d in documents), 'page')}.\n\n"
         self.query_one("#invitation", Static).update(Content(size) + _TIPS if documents else Content(_EMPTY))
 
+    def show_adding(self) -> None:
+        if self.invites:
+            self.invites = self.query_one("#pick").display = False
+            reading = Content("Reading your files. You need not wait: answers use what is stored so far.\n\n")
+            self.query_one("#invitation", Static).update(reading + _TIPS)
+
     def show_problem(self, message: str) -> None:
         self.query_one("#invitation", Static).update(literal(message, "$text-error"))
 
