@@ -11,6 +11,7 @@ from pincite.answering.checks import checked, with_quotations
 from pincite.answering.figure_answers import answer_with_figures, metric_does_not_apply
 from pincite.answering.findings import Finding, UnsettledError
 from pincite.answering.inquiry import Inquiry
+from pincite.answering.ledger_answers import ledger_answer
 from pincite.answering.plans import Plan, make_plan
 from pincite.answering.run import OutOfBudgetError, Resources, Run
 from pincite.answering.sources import Sources, rivals, which_one
@@ -21,6 +22,7 @@ from pincite.domain.errors import CancelledError, UsageError
 from pincite.domain.library import Hit
 from pincite.domain.text import listed, scrub, shorten
 from pincite.gate.task import Task
+from pincite.readers.provenance import with_provenance
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.names import Directory
 from pincite.retrieval.question import parse_question
@@ -74,6 +76,10 @@ class Asking:
             finding = self._unfinished(Finding("cancelled", stop_reason="Stopped by the user."))
         if finding.outcome == "insufficient":
             self._explain(finding)
+        finding.citations, caveats = with_provenance(
+            finding.citations, self._inquiry.sources.documents, self._run.tools.read
+        )
+        finding.assumptions += caveats
         return self._hand_over(with_quotations(finding, self._inquiry))
 
     def released(self) -> Released:
@@ -100,6 +106,8 @@ class Asking:
             return finding
         self._hits = inquiry.search(inquiry.question.text, "Retrieve the best passages for the question.")
         run.on_event(EvidenceFound(tuple(self._hits)))
+        if finding := ledger_answer(inquiry, self._hits):
+            return finding
         if run.request.lane != "auto":
             return self._in_lane(plan)
         reason = router.reason_to_investigate_at_once(inquiry, plan)

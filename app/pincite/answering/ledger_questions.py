@@ -29,7 +29,10 @@ _TELLING = frozenset(["above", "under", "between", "each", "than", "both", "whic
 _MONEY = re.compile(r"amount|value|total|betrag|金额", re.I)
 _NEGATION = r"(?:(excluding|except(?: for)?|other than|not(?: in| for| from| to)?|without) (?:the )?)?"
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTH_NAMES)
-_DAY = rf"\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{{4}}|\d\d?(?:st|nd|rd|th)? (?:{_MONTH}),? \d{{4}}|(?:{_MONTH}) \d\d?,? \d{{4}}"
+_DAY = (
+    rf"\d{{4}}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{{4}}"
+    rf"|\d\d?(?:st|nd|rd|th)? (?:{_MONTH}),? \d{{4}}|(?:{_MONTH}) \d\d?,? \d{{4}}"
+)
 _PERIOD = rf"(?:{_DAY}|(?:(?:{_MONTH}|Q[1-4]|H[12])(?: of)? )?(?:19|20)\d\d)"
 _PERIODS = re.compile(
     rf"\b(?:(?:between|from) ({_PERIOD}|{_MONTH}) (?:and|to|through|until) |(before|after|since|until|through"
@@ -152,12 +155,12 @@ def _values(text: str, ledger: Ledger, *, numeric: bool) -> tuple[str, list[Filt
         is_year = [index for index in columns if "year" in ledger.columns[index].name.lower()]
         if numeric and not (named or is_year):
             continue
-        column = _one(ledger, (is_year if numeric else []) or named or list(columns), f"column for “{found[2]}”")
-        exact = [value for value in columns[column] if folded(value) == form]
-        if not exact and len({folded(value) for value in columns[column]}) > 1:
-            raise UnclearError(f"“{found[2]}” could be {' or '.join(columns[column][:3])}")
+        holder = _one(ledger, (is_year if numeric else []) or named or list(columns), f"column for “{found[2]}”")
+        exact = [value for value in columns[holder] if folded(value) == form]
+        if not exact and len({folded(value) for value in columns[holder]}) > 1:
+            raise UnclearError(f"“{found[2]}” could be {' or '.join(columns[holder][:3])}")
         operator: Operator = "not in" if found[1] else "in"
-        chosen.setdefault((column, operator), []).extend(exact or columns[column])
+        chosen.setdefault((holder, operator), []).extend(exact or columns[holder])
         text = f"{text[: found.start()]} … {text[found.end() :]}"
     if len({column for column, _ in chosen}) < len(chosen):
         raise UnclearError("it is not clear which values are to be left out")

@@ -35,12 +35,13 @@ def _waiting() -> None:
     print("Waiting for another add or remove to finish…", file=sys.stderr, flush=True)
 
 
-def _add(args: argparse.Namespace) -> int:
+def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
     from contextlib import nullcontext
+    from getpass import getpass
 
     from pincite.cli.output import note, show, show_json
 
-    password = _password(args.password_file) if args.password_file else None
+    password = _password(args.password_file) if args.password_file else typed_password
     if sys.stderr.isatty():
         from pincite.cli.progress import progress_bar
     with progress_bar() if sys.stderr.isatty() else nullcontext(lambda _: None) as on_progress:
@@ -61,6 +62,10 @@ def _add(args: argparse.Namespace) -> int:
         show(f"{added}, {report.unchanged} unchanged, {len(report.failed)} failed{removed}.")
         for line in [*report.notices, *(f"{failure.path}: {failure.reason}." for failure in report.failed)]:
             note(line)
+        is_locked = any(failure.reason.startswith(("it needs a password", "the password")) for failure in report.failed)
+        can_ask = sys.stdin.isatty() and not args.password_file
+        if is_locked and can_ask and (typed := getpass("Password for the locked files (Enter to skip): ")):
+            return _add(args, typed)
     return 1 if report.failed else 0
 
 

@@ -16,7 +16,8 @@ from pincite.store.ledger_sums import Value
 Kind = Literal["text", "number", "date"]
 
 _TOTAL = re.compile(
-    r"(?:grand |sub-? ?)?totals?(?: (?:for|of) .*)?:?|.* (?:sub)?total:?|summe|gesamt|[合总小]计|(?:opening|closing) balance",
+    r"(?:grand |sub-? ?)?totals?(?: (?:for|of) .*)?:?|.* (?:sub)?total:?"
+    r"|summe|gesamt|[合总小]计|(?:opening|closing) balance",
     re.I,
 )
 _IDENTIFIER = re.compile(r"\b(?:id|no|nr|number|code|account|ref|reference|year|month|cent(?:er|re)|zip)\b\.?$|#", re.I)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from pincite.domain.documents import Block, Page
+from pincite.domain.documents import Block, Cell, Page
 from pincite.domain.numbers import decimal_marks, parse_local_cell
 
 _HAS_MARK = re.compile(r"\d[.,]\d")
@@ -22,31 +22,36 @@ def is_ambiguous_number(text: str) -> bool:
 
 
 def with_decimal_commas(pages: list[Page]) -> list[Page]:
-    """Type again the tables of a document whose cells show a decimal comma and never a decimal point."""
-    blocks = [block for page in pages for block in page.blocks if block.table and not block.table.lines]
+    """Settle each table's decimal mark, by its own cells or else by those of the whole document."""
+    blocks = [block for page in pages for block in page.blocks if block.table]
     if not any(_MAY_SHOW_COMMA.search(block.text) for block in blocks):
         return pages
-    shown = [marks_shown(_cell_texts(block)) for block in blocks]
-    everywhere = set().union(*shown) == {","}
-    chosen = {
-        id(block) for block, marks in zip(blocks, shown, strict=True) if everywhere or _proves_comma(block, marks)
-    }
-    return [replace(page, blocks=tuple(_retyped(b) if id(b) in chosen else b for b in page.blocks)) for page in pages]
+    everywhere = _comma_lead(blocks) > 0
+
+    def settled(block: Block) -> Block:
+        if block.table is None or not (everywhere or _MAY_SHOW_COMMA.search(block.text)):
+            return block
+        lead = _comma_lead([block])
+        is_strong = any(re.search(r"\d\.\d{3},\d", cell.text) for cell in _cells(block))
+        has_commas = (everywhere and "." not in marks_shown(c.text for c in _cells(block))) or (lead > 0 and is_strong)
+        rows = (replace(row, cells=tuple(_retyped(c, has_commas) for c in row.cells)) for row in block.table.rows)
+        return replace(block, table=replace(block.table, rows=tuple(rows)))
+
+    return [replace(page, blocks=tuple(map(settled, page.blocks))) for page in pages]
 
 
-def _cell_texts(block: Block) -> list[str]:
-    return [cell.text for row in block.table.rows for cell in row.cells] if block.table else []
+def _cells(block: Block) -> list[Cell]:
+    return [cell for row in block.table.rows for cell in row.cells] if block.table else []
 
 
-def _proves_comma(block: Block, marks: set[str]) -> bool:
-    """In a document that also has decimal points, one "1,2" is more likely a list of notes."""
-    return marks == {","} and any(re.search(r"\d\.\d{3},\d", text) for text in _cell_texts(block))
+def _comma_lead(blocks: list[Block]) -> int:
+    """Counted, so that one misprinted 48,10 cannot turn every 44,975 beside it into a fraction."""
+    marks = [(cell.text, decimal_marks(cell.text)) for b in blocks for cell in _cells(b) if _HAS_MARK.search(cell.text)]
+    return sum(1 if mark == "," else -(mark == "." or (mark == ".," and "," in text)) for text, mark in marks)
 
 
-def _retyped(block: Block) -> Block:
-    assert block.table
-    rows = tuple(
-        replace(row, cells=tuple(replace(parse_local_cell(c.text, ",", c.box), doubtful=c.doubtful) for c in row.cells))
-        for row in block.table.rows
-    )
-    return replace(block, table=replace(block.table, rows=rows))
+def _retyped(cell: Cell, has_commas: bool) -> Cell:
+    if has_commas:
+        return replace(parse_local_cell(cell.text, ",", cell.box), doubtful=cell.doubtful)
+    is_stray = _MAY_SHOW_COMMA.search(cell.text) and "." not in cell.text and decimal_marks(cell.text) == ","
+    return replace(cell, number=None) if is_stray else cell

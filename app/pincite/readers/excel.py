@@ -30,15 +30,17 @@ def read_xlsx(path: Path) -> Content:
         except (KeyError, OSError, ValueError) as error:
             raise UnreadableFileError("it is damaged, or not an Excel workbook") from error
         sheets: list[Sheet] = []
+        settings = package.read("xl/workbook.xml") if "xl/workbook.xml" in package.namelist() else b""
+        awaits_calculation = b'fullCalcOnLoad="1"' in settings
         count = 0
         for source in book.worksheets:
             xml = package.read(source._worksheet_path)
             limits.require(count := count + xml.count(b"</c>"), limits.CELLS, "cells or more")
-            sheets.append(_xlsx_sheet(source, xml))
+            sheets.append(_xlsx_sheet(source, xml, awaits_calculation))
     return _finished(sheets)
 
 
-def _xlsx_sheet(source: Any, xml: bytes) -> Sheet:
+def _xlsx_sheet(source: Any, xml: bytes, awaits_calculation: bool) -> Sheet:
     from openpyxl.utils.cell import coordinate_to_tuple
 
     sheet = Sheet(source.title, hidden=source.sheet_state != "visible" or bool(_HIDDEN.search(xml)))
@@ -49,11 +51,16 @@ def _xlsx_sheet(source: Any, xml: bytes) -> Sheet:
             if cell.value is not None:
                 codes.add(code := cell.number_format or "")
                 _put(sheet, cell.row - 1, cell.column - 1, shown(cell.value, code))
-    for attributes in _FORMULA.findall(xml):
-        # A formula whose result is text may have been calculated as empty.
-        if b't="str"' not in attributes and (place := re.search(rb'\br="(\w+)"', attributes)):
-            line, column = coordinate_to_tuple(place[1].decode())
-            sheet.rows.setdefault(line - 1, {}).setdefault(column - 1, MISSING)
+    # A formula whose result is text may have been calculated as empty.
+    named = (
+        re.search(rb'\br="(\w+)"', attributes) for attributes in _FORMULA.findall(xml) if b't="str"' not in attributes
+    )
+    formulas = [coordinate_to_tuple(place[1].decode()) for place in named if place]
+    saved = [sheet.rows.get(line - 1, {}).get(column - 1, MISSING) for line, column in formulas]
+    # Some programs cannot calculate, save 0 for every formula, and ask Excel to put it right.
+    are_placeholders = awaits_calculation and all(cell is MISSING or cell.number == 0 for cell in saved)
+    for (line, column), value in zip(formulas, saved, strict=True):
+        sheet.rows.setdefault(line - 1, {})[column - 1] = MISSING if are_placeholders else value
     for area in _MERGED.findall(xml):
         (top, left), (bottom, right) = map(coordinate_to_tuple, area.decode().split(":"))
         sheet.merged.append((top - 1, left - 1, bottom - 1, right - 1))

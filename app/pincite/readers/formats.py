@@ -66,11 +66,8 @@ def format_of(path: Path) -> str:
         return "rtf"
     if _WEB_PAGE.match(start):
         return "html"
-    return (
-        "csv"
-        if named == "xls" and b"\t" in start and not start.startswith((b"<", b"\t\0", b"\t\2", b"\t\4"))
-        else named
-    )
+    is_text = b"\0" not in start or start.startswith(b"\xff\xfe")
+    return "csv" if named == "xls" and is_text and not start.startswith(b"<") else named
 
 
 def _text(path: Path) -> str:

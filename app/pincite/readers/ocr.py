@@ -19,7 +19,7 @@ from pincite.readers.placement import with_boxes
 
 _SURVEY_SIDE, _READING_SIDE = 800, 1600
 _LEAST_LINE_CONFIDENCE = 0.6
-_SURE_DIGIT = 0.9
+_SURE_DIGIT = 0.97
 # A letter that looks like a digit, among digits, is a misreading however sure the model was.
 _LOOK_ALIKE = re.compile(r"\d[,.]?[OolIS|][,.]?\d|^\W*[OlI][,.]?\d\d")
 

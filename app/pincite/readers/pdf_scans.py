@@ -67,7 +67,7 @@ def is_mostly_picture(pictures: Pictures, word_count: int) -> bool:
 
 
 def is_garbage(text: str) -> bool:
-    """A font with no usable character map yields unknown characters, symbols, or words without vowels."""
+    """A font with no usable character map yields unknown characters, symbols, or letters that no language has in such shares."""
     sample = text[:1500]
     if not sample.isprintable() or "\ufffd" in sample:
         unmapped = len(_UNMAPPED.findall(sample))
@@ -79,7 +79,8 @@ def is_garbage(text: str) -> bool:
         return True
     vowels = len(letters) - len(letters.translate(None, b"aeiouyAEIOUY"))
     is_prose = len(letters) > max(80, 0.7 * len(sample)) and len(set(letters)) > 15
-    return is_prose and vowels < 0.2 * len(letters)
+    rare = len(letters) - len(letters.translate(None, b"jkqvwzJKQVWZ"))
+    return is_prose and (vowels < 0.2 * len(letters) or rare > 0.25 * len(letters))
 
 
 def is_poor_ocr(text: str) -> bool:

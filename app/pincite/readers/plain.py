@@ -9,15 +9,25 @@ from pincite.domain.text import scrub
 from pincite.readers.layout import page_blocks
 from pincite.readers.placement import with_boxes
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
 _DECLARED = re.compile(rb"""charset=["']?([\w-]+)""", re.I)
 _CHARACTER_WIDTH, _LINE_HEIGHT = 4.0, 10.0
 
 
 def decode(data: bytes) -> str:
     marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    if not marked and b"\0" in data[:4096]:
-        raise UnreadableFileError("it is binary data, not text")
+    if not marked and b"\0" in data[:4096].rstrip(b"\0"):
+        # UTF-16 with no mark has a zero in every other byte, at least where the text is Latin.
+        even, odd = (data[start:4096:2].count(0) / max(1, len(data[start:4096:2])) for start in (0, 1))
+        if max(even, odd) < 0.5 or min(even, odd) > 0.02:
+            raise UnreadableFileError("it is binary data, not text")
+        marked = "utf-16-le" if odd > even else "utf-16-be"
     declared = _DECLARED.search(data[:2048])
     for encoding in filter(None, [marked, "utf-8", declared and declared[1].decode()]):
         try:

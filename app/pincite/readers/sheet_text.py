@@ -23,7 +23,7 @@ def type_text_cells(sheet: Sheet, usual_mark: str) -> list[str]:
     typed, untyped, assumed, undated = {}, [], [], []
     for column, texts in sorted(columns.items()):
         marks = shown[column] or on_sheet or set(usual_mark)
-        ambiguous = set(filter(is_ambiguous_number, texts)) if shown[column] != marks or len(marks) > 1 else set()
+        ambiguous = set(filter(is_ambiguous_number, texts)) if len(shown[column]) != 1 else set()
         mark = min(marks) if len(marks) == 1 else ""
         typed[column] = {
             text: parse_local_cell(text, mark or min(marks_shown([text]), default="."))

@@ -33,7 +33,8 @@ def filtered_sum(amounts: Sequence[Decimal | None], tests: Sequence[Test]) -> tu
         return pyarrow.array(texts, pyarrow.string()).cast(pyarrow.decimal128(38, 10))
 
     columns = {"position": pyarrow.array(range(len(amounts))), "amount": column(amounts, _PLACES)}
-    conditions, parameters = ["true"], []
+    conditions = ["true"]
+    parameters: list[Value] = []
     for number, test in enumerate(tests):
         columns[f"c{number}"] = column(test.values, test.operands[0])
         conditions.append(f"c{number} {test.operator} ({', '.join('?' * len(test.operands))})")

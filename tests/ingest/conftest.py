@@ -1,0 +1,14 @@
+import pytest
+
+from tests.conftest import open_pincite
+
+
+@pytest.fixture
+def docs(tmp_path):
+    (tmp_path / "docs").mkdir()
+    return tmp_path / "docs"
+
+
+@pytest.fixture
+def library(tmp_path):
+    return open_pincite(tmp_path / "home")
