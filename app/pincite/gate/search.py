@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 
 from pincite.domain.documents import Page
 from pincite.domain.library import Document, Hit, Passage
+from pincite.gate.candidates import Candidates, index_filter
+from pincite.gate.pages import closed_before
 from pincite.gate.task import Task, View
 from pincite.retrieval.choice import REPORTS, choose_documents
 from pincite.retrieval.passages import CHUNKER_VERSION, split_page
@@ -69,10 +71,8 @@ class Search:
     def _by_words(self, allowed: dict[Document, list[int]], limit: int, extra: str = "") -> list[tuple[Document, int]]:
         if sum(map(len, allowed.values())) <= limit:
             return [(document, number) for document, numbers in allowed.items() for number in numbers]
-        by_id = {document.id: document for document in allowed}
-        self._vault.library.ensure_index()
-        found = self._vault.library.index.search_text(f"{self._query.index_words} {extra}", _filter(allowed), limit)
-        return [(by_id[identifier], number) for identifier, number in found]
+        sought = f"{self._query.index_words} {extra}".split()
+        return Candidates(self._vault, self._view.rights).best(sought, allowed, limit)
 
     def _statement_pages(self, likely: dict[Document, list[int]]) -> list[tuple[Document, int]]:
         """A figure's home statement rarely shares a word with the question."""
@@ -85,18 +85,28 @@ class Search:
         return found
 
     def _similar(self, allowed: dict[Document, list[int]], limit: int) -> dict[tuple[Document, int, int], float]:
-        settings, rights = self._vault.settings, self._view.rights
+        settings = self._vault.settings
         embedded = {document: pages for document, pages in allowed.items() if document.vectors}
         embedder = self._vault.embedder() if embedded and settings.ranking.vector_weight else None
         if embedder is None:
             return {}
-        # Vectors were made from the unredacted text, so they must not rank a page that hides anything.
-        embedded = {d: [n for n in pages if not rights.on(d.name).hidden_classes(n)] for d, pages in embedded.items()}
+        embedded = {document: self._shown_as_stored(document, pages) for document, pages in embedded.items()}
         by_id = {document.id: document for document in embedded}
         fingerprint = vector_fingerprint(embedder.fingerprint, settings.chunking.passage_characters)
         vector = embedder.embed([self._question.topic or self._question.core])[0]
-        found = self._vault.library.index.search_vectors(fingerprint, vector, _filter(embedded), limit)
+        found = self._vault.library.index.search_vectors(fingerprint, vector, index_filter(embedded), limit)
         return {(by_id[i], page, at): value for (i, page, at), value in found.items() if value >= _LEAST_SIMILARITY}
+
+    def _shown_as_stored(self, document: Document, pages: list[int]) -> list[int]:
+        """Vectors were made from the stored text, so they must not rank a page that hides or gives back any."""
+        allowed = self._view.rights.on(document.name)
+        if allowed.is_unaltered:
+            return pages
+        unredacted = [number for number in pages if not allowed.hidden_classes(number)]
+        if len(allowed.zones) == 1:
+            return unredacted
+        with_tables = {table.page for table in self._vault.library.catalogue.contents(document).tables}
+        return [number for number in unredacted if not (number in with_tables and closed_before(number, allowed))]
 
     def _mentions_elsewhere(self, seen: Collection[tuple[str, int]]) -> list[tuple[Document, Page]]:
         """Letters and memos speak of a company without being carded under it."""
@@ -146,9 +156,3 @@ class Search:
                 if document.name in named or sought & set(terms(f"{document.name} {summary}")):
                     hits.append(Hit(document.name, None, summary))
         return hits
-
-
-def _filter(allowed: dict[Document, list[int]]) -> dict[str, list[int] | None]:
-    return {
-        document.id: None if len(pages) == document.pages else pages for document, pages in allowed.items() if pages
-    }

@@ -110,9 +110,6 @@ class Index:
                 with warnings.catch_warnings(action="ignore"):
                     table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
-    def search_text(self, words: str, allowed: Allowed, limit: int) -> list[tuple[str, int]]:
-        return list(self.score_text(words, allowed, limit))
-
     def score_text(self, words: str, allowed: Allowed, limit: int) -> dict[tuple[str, int], float]:
         """The best pages first, by document id and number."""
         from lancedb.query import MatchQuery
