@@ -7,7 +7,7 @@ from pincite.domain.answers import Citation, EvidenceFound, Moved, Routed, Usage
 from pincite.domain.library import Hit, Passage
 from pincite.tui import themes
 from tests.tui.answers import AGREEMENT, CALCULATED, DECLINED, QUOTED, answering
-from tests.tui.driver import WIDE, workspace
+from tests.tui.driver import SMALL, WIDE, workspace
 
 pytestmark = pytest.mark.asyncio
 CAPEX = "What was Harbourlight's capital expenditure in 2025?"
@@ -89,6 +89,10 @@ async def test_each_operand_is_one_key_from_its_cell(pincite, theme):
         await user.until(lambda: user.highlighted == "$2,590")
         await user.press("escape", "up", *"and")
         await user.sees("│ and")
+        await user.press("ctrl+o")
+        await user.pilot.click("#question")
+        await user.pilot.resize_terminal(*SMALL)
+        await user.until(lambda: user.app.focused is not None and "│ and" in user.screen and not user.highlighted)
 
 
 async def test_history_outlives_the_app_and_obeys_todays_policy(pincite, deny):

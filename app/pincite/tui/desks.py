@@ -30,6 +30,16 @@ class Desk(Horizontal):
     def take_focus(self) -> None:
         self.source.query_one("PageView").focus() if not self._main.display else self._home.focus()
 
+    def on_resize(self) -> None:
+        """On a window made narrow, an open source must not cover the place where the user is typing."""
+        if self.source.display and self.screen.has_class("-narrow") and not self.source.has_focus_within:
+            self.call_after_refresh(self._uncover)
+
+    def _uncover(self) -> None:
+        if self.is_on_screen and self.screen.is_current and not self.source.has_focus_within:
+            self.source.hide()
+            self._home.focus()
+
     def on_cited(self, cited: Cited) -> None:
         self.source.open(cited.citations, cited.mark, claim=cited.claim)
 

@@ -37,7 +37,7 @@ class Welcome(Vertical):
     def show_adding(self) -> None:
         if self.invites:
             self.invites = self.query_one("#pick").display = False
-            reading = Content("Reading your files. You need not wait: answers use what is stored so far.\n\n")
+            reading = Content("Reading your files. Meanwhile, answers use what is stored so far.\n\n")
             self.query_one("#invitation", Static).update(reading + _TIPS)
 
     def show_problem(self, message: str) -> None:
