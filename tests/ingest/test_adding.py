@@ -21,8 +21,8 @@ def test_pages_chinese_and_one_very_long_line(library, docs):
     words = ["aardvark", "", "basilisk", "", "capybara"]
     write(docs / "pages.pdf", pdf(*[word and f"The animal is the {word}." for word in words]))
     write(docs / "合同.txt", "乙方逾期交付的应当向甲方支付违约金人民币五万元。")
-    filler = "alpha beta gamma delta epsilon " * 1000
-    write(docs / "line.txt", f"{filler}the storage deposit is $4,750 {filler}")
+    filler = "The parties met again and talked about other matters of business. " * 455
+    write(docs / "line.txt", f"{filler}The storage deposit is $4,750. {filler}")
     assert not library.add([docs], text_only=True).failed
     assert [library.search(word)[0].page for word in words[::2]] == [1, 3, 5]
     assert library.search("违约金")[0].document == "docs/合同.txt"

@@ -120,3 +120,11 @@ def test_a_missing_value_or_mixed_currencies_stop_a_sum(library, docs):
     acme, birch, cedar = (library.ask(Request(f"Total amount for {name}?")) for name in ("Acme", "Birch", "Cedar"))
     assert (acme.value, birch.value, cedar.value, cedar.unit) == (None, None, 3, "EUR")
     assert "a!C3" in acme.answer and "EUR and USD" in birch.answer
+
+
+def test_a_plural_is_a_filter_and_a_statement_is_not_added_up(library, docs):
+    write(docs / "bank.csv", "Party,Type,Amount\nAcme,Payment,10\nAcme,Refund,4\nBirch,Payment,5\n")
+    write(docs / "plan.csv", "Item,Euros\nBudget,\nTravel,70\nRent,9\nActual,\nTravel,90\nRent,8\n")
+    library.add([docs], text_only=True)
+    assert library.ask(Request("What is the total of the payments?")).value == 15
+    assert library.ask(Request("How much was travel in total?")).value != 160

@@ -60,7 +60,14 @@ def test_no_text_crashes_a_parser_or_is_changed_by_it(text):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("1 234", 1234), ("12-", -12), ("3.5万", 35_000), ("1.57亿元", 157_000_000), ("12,34,567", 1234567)],
+    [
+        ("1 234", 1234),
+        ("１２．５", 12.5),
+        ("12-", -12),
+        ("3.5万", 35_000),
+        ("1.57亿元", 157_000_000),
+        ("12,34,567", 1234567),
+    ],
 )
 def test_particular_forms(text, value):
     assert parse_local_cell(text, ".").number * (own_scale(text) or 1) == value

@@ -135,7 +135,8 @@ def test_ods(tmp_path):
     spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
     body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
     body += f'<table:table-row table:number-rows-repeated="1000000">{cell("")}</table:table-row>'
-    xml = f'<office:document-content {spaces}><table:table table:name="Loans">{body}</table:table></office:document-content>'
+    table = f'<table:table table:name="Loans">{body}</table:table>'
+    xml = f"<office:document-content {spaces}>{table}</office:document-content>"
     content = read_file(write(tmp_path / "a.ods", zipped({"content.xml": xml})))
     assert numbers(content.pages[0].tables[0]) == [[Decimal("1234.5"), Decimal("4.25"), None]]
     assert "D2" in content.notices[0]

@@ -44,9 +44,7 @@ def ledger_answer(inquiry: Inquiry, hits: Sequence[Hit]) -> Finding | None:
             except UnclearError as cause:
                 if name == best and ledger.rows > _LONG:
                     obstacle = obstacle or _declined(f"The rows of {name} were not added up: {cause}.")
-    queries = [
-        (ledger, query) for ledger, query in queries if ledger.rows > _LONG or ledger.is_plain_list or query.filters
-    ]
+    queries = [(ledger, query) for ledger, query in queries if _is_a_list(ledger, query)]
     if not queries:
         return obstacle
     queries = _named_in(question, queries)
@@ -58,6 +56,11 @@ def ledger_answer(inquiry: Inquiry, hits: Sequence[Hit]) -> Finding | None:
     inquiry.run.move("read", "ledger", f"Add up the matching rows of {ledger.document}.")
     tally = gate.tally(ledger, query.filters, query.column)
     return _denied(tally) if isinstance(tally, Denial) else _finding(inquiry, ledger, query, tally)
+
+
+def _is_a_list(ledger: Ledger, query: Query) -> bool:
+    """A short table may be a statement, whose own total is the one that is meant."""
+    return ledger.rows > _LONG or not (ledger.has_sections or (ledger.has_totals and not query.filters))
 
 
 def _named_in(question: str, queries: list[tuple[Ledger, Query]]) -> list[tuple[Ledger, Query]]:
@@ -103,13 +106,16 @@ def _finding(inquiry: Inquiry, ledger: Ledger, query: Query, tally: Tally) -> Fi
     else:
         value = tally.total if query.operation == "sum" else rounded(tally.total / tally.filled, 4)
         value, unit = _in_unit(value, inquiry, ledger, name, tally)
-        text = f"The {query.operation} of {name}{where} is {plain(value)}{f' {unit}' if unit else ''}, over {rows}."
+        figure = f"{value:,.2f}" if value.normalize().as_tuple().exponent == -1 else plain(value)
+        text = f"The {query.operation} of {name}{where} is {figure}{f' {unit}' if unit else ''}, over {rows}."
     finding = Finding("answered", value=value, unit=unit, computed=numbers_in(text), settled=True)
     inquiry.read(ledger.document, [row.page for row in tally.first_rows], "Read the first of the rows, to quote them.")
     finding.text = f"{text} {finding.cite(Citation(ledger.document, tally.first_rows[0].page, place=tally.place))}"
     for row in tally.first_rows:
         cell = None if is_count else CellReference(row.label, name)
         finding.cite(Citation(ledger.document, row.page, row.text, cell, place=row.place))
+    if tally.is_net and not is_count:
+        finding.assumptions.append("Negative amounts are set off against positive ones.")
     if tally.totals_left_out:
         finding.assumptions.append(f"Rows that are themselves totals are left out ({tally.totals_left_out:,}).")
     return finding

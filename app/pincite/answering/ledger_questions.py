@@ -20,10 +20,10 @@ _COUNT = re.compile(
 )
 _SUM = re.compile(r"\b(?:totals?|sum|add up|how much|altogether)\b", re.I)
 _ROW_WORDS = "row line entry record item transaction invoice payment posting booking order expense bill charge".split()
-_FILLER = """total sum add up average mean number count different distinct unique altogether overall amount value worth
-    paid pay spent spend spending billed invoiced booked posted recorded listed issued made charged cost dated ledger
-    sheet spreadsheet table file csv xlsx across combined equal equals please give tell calculate compute hold contain
-    according""".split()
+_ASKING = "total totals sum add up average mean number count different distinct unique altogether".split()
+_FILLER = """overall amount value worth paid pay spent spend spending billed invoiced booked posted recorded listed
+    issued made charged cost dated ledger sheet spreadsheet table file csv xlsx across combined equal equals please
+    give tell calculate compute hold contain according""".split()
 # These change what is asked, so they cannot be passed over like other small words.
 _TELLING = frozenset(["above", "under", "between", "each", "than", "both", "which", "who", "when", "may"])
 _MONEY = re.compile(r"amount|value|total|betrag|金额", re.I)
@@ -101,7 +101,9 @@ def read_query(question: str, ledger: Ledger) -> Query:
     filters += numbered + dated
     operation, column = _operation(rest, ledger)
     used = {column, *(chosen.column for chosen in filters)}
-    known = " ".join([*_FILLER, *_ROW_WORDS, ledger.document, ledger.title, *(ledger.columns[c].name for c in used)])
+    known = " ".join(
+        [*_ASKING, *_FILLER, *_ROW_WORDS, ledger.document, ledger.title, *(ledger.columns[c].name for c in used)]
+    )
     # A column that is named but not used is a condition or a grouping that was not understood.
     unused = _stems(" ".join(c.name for i, c in enumerate(ledger.columns) if i not in used)) - _stems(known)
     small = STOPWORDS - _TELLING
@@ -147,9 +149,7 @@ def _values(text: str, ledger: Ledger, *, numeric: bool) -> tuple[str, list[Filt
             continue
         named = [index for index in columns if _stems(ledger.columns[index].name) & _stems(question) - STOPWORDS]
         is_a_header = any(_stems(form) == _stems(column.name) for column in ledger.columns)
-        is_ordinary = (
-            form in STOPWORDS or form in _FILLER[:12] or is_a_header or _stems(form) <= _stems(" ".join(_ROW_WORDS))
-        )
+        is_ordinary = form in STOPWORDS or form in _ASKING or is_a_header
         if is_ordinary and (found.start(2) == 0 or all(found[2] not in values for values in columns.values())):
             continue
         is_year = [index for index in columns if "year" in ledger.columns[index].name.lower()]

@@ -38,6 +38,7 @@ _WRITTEN_WITH = {
 }
 # What is a number wherever it stands. "1 234" and "12-" are numbers only where a cell's edges are known.
 _PLAINLY_LOCAL = re.compile(r"\d,\d\d(?!\d)|\d\.\d{3}[.,]\d|\d['’]\d{3}|\d\.\d\d-$|\d ?(?:[万萬亿億元€％]|[千百]万)")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _CHINESE_SCALES = {"千": 10**3, "万": 10**4, "萬": 10**4, "百万": 10**6, "千万": 10**7, "亿": 10**8, "億": 10**8}
 _CHINESE_SCALES["万亿"] = 10**12
 _UNIT_NAMES = CURRENCY_SIGNS | {"％": "%", "元": "CNY", "￥": "CNY", "RMB": "CNY"}
@@ -70,15 +71,19 @@ def parse_cell(text: str, box: Box | None = None) -> Cell:
     return Cell(text, box=box)
 
 
+def _local_parts(text: str) -> re.Match[str] | None:
+    return _LOCAL_CELL.fullmatch(text.translate(_FULL_WIDTH)) if len(text) < 50 else None
+
+
 def decimal_marks(text: str) -> str:
     """The decimal marks with which a cell is a number: "." or ",", both as ".,", or neither."""
-    found = _LOCAL_CELL.fullmatch(text) if len(text) < 50 else None
+    found = _local_parts(text)
     return "".join(mark for mark in ".," if _WRITTEN_WITH[mark].fullmatch(found["digits"])) if found else ""
 
 
 def parse_local_cell(text: str, decimal_mark: str, box: Box | None = None) -> Cell:
     """Type a cell written with this decimal mark, such as 1.234,56 or 1 234 or 12- or 3.5万."""
-    found = _LOCAL_CELL.fullmatch(text) if len(text) < 50 else None
+    found = _local_parts(text)
     if not found:
         return parse_cell(text, box) if decimal_mark == "." or not re.search(r"\d[.,]\d", text) else Cell(text, box=box)
     opening = (found["before"] + found["inner"]).strip("+")
@@ -93,7 +98,7 @@ def parse_local_cell(text: str, decimal_mark: str, box: Box | None = None) -> Ce
 def own_scale(cell_text: str) -> int | None:
     """The scale that a cell spells out itself, as in "$4.2 million"."""
     found = _CELL.fullmatch(cell_text)
-    if not found and (local := _LOCAL_CELL.fullmatch(cell_text[:50])):
+    if not found and (local := _local_parts(cell_text)):
         return _CHINESE_SCALES.get(local["scale"])
     return _SUFFIX_SCALES.get(found["suffix"]) if found else None
 

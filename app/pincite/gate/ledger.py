@@ -34,8 +34,9 @@ class Ledger(NamedTuple):
     units: str
     columns: tuple[Column, ...]
     rows: int
-    is_plain_list: bool
-    """It has no sections or totals, as a statement would."""
+    has_sections: bool
+    """As a statement has, whose rows of the same name mean different things."""
+    has_totals: bool
 
 
 class Filter(NamedTuple):
@@ -61,6 +62,7 @@ class Tally(NamedTuple):
     """Every cell counted, as a spreadsheet would list them."""
     first_rows: tuple[QuotedRow, ...] = ()
     totals_left_out: int = 0
+    is_net: bool = False
     unreadable: str = ""
     """A cell that could change the result and has no usable value. Nothing else is then given."""
 
@@ -118,8 +120,9 @@ def _described(name: str, position: int, table: Stitched, question: str) -> Ledg
         values = {cell.text for cell in table.cells[index] if len(cell.text) < 80} if kind == "text" else set()
         mentioned = (value for value in values if any(form and f" {form} " in question for form in spellings(value)))
         columns.append(Column(header, kind, tuple(sorted(mentioned))))
-    head, is_plain = table.head, not (table.has_sections or table.totals or table.head.statement)
-    return Ledger(name, position, head.sheet, head.title, head.units, tuple(columns), len(table.places), is_plain)
+    head = table.head
+    shape = len(table.places), table.has_sections or bool(head.statement), table.totals > 0
+    return Ledger(name, position, head.sheet, head.title, head.units, tuple(columns), *shape)
 
 
 def _tally(table: Stitched, ledger: Ledger, filters: Sequence[Filter], column: int) -> tuple[Tally, list[int]]:
@@ -154,4 +157,7 @@ def _tally(table: Stitched, ledger: Ledger, filters: Sequence[Filter], column: i
     texts = [cell.text.casefold() for cell in cells if cell.text]
     counts = len(positions), len(texts), len(set(texts))
     place = f"{ledger.sheet}!{areas}"
-    return Tally(*counts, total, tuple(sorted(units - {""})), place, first_rows, table.totals), positions
+    signs = {amount > 0 for position in positions if (amount := amounts[position])}
+    return Tally(
+        *counts, total, tuple(sorted(units - {""})), place, first_rows, table.totals, len(signs) > 1
+    ), positions

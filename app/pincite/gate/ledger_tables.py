@@ -32,9 +32,10 @@ def folded(text: str) -> str:
     return " ".join(_WORD.findall(text.casefold()))
 
 
-def spellings(value: str) -> tuple[str, str]:
-    """A value as a question may give it: in full, or without its legal form."""
-    return (full := folded(value)), _LEGAL_FORM.sub("", full)
+def spellings(value: str) -> tuple[str, ...]:
+    """A value as a question may give it: in full, without its legal form, or in the plural."""
+    full = folded(value)
+    return full, _LEGAL_FORM.sub("", full), full + "s" * (len(full) > 3 and full[-1].isalpha())
 
 
 @dataclass

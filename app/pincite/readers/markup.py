@@ -11,6 +11,7 @@ from pincite.domain.errors import UnreadableFileError
 from pincite.domain.numbers import parse_cell
 from pincite.domain.text import scrub, squeeze
 from pincite.readers.grids import grid_blocks
+from pincite.readers.notices import HIDDEN_TEXT
 from pincite.readers.paragraphs import text_block
 from pincite.readers.table_rows import is_figure
 
@@ -20,7 +21,9 @@ _BLOCKS = frozenset(
     caption center address""".split()
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])", re.I)
+_NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])", re.I)
+_WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?|transparent)\b", re.I)
 _PAGE_BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page)", re.I)
 _WIDEST_SPAN = 200
 
@@ -35,14 +38,37 @@ def read_html(text: str) -> Content:
         root = lxml.html.document_fromstring(scrub(text).encode(), parser=parser)
     except lxml.etree.ParserError as error:
         raise UnreadableFileError("it holds no text") from error
+    if any("depth" in error.message.lower() for error in parser.error_log):
+        raise UnreadableFileError("its contents are nested too deeply")
+    # White is ordinary on a coloured ground, which a style sheet or any enclosing element may give.
+    has_sheet = next(root.iter("style", "link"), None) is not None
+    notices: set[str] = set()
     for element in list(root.iterdescendants()):
-        if element.tag in _UNSEEN or "hidden" in element.attrib or _HIDDEN.search(element.get("style", "")):
+        if element.tag in _UNSEEN:
+            element.drop_tree()
+        elif _is_hidden(element) or (not has_sheet and _is_white_on_white(element)):
+            is_metadata = any(inner.tag in _UNSEEN for inner in element.iter())
+            notices |= {HIDDEN_TEXT} if element.text_content().strip() and not is_metadata else set()
             element.drop_tree()
     flow = _Flow()
     flow.visit(root)
     flow.end_paragraph()
     pages = tuple(Page(number, tuple(blocks)) for number, blocks in enumerate(flow.pages, 1) if blocks)
-    return Content(pages, tuple(flow.outline))
+    return Content(pages, tuple(flow.outline), notices=tuple(notices))
+
+
+def _is_hidden(element: lxml.html.HtmlElement) -> bool:
+    style = element.get("style", "")
+    return "hidden" in element.attrib or bool(_HIDDEN.search(style) or (not len(element) and _NO_SIZE.search(style)))
+
+
+def _is_white_on_white(element: lxml.html.HtmlElement) -> bool:
+    if len(element) or not _WHITE.search(f"{element.get('style', '')};color:{element.get('color', '')}"):
+        return False
+    holders = [element, *element.iterancestors()]
+    return not any(
+        "background" in h.get("style", "").lower() or {"bgcolor", "background"} & set(h.keys()) for h in holders
+    )
 
 
 class _Flow:

@@ -1,6 +1,9 @@
-"""Word the places that a notice is about. A notice never quotes the document."""
+"""Wording that the readers share. A notice never quotes the document."""
 
 from collections.abc import Iterable, Sequence
+
+TRACKED_CHANGES = "It has tracked changes, which are read as accepted."
+HIDDEN_TEXT = "It has hidden text, which is left out."
 
 _MOST_NAMED = 8
 

@@ -67,7 +67,7 @@ def is_mostly_picture(pictures: Pictures, word_count: int) -> bool:
 
 
 def is_garbage(text: str) -> bool:
-    """A font with no usable character map yields unknown characters, symbols, or letters that no language has in such shares."""
+    """A font with no usable character map yields unknown characters, symbols, or letters of no language."""
     sample = text[:1500]
     if not sample.isprintable() or "\ufffd" in sample:
         unmapped = len(_UNMAPPED.findall(sample))

@@ -7,6 +7,7 @@ from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub
 from pincite.readers.layout import page_blocks
+from pincite.readers.lines import Word
 from pincite.readers.placement import with_boxes
 
 _MARKS = (
@@ -18,11 +19,12 @@ _MARKS = (
 )
 _DECLARED = re.compile(rb"""charset=["']?([\w-]+)""", re.I)
 _CHARACTER_WIDTH, _LINE_HEIGHT = 4.0, 10.0
+_EMPTY_LINE_HEIGHT = 17.0  # Enough to keep the sentence above a table out of its header.
 
 
 def decode(data: bytes) -> str:
     marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    if not marked and b"\0" in data[:4096].rstrip(b"\0"):
+    if not marked and data[:4096].rstrip(b"\0").count(0) > 1:
         # UTF-16 with no mark has a zero in every other byte, at least where the text is Latin.
         even, odd = (data[start:4096:2].count(0) / max(1, len(data[start:4096:2])) for start in (0, 1))
         if max(even, odd) < 0.5 or min(even, odd) > 0.02:
@@ -49,11 +51,13 @@ def read_plain(text: str) -> Content:
 
 
 def _page(number: int, text: str) -> Page:
-    words = [
-        (w.start() * _CHARACTER_WIDTH, row * _LINE_HEIGHT, w.end() * _CHARACTER_WIDTH, (row + 1) * _LINE_HEIGHT, w[0])
-        for row, line in enumerate(text.splitlines())
-        for w in re.finditer(r"\S+", scrub(line.replace("\t", "  \t").expandtabs()))
-    ]
+    words: list[Word] = []
+    top = 0.0
+    for line in text.splitlines():
+        found = list(re.finditer(r"\S+", scrub(line.replace("\t", "  \t").expandtabs())))
+        bottom = top + (_LINE_HEIGHT if found else _EMPTY_LINE_HEIGHT)
+        words += [(w.start() * _CHARACTER_WIDTH, top, w.end() * _CHARACTER_WIDTH, bottom, w[0]) for w in found]
+        top = bottom
     width = max((word[2] for word in words), default=1.0)
     # The positions were made up for the layout and point at nothing.
     return Page(number, tuple(with_boxes(block, lambda _: None) for block in page_blocks(words, width)))

@@ -9,8 +9,8 @@ from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
 from pincite.readers.cell_tables import cell_blocks, spanned
+from pincite.readers.notices import HIDDEN_TEXT, TRACKED_CHANGES
 from pincite.readers.paragraphs import text_block
-from pincite.readers.word import HIDDEN_TEXT, TRACKED_CHANGES
 
 _TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n]+)", re.S)
 _UNSEEN = frozenset("colortbl stylesheet info pict objdata fldinst listtable nonshppict nonesttables xe tc sp".split())

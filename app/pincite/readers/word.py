@@ -10,12 +10,10 @@ from pincite.domain.documents import Block, Content, OutlineEntry, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, shorten, squeeze
 from pincite.readers.cell_tables import cell_blocks, spanned, typed
+from pincite.readers.notices import HIDDEN_TEXT, TRACKED_CHANGES
 from pincite.readers.packages import Element, open_package, parse_part
 from pincite.readers.paragraphs import text_block
 from pincite.readers.word_numbering import Numbering, Styles, attribute, formatted, is_on, setting
-
-TRACKED_CHANGES = "It has tracked changes, which are read as accepted."
-HIDDEN_TEXT = "It has hidden text, which is left out."
 
 _SKIPPED = frozenset("del moveFrom pPr rPr sdtPr sdtEndPr Fallback instrText delText rt".split())
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
