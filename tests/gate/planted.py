@@ -58,7 +58,7 @@ def _page(name, number):
         ),
         (
             "paragraph",
-            f"The fee is ${digits('amount', '###,###')} a year, paid to account no. {digits('account', '#' * 11)}.",
+            f"The fee is ${digits('amount', '###,###')} a year, to account no. {digits('account', 'AB' + '#' * 11)}.",
         ),
         (
             "paragraph",

@@ -1,15 +1,19 @@
 """Every way through the gate leaves a record. A new operation fails here until it is listed and traced."""
 
 import inspect
+import pkgutil
+from importlib import import_module
 
 import pytest
 from msgspec.structs import replace
 
+from pincite import gate
 from pincite.domain.answers import Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.system import current_account
 from pincite.evaluation.cases import read_cases
+from pincite.gate.ledger import Ledgers
 from pincite.gate.tools import Tools
 from pincite.service.api import Pincite
 from pincite.trace.lines import parse_record
@@ -140,3 +144,30 @@ def test_opening_a_document_records_the_pages_whose_headings_were_shown(office):
     office.policy("p, mallory, **, *, allow", "p, mallory, **#2, read, deny")
     office.user.open(NAME)
     assert chain(office)[-2].pages == {NAME: (1, 3, 4)}
+
+
+def test_sums_over_a_spreadsheet_record_their_decisions_and_releases(office_with):
+    office = office_with({"costs.csv": "Supplier,Amount\nAcme,10\nBolt,20\nCrane,30\n"})
+    assert public(Ledgers) == {"describe", "tally"}
+    with office.admin.workspace.gate.task(current_account(), "test") as task:
+        (ledger,) = Ledgers(task).describe("costs.csv", "What is the total amount?")
+        assert Ledgers(task).tally(ledger, [], 1).total == 60
+    events = [record.event for record in chain(office) if record.run == task.id]
+    assert events == ["start", *["decision", "release"] * 2, "end"]
+
+
+def test_no_way_through_the_gate_is_unknown_to_these_tests():
+    modules = [import_module(f"pincite.gate.{module.name}") for module in pkgutil.iter_modules(gate.__path__)]
+    given_a_task = {
+        name
+        for module in modules
+        for name, member in inspect.getmembers(module, callable)
+        if member.__module__ == module.__name__ and not name.startswith("_") and takes_a_task(member)
+    }
+    through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "page_image"}
+    assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers"}
+
+
+def takes_a_task(member):
+    function = member.__init__ if inspect.isclass(member) else member
+    return inspect.isfunction(function) and "task" in inspect.signature(function).parameters
