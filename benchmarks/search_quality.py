@@ -24,7 +24,13 @@ for case in cases:
     right_page = any((hit.document, hit.page) in evidence for hit in hits)
     first, in_top_five = first + right_document, in_top_five + right_page
     if not (right_document and right_page):
-        print(case.question[:100], sorted(evidence), [(hit.document, hit.page) for hit in hits], sep="\n    ", file=sys.stderr)
+        print(
+            case.question[:100],
+            sorted(evidence),
+            [(hit.document, hit.page) for hit in hits],
+            sep="\n    ",
+            file=sys.stderr,
+        )
 print(f"right document first: {first}/{len(cases)} ({first / len(cases):.0%})")
 print(f"evidence page in the top five: {in_top_five}/{len(cases)} ({in_top_five / len(cases):.0%})")
 print(f"median search: {median(seconds) * 1000:.0f} ms")

@@ -161,9 +161,9 @@ class Asking:
         gap = None
         if not sources.documents:
             gap = (
-                "No document matches --in."
+                "No document matches the scope given."
                 if self._run.task.scope
-                else "The library has no documents that you may see. Add some with `pincite add`."
+                else "The library has no documents that you may see."
             )
         elif missing := [
             str(period) for period in question.periods if question.mentions and not sources.covers(period)
@@ -204,14 +204,13 @@ class Asking:
         if denials and (verdict := stop(Standing(1, moves_left=False, closed_source=True))):
             finding.outcome, finding.stop_reason = verdict
             finding.gaps += [str(denial) for denial in denials[:_NAMED]]
-        if sources.unknown_names and not sources.question.mentions and not finding.settled and not finding.citations:
-            finding.gaps.append(f"Nothing relevant mentions {listed(sources.unknown_names)}.")
+        seen = " ".join(passage.text for passage in self._inquiry.desk.passages.values()).lower()
+        if (absent := [name for name in sources.unknown_names if name.lower() not in seen]) and not finding.settled:
+            finding.gaps.append(f"Nothing relevant mentions {listed(absent)}.")
         unreadable = tools.unreadable_files()
         finding.gaps += [f"{failure.document} could not be read: {failure.reason}." for failure in unreadable[:_NAMED]]
         if len(unreadable) > _NAMED:
-            finding.gaps.append(
-                f"{len(unreadable) - _NAMED} more files could not be read; `pincite list --failed` names them."
-            )
+            finding.gaps.append(f"{len(unreadable) - _NAMED} more files could not be read.")
 
     def _hand_over(self, finding: Finding) -> Answer:
         run = self._run

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from pincite.answering.figures import Figure, table_figures
 from pincite.answering.sentence_figures import sentence_figures
+from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.library import Denial, Document, Hit, Passage
 from pincite.retrieval.passages import split_page
@@ -46,8 +47,10 @@ class Desk:
             self._take(document, passage) for page in pages for passage in split_page(page, self._passage_characters)
         )
 
-    def holds(self, document: str, page: int, quote: str) -> bool:
-        return any(quote in passage.text for key, passage in self.passages.items() if key[:2] == (document, page))
+    def holding(self, citation: Citation) -> list[str]:
+        """The released passages that hold a citation's quotation."""
+        on_page = (p.text for key, p in self.passages.items() if key[:2] == (citation.document, citation.page))
+        return [text for text in on_page if (citation.quote or "") in text]
 
     def _take(self, name: str, passage: Passage) -> bool:
         key = name, passage.page, passage.position

@@ -24,7 +24,9 @@ _NOT_AN_ALTERNATIVE = re.compile(
     r"|subtotal)\b|^(?:all )?other",
     re.I,
 )
-_ABOUT_GROWTH = re.compile(r"grow|grew|increas|decreas|declin|perform|drag|chang|fastest|slowest|shr[iau]nk", re.I)
+_ABOUT_GROWTH = re.compile(
+    r"grow|grew|drop|f[ae]ll\b|increas|decreas|declin|perform|drag|chang|fastest|slowest|shr[iau]nk", re.I
+)
 _SHOWS_CHANGE = re.compile(r"change|growth|increase|decrease|comparable sales|organic", re.I)
 _QUESTION_WORDS = re.compile(
     rf"\b(?:{MOST}|{LEAST}|perform\w*|experienc\w*|saw|proportion\w*|exclud\w*|impact|market|brought|if we"
@@ -70,7 +72,14 @@ def compare(inquiry: Inquiry, plan: Plan) -> tuple[Plan, list[Worked]] | None:
             )
             if fit >= _LEAST_COVERAGE and not (growth and is_share):
                 scored.append(
-                    (fit * fits[figure.document.name] + 0.1 * shows_change - 0.05 * is_share, lineup, shows_change)
+                    (
+                        fit * fits[figure.document.name]
+                        + 0.1 * shows_change
+                        + 0.05 * (figure.kind == "percent")
+                        - 0.1 * is_share,
+                        lineup,
+                        shows_change,
+                    )
                 )
     if not scored:
         return None
@@ -90,10 +99,12 @@ def compare(inquiry: Inquiry, plan: Plan) -> tuple[Plan, list[Worked]] | None:
 def _lineups(figures: list[Figure]) -> Iterator[Lineup]:
     down: dict[object, list[Figure]] = defaultdict(list)
     across: dict[object, list[Figure]] = defaultdict(list)
+    subtotals = _subtotal_rows(figures)
     for figure in figures:
         table = figure.document.name, figure.page, figure.position[0]
         across[table, figure.position[1], figure.period, figure.kind].append(figure)
-        down[table, figure.position[2], figure.parents[-1:], figure.kind].append(figure)
+        if (table, figure.position[1]) not in subtotals:
+            down[table, figure.position[2], figure.parents[-1:], figure.kind].append(figure)
     for group in down.values():
         members = [(figure.row, figure) for figure in group if not _NOT_AN_ALTERNATIVE.search(figure.row)]
         if len({label for label, _ in members}) == len(members) > 1:
@@ -107,6 +118,20 @@ def _lineups(figures: list[Figure]) -> Iterator[Lineup]:
             _SHOWS_CHANGE.search(f.column) for f in group
         ):
             yield Lineup(members, group[0].row, " ".join([*group[0].parents, group[0].title]))
+
+
+def _subtotal_rows(figures: list[Figure]) -> set[tuple[object, int]]:
+    """Rows that add up two or more just above them, whatever they are called."""
+    columns: dict[object, list[Figure]] = defaultdict(list)
+    for figure in figures:
+        if figure.position[2] == 0:
+            columns[figure.document.name, figure.page, figure.position[0]].append(figure)
+    return {
+        (table, figure.position[1])
+        for table, column in columns.items()
+        for end, figure in enumerate(column)
+        if figure.number and any(sum(f.number for f in column[start:end]) == figure.number for start in range(end - 1))
+    }
 
 
 def _coverage(concepts: tuple[Concept, ...], lineup: Lineup, page: frozenset[str]) -> float:

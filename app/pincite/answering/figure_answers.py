@@ -116,8 +116,8 @@ def _does_not_apply(inquiry: Inquiry, plan: Plan, resolver: Resolver) -> Finding
     finding = Finding("answered")
     finding.text = (
         f"{plan.entry.names[0].capitalize()} is not a meaningful measure here: the company does not report"
-        f" {need.phrase} in its {STATEMENT_NAMES[row.statement]}. It reports as a lender, with lines such as “{sign.row}”."
-        f" {finding.cite(sign.citation())}"
+        f" {need.phrase} in its {STATEMENT_NAMES[row.statement]}. It reports as a lender, with lines such as"
+        f" “{sign.row}”. {finding.cite(sign.citation())}"
     )
     return finding
 
@@ -134,10 +134,10 @@ def _zero_if_absent(inquiry: Inquiry, plan: Plan, resolver: Resolver) -> Finding
 
 
 def _model_plan(inquiry: Inquiry, plan: Plan) -> Plan | None:
-    """When the wording defeats the rules, the model writes the formula. It may drop nothing that was asked."""
+    """When the rules see no arithmetic, the model writes the formula. It may drop nothing that was asked."""
     question, glossary = inquiry.question, inquiry.run.glossary
     asked = terms(question.topic)
-    if plan.kind != "figure" or all(need.item for need in plan.needs) or not _ARITHMETIC & set(asked):
+    if not plan.is_look_up or all(need.item for need in plan.needs) or not _ARITHMETIC & set(asked):
         return None
     inquiry.run.move(
         "plan", "model", "The wording gave no figures that exist; ask the model for a formula.", counts=False

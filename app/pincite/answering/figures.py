@@ -15,7 +15,7 @@ from pincite.domain.answers import CellReference, Citation
 from pincite.domain.documents import Box, Card, Cell, Row, Statement, Table, row_text
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import currency_named, own_scale, scale_named
-from pincite.domain.periods import ORDINALS, Period, fiscal_year_ending, parse_period, years_in
+from pincite.domain.periods import ORDINALS, YEAR, Period, fiscal_year_ending, parse_period, years_in
 from pincite.readers.table_context import units_note
 from pincite.retrieval.choice import REPORTS
 
@@ -186,6 +186,7 @@ def _years_of_roll_forward(table: Table) -> list[int | None]:
 
 
 def _cell_period(table: Table, row: Row, column: str, row_year: int | None, card: Card) -> Period:
+    column = re.sub(rf"{YEAR} (?={YEAR}$)", "", column)  # "Year ended June 30, 2020" printed over 2020 and 2019.
     is_quarter = column.lower() in ORDINALS and len(table.columns) in (4, 5)
     period = _period_of(f"{column} quarter" if is_quarter else column)
     if len(set(years_in(column))) > 1:

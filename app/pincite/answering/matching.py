@@ -50,9 +50,11 @@ def plain_label(label: str) -> str:
 @lru_cache(maxsize=16384)
 def label_terms(label: str) -> frozenset[str]:
     note = units_note(label)
-    return frozenset(
-        terms(_PERIOD_WORDS.sub(" ", label.replace(note, " ") if note else label).replace("%", " percent "))
-    )
+    return frozenset(_terms(_PERIOD_WORDS.sub(" ", label.replace(note, " ") if note else label)))
+
+
+def _terms(text: str) -> tuple[str, ...]:
+    return terms(re.sub(r"%|percentage", " percent ", text, flags=re.I))
 
 
 def item_rank(item: Item, figure: Figure) -> int | None:
@@ -114,7 +116,7 @@ class Matcher:
     def __init__(self, need: Need, glossary: Glossary) -> None:
         self._need = need
         self._item = glossary.items.get(need.item)
-        found = terms(need.phrase.replace("%", " percent "))
+        found = _terms(need.phrase)
         self._own = frozenset(found)
         self._concepts: list[tuple[frozenset[str], list[frozenset[str]]]] = []
         for start, end, entry in glossary.scan(found):
@@ -137,7 +139,7 @@ class Matcher:
             (row | column, 1.0),
             (parents, 1.0 if is_total else 0.95),
             (title, 0.92 if is_total else 0.8),
-            (page_terms, 0.5),
+            (page_terms, 0.25 if figure.document.card.kind in REPORTS else 0.5),
         ]
         coverage, matched = self._coverage(places)
         # What the labels say that the question does not.

@@ -46,7 +46,7 @@ _CLAIMS: tuple[tuple[Claim, str], ...] = (
 )
 _ANY_CLAIM = "|".join(pattern for _, pattern in _CLAIMS)
 _TREND_FILLER = re.compile(
-    rf"\b(?:{_ANY_CLAIM}|there|any|profile|trend\w*|historically|been|getting|compar\w*|versus|vs|than|over time|based"
+    rf"\b(?:{_ANY_CLAIM}|there|any|maintain\w*|keep|kept|remain\w*|stay\w*|profile|trend\w*|historically|been|getting|compar\w*|versus|vs|than|over time|based"
     r"|data|or|year[ -]o(?:ver|n)[ -]year|yoy|prior|previous)\b|\([^()]{12,}\)",
     re.I,
 )
@@ -236,7 +236,13 @@ class _Planner:
 
     def _extreme_claim(self) -> Claim:
         found = re.search(rf"\b(?:(?P<most>{MOST})|{LEAST})\b", self._bare, re.I)
-        return "" if found is None else "above" if found["most"] else "below"
+        if found is None:
+            return ""
+        # The biggest drop is the lowest change.
+        is_about_falls = re.search(
+            r"\b(?:drop|declin|decreas|f[ae]ll|shr[aiu]nk|reduc|loss\b)", re.sub(r"\(.*?\)", "", self._bare)
+        )
+        return "above" if bool(found["most"]) != bool(is_about_falls) else "below"
 
     def _parties(self) -> Plan | None:
         if not _COMPARING.search(self._bare) and not re.search(r"\b(?:and|combined|total)\b", self._bare, re.I):

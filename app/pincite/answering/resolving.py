@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pincite.answering.figures import Figure
 from pincite.answering.formula import Call, Expression, Need, Number, map_needs
 from pincite.answering.inquiry import STATEMENT_NAMES, Inquiry
+from pincite.answering.matching import label_terms
 from pincite.answering.selection import Selection, Selector
 from pincite.answering.stopping import BARREN_ROUNDS, Standing, stop
 from pincite.answering.vocabulary import expand
@@ -192,7 +193,7 @@ def _described(figure: Figure, among: tuple[Figure, ...]) -> str:
     """With as much context as tells it from the others."""
     label = ": ".join([*figure.parents[-1:], figure.row or "Total"])
     twins = [other for other in among if other is not figure and other.row == figure.row]
-    if any(other.column != figure.column for other in twins):
+    if label_terms(figure.column) or any(other.column != figure.column for other in twins):
         label += f" ({shorten(figure.column, 60)})"
     if any(other.title != figure.title for other in twins):
         label += f", in: {figure.title[-90:]}"

@@ -26,6 +26,7 @@ _POLICY = re.compile(
     r"\baccount(?:s|ed|ing)? for\b(?! (?:\w+ )?\d)|\baccounting\b|\bpolicy\b|\b(?:is|are) (?:recognized|recorded)\b",
     re.I,
 )
+_ONE_SEGMENT = re.compile(r"^(?:\S+ ){0,4}segments?\b|^(?:which|what).*\bsegments?\b", re.I)
 _PARTICULARS = re.compile(r"(?<=[a-z,] )(?!Company)[A-Z][a-z]+|\d[\d,.]*")
 
 
@@ -140,7 +141,7 @@ def _substance(snippet: Snippet, question: Question) -> float:
         or is_heading(text.splitlines()[-1])
     ):
         return 0.7
-    if _POLICY.search(text) and not _POLICY.search(question.core):
+    if any(aside.search(text) and not aside.search(question.core) for aside in (_POLICY, _ONE_SEGMENT)):
         return 0.8
     return 1 + 0.04 * min(3, len(_PARTICULARS.findall(text)))
 

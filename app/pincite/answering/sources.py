@@ -97,4 +97,4 @@ def which_one(documents: Sequence[Document]) -> str:
         for document in documents
     ]
     more = f"; and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return f"The question could mean any of these: {'; '.join(names[:_LISTED])}{more}. Name one, or use --in."
+    return f"The question could mean any of these: {'; '.join(names[:_LISTED])}{more}. Name one, or narrow the scope."

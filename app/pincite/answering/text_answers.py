@@ -23,6 +23,7 @@ from pincite.retrieval.terms import terms, words
 _RIVAL = 0.78
 _SURE_OF_VERDICT = 0.7
 _MAY_ANSWER, _CLEARLY_ANSWERS = -2.0, 0.0
+_CLOSE_RIVAL, _RIVALS_READ, _RETRIEVAL_WEIGHT = 0.88, 3, 4.0
 _NUMBER_COVERAGE = 0.6
 _CLOSE_IN_MEANING = 0.5
 _QUOTED_CHARACTERS = 450
@@ -179,19 +180,22 @@ class TextReader:
             return self._verdict(evidence)
         if offers_a_choice(self._question) or not (self._wants_figure or asks_for_span(self._question)):
             return _quoted(self._screened(evidence, enough=3))
-        chosen = self._screened(evidence, enough=1)
-        return self._span(chosen[:1]) if chosen else None
+        return next(filter(None, (self._span([snippet]) for snippet in self._screened(evidence, enough=1)[:2])), None)
 
     def _screened(self, evidence: list[Snippet], enough: int) -> list[Snippet]:
-        """Those that state the answer, best first. Reading stops once `enough` clearly do."""
+        """Those that state the answer, best first. Reading stops once `enough` clearly do and no rival is close."""
         margins: list[tuple[float, Snippet]] = []
         for snippet in evidence:
-            margins.append((self._model.screen(self._as_put_to(snippet), snippet.in_context), snippet))
-            if sum(margin > _CLEARLY_ANSWERS for margin, _ in margins) >= enough:
+            is_rival = len(margins) < _RIVALS_READ and snippet.score >= _CLOSE_RIVAL * evidence[0].score
+            if sum(margin > _CLEARLY_ANSWERS for margin, _ in margins) >= enough and not is_rival:
                 break
-        margins.sort(key=lambda pair: -pair[0])
-        best = margins[0][0]
-        return [snippet for margin, snippet in margins if best > _MAY_ANSWER and margin > min(best - 2, _MAY_ANSWER)]
+            margins.append((self._model.screen(self._as_put_to(snippet), snippet.in_context), snippet))
+        best = max(margin for margin, _ in margins)
+        kept = [pair for pair in margins if best > _MAY_ANSWER and pair[0] > min(best - 2, _MAY_ANSWER)]
+        ranked = [snippet for _, snippet in sorted(kept, key=lambda pair: -pair[0] - _RETRIEVAL_WEIGHT * pair[1].score)]
+        # Of two clauses that say nearly the same, the first is the agreement's own and the second an exhibit's.
+        twins = [s for s in ranked if s.document.card.kind == "contract" and _alike(s, ranked[0])]
+        return list(dict.fromkeys([*sorted(twins, key=lambda snippet: snippet.passage.page)[:1], *ranked]))
 
     def _as_put_to(self, snippet: Snippet) -> str:
         """A report says "we" and leaves its year unsaid, and the model takes that for a different subject."""
@@ -240,6 +244,11 @@ class TextReader:
 
 def _first_question(text: str) -> str:
     return text.split("?")[0] + "?"
+
+
+def _alike(first: Snippet, second: Snippet) -> bool:
+    ours, theirs = set(terms(first.text)), set(terms(second.text))
+    return len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
 
 
 def _quoted(snippets: list[Snippet]) -> Finding | None:

@@ -4,6 +4,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from pincite.answering.findings import Finding
+from pincite.answering.matching import label_terms
 from pincite.answering.plans import Plan
 from pincite.answering.working import Applied, Cited, Result, Worked, check_bases, compute, money, operands, unit_name
 from pincite.domain.answers import Calculation, Operand
@@ -13,6 +14,8 @@ from pincite.retrieval.glossary import Item, Metric
 from pincite.retrieval.question import Question
 
 _STEADY_POINTS, _STEADY_PERCENT = Decimal(2), Decimal(5)
+_AUXILIARIES = frozenset(["do", "does", "did", "has", "have", "had"])
+_AS_NOUN = {"grow": "growth", "grew": "growth", "changed": "change", "increased": "increase", "decreased": "decrease"}
 
 
 class Verdict:
@@ -49,6 +52,8 @@ class Verdict:
 
     def _figure(self) -> str:
         worked, result = self._worked[0], self._results[0]
+        for end in _before_and_after(worked) or ():
+            self._marks(end)  # Numbers the citations in the order in which they are read.
         self._set_value(worked, result, changed=_is_change(worked))
         if isinstance(worked, Cited):
             when = f" in {worked.when}" if worked.when else ""
@@ -125,7 +130,8 @@ class Verdict:
         side = "above" if value > bound else "below" if value < bound else "equal to"
         limit = self._noted(bound) + "%" * (result.dimension == "percent")
         stated = f"{_capitalised(plan.subject)}{self._party()} was {self._shown(result, short=True)} in {_when(worked)}"
-        return f"{'Yes' if holds else 'No'}. {stated}, which is {side} {limit}. It rests on {self._operands(worked)}."
+        support = self._marks(worked) if isinstance(worked, Cited) else f"It rests on {self._operands(worked)}."
+        return f"{'Yes' if holds else 'No'}. {stated}, which is {side} {limit}. {support}"
 
     def _parties(self) -> str:
         plan = self._plan
@@ -153,7 +159,15 @@ class Verdict:
 
     def _subject(self) -> str:
         worked = self._worked[0]
-        return worked.need.phrase if isinstance(worked, Cited) else self._plan.subject
+        if not isinstance(worked, Cited):
+            words = [word for word in self._plan.subject.split() if word.lower() not in _AUXILIARIES]
+            return " ".join(_AS_NOUN.get(word.lower(), word) for word in words)
+        figure = worked.figure
+        if worked.need.item or not figure.in_table:
+            return worked.need.phrase
+        # Name what was read rather than what was asked, so that a reader sees any difference.
+        labels = [*figure.parents[-1:], figure.row or "total", figure.column if label_terms(figure.column) else ""]
+        return ", ".join(filter(None, labels))
 
     def _party(self) -> str:
         parties = self._cited[0].figure.document.card.parties if self._cited else ()

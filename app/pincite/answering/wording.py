@@ -22,9 +22,7 @@ _RUN = re.compile(
     re.I,
 )
 _GROUP = re.compile(r"⟦(\d+)⟧")
-_MOVEMENT = (
-    r"(?:change[ds]?|increased?|decreased?|growth|grow|grew|rise|fall|drop|decline[ds]?|movement|variance|difference)"
-)
+_MOVEMENT = r"(?:change[ds]?|increased?|decreased?|growth|grow|grew|rise|fall|drop|decline[ds]?|go(?:ne)? up|went up|movement|variance|difference)"
 _UP_OR_DOWN = re.compile(r"increase ?(?:/|or)? ?\(?decrease\)?|\(?decrease\)? ?(?:/|or) ?increase", re.I)
 _PERCENT = r"(?:percent(?:age)?|%)"
 _YEARLY = r"(?:(?:year[ -]o(?:ver|n)[ -]year|yoy|annual|net|absolute|total|overall|dollar) )*"
@@ -114,7 +112,8 @@ class Wording:
             periods = tuple(found[int(index)].period for index in re.findall(r"⟨(\d+)⟩", run[0]))
             is_range = bool(re.search(r"between|⟩ ?(?:to|-|–|through)", run[0], re.I))
             self._groups.append((periods, is_range))
-            return f"⟦{len(self._groups) - 1}⟧"
+            # In "the share of 2022 revenue" the "of" belongs to the share.
+            return "of " * run[0].lower().startswith("of ") + f"⟦{len(self._groups) - 1}⟧"
 
         return _RUN.sub(fold, text)
 

@@ -48,7 +48,8 @@ class Period(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         year = str(self.year or "")
         if self.month:
-            return " ".join(filter(None, [str(self.day or ""), MONTHS[self.month - 1].title(), year]))
+            end = " ".join(filter(None, [str(self.day or ""), MONTHS[self.month - 1].title(), year]))
+            return f"{self.months} months ended {end}" if self.months else end
         if self.quarter:
             return f"Q{self.quarter} {year}".strip()
         return f"{self.months} months of {year}" if self.months and self.months != 12 else year

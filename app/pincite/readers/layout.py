@@ -12,7 +12,7 @@ from pincite.readers.table_headers import Span, column_headers
 from pincite.readers.table_lines import TableLine, Value, split_line
 from pincite.readers.table_rows import DraftRow, table_block
 
-_MOST_LINES_WITHOUT_FIGURES = 5
+_MOST_LINES_WITHOUT_FIGURES = 8
 _MOST_HEADER_LINES = 8
 _UNFINISHED = re.compile(r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|by|the|with|before|at|per|under|as))$", re.I)
 
@@ -110,7 +110,7 @@ def _header_range(lines: list[TableLine], floor: int, first: int, columns: list[
         if is_prose or gap > (3.0 if top == body else 1.6) or (is_stub and not inside) or is_caption(line.text):
             break
         top -= 1
-    while top < body and lines[top].line.right < labels_end:
+    while top < body and (lines[top].line.right < labels_end or lines[top].line.text.lower() == "(unaudited)"):
         top += 1
     if top < body:
         return top, body

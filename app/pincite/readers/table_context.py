@@ -54,8 +54,6 @@ _FULL_STATEMENT_ROWS = 14
 
 def is_caption(text: str) -> bool:
     """A statement's title, which is often centred over the columns like a header."""
-    if text.lower() == "(unaudited)":
-        return True
     return len(text) < 110 and bool(_titled_statement(text)) and len(text.split()) <= 12 and "(in " not in text.lower()
 
 

@@ -26,6 +26,7 @@ _GIVES_REASON = re.compile(
     r"\b(?:due to|driven|because|primarily|as a result of|reflect(?:s|ing|ed)|attributable to|resulted from|mainly)\b",
     re.I,
 )
+_ANSWER_KIND = re.compile(r"\bwhich (\S+(?: or \S+)?) ", re.I)
 _EXCERPT_ROWS = 8
 
 
@@ -37,6 +38,8 @@ class Concept(NamedTuple):
     entry: Entry | None = None
     telling: tuple[tuple[str, ...], ...] = ()
     """Wordings that state the answer rather than merely mention its subject."""
+    names_the_answer: bool = False
+    """In "which bank lends?" the text has the bank's name, and seldom the word "bank"."""
 
 
 class Query(NamedTuple):
@@ -62,10 +65,11 @@ def make_query(question: Question, glossary: Glossary) -> Query:
     concepts: dict[tuple[str, ...], Concept] = {}
     wordings = [word for word in words(topic) if word not in STOPWORDS]
     statements = list(question.statements)
+    answer_kinds = terms(" ".join(_ANSWER_KIND.findall(topic)))
     for start, end, entry in glossary.scan(found):
         own = found[start:end]
         if entry is None:
-            concepts[own] = Concept(own)
+            concepts[own] = Concept(own, names_the_answer=own[0] in answer_kinds)
             continue
         names = [*entry.names, *(entry.finds if isinstance(entry, Topic) else ())]
         others = tuple(dict.fromkeys(terms(name) for name in names if terms(name) != own))
@@ -94,7 +98,7 @@ def _occurrences(concept: Concept, padded: str) -> float:
 
 def _importance(concept: Concept) -> float:
     """A term of art says more about a question than its everyday words, however rare those are."""
-    return float(len(concept.own) ** 0.5) * (1.6 if concept.entry else 1.0)
+    return float(len(concept.own) ** 0.5) * (1.6 if concept.entry else 0.3 if concept.names_the_answer else 1.0)
 
 
 class Relevance(NamedTuple):

@@ -78,7 +78,7 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename or 'A file'} cannot be used: {error.strerror}."
-    return f"Something went wrong inside Pincite ({type(error).__name__}). “pincite doctor” checks the installation."
+    return f"Something went wrong inside Pincite ({type(error).__name__})."
 
 
 def reported(
