@@ -185,3 +185,10 @@ def test_true_ambiguity_gets_a_message_and_no_guess(tmp_path):
 def test_refusals_name_the_cause(tmp_path, name, data, reason):
     with pytest.raises(UnreadableFileError, match=reason):
         read_file(write(tmp_path / name, data))
+
+
+def test_a_lone_period_above_the_header_belongs_to_the_whole_table(tmp_path):
+    rows = [[None, None, "June 2023"], ["In millions of CHF", "Sales", "Profit"], ["Europe", 9467, 1570]]
+    (table,) = tables_of(workbook(tmp_path / "a.xlsx", Zones=rows))
+    assert (table.title, table.columns) == ("Zones: June 2023", ("Sales", "Profit"))
+    assert (table.units, table.currency) == ("In millions of CHF", "CHF")

@@ -1,5 +1,6 @@
 """Read a PDF from its words and their positions, and by OCR where it has no words to trust."""
 
+import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,8 @@ from pincite.readers.placement import with_boxes
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_LAZY_VECTORS
 _OCR_ZOOM = 250 / 72
 _UNREAD_COVER = 0.2
+_PLACES_AN_OBJECT = re.compile(rb"Do(?<=\sDo)\b")
+_PAGES_BETWEEN_SIGNS_OF_LIFE = 500
 
 
 def read_pdf(path: Path, options: Options) -> Content:
@@ -71,10 +74,12 @@ class _Reader:
 
     def page(self, source: pymupdf.Page) -> Page:
         page = self._read(source, source.number + 1)
+        if page.number % _PAGES_BETWEEN_SIGNS_OF_LIFE == 0:
+            self._options.on_progress()
         return replace(page, label=squeeze(scrub(source.get_label()))[:30]) if self._has_labels else page
 
     def _read(self, source: pymupdf.Page, number: int) -> Page:
-        pixels = [image[2] * image[3] for image in source.get_images()]
+        pixels = _picture_sizes(source)
         limits.require(max(pixels, default=0), limits.PIXELS, "pixels in one picture")
         # The page is interpreted once, for its words, its shapes and its picture.
         drawing = source.get_displaylist()
@@ -111,6 +116,12 @@ class _Reader:
         page = read_picture(picture.pixels, number, 1 / picture.zoom)
         self._options.on_progress()
         return page
+
+
+def _picture_sizes(source: pymupdf.Page) -> list[int]:
+    """Some files list all their pictures on every page, so the list counts only where something is placed."""
+    sizes = [image[2] * image[3] for image in source.get_images()]
+    return sizes if sizes and _PLACES_AN_OBJECT.search(source.read_contents()) else []
 
 
 def _blocks(source: pymupdf.Page, words: list[Word], turn: int, marks: Marks) -> list[Block]:

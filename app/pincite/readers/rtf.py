@@ -8,7 +8,7 @@ from pincite.domain.documents import Block, Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
-from pincite.readers.cell_tables import cell_blocks, spanned
+from pincite.readers.cell_tables import cell_blocks, spanned, typed
 from pincite.readers.notices import HIDDEN_TEXT, TRACKED_CHANGES
 from pincite.readers.paragraphs import text_block
 
@@ -54,6 +54,8 @@ class _Reader:
         self._in_table = False
         self._cells: list[str] = []
         self._edges: list[int] = []
+        self._continued: set[int] = set()
+        """The cells of this row that are merged with the one above."""
         self._rows: list[tuple[list[str], list[int]]] = []
         self._asides: list[tuple[str, list[str]]] = []
         self._pages: list[list[Block]] = [[]]
@@ -152,12 +154,18 @@ class _Reader:
             case "pard" | "intbl":
                 self._in_table = word == "intbl"
             case "trowd":
-                self._edges = []
+                self._edges, self._continued = [], set()
+            case "clvmrg":
+                self._continued.add(len(self._edges))
             case "cellx":
                 self._edges.append(number)
             case "cell":
                 self._cells.append(_finished(self._text))
             case "row":
+                above = self._rows[-1][0] if self._rows else []
+                for place in self._continued if len(above) == len(self._cells) else ():
+                    if place < len(above) and (not place or typed(above[place]).number is None):
+                        self._cells[place] = above[place]
                 self._rows.append((self._cells, list(self._edges)))
                 self._cells = []
             case "par" | "sect" | "\n" | "\r" if self._in_table:
@@ -181,7 +189,7 @@ def _finished(pieces: list[str]) -> str:
     """Characters beyond 65535 come as two halves."""
     text = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     pieces.clear()
-    return squeeze(scrub(text))
+    return squeeze(scrub(text.replace("\uf0b7", "•")))
 
 
 def _grid(rows: list[tuple[list[str], list[int]]]) -> list[list[str]]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from pincite.domain.documents import Block, Cell, Content, OutlineEntry, Page
+from pincite.domain.numbers import scale_named
 from pincite.domain.periods import parse_period
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
@@ -79,6 +80,8 @@ def _pages(sheet: Sheet, name: str, first_number: int) -> list[Page]:
             continue
         title = block.table.title.removeprefix(name).strip()
         table = replace(block.table, title=f"{name}: {title}".strip(), day_first=sheet.day_first)
+        if not table.units and scale_named(table.corner):
+            table = replace(table, units=table.corner)
         size = _ROWS_PER_PAGE if len(table.rows) > _LONGEST_WHOLE_TABLE else _LONGEST_WHOLE_TABLE
         for start in range(0, len(table.rows), size):
             piece = replace(table, rows=table.rows[start : start + size], lines=table.lines[start : start + size])
@@ -204,6 +207,10 @@ def _opens_table(part: Rows, rows: list[int], left: int, widest: int) -> bool:
     """Whether the first of these rows is more than a title, or a line such as "Exported: 3 May"."""
     cells = part[rows[0]]
     if len(cells) == 1:
+        ((column, cell),) = cells.items()
+        # A lone period over one column's own header is the period of the whole table.
+        if parse_period(cell.text) and any(column in part[row] for row in rows[1:2]):
+            return False
         return left not in cells and widest > 1 and rows[1:2] == [rows[0] + 1] and len(part[rows[1]]) > 1
     if left in cells and len(cells) == 2 < widest:
         full = next((part[row] for row in rows[1:] if len(part[row]) > 2), {})
