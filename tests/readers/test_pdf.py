@@ -204,6 +204,7 @@ def test_one_misprinted_number_is_not_read_and_changes_no_other(tmp_path):
 def test_garbage_is_told_from_text():
     prose = "The Company shall indemnify the Purchaser against all losses arising from any breach of warranty. " * 3
     assert not is_garbage(prose)
+    assert not is_garbage("Annex A: Specification of the Product, with limits " + "1 [***] [***] " * 30)
     assert not is_garbage("Total ........................ $ 1,204 (3.5)% ______ " * 9)
     assert is_garbage("".join(chr(ord(letter) - 29) if letter.isalpha() else letter for letter in prose))
     assert is_garbage("\ufffd\ufffd\ufffd\ufffd " * 20)

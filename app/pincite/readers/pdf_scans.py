@@ -14,7 +14,8 @@ _LEAST_OUTLINED_LETTERS = 60
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff\x00-\x08\x0e-\x1f\x80-\x9f]")
 _MISREAD_NUMBER = re.compile(r"\d[IlOZ]\d|[IlOZ]\d[IlOZ\d]\d|\d\d[IlO](?![A-Za-z])|\d[,.]\d?[IlOS]\d")
 _NOT_LETTERS = bytes(code for code in range(256) if not (code < 128 and chr(code).isalpha()))
-_NOT_SYMBOLS = bytes(code for code in range(256) if chr(code) not in "!\"#&'*+;<=>?@[\\]^`{}~")
+# Without the brackets and stars of "[***]", which fills the pages of published contracts.
+_NOT_SYMBOLS = bytes(code for code in range(256) if chr(code) not in "!\"#&'+;<=>?@\\^`{}~")
 
 
 class Pictures(NamedTuple):
