@@ -74,10 +74,10 @@ def test_a_collection_is_bound_to_its_folder(cli, home, tmp_path):
 
 
 def test_vectors_follow_a_text_only_add_and_find_by_meaning(cli, demo_home, demo_folder):
-    question = "telecommuting"
+    question = "reimbursement deadline"
     assert cli("search", question, "--json")[1] == []
     assert cli("add", demo_folder, "--json")[1]["added"] == 0
-    assert "work from home" in cli("search", question, "--json")[1][0]["text"]
+    assert "Claims must be filed" in cli("search", question, "--json")[1][0]["text"]
 
 
 def test_ctrl_c_during_a_model_call_is_traced(cli, demo_home):

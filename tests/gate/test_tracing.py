@@ -11,6 +11,7 @@ from pincite import gate
 from pincite.domain.answers import Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
+from pincite.domain.reviews import Column
 from pincite.domain.system import current_account
 from pincite.evaluation.cases import read_cases
 from pincite.gate.ledger import Ledgers
@@ -21,6 +22,7 @@ from tests.gate.planted import NAMES
 
 NAME = NAMES[0]
 LINE = ["p", "bob", "firm/**", "read", "allow"]
+COLUMN = Column("notice", "yes_no", "Is notice needed?")
 TOOLS = {
     "documents": (),
     "unreadable_files": (),
@@ -58,6 +60,7 @@ def calls(office, folder):
         "navigate": lambda: p.navigate(NAME, "2"),
         "read": lambda: p.read(NAME),
         "grep": lambda: p.grep("notice"),
+        "term_report": lambda: p.term_report(["notice"]),
         "ask": lambda: p.ask(Request("What is the fee?")),
         "evaluate": lambda: list(p.evaluate(read_cases(folder / "cases.jsonl"), ["fast"])),
         "page_image": lambda: p.page_image(NAME, 1),
@@ -65,6 +68,9 @@ def calls(office, folder):
         "collections": p.collections,
         "history": p.history,
         "authorise_export": lambda: p.authorise_export(answer, "clipboard"),
+        "review": lambda: p.review([COLUMN], scope=[NAME]),
+        "decide": lambda: p.decide(COLUMN, NAME, "corrected", value="Yes"),
+        "authorise_review_export": lambda: p.authorise_review_export([NAME], "grid.csv"),
         "runs": p.runs,
         "records": lambda: p.records(answer.trace),
         "recheck": lambda: p.recheck(answer.trace),
@@ -164,7 +170,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         for name, member in inspect.getmembers(module, callable)
         if member.__module__ == module.__name__ and not name.startswith("_") and takes_a_task(member)
     }
-    through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "page_image"}
+    through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "ReviewRow", "page_image"}
     assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers"}
 
 

@@ -1,5 +1,6 @@
 """Answer one question: plan, retrieve once, investigate if that is not enough, check, and hand over."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
@@ -33,6 +34,17 @@ _OPENINGS = {
     "budget": "Not answered within the budget.",
     "cancelled": "Stopped before an answer.",
 }
+_ABOUT_EVERY_DOCUMENT = re.compile(
+    r"\b(?:(?:which|how many|any|all|each|every)(?: of)?(?: (?:our|the|my|these))?|list(?: all)?(?: (?:our|the))?|what)"
+    r"(?: \w+)? (?:contracts|agreements|leases|NDAs)\b(?= (?:\w+ )?(?:have|has|contain|include|allow|let|are"
+    r"|can|expire|renew|require|with|that|where|lack|mention|do))"
+    r"|\b(?:of|in|across) (?:all )?our (?:\w+ )?(?:contracts|agreements|leases|NDAs|documents)\b",
+    re.I,
+)
+_OFFER_OF_A_REVIEW = (
+    "A few search hits cannot answer for every document. A review reads each one: run `pincite review --ask`"
+    " with the question as you would put it to a single document."
+)
 _LIKELY = 0.75
 _NAMED = 5
 
@@ -54,18 +66,26 @@ class Asking:
         resources: Resources,
         on_event: Callable[[Event], None],
         should_stop: Callable[[], bool],
+        *,
+        only: str | None = None,
     ) -> None:
+        """`only` narrows the task's scope to one document, for a cell of a review."""
+        self._only = {only: 1.0} if only else None
         if not request.question.strip():
             raise UsageError("The question is empty.")
-        self._run = Run(task, request, resources, on_event, should_stop, resources.settings.fast)
+        self.run = Run(task, request, resources, on_event, should_stop, resources.settings.fast)
         self._lane: LaneName = "fast"
         self._route_reason = "One retrieval was enough."
         self._hits: list[Hit] = []
-        documents = self._run.tools.documents()
+        documents = [document for document in self.run.tools.documents() if only in (None, document.name)]
         question = parse_question(scrub(request.question), Directory(documents))
-        self._inquiry = Inquiry(self._run, Sources(question, documents, resources.glossary))
+        self._inquiry = Inquiry(self.run, Sources(question, documents, resources.glossary))
 
     def answer(self) -> Answer:
+        return self._hand_over(with_quotations(self.conclusion(), self._inquiry))
+
+    def conclusion(self) -> Finding:
+        """Checked, but with its quotations not yet put to the policy."""
         try:
             finding = checked(self._conclude(), self._inquiry)
         except UnsettledError as unsettled:
@@ -77,10 +97,10 @@ class Asking:
         if finding.outcome == "insufficient":
             self._explain(finding)
         finding.citations, caveats = with_provenance(
-            finding.citations, self._inquiry.sources.documents, self._run.tools.read
+            finding.citations, self._inquiry.sources.documents, self.run.tools.read
         )
         finding.assumptions += caveats
-        return self._hand_over(with_quotations(finding, self._inquiry))
+        return finding
 
     def released(self) -> Released:
         desk = self._inquiry.desk
@@ -88,7 +108,7 @@ class Asking:
         return Released(desk.pages_seen, desk.pages_read, texts, {name: d.pages for name, d in desk.documents.items()})
 
     def _conclude(self) -> Finding:
-        run, inquiry = self._run, self._inquiry
+        run, inquiry = self.run, self._inquiry
         plan = make_plan(inquiry.question, run.glossary, from_statements=inquiry.sources.has_statements)
         run.open = [str(need) for need in plan.needs]
         if run.request.lane == "deep":
@@ -104,7 +124,7 @@ class Asking:
         if finding := self._without_a_source(plan):
             self._route_reason = self._route_reason if run.request.lane != "auto" else "No source fits the question."
             return finding
-        self._hits = inquiry.search(inquiry.question.text, "Retrieve the best passages for the question.")
+        self._hits = inquiry.search(inquiry.question.text, "Retrieve the best passages for the question.", self._only)
         run.on_event(EvidenceFound(tuple(self._hits)))
         if finding := ledger_answer(inquiry, self._hits):
             return finding
@@ -129,9 +149,9 @@ class Asking:
     def _take(self, lane: LaneName, reason: str) -> None:
         self._lane, self._route_reason = lane, reason
         self._inquiry.deep = lane == "deep"
-        self._run.limits = getattr(self._run.resources.settings, lane)
-        self._run.task.record("route", {"lane": lane, "reason": reason})
-        self._run.on_event(Routed(lane, reason))
+        self.run.limits = getattr(self.run.resources.settings, lane)
+        self.run.task.record("route", {"lane": lane, "reason": reason})
+        self.run.on_event(Routed(lane, reason))
 
     def _in_lane(self, plan: Plan) -> Finding:
         inquiry = self._inquiry
@@ -152,7 +172,7 @@ class Asking:
         inquiry = self._inquiry
         if plan.kind == "figure" and len(plan.needs) > 1:
             return False
-        will_escalate = not inquiry.deep and self._run.request.lane == "auto" and not router.is_everyday(inquiry)
+        will_escalate = not inquiry.deep and self.run.request.lane == "auto" and not router.is_everyday(inquiry)
         return not (will_escalate and inquiry.sources.has_statements and not router.may_escalate(inquiry))
 
     def _without_a_source(self, plan: Plan) -> Finding | None:
@@ -162,9 +182,11 @@ class Asking:
         if not sources.documents:
             gap = (
                 "No document matches the scope given."
-                if self._run.task.scope
+                if self.run.task.scope
                 else "The library has no documents that you may see."
             )
+        elif _ABOUT_EVERY_DOCUMENT.search(question.core) and len(sources.documents) > 1 and not sources.has_statements:
+            gap = _OFFER_OF_A_REVIEW
         elif missing := [
             str(period) for period in question.periods if question.mentions and not sources.covers(period)
         ]:
@@ -182,7 +204,7 @@ class Asking:
         )
 
     def _unfinished(self, finding: Finding) -> Finding:
-        finding.gaps = [f"Still open: {need}" for need in self._run.open]
+        finding.gaps = [f"Still open: {need}" for need in self.run.open]
         for hit in self._hits[:3]:
             if hit.passage:
                 finding.cite(
@@ -196,9 +218,9 @@ class Asking:
 
     def _explain(self, finding: Finding) -> None:
         """Say what else could hold the answer: text closed to this user, and files that could not be read."""
-        tools, sources = self._run.tools, self._inquiry.sources
+        tools, sources = self.run.tools, self._inquiry.sources
         on_topic = {hit.document for hit in self._hits}
-        is_narrow = bool(sources.question.mentions or self._run.task.scope)
+        is_narrow = bool(sources.question.mentions or self.run.task.scope)
         likely = [name for name, fit in sources.fits.items() if fit >= _LIKELY and (is_narrow or name in on_topic)]
         denials = [] if finding.stop_reason == "No source fits the question." else tools.restrictions(likely)
         if denials and (verdict := stop(Standing(1, moves_left=False, closed_source=True))):
@@ -213,7 +235,7 @@ class Asking:
             finding.gaps.append(f"{len(unreadable) - _NAMED} more files could not be read.")
 
     def _hand_over(self, finding: Finding) -> Answer:
-        run = self._run
+        run = self.run
         standing = Standing(
             int(finding.outcome != "answered"), moves_left=False, disagreement=finding.outcome == "conflict"
         )

@@ -43,7 +43,17 @@ class Model:
 
     def screen(self, question: str, passage: str) -> float:
         """The log-odds that a passage states the answer. A small model leans to No, so zero is already a good sign."""
-        chances = self._choose("screen", f"Question: {question}\nPassage: {passage}", ["Yes", "No"])
+        return self._log_odds("screen", f"Question: {question}\nPassage: {passage}")
+
+    def weigh_clause(self, question: str, clause: str) -> float:
+        """The log-odds that a clause makes the answer Yes."""
+        return self._log_odds("weigh_clause", f"Question: {question}\nClause: {clause}")
+
+    def draft_clause(self, question: str) -> str:
+        return self._generate("draft_clause", question, 45, _ONE_LINE)
+
+    def _log_odds(self, name: str, user: str) -> float:
+        chances = self._choose(name, user, ["Yes", "No"])
         return math.log(max(chances["Yes"], 1e-9) / max(chances["No"], 1e-9))
 
     def judge(self, question: str, evidence: Sequence[str]) -> dict[str, float]:

@@ -46,7 +46,8 @@ _CLAIMS: tuple[tuple[Claim, str], ...] = (
 )
 _ANY_CLAIM = "|".join(pattern for _, pattern in _CLAIMS)
 _TREND_FILLER = re.compile(
-    rf"\b(?:{_ANY_CLAIM}|there|any|maintain\w*|keep|kept|remain\w*|stay\w*|profile|trend\w*|historically|been|getting|compar\w*|versus|vs|than|over time|based"
+    rf"\b(?:{_ANY_CLAIM}|there|any|maintain\w*|keep|kept|remain\w*|stay\w*|profile|trend\w*|historically|been"
+    r"|getting|compar\w*|versus|vs|than|over time|based"
     r"|data|or|year[ -]o(?:ver|n)[ -]year|yoy|prior|previous)\b|\([^()]{12,}\)",
     re.I,
 )

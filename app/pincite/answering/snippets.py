@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pincite.answering.inquiry import Inquiry
 from pincite.domain.answers import Citation
 from pincite.domain.library import Document, Passage
+from pincite.domain.periods import find_date
 from pincite.domain.text import sentences, shorten
 from pincite.readers.paragraphs import is_heading
 from pincite.retrieval.choice import REPORTS
@@ -77,7 +78,7 @@ def split_passage(document: Document, passage: Passage) -> list[Snippet]:
     if passage.table:
         return [Snippet(document, passage, line) for line in lines if line.strip(" |")]
     # The heading is shown as context, not quoted, unless there is nothing else.
-    lines = list(dropwhile(lambda line: line in passage.heading, lines)) or lines
+    lines = list(dropwhile(lambda line: line in passage.heading and not find_date(line), lines)) or lines
     texts = [sentence for line in lines for sentence in sentences(line, _LONGEST_SENTENCE)]
     snippets, held = [], ""
     for text in texts:

@@ -22,7 +22,10 @@ _RUN = re.compile(
     re.I,
 )
 _GROUP = re.compile(r"⟦(\d+)⟧")
-_MOVEMENT = r"(?:change[ds]?|increased?|decreased?|growth|grow|grew|rise|fall|drop|decline[ds]?|go(?:ne)? up|went up|movement|variance|difference)"
+_MOVEMENT = (
+    r"(?:change[ds]?|increased?|decreased?|growth|grow|grew|rise|fall|drop|decline[ds]?"
+    r"|go(?:ne)? up|went up|movement|variance|difference)"
+)
 _UP_OR_DOWN = re.compile(r"increase ?(?:/|or)? ?\(?decrease\)?|\(?decrease\)? ?(?:/|or) ?increase", re.I)
 _PERCENT = r"(?:percent(?:age)?|%)"
 _YEARLY = r"(?:(?:year[ -]o(?:ver|n)[ -]year|yoy|annual|net|absolute|total|overall|dollar) )*"

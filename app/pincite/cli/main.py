@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from pincite import __version__
-from pincite.cli import asking, audit, evaluating, library, models, policy, reading
+from pincite.cli import asking, audit, evaluating, library, models, policy, reading, reviewing, terms
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
 
 INTERRUPTED = 130
@@ -18,7 +18,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pincite {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (library, asking, reading, evaluating, policy, audit, models):
+    for module in (library, asking, reviewing, terms, reading, evaluating, policy, audit, models):
         module.register(commands)
     return parser
 

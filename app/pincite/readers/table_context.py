@@ -12,7 +12,7 @@ from pincite.domain.text import sentences, shorten
 _UNITS = re.compile(
     r"""(?:(?:\b(?:dollars|amounts|euros|USD|EUR|GBP)|[$€£])\ +)?(?:(?:and\ )?shares\ )?
     (?:\b(?<![\d.]\ )(?:in\ +(?:[$€£]\ ?|USD\ |EUR\ )?)?(?:thousands|millions|billions)\b
-    (?!\ of\ (?!dollars|U\.?S|euro|pound|share))
+    (?!\ of\ (?!dollars|U\.?S|euro|pound|share|(?-i:[A-Z]{3})\b))
     |(?<=\()(?:in\ )?(?:thousand|million|billion)\b
     |(?:(?:US|[ACS]|HK)?[$€£]|USD|EUR|GBP)\ ?(?:[mb]illion|m|bn|['’]?000)\b|\b000['’]?s\b
     |单位[:：]\ ?(?:人民币)?[千万百亿]*元)[^)|:]{0,90}""",

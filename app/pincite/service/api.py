@@ -17,6 +17,8 @@ from pincite.gate.task import RightsWithdrawnError, Task
 from pincite.gate.tools import Tools
 from pincite.service.forgetting import forget_cases
 from pincite.service.oversight import Oversight
+from pincite.service.reviewing import Reviewing
+from pincite.service.term_reports import TermReporting
 
 if TYPE_CHECKING:
     from pincite.answering.ask import Released
@@ -39,7 +41,7 @@ def _withdrawn(task: Task, question: str, reason: str, events: Sequence[Event]) 
     return Answer(task.id, route.lane, route.reason, "denied", reason, text, usage=usage, question=question)
 
 
-class Pincite(Oversight):
+class Pincite(Oversight, Reviewing, TermReporting):
     def _use(self, command: str, tool: Callable[[Tools], T], scope: Sequence[str] = (), question: str = "") -> T:
         with self._task(command, scope, question) as task:
             result = tool(Tools(task))

@@ -12,6 +12,7 @@ from pincite.domain.audit import Hold
 from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
 from pincite.store.database import Connection, Database
+from pincite.store.reviews import Reviews
 
 _PAGES_KEPT = 1500
 _decode_page = json.Decoder(Page).decode
@@ -20,6 +21,7 @@ _decode_page = json.Decoder(Page).decode
 class Catalogue:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
+        self.reviews = Reviews(self._database)
         self._listing: tuple[bytes, dict[str, Document]] | None = None
         self._pages: OrderedDict[tuple[str, int], Page] = OrderedDict()
         self._contents: dict[str, Contents] = {}
@@ -111,6 +113,7 @@ class Catalogue:
         with self._database.writing() as connection:
             _delete(connection, names)
             connection.execute("DELETE FROM corrections WHERE list_contains(?, name)", [list(names)])
+            connection.execute("DELETE FROM review_decisions WHERE list_has_any(?, sources)", [list(names)])
             connection.execute(
                 "DELETE FROM collections WHERE name NOT IN (SELECT split_part(name, '/', 1) FROM documents"
                 " UNION SELECT split_part(document, '/', 1) FROM failures)"
@@ -155,6 +158,7 @@ def _delete(connection: Connection, names: Sequence[str]) -> None:
         "DELETE FROM pages WHERE document IN (SELECT id FROM documents WHERE list_contains(?, name))", named
     )
     connection.execute("DELETE FROM documents WHERE list_contains(?, name)", named)
+    connection.execute("DELETE FROM review_cells WHERE list_has_any(?, sources)", named)
     connection.execute("DELETE FROM failures WHERE list_contains(?, document)", named)
 
 

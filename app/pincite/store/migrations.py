@@ -30,6 +30,19 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         );
         """,
     ),
+    (
+        "reviews",
+        """
+        CREATE TABLE review_cells (
+            document VARCHAR NOT NULL, question VARCHAR NOT NULL, basis VARCHAR NOT NULL, sources VARCHAR[] NOT NULL,
+            cell VARCHAR NOT NULL
+        );
+        CREATE TABLE review_decisions (
+            document VARCHAR NOT NULL, question VARCHAR NOT NULL, basis VARCHAR NOT NULL, sources VARCHAR[] NOT NULL,
+            cell VARCHAR NOT NULL, number INTEGER NOT NULL
+        );
+        """,
+    ),
 )
 
 

@@ -1,0 +1,1 @@
+"""The same checklist put to many documents, every cell cited."""

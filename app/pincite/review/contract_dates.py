@@ -1,0 +1,91 @@
+"""When a contract was made and when it takes effect. Both stand in set places and set words, so no model is needed."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from pincite.answering.snippets import Snippet
+from pincite.review.values import dates_in
+
+Role = Literal["made", "effective"]
+
+_ABOUT_THE_CONTRACT = r"(?:agreement|contract|lease|deed|amendment|nda|loan|it|this|term)"
+_ASKS: dict[Role, re.Pattern[str]] = {
+    "effective": re.compile(
+        rf"effective date|(?:start|commencement) date|\b{_ABOUT_THE_CONTRACT} (?:\w+ )?(?:effect|commenc|start|begin)",
+        re.I,
+    ),
+    "made": re.compile(
+        rf"\b{_ABOUT_THE_CONTRACT} (?:date\b|made|signed|executed|dated|entered|concluded)"
+        rf"|date of the {_ABOUT_THE_CONTRACT}\W*$|(?:signing|execution) date",
+        re.I,
+    ),
+}
+_MADE = re.compile(r"\b(?:made|entered into|executed|signed)\b", re.I)
+_DATED = re.compile(r"\b(?:dated?|as of|effective|this)\b[^.;]{0,25}$", re.I)
+_ANOTHER_DOCUMENT = re.compile(
+    r"\b(?:whereas|certain|pursuant to|previously|original|prior|amends?|supersedes?|parties to)\b", re.I
+)
+_SIGNED = re.compile(
+    r"\bdated? ?:|/s/|\bwitness whereof|\b(?:executed|signed) (?:this|on|as of)|\bname\b.*\bdate\b", re.I
+)
+_NAMED_EFFECTIVE = re.compile(r"[^.;()]{0,30}\((?:[^()]{0,40})(?:effective|commencement|start) date", re.I)
+_TAKES_EFFECT = re.compile(
+    r"(?:(?:effective|commencement|start) date\W{0,3}(?:[\w ]{0,40}?(?:is|shall (?:be|mean)|means|:))?"
+    r"|\b(?:agreement|contract|amendment|lease|term|hereof|it|this \w+)\b[^.;]{0,120}?\b(?:effective|effect|force|commenc\w+|begin\w*|start\w*))"
+    r"(?: (?:as of|on|from|at|with effect|and after|this|the))*\W{0,3}$",
+    re.I,
+)
+_PREAMBLE_CHARACTERS = 5000
+
+
+class Dated(NamedTuple):
+    clause: Snippet
+    value: str | None
+    note: str = ""
+
+
+class _Mention(NamedTuple):
+    clause: Snippet
+    value: str | None
+    before: str
+    after: str
+    in_preamble: bool
+
+
+def role_of(question: str) -> Role | None:
+    return next((role for role, pattern in _ASKS.items() if pattern.search(question)), None)
+
+
+def find_date(clauses: Sequence[Snippet], role: Role) -> Dated | None:
+    mentions, read = [], 0
+    for clause in clauses:
+        text = " ".join(clause.text.split())
+        if not text.startswith("Source:"):
+            mentions += [
+                _Mention(clause, v.text, text[: v.start], text[v.end :], read < _PREAMBLE_CHARACTERS)
+                for v in dates_in(text)
+            ]
+        read += len(text)
+    if role == "effective":
+        own = (m for m in mentions if not _ANOTHER_DOCUMENT.search(m.before[-200:]))
+        if stated := next((m for m in own if _NAMED_EFFECTIVE.match(m.after) or _TAKES_EFFECT.search(m.before)), None):
+            return Dated(stated.clause, stated.value)
+    made = _made(mentions)
+    note = "It names no other effective date, so this is the day on which it was made." * (role == "effective")
+    return made and Dated(made.clause, made.value, note)
+
+
+def _made(mentions: list[_Mention]) -> _Mention | None:
+    preamble = [m for m in mentions if m.in_preamble and not _ANOTHER_DOCUMENT.search(m.before[-160:])]
+    stated = [m for m in preamble if _MADE.search(m.before[-110:])] or [
+        m for m in preamble if _DATED.search(m.before) or not m.before
+    ]
+    signatures = [
+        m
+        for m in mentions
+        if not m.in_preamble and _SIGNED.search(m.clause.text) and not _ANOTHER_DOCUMENT.search(m.before)
+    ]
+    signatures = [m for m in signatures if m.clause.passage.page == signatures[0].clause.passage.page]
+    # A contract is made when its last party signs.
+    return next(iter(stated), None) or max(signatures, key=lambda mention: mention.value or "", default=None)

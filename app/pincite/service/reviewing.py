@@ -1,0 +1,97 @@
+"""Reviews: fill a grid, decide on a cell, and ask leave to export."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from pincite.domain.errors import CancelledError, DeniedError, UsageError
+from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
+from pincite.gate.task import Task
+from pincite.gate.tools import Tools
+from pincite.review.checklists import checked
+from pincite.service.session import Session
+
+if TYPE_CHECKING:
+    from pincite.review.grid import Grid
+
+
+def _ignore(_progress: ReviewProgress) -> None:
+    pass
+
+
+class Reviewing(Session):
+    def _grid(self, task: Task, columns: Sequence[Column], should_stop: Callable[[], bool] = bool) -> "Grid":
+        from pincite.answering.run import Resources
+        from pincite.review.grid import Grid
+
+        workspace = self.workspace
+        resources = Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
+        return Grid(task, checked(columns), resources, should_stop)
+
+    def review(
+        self,
+        columns: Sequence[Column],
+        *,
+        scope: Sequence[str] = (),
+        on_progress: Callable[[ReviewProgress], None] = _ignore,
+        should_stop: Callable[[], bool] = bool,
+        saved_only: bool = False,
+    ) -> list[ReviewCell]:
+        """The cells row by row, or those done so far if stopped. `saved_only` reopens a grid and works on nothing."""
+        cells = []
+        with self._task("review", scope) as task:
+            grid, outcome = self._grid(task, columns, should_stop), "done"
+            try:
+                for progress in grid.fill(saved_only=saved_only):
+                    cells.append(progress.cell)
+                    on_progress(progress)
+            except CancelledError:
+                outcome = "cancelled"
+            task.end(outcome, {"cells": len(cells), "prompt_tokens": grid.prompt_tokens})
+        return cells
+
+    def decide(
+        self,
+        column: Column,
+        document: str,
+        action: Action,
+        *,
+        value: str | None = None,
+        comment: str = "",
+        scope: Sequence[str] = (),
+    ) -> ReviewCell:
+        """`scope` is the review's, which settles the amendments that the row is read with."""
+        value = _typed(column, (value or "").strip()) if action == "corrected" else None
+        with self._task("review decision", scope) as task:
+            grid, tools = self._grid(task, [column]), Tools(task)
+            name = tools.full_name(document)
+            row = grid.row(next(known for known in tools.documents() if known.name == name))
+            return row.decide(column, action, value, comment)
+
+    def authorise_review_export(self, documents: Sequence[str], destination: str) -> None:
+        with self._task("export") as task:
+            tools = Tools(task)
+            for name in dict.fromkeys(documents):
+                task.require("export", tools.full_name(name), reason="Exporting is not allowed")
+            if not documents:
+                raise DeniedError("There is nothing to export.")
+            task.record(
+                "release", {"tool": "export"}, pages=dict.fromkeys(documents, ()), text={"destination": destination}
+            )
+
+
+def _typed(column: Column, value: str) -> str:
+    """A person's correction in the form that the column's other cells have."""
+    from pincite.review.values import READERS
+
+    if column.type == "yes_no":
+        if value.lower() not in ("yes", "no", ""):
+            raise UsageError("The answer to a yes/no question is Yes or No.")
+        return value.capitalize() or "No"
+    if not value or column.type not in ("date", "duration"):
+        return value
+    parsed = [found.text for found in READERS[column.type](value)]
+    if len(parsed) != 1 or parsed[0] is None:
+        raise UsageError(
+            f"{value!r} is not a {column.type}. Write it like {'2025-03-31' if column.type == 'date' else '90 days'}."
+        )
+    return parsed[0]

@@ -1,0 +1,42 @@
+"""Saved review cells, and what people decided about them."""
+
+from collections.abc import Sequence
+
+from msgspec import json
+
+from pincite.domain.reviews import ReviewCell
+from pincite.store.database import Database
+
+
+class Reviews:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def cells(self, document: str, basis: str) -> dict[str, ReviewCell]:
+        """The cells made from exactly this text, by question."""
+        with self._database.reading() as connection:
+            query = "SELECT question, cell FROM review_cells WHERE document = ? AND basis = ?"
+            rows = connection.execute(query, [document, basis]).fetchall()
+        return {question: json.decode(cell, type=ReviewCell) for question, cell in rows}
+
+    def decisions(self, document: str) -> dict[str, list[tuple[str, ReviewCell]]]:
+        """By question, the oldest first, each with the text that it was made on."""
+        with self._database.reading() as connection:
+            query = "SELECT question, basis, cell FROM review_decisions WHERE document = ? ORDER BY number"
+            rows = connection.execute(query, [document]).fetchall()
+        decided: dict[str, list[tuple[str, ReviewCell]]] = {}
+        for question, basis, cell in rows:
+            decided.setdefault(question, []).append((basis, json.decode(cell, type=ReviewCell)))
+        return decided
+
+    def save(self, cell: ReviewCell, question: str, basis: str, sources: Sequence[str]) -> None:
+        row = [cell.document, question, basis, list(sources), json.encode(cell).decode()]
+        with self._database.writing() as connection:
+            if cell.decision:
+                connection.execute(
+                    "INSERT INTO review_decisions SELECT ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1"
+                    " FROM review_decisions",
+                    row,
+                )
+            else:
+                connection.execute("INSERT INTO review_cells VALUES (?, ?, ?, ?, ?)", row)

@@ -1,0 +1,159 @@
+"""Reviews, with a scripted model that knows a clause by a word in it."""
+
+import pytest
+
+from pincite.domain.answers import Request
+from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.reviews import Column
+from pincite.review.checklists import checklist_text, load_checklist
+from pincite.review.values import amounts_in, dates_in, durations_in
+from tests.conftest import open_pincite
+
+CONTRACT = "library/contracts/supply-agreement.pdf"
+AMENDMENT = "library/contracts/supply-amendment-1.pdf"
+ASSIGNMENT = Column("assignment", "yes_no", "Is consent needed to assign the agreement?")
+MADE = Column("made", "date", "On what date was the agreement made?")
+PAYMENT = Column("payment", "duration", "Within how many days must each invoice be paid?")
+
+
+@pytest.fixture(autouse=True)
+def discerning(chat):
+    chat.screen = lambda prompt: any(word in prompt.user.partition("\n")[2] for word in ("consent", "invoice"))
+
+
+def review(pincite, *columns, scope=(CONTRACT,), **options):
+    return pincite.review(columns, scope=scope, **options)
+
+
+def as_ann(home, chat, *rules):
+    with (home / "policy.csv").open("a") as policy:
+        policy.write("\n" + "\n".join(rules) + "\n")
+    return open_pincite(home, chat, acting_as="ann")
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "values"),
+    [
+        (dates_in, "made this 2nd day of September 1998 and March 1,2001", ["1998-09-02", "2001-03-01"]),
+        (dates_in, "13/07/05, 03/04/2020 and February 30, 2020", ["2005-07-13", None]),
+        (durations_in, "one hundred and eighty days or ninety (90) days' notice", ["180 days", "90 days"]),
+        (
+            durations_in,
+            "successive one-year terms, from month to month, 5 business days",
+            ["1 year", "1 month", "5 business days"],
+        ),
+        (amounts_in, "up to $1.5 million or ten percent (10%)", ["$1.5 million", "10%"]),
+    ],
+)
+def test_values_are_parsed_by_code(reader, text, values):
+    assert [value.text for value in reader(text)] == values
+
+
+def test_cells_are_typed_and_cited(pincite):
+    assignment, made, insurance = review(pincite, ASSIGNMENT, MADE, Column("i", "yes_no", "Is insurance required?"))
+    assert (assignment.status, assignment.present, assignment.citations[0].page) == ("found", True, 2)
+    assert assignment.citations[0].quote.startswith("9.1 Neither party may assign")
+    assert made.value == "2024-03-03"
+    assert (insurance.status, insurance.present, insurance.citations) == ("not_found", False, ()) and insurance.searched
+
+
+def test_a_value_that_is_not_in_the_clause_is_unsure(pincite, chat):
+    chat.replies = ["Pay each invoice in time.", "sixty (60) days"]
+    (cell,) = review(pincite, PAYMENT)
+    assert (cell.status, cell.present, cell.value) == ("unsure", None, None) and cell.citations
+
+
+def test_an_amendment_gives_the_term_but_not_the_date(pincite, chat):
+    chat.replies = ["Pay each invoice in time.", "forty-five (45) days"]
+    payment, made, *_ = review(pincite, PAYMENT, MADE, scope=("library/contracts",))
+    assert (payment.document, payment.value, payment.citations[0].document) == (CONTRACT, "45 days", AMENDMENT)
+    assert made.value == "2024-03-03" and AMENDMENT in made.note
+
+
+def test_filings_by_metrics(pincite, chat):
+    margin = Column("margin", "amount", "What was the gross margin?")
+    (cell,) = review(pincite, margin, scope=("library/finance",))
+    assert (cell.value, len(cell.citations), chat.prompts) == ("39.03%", 2, [])
+
+
+def test_a_stopped_review_resumes_and_redoes_only_what_changed(pincite, chat):
+    seen = []
+    first = review(pincite, ASSIGNMENT, MADE, on_progress=seen.append, should_stop=lambda: bool(seen))
+    assert len(first) == 1 and review(pincite, ASSIGNMENT, MADE, saved_only=True) == first
+    asked = len(chat.prompts)
+    assert len(review(pincite, ASSIGNMENT, MADE)) == 2 and len(chat.prompts) == asked
+    review(pincite, Column("assignment", "yes_no", "May it be assigned without consent?"))
+    assert len(chat.prompts) > asked
+
+
+def test_a_correction_is_traced_and_outlives_a_new_version(pincite, tmp_path):
+    folder = tmp_path / "deals"
+    folder.mkdir()
+    (folder / "a.md").write_text("# Agreement\n\nThis Agreement is made on May 1, 2020.")
+    pincite.add([folder], text_only=True)
+    review(pincite, MADE, scope=("deals",))
+    pincite.decide(MADE, "deals/a.md", "corrected", value="2 May 2020")
+    assert any(record.facts.get("action") == "corrected" for record in pincite.records(pincite.runs()[0].id))
+    (folder / "a.md").write_text("# Agreement\n\nThis Agreement is made on May 9, 2020.")
+    pincite.add([folder], text_only=True)
+    (cell,) = review(pincite, MADE, scope=("deals",))
+    assert (cell.value, cell.decision.action) == ("2020-05-02", "corrected") and "check it" in cell.note
+
+
+def test_a_correction_must_fit_its_column(pincite):
+    with pytest.raises(UsageError, match="2025-03-31"):
+        pincite.decide(MADE, CONTRACT, "corrected", value="03/04/2020")
+
+
+def test_saved_cells_and_decisions_do_not_cross_the_gate(pincite, demo_home, chat):
+    review(pincite, ASSIGNMENT)
+    pincite.decide(ASSIGNMENT, CONTRACT, "corrected", value="Yes", comment="See the consent clause", scope=[CONTRACT])
+    ann = as_ann(demo_home, chat, "p, ann, library/**, *, allow", f"p, ann, {CONTRACT}#2, read, deny")
+    assert review(ann, ASSIGNMENT, saved_only=True) == []
+    (cell,) = review(ann, ASSIGNMENT)
+    assert (cell.status, cell.present, cell.citations, cell.decision) == ("denied", None, (), None)
+    with pytest.raises(DeniedError):
+        ann.authorise_review_export([CONTRACT], "grid.csv")
+
+
+def test_without_quote_a_saved_cell_cites_only_its_page(pincite, demo_home, chat):
+    review(pincite, ASSIGNMENT)
+    ann = as_ann(demo_home, chat, "p, ann, library/**, *, allow", "p, ann, library/**, quote, deny")
+    (citation,) = review(ann, ASSIGNMENT, saved_only=True)[0].citations
+    assert (citation.page, citation.quote) == (2, None)
+
+
+def test_a_purge_erases_saved_cells_and_decisions(pincite, demo_home):
+    review(pincite, ASSIGNMENT)
+    pincite.decide(ASSIGNMENT, CONTRACT, "flagged", comment="zebrafinch", scope=[CONTRACT])
+    assert b"zebrafinch" in (demo_home / "library.duckdb").read_bytes()
+    pincite.remove([CONTRACT], confirm=bool, purge=True)
+    everything = b"".join(path.read_bytes() for path in demo_home.rglob("*") if path.is_file())
+    assert b"zebrafinch" not in everything and b"Neither party may assign" not in everything
+
+
+def test_ask_never_answers_for_every_contract_from_a_few_hits(pincite, chat):
+    answer = pincite.ask(Request("Which of our contracts need consent to assign?"))
+    assert answer.outcome == "insufficient" and "pincite review" in answer.answer and chat.prompts == []
+
+
+def test_the_command(cli, demo_home, tmp_path):
+    (tmp_path / "list.toml").write_text(checklist_text([MADE]))
+    status, cells, _ = cli("review", tmp_path / "list.toml", "--in", CONTRACT, "--out", tmp_path / "grid.csv", "--json")
+    wanted = {"document": CONTRACT, "column": "made", "status": "found", "present": True, "value": "2024-03-03"}
+    assert status == 0 and cells[0].items() >= wanted.items()
+    assert "2024-03-03" in (tmp_path / "grid.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "at least one"),
+        ('[[column]]\nname="a"\ntype="flag"\nquestion="q"', "flag"),
+        (checklist_text([MADE] * 2), "Two columns"),
+    ],
+)
+def test_a_bad_checklist_names_the_cause(tmp_path, text, cause):
+    (tmp_path / "list.toml").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        load_checklist(str(tmp_path / "list.toml"))
