@@ -1,5 +1,6 @@
 """Installs the locked dependencies and Pincite itself into .venv. Needs only the standard library."""
 
+import compileall
 import hashlib
 import os
 import platform
@@ -95,6 +96,8 @@ def main() -> None:
         pip("install", "--quiet", "--no-deps", "--requirement", others.name)
     install_llama(llama)
     pip("install", "--quiet", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+    # An editable install leaves the sources uncompiled, which would slow the first start.
+    compileall.compile_dir(ROOT / "app", quiet=1)
     check_lock_is_current()
 
 
