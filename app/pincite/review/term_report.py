@@ -1,0 +1,149 @@
+"""Search terms as lawyers write them, and the report of where they occur."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from msgspec import Struct
+
+from pincite.domain.errors import UsageError
+from pincite.domain.text import squeeze
+from pincite.retrieval.patterns import Pattern
+
+_FARTHEST = 200
+_QUOTED = r'"[^"]*"|“[^”]*”'
+_CONNECTOR = re.compile(rf"{_QUOTED}|(?<!\S)(w|pre)/(\d*|[sp])(?!\S)", re.I)
+_LISTED_TERM = re.compile(rf"\s*(/.*?/(?=\s*(?:;|$))|(?:{_QUOTED}|[^;])+)")
+_PATTERN_SIGNS = re.compile(r"[\\|^]|\.[*+]|\[\w-\w|\{\d|[\])][*+?]|\w\?\w")
+_BOOLEAN = re.compile(r"\s(AND|OR|NOT)\s")
+_CHARACTERS = {
+    **dict.fromkeys("'’", "['’]"),
+    **dict.fromkeys('"“”', '["“”]'),
+    **dict.fromkeys("-‐‑–", r"[-‐‑–]\s*"),
+    " ": r"[\s\pZ]+",
+    "*": r"[\pL\pN]*",
+}
+
+
+class Term(Struct, frozen=True):
+    text: str
+    expression: str
+    """In RE2's syntax."""
+
+
+class PageHits(Struct, frozen=True):
+    term: str
+    document: str
+    page: int
+    hits: int
+    first: str
+    """The words of the first hit on the page."""
+
+
+class Unsearched(Struct, frozen=True):
+    document: str
+    reason: str
+    pages: tuple[int, ...] = ()
+    """Empty for the whole file."""
+
+
+class TermTotal(Struct, frozen=True):
+    term: str
+    hits: int
+    documents: int
+    pages: int
+
+
+class TermReport(Struct, frozen=True):
+    terms: tuple[str, ...]
+    searched: tuple[str, ...]
+    """The documents of which at least one page was searched."""
+    hits: tuple[PageHits, ...]
+    unsearched: tuple[Unsearched, ...]
+
+    def totals(self) -> list[TermTotal]:
+        by_term = {term: [found for found in self.hits if found.term == term] for term in self.terms}
+        return [
+            TermTotal(term, sum(found.hits for found in pages), len({found.document for found in pages}), len(pages))
+            for term, pages in by_term.items()
+        ]
+
+    def by_document(self) -> dict[tuple[str, str], list[PageHits]]:
+        """The pages with hits, for each term and document that has any."""
+        return {key: list(pages) for key, pages in groupby(self.hits, lambda found: (found.term, found.document))}
+
+
+def parse_terms(texts: Iterable[str]) -> list[Term]:
+    """Without blanks and repeats. Raises `UsageError`, naming the term, for one that cannot be searched."""
+    terms = []
+    for text in dict.fromkeys(filter(None, (text.strip() for text in texts))):
+        try:
+            expression = _expression(text)
+            Pattern(expression, regex=True)
+        except UsageError as error:
+            raise UsageError(f"Cannot search for {text}: {error}") from error
+        terms.append(Term(text, expression))
+    if not terms:
+        raise UsageError("Give at least one term to search for.")
+    return terms
+
+
+def split_terms(line: str) -> list[str]:
+    """Terms typed on one line, at the semicolons outside quotation marks and patterns."""
+    return [term.strip() for term in _LISTED_TERM.findall(line) if term.strip()]
+
+
+def tally(term: Term, matches: Sequence[tuple[str, int, str]]) -> list[PageHits]:
+    """`matches` holds the document, page and words of each hit."""
+    counts = Counter((document, page) for document, page, _ in matches)
+    first = {(document, page): words for document, page, words in reversed(matches)}
+    return [PageHits(term.text, *place, hits, first[place]) for place, hits in sorted(counts.items())]
+
+
+def page_ranges(pages: Sequence[int]) -> str:
+    """Such as "2, 4-6"."""
+    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def _expression(text: str) -> str:
+    if len(text) > 2 and text[0] == text[-1] == "/":
+        return text[1:-1]
+    connectors = [found for found in _CONNECTOR.finditer(text) if found[1]]
+    if not connectors:
+        return _phrase(text)
+    connector = connectors[0]
+    if len(connectors) > 1:
+        raise UsageError("A term takes one w/N or pre/N. Make two terms of it.")
+    if not 1 <= (distance := int(connector[2][:9]) if connector[2].isdecimal() else 0) <= _FARTHEST:
+        raise UsageError(f"{connector[1]}/ takes a number of words from 1 to {_FARTHEST}, as in {connector[1]}/10.")
+    sides = text[: connector.start()].strip(), text[connector.end() :].strip()
+    if not all(sides):
+        raise UsageError(f"{connector[0]} needs a word or phrase on each side.")
+    left, right = map(_phrase, sides)
+    between = rf"(?:\S*\s+){{0,{distance}}}?\S*?"
+    in_order = left + between + right
+    return in_order if connector[1].lower() == "pre" else f"{in_order}|{right}{between}{left}"
+
+
+def _phrase(text: str) -> str:
+    """Syntax that is not understood is refused, since searching for it as words would report a false zero."""
+    if re.fullmatch(_QUOTED, text):
+        text = text[1:-1]
+    elif _PATTERN_SIGNS.search(text):
+        raise UsageError("Write a regular expression as /pattern/, or put exact words in double quotes.")
+    elif operator := _BOOLEAN.search(text):
+        raise UsageError(f"{operator[1]} is not an operator here. Make separate terms, or use double quotes.")
+    else:
+        text = re.sub(r"(?<=\w)!(?!\S)", "*", text)
+    text = squeeze(text)
+    if not text.strip("* "):
+        raise UsageError("It holds no word.")
+    body = "".join(_CHARACTERS.get(character) or re.escape(character) for character in text)
+    return _edge(text[0]) + body + _edge(text[-1])
+
+
+def _edge(character: str) -> str:
+    """RE2 knows the edges of words in ASCII only."""
+    return r"\b" if character.isascii() and character.isalnum() else ""
