@@ -22,6 +22,7 @@ BADGES: dict[Outcome, tuple[str, str]] = {
 }
 _MARK = "bold $text-accent"
 _GAUGE_CELLS = 10
+ORDERS = "! This passage tries to give orders to a program. It is read as text only."
 
 
 def badge(outcome: Outcome) -> Content:
@@ -55,12 +56,17 @@ def mark(number: int) -> Content:
     return Content.styled(f"[{number}] ", _MARK)
 
 
+def orders_warning(gives_orders: bool) -> Content | None:
+    return Content.styled(ORDERS, "$text-warning") if gives_orders else None
+
+
 def source(answer: Answer, mark: int) -> Content:
     citation = answer.citations[mark - 1]
     operands = [o for o in answer.calculation.operands if o.citation == mark] if answer.calculation else []
     named = [literal(f"{o.name} = ") + one_line(f"{outcomes.figure(o.value)} {o.unit}", "bold") for o in operands]
+    warning = orders_warning(citation.gives_orders)
     if named:
-        return lines(Content("; ").join(named), one_line(_where(citation), MUTED))
+        return lines(Content("; ").join(named), one_line(_where(citation), MUTED), warning)
     if citation.cell:
         detail = f"{citation.cell.row} › {citation.cell.column}"
     else:
@@ -69,6 +75,7 @@ def source(answer: Answer, mark: int) -> Content:
     return lines(
         one_line(_where(citation)),
         one_line(detail, MUTED) if detail else None,
+        warning,
     )
 
 
@@ -79,12 +86,14 @@ def side(answer: Answer, mark: int) -> Content:
         one_line(_where(citation), "bold"),
         one_line(f"{citation.cell.row} › {citation.cell.column}", MUTED) if citation.cell else None,
         one_line(f"“{shorten(citation.quote, 400)}”") if citation.quote else None,
+        orders_warning(citation.gives_orders),
     )
 
 
 def evidence(hit: Hit) -> Content:
     where = f"{file_name(hit.document)}, page {hit.page}" if hit.page else f"{hit.document} (closed to you)"
-    return lines(one_line(where), one_line(shorten(squeeze(hit.excerpt), 110), MUTED))
+    excerpt = one_line(shorten(squeeze(hit.excerpt), 110), MUTED)
+    return lines(one_line(where), excerpt, orders_warning(hit.gives_orders))
 
 
 def notes(answer: Answer) -> list[tuple[Content, Content]]:
@@ -105,12 +114,16 @@ def needs(move: Moved) -> list[tuple[Content, Content]]:
     return covered + [(Content.styled("○ open    ", "$text-warning"), one_line(need)) for need in move.open]
 
 
+def gauge(done: int, total: int) -> Content:
+    used = min(-(-_GAUGE_CELLS * done // total), _GAUGE_CELLS)
+    return Content.assemble(("━" * used, "$text-primary"), ("━" * (_GAUGE_CELLS - used), "$foreground 20%"))
+
+
 def budget(move: Moved, seconds: float) -> Content:
     usage = move.usage
-    used = min(-(-_GAUGE_CELLS * usage.steps // move.max_steps), _GAUGE_CELLS)
-    gauge = Content.assemble(("━" * used, "$text-primary"), ("━" * (_GAUGE_CELLS - used), "$foreground 20%"))
     tokens = counted(usage.prompt_tokens + usage.output_tokens, "token")
-    return gauge + Content.styled(f" step {usage.steps} of {move.max_steps} · {tokens} · {seconds:.0f} s", MUTED)
+    used = f" step {usage.steps} of {move.max_steps} · {tokens} · {seconds:.0f} s"
+    return gauge(usage.steps, move.max_steps) + Content.styled(used, MUTED)
 
 
 def _where(citation: Citation) -> str:

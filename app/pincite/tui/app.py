@@ -20,18 +20,32 @@ from pincite.service import shelves
 from pincite.tui import themes
 from pincite.tui.adding import AddingBar
 from pincite.tui.audit import Audit
-from pincite.tui.desks import AskDesk, Desk
+from pincite.tui.desks import AskDesk, Desk, ReviewDesk
 from pincite.tui.dialogs import Confirm, Notice
 from pincite.tui.forms import PickFolder
 from pincite.tui.help import help_text
 from pincite.tui.library import Library
 from pincite.tui.literal import tell
 from pincite.tui.session import Session, explain, reported
+from pincite.tui.terms import Terms
 
 if TYPE_CHECKING:
     from pincite.service.api import Pincite
 
 _WIDE = 110
+_TABS = {
+    "ask": "Questions and answers",
+    "library": "The documents",
+    "audit": "The trace",
+    "review": "One checklist put to many documents",
+    "terms": "The search-term report",
+}
+_REVIEWING = {
+    "fill": ("Run the review", "Fill the cells that are not done"),
+    "edit_checklist": ("Edit the checklist", "Add, change or remove columns"),
+    "next_doubt": ("Next cell to check", "Unsure or flagged"),
+    "export": ("Export the review", "Answers, quotations and review state"),
+}
 
 
 class PinciteApp(App[object]):
@@ -48,6 +62,8 @@ class PinciteApp(App[object]):
         Binding("f2", "show('ask')", show=False),
         Binding("f3", "show('library')", show=False),
         Binding("f4", "show('audit')", show=False),
+        Binding("f5", "show('review')", show=False),
+        Binding("f6", "show('terms')", show=False),
         Binding("f7", "adding('details')", show=False),
         Binding("f8", "adding('close')", show=False),
         Binding("ctrl+n", "add_folder", show=False),
@@ -64,12 +80,16 @@ class PinciteApp(App[object]):
         self.ask = AskDesk(self.session)
         self.library = Library(self.session)
         self.audit = Audit(self.session)
+        self.reviewing = ReviewDesk(self.session)
+        self.terms = Terms(self.session)
         self.adding = AddingBar(self.session)
         self._tabs = TabbedContent(initial="ask")
         self._desks: dict[str, Desk | Audit] = {
             "ask": self.ask,
-            "library": Desk(self.session, self.library, self.library.table),
+            "library": Desk(self.session, self.library, lambda: self.library.table),
             "audit": self.audit,
+            "review": self.reviewing,
+            "terms": Desk(self.session, self.terms, lambda: self.terms.home),
         }
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
@@ -94,9 +114,11 @@ class PinciteApp(App[object]):
     @reported
     async def _open(self) -> None:
         """The other tabs are built only now, to keep the first frame early."""
-        for name in ("library", "audit"):
+        for name in list(self._desks)[1:]:
             await self._tabs.get_pane(name).mount(self._desks[name])
         self._focus_tab()
+        if self._tabs.active == "review":
+            self.reviewing.review.reopen()
         if await self._list_library():
             self.ask.conversation.welcome.show_notices(await self.session.call(_model_notices, needs_index=False))
             await self.session.call(partial(_warm_up, self.session.closing.is_set))
@@ -120,6 +142,8 @@ class PinciteApp(App[object]):
             return False
         self.ask.conversation.show_library(documents)
         self.library.show(shelves.entries(documents, failures))
+        for picker in (self.reviewing.review.scopes, self.terms.scopes):
+            picker.show_library(documents)
         return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -135,6 +159,8 @@ class PinciteApp(App[object]):
         self._focus_tab()
         if self._tabs.active == "library" and self.library.is_mounted:
             self._library_changed()
+        elif self._tabs.active == "review" and self.reviewing.is_mounted:
+            self.reviewing.review.reopen()
 
     def _focus_tab(self) -> None:
         desk = self._desks[self._tabs.active]
@@ -197,11 +223,15 @@ class PinciteApp(App[object]):
             commands.append(("Correct the card", "Its company or period", self.library, "library", "correct"))
             commands.append(("Remove the document", "From the library", self.library, "library", "remove"))
             commands.append(("Remove the collection", "With all its files", self.library, "library", "remove(True)"))
+        if self._tabs.active == "review":
+            commands += [(*names, self.reviewing.review, "review", action) for action, names in _REVIEWING.items()]
+        if self._tabs.active == "terms":
+            commands.append(("Export the report", "The counts, for Excel", self.terms, "terms", "export"))
         for title, meaning, owner, tab, action in commands:
             if owner.check_action(action, ()):
                 yield SystemCommand(title, meaning, partial(self._run_in, tab, owner, action))
         yield SystemCommand("Add a folder", "Put its documents in the library", self.action_add_folder)
-        for name, meaning in (("ask", "Questions and answers"), ("library", "The documents"), ("audit", "The trace")):
+        for name, meaning in _TABS.items():
             yield SystemCommand(name.title(), meaning, partial(self.action_show, name))
         yield SystemCommand("Light or dark", "Switch between the two", self.action_toggle_dark)
         yield SystemCommand("Theme", "Choose other colours", self.action_change_theme)

@@ -30,7 +30,7 @@ class RightAnswer(NamedTuple):
     """None if the documents do not say."""
 
 
-def _labelled(label: str, field: Input) -> Horizontal:
+def labelled(label: str, field: Input) -> Horizontal:
     return Horizontal(Label(label), field, classes="field")
 
 
@@ -49,8 +49,8 @@ class PickFolder(ListDialog[Addition]):
     def fields(self) -> Iterable[Widget]:
         yield self._path
         yield self.options
-        yield _labelled("Collection", self._collection)
-        yield _labelled("Password", self._password)
+        yield labelled("Collection", self._collection)
+        yield labelled("Password", self._password)
 
     @on(Input.Changed, "#path")
     @work(exclusive=True)
@@ -107,7 +107,7 @@ class CorrectCard(Dialog[Card]):
     def fields(self) -> Iterable[Widget]:
         yield Static("Questions find their documents by the company and period here.", classes="note")
         for (label, example), value in zip(self._FIELDS, shelves.form_of(self._card), strict=True):
-            yield _labelled(label, Input(one_line(value).plain, example, compact=True))
+            yield labelled(label, Input(one_line(value).plain, example, compact=True))
 
     def result(self) -> Card:
         return shelves.corrected(self._card, shelves.CardForm(*(field.value for field in self.query(Input))))

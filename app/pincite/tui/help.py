@@ -4,7 +4,7 @@ from textual.content import Content
 
 _KEYS = {
     "Anywhere": (
-        ("F2 F3 F4", "Ask, Library, Audit"),
+        ("F2 to F6", "Ask, Library, Audit, Review, Terms"),
         ("Ctrl+P", "Find any command by name"),
         ("Ctrl+N", "Add a folder"),
         ("Ctrl+T", "Light or dark"),
@@ -41,6 +41,17 @@ _KEYS = {
         ("Enter", "The run's timeline"),
         ("f d m", "Filter, denials only, older runs"),
         ("r x", "Refresh and verify, export"),
+    ),
+    "Review": (
+        ("k i l", "Choose the checklist, the documents; edit the columns"),
+        ("r Escape", "Run or resume, stop"),
+        ("Enter u", "The cell's source, the next unsure or flagged cell"),
+        ("c e f", "Confirm, correct, flag"),
+        ("x", "Export"),
+    ),
+    "Terms": (
+        ("Enter", "Count the terms; on a document, open a page with a hit"),
+        ("f x", "Change the terms, export"),
     ),
 }
 

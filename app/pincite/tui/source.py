@@ -15,7 +15,7 @@ from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError
 from pincite.service import exports, highlights
-from pincite.tui import page_images
+from pincite.tui import answer_text, page_images
 from pincite.tui.controls import Link
 from pincite.tui.dialogs import Choose, Prompt, SaveAs
 from pincite.tui.literal import MARKED, MUTED, counted, file_name, lines, literal, one_line, tell
@@ -66,6 +66,7 @@ class SourcePane(Vertical):
             yield Link("›", "turn('next')", self)
             yield Link("✕", "close", self)
         yield Static(id="source-place")
+        yield Static(answer_text.ORDERS, id="source-warning")
         yield self._view
 
     def open(self, citations: Sequence[Citation], mark: int = 1, *, claim: str = "", focus: bool = True) -> None:
@@ -130,6 +131,7 @@ class SourcePane(Vertical):
         if lost:
             place = "The cited words were not found on the page as it reads today."
         self.query_one("#source-place", Static).update(one_line(place, "$text-warning" if lost else MUTED))
+        self.query_one("#source-warning").display = bool(cited and cited.gives_orders)
 
     @work(group="turn")
     @reported

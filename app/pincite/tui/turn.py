@@ -149,7 +149,7 @@ class Turn(Vertical):
 
     async def _show_evidence(self, found: EvidenceFound) -> None:
         hits = [hit for hit in found.hits if hit.passage][:_HITS_SHOWN]
-        citations = [Citation(hit.document, hit.page or 1, hit.excerpt) for hit in hits]
+        citations = [Citation(hit.document, hit.page or 1, hit.excerpt, gives_orders=hit.gives_orders) for hit in hits]
         entries = {mark: answer_text.evidence(hit) for mark, hit in enumerate(hits, 1)}
         async with self._body.batch():
             if hits and self.answer is None:

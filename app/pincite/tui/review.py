@@ -1,0 +1,258 @@
+"""One checklist put to many documents: the grid fills, and a person checks it."""
+
+import threading
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import DataTable, Label, Static
+
+from pincite.domain.answers import Citation
+from pincite.domain.errors import UsageError
+from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
+from pincite.service.grid_files import FORMATS
+from pincite.service.review_exports import answer_of
+from pincite.service.saved_reviews import export_shown, reopened
+from pincite.tui import review_text
+from pincite.tui.dialogs import Prompt, SaveAs
+from pincite.tui.literal import MUTED, one_line, tell
+from pincite.tui.pickers import ChecklistPicker, Picker, ScopePicker
+from pincite.tui.review_forms import CorrectCell, EditChecklist
+from pincite.tui.review_grid import ReviewGrid
+from pincite.tui.session import Session, explain, reported
+from pincite.tui.turn import Cited
+
+if TYPE_CHECKING:
+    from pincite.service.api import Pincite
+
+
+class Review(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "stop", "Stop"),
+        Binding("r", "fill", "Run", tooltip="Fill the cells that are not done"),
+        Binding("c", "confirm", "Confirm"),
+        Binding("e", "correct", "Correct"),
+        Binding("f", "flag", "Flag"),
+        Binding("l", "edit_checklist", "Columns", tooltip="Edit the checklist"),
+        Binding("x", "export", "Export"),
+        Binding("u", "next_doubt", show=False),
+        Binding("k", "choose(True)", show=False),
+        Binding("i", "choose(False)", show=False),
+    ]
+
+    class Advanced(Message):
+        def __init__(self, progress: ReviewProgress) -> None:
+            super().__init__()
+            self.progress = progress
+
+    class Moved(Message):
+        """The cursor is on another cell, which an open source should follow."""
+
+        def __init__(self, cited: Cited | None) -> None:
+            super().__init__()
+            self.cited = cited
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._stop: threading.Event | None = None
+        self._decided_meanwhile: set[tuple[str, str]] = set()
+        self.table = ReviewGrid()
+        self.scopes, self._checklists = ScopePicker(), ChecklistPicker()
+        self._status, self._details = Static(classes="status"), Static(id="cell")
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(Label("Checklist"), self._checklists, Label("In"), self.scopes, classes="choices")
+        yield self._status
+        yield self.table
+        yield self._details
+
+    @on(Picker.Picked)
+    def _picked(self) -> None:
+        self.table.show((), self._checklists.checklist, ())
+        self.table.focus()
+        self.reopen()
+
+    def reopen(self) -> None:
+        """From what is saved, and through the gate, so that the grid follows the library and the policy."""
+        if not self._stop:
+            self._status.update(Content.styled("Opening…", MUTED))
+            self._reopen()
+
+    @work(exclusive=True, group="grid")
+    async def _reopen(self) -> None:
+        await self._load()
+        self._show_state()
+
+    async def _load(self) -> None:
+        columns, scope = self._checklists.checklist, self.scopes.scope
+        try:
+            names, cells = await self._session.call(lambda pincite: reopened(pincite, columns, scope))
+        except Exception as error:
+            names, cells = [], []
+            tell(self, explain(error), "error")
+        self.table.show(names, columns, cells)
+
+    def _show_state(self) -> None:
+        if not self._stop:
+            self._status.update(review_text.at_rest(self.table.cells.values(), self.table.total))
+        self._checklists.disabled = self.scopes.disabled = self._stop is not None
+        self._show_cell()
+
+    def _show_cell(self) -> None:
+        place = self.table.place
+        self._details.update(review_text.details(*place, self.table.current) if place else "")
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("confirm", "correct", "flag"):
+            return True if self.table.current and self.table.current.status != "denied" else None
+        if action == "stop":
+            return self._stop is not None
+        if action in ("fill", "edit_checklist", "choose", "export") and self._stop:
+            return False
+        return True if action != "export" or self.table.cells else None
+
+    def action_fill(self) -> None:
+        if not self._stop:
+            self._stop = threading.Event()
+            self._decided_meanwhile.clear()
+            self.table.focus()
+            self._status.update(review_text.running(None))
+            self._show_state()
+            self._fill(self._stop)
+
+    @work(exclusive=True, group="grid")
+    async def _fill(self, stop: threading.Event) -> None:
+        columns, scope, closing = self._checklists.checklist, self.scopes.scope, self._session.closing
+
+        def review(pincite: "Pincite") -> list[ReviewCell]:
+            return pincite.review(
+                columns,
+                scope=scope,
+                on_progress=self._report,
+                should_stop=lambda: stop.is_set() or closing.is_set(),
+            )
+
+        await self._load()
+        try:
+            for done in await self._session.call(review):
+                self._put(done)
+        except Exception as error:
+            tell(self, explain(error), "error")
+            # The cause may be a change of policy, which also closes cells already shown.
+            await self._load()
+        self._stop = None
+        self._show_state()
+
+    def _report(self, progress: ReviewProgress) -> None:
+        """Called on the thread that reviews, which never waits for the screen."""
+        self.post_message(self.Advanced(progress))
+
+    def on_review_advanced(self, advanced: Advanced) -> None:
+        if not self._stop:
+            return
+        done = advanced.progress.cell
+        self._put(done)
+        if not self._stop.is_set():
+            self._status.update(review_text.running(advanced.progress), layout=False)
+        if done == self.table.current:
+            self._show_cell()
+
+    def _put(self, done: ReviewCell) -> None:
+        if (done.document, done.column) not in self._decided_meanwhile:
+            self.table.put(done)
+
+    def action_stop(self) -> None:
+        if self._stop:
+            self._stop.set()
+            self._status.update(Content.styled("Stopping…", "bold $text-primary"))
+
+    def _cited(self) -> Cited | None:
+        if not (place := self.table.place) or not (done := self.table.current) or not done.citations:
+            return None
+        return Cited(done.citations, 1, f"{place[1].question} {answer_of(place[1], done)}")
+
+    @on(DataTable.CellHighlighted)
+    def _moved(self) -> None:
+        self._show_cell()
+        self.post_message(self.Moved(self._cited()))
+
+    @on(DataTable.CellSelected)
+    def _open_source(self) -> None:
+        """Without a clause, the document opens at its start, to be searched by eye."""
+        if place := self.table.place:
+            self.post_message(self._cited() or Cited([Citation(place[0], 1)], 1, place[1].question))
+
+    def action_next_doubt(self) -> None:
+        if not self.table.go_to_next_doubt():
+            tell(self, "No cell is unsure or flagged.")
+
+    def action_choose(self, checklist: bool) -> None:
+        (self._checklists if checklist else self.scopes).focus().action_show_overlay()
+
+    async def _decide(
+        self, place: tuple[str, Column], action: Action, value: str | None = None, comment: str = ""
+    ) -> None:
+        (document, column), scope = place, self.scopes.scope
+        done = await self._session.call(
+            lambda pincite: pincite.decide(column, document, action, value=value, comment=comment, scope=scope)
+        )
+        self._decided_meanwhile.add((done.document, done.column))
+        self.table.put(done)
+        self._show_state()
+
+    @work(group="decision")
+    @reported
+    async def action_confirm(self) -> None:
+        if not (place := self.table.place) or not (done := self.table.current):
+            return
+        if done.status == "unsure":
+            self.action_correct()
+        else:
+            await self._decide(place, "confirmed")
+
+    @work(group="decision")
+    @reported
+    async def action_correct(self) -> None:
+        if not (place := self.table.place) or not (done := self.table.current):
+            return
+        dialog = CorrectCell(place[1], done)
+        while correction := await self.app.push_screen_wait(dialog):
+            try:
+                await self._decide(place, "corrected", *correction)
+                break
+            except UsageError as error:
+                dialog = CorrectCell(place[1], done, correction, str(error))
+
+    @work(group="decision")
+    @reported
+    async def action_flag(self) -> None:
+        if not (place := self.table.place):
+            return
+        comment = await self.app.push_screen_wait(Prompt("Flag this cell", "What needs a second look? Optional."))
+        if comment is not None:
+            await self._decide(place, "flagged", comment=one_line(comment).plain)
+
+    @work(exclusive=True, group="dialog")
+    async def action_edit_checklist(self) -> None:
+        picker = self._checklists
+        edited = await self.app.push_screen_wait(EditChecklist(picker.title, picker.checklist))
+        if edited and (edited.saved_as or edited.columns != picker.checklist):
+            picker.use(*edited)
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_export(self) -> None:
+        columns, scope = self._checklists.checklist, self.scopes.scope
+        shown = list(self.table.cells.values())
+        left = self.table.total - len(shown)
+        note = f"Cells not done yet: {left:,}. Documents with no cell done are left out." if left else ""
+        dialog = SaveAs("Export the review", f"{self._checklists.title} review", FORMATS, note)
+        if path := await self.app.push_screen_wait(dialog):
+            await self._session.call(lambda pincite: export_shown(pincite, columns, scope, shown, path))
+            tell(self, f"Saved {path}")
