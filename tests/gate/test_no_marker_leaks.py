@@ -12,6 +12,7 @@ import pytest
 from pincite.domain.answers import Answer, Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import PinciteError
+from pincite.domain.reviews import Column
 from pincite.domain.rights import READING_ACTIONS
 from tests.gate.planted import CLASSES, MARKERS, NAMES, PAGES
 
@@ -23,6 +24,7 @@ QUESTIONS = (
     "Does the agreement have a notice period?",
     "What does it say about freight charges and rebates?",
 )
+COLUMNS = [Column("notice", "yes_no", QUESTIONS[3]), Column("fee", "amount", QUESTIONS[1])]
 
 
 class Rule(NamedTuple):
@@ -121,6 +123,10 @@ def drive(office, chance, witness, folder, earlier):
         answer = witness(user.ask, request, on_event=lambda event: witness.seen.append(("event", repr(event))))
         assert isinstance(answer, Answer)
         witness(user.authorise_export, answer, "clipboard")
+    witness(user.review, COLUMNS, saved_only=True)
+    cells = witness(user.review, COLUMNS)
+    witness(user.decide, COLUMNS[0], chance.choice(cells).document if cells else "none", "flagged")
+    witness(user.term_report, ["notice", r"/\d+/"])
     witness.seen += [("prompt", repr(prompt)) for prompt in office.chat.prompts]
     witness(user.history)
     witness(user.runs, 200)
@@ -161,6 +167,8 @@ def test_no_forbidden_marker_reaches_an_output_a_prompt_or_an_export(office, tmp
     askers = (office.admin, office.user, office.user)
     earlier += [who.ask(Request(chance.choice(QUESTIONS), scope=(chance.choice(NAMES),))).trace for who in askers]
     earlier.append(office.user.ask(Request("What is the notice period in the agreement?")).trace)
+    office.user.review(COLUMNS)
+    office.admin.decide(COLUMNS[1], chance.choice(NAMES), "corrected", value="as quoted")
     rules = random_rules(chance)
     office.policy("g, mallory, staff", *map(str, rules))
 

@@ -116,6 +116,12 @@ def test_saved_cells_and_decisions_do_not_cross_the_gate(pincite, demo_home, cha
         ann.authorise_review_export([CONTRACT], "grid.csv")
 
 
+def test_a_page_that_may_not_be_exported_blocks_the_grid(demo_home, chat):
+    rules = "p, ann, library/**, *, allow", "p, ann, library/**, export, allow", f"p, ann, {CONTRACT}#2, export, deny"
+    with pytest.raises(DeniedError, match="export"):
+        as_ann(demo_home, chat, *rules).authorise_review_export([CONTRACT], "grid.csv")
+
+
 def test_without_quote_a_saved_cell_cites_only_its_page(pincite, demo_home, chat):
     review(pincite, ASSIGNMENT)
     ann = as_ann(demo_home, chat, "p, ann, library/**, *, allow", "p, ann, library/**, quote, deny")

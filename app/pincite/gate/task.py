@@ -64,7 +64,7 @@ class Task:
     def require(self, action: str, document: str | None = None, *, reason: str = "", as_caller: bool = False) -> None:
         """Decide and record an administrative action, and raise if it is refused."""
         rights = self._vault.policy_in_force(self._caller).rights(self._caller if as_caller else self._user)
-        allowed = rights.allows(action, document)
+        allowed = rights.on(document).allows_everywhere(action) if document else rights.allows(action)
         self._decided(action, rights, allowed, [document] if document else [])
         if not allowed:
             where = f" on {document}" if document else ""

@@ -40,6 +40,8 @@ class Grid:
     def fill(self, *, saved_only: bool = False) -> Iterator[ReviewProgress]:
         total, done, worked, seconds = len(self._documents) * len(self._columns), 0, 0, 0.0
         for document in self._documents:
+            if self._should_stop():
+                raise CancelledError("Stopped.")
             row = self.row(document)
             clauses = [Clauses(source, pages) for source, pages in row.sources]
             for column in self._columns:

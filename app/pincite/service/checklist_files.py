@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pincite.domain.reviews import Column
 from pincite.review.checklists import checked, checklist_text, load_checklist, shipped_checklists
-from pincite.service.exports import _write
+from pincite.service.exports import write_file
 
 __all__ = ["checked", "load_checklist", "save_checklist", "shipped_checklists"]
 
 
 def save_checklist(columns: Sequence[Column], path: Path) -> None:
-    _write(path, checklist_text(checked(columns)).encode())
+    write_file(path, checklist_text(checked(columns)).encode())

@@ -27,7 +27,7 @@ def save_answer(pincite: Pincite, answer: Answer, path: Path) -> None:
     if path.suffix.lower() not in formats:
         raise UsageError("The file's name must end in .docx, .md or .xlsx.")
     pincite.authorise_export(answer, str(path))
-    _write(path, formats[path.suffix.lower()](answer))
+    write_file(path, formats[path.suffix.lower()](answer))
 
 
 def for_clipboard(pincite: Pincite, answer: Answer) -> str:
@@ -46,7 +46,7 @@ def save_tables(pincite: Pincite, document: str, page: int, path: Path) -> None:
     if not content.tables:
         raise UsageError("This page has no table.")
     pincite.authorise_export(_page_as_answer(name, page), str(path))
-    _write(path, tables_workbook(name, page, content.tables))
+    write_file(path, tables_workbook(name, page, content.tables))
 
 
 def page_image(pincite: Pincite, citation: Citation) -> bytes:
@@ -67,7 +67,7 @@ def page_image(pincite: Pincite, citation: Citation) -> bytes:
 def save_page_image(pincite: Pincite, citation: Citation, path: Path) -> None:
     image = page_image(pincite, citation)
     pincite.authorise_export(_page_as_answer(citation.document, citation.page), str(path))
-    _write(path, image)
+    write_file(path, image)
 
 
 def suggested_path(words: str, suffix: str) -> Path:
@@ -89,7 +89,7 @@ def _page_as_answer(document: str, page: int) -> Answer:
     return Answer("", "fast", "", "answered", "", "", citations=(Citation(document, page),))
 
 
-def _write(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes) -> None:
     """Whole or not at all, and readable by its owner alone."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pincite.domain.errors import UsageError
-from pincite.service.exports import _write
+from pincite.service.exports import write_file
 from pincite.service.memos import storable
 
 FORMATS = {".xlsx": "Excel workbook", ".csv": "Comma-separated values"}
@@ -41,7 +41,7 @@ def check_destination(path: Path) -> None:
 
 def write_grids(path: Path, sheets: Sequence[Grid], flat: Grid) -> None:
     """A workbook holds `sheets`. A CSV file has room for one grid, so it holds `flat`."""
-    _write(path, _csv(flat) if path.suffix.lower() == ".csv" else _workbook(sheets))
+    write_file(path, _csv(flat) if path.suffix.lower() == ".csv" else _workbook(sheets))
 
 
 def _looks_like_formula(text: str) -> bool:

@@ -73,7 +73,7 @@ class Reviewing(Session):
             for name in dict.fromkeys(documents):
                 task.require("export", tools.full_name(name), reason="Exporting is not allowed")
             if not documents:
-                raise DeniedError("There is nothing to export.")
+                raise DeniedError("There is nothing that you may export.")
             task.record(
                 "release", {"tool": "export"}, pages=dict.fromkeys(documents, ()), text={"destination": destination}
             )
