@@ -70,9 +70,7 @@ def test_a_cross_reference_is_followed(ask, chat):
 
 
 def test_several_contracts_are_listed_rather_than_guessed(ask, add):
-    add(
-        lease="# LEASE AGREEMENT\n\nBetween Dunlin Ltd and Corve Inc.\n\nThis Agreement is governed by the laws of Ohio."
-    )
+    add(lease="# LEASE AGREEMENT\n\nBetween Dunlin Ltd and Corve Inc.\n\nIt is governed by the laws of Ohio.")
     answer = ask("Which law governs the agreement?")
     assert (
         answer.outcome == "insufficient" and "extra/lease.md" in answer.answer and "supply-agreement" in answer.answer

@@ -32,7 +32,8 @@ _SIGNED = re.compile(
 _NAMED_EFFECTIVE = re.compile(r"[^.;()]{0,30}\((?:[^()]{0,40})(?:effective|commencement|start) date", re.I)
 _TAKES_EFFECT = re.compile(
     r"(?:(?:effective|commencement|start) date\W{0,3}(?:[\w ]{0,40}?(?:is|shall (?:be|mean)|means|:))?"
-    r"|\b(?:agreement|contract|amendment|lease|term|hereof|it|this \w+)\b[^.;]{0,120}?\b(?:effective|effect|force|commenc\w+|begin\w*|start\w*))"
+    r"|\b(?:agreement|contract|amendment|lease|term|hereof|it|this \w+)\b[^.;]{0,120}?"
+    r"\b(?:effective|effect|force|commenc\w+|begin\w*|start\w*))"
     r"(?: (?:as of|on|from|at|with effect|and after|this|the))*\W{0,3}$",
     re.I,
 )
