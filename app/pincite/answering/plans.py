@@ -103,7 +103,7 @@ def is_yes_no(question: Question) -> bool:
 
 def make_plan(question: Question, glossary: Glossary, *, from_statements: bool) -> Plan:
     text = re.sub(
-        r"^(?:can|could|would) you (?:please )?|\bin terms of [$€£]\w*",
+        r"^(?:can|could|would) you (?:please )?|\bin terms of [$€£]\w*|[⟦⟧⟨⟩]",
         "",
         question.anonymous.split("?")[0],
         flags=re.I,
