@@ -6,7 +6,20 @@ import sys
 from collections.abc import Sequence
 
 from pincite import __version__
-from pincite.cli import asking, audit, evaluating, library, models, policy, reading, reviewing, terms
+from pincite.cli import (
+    agents,
+    asking,
+    audit,
+    care,
+    evaluating,
+    library,
+    models,
+    policy,
+    reading,
+    reviewing,
+    serving,
+    terms,
+)
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
 
 INTERRUPTED = 130
@@ -18,7 +31,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pincite {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (library, asking, reviewing, terms, reading, evaluating, policy, audit, models):
+    everyday = (library, asking, reviewing, terms, reading)
+    for module in (*everyday, evaluating, policy, audit, models, care, serving, agents):
         module.register(commands)
     return parser
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from pincite.domain.errors import PinciteError
+from pincite.domain.server_address import parse_server_address
 
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -22,6 +23,13 @@ class Models(_Section, frozen=True):
     embedder: str = "minilm-l6"
     threads: Annotated[int, Meta(ge=0)] = 0
     gpu_layers: int | None = None
+    server: str = ""
+    """A llama.cpp server on this machine that answers in place of `chat`. Empty means none."""
+    server_evidence_tokens: Annotated[int, Meta(ge=100)] = 1500
+
+    def __post_init__(self) -> None:
+        if self.server:
+            parse_server_address(self.server)
 
 
 class Chunking(_Section, frozen=True):

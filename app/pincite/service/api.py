@@ -15,6 +15,7 @@ from pincite.gate.history import History
 from pincite.gate.images import page_image
 from pincite.gate.task import RightsWithdrawnError, Task
 from pincite.gate.tools import Tools
+from pincite.service.care import Care
 from pincite.service.forgetting import forget_cases
 from pincite.service.oversight import Oversight
 from pincite.service.reviewing import Reviewing
@@ -41,7 +42,7 @@ def _withdrawn(task: Task, question: str, reason: str, events: Sequence[Event]) 
     return Answer(task.id, route.lane, route.reason, "denied", reason, text, usage=usage, question=question)
 
 
-class Pincite(Oversight, Reviewing, TermReporting):
+class Pincite(Oversight, Reviewing, TermReporting, Care):
     def _use(self, command: str, tool: Callable[[Tools], T], scope: Sequence[str] = (), question: str = "") -> T:
         with self._task(command, scope, question) as task:
             result = tool(Tools(task))

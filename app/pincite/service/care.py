@@ -1,0 +1,5 @@
+from pincite.service.session import Session
+
+
+class Care(Session):
+    pass
