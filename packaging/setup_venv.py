@@ -15,14 +15,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 LOCK = ROOT / "requirements.lock"
-PIP = [str(VENV / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
 LLAMA = "llama-cpp-python"
 # Pincite reads no images with llama.cpp, and that library is a large part of the build.
 CMAKE_ARGS = f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}".strip()
 
 
-def pip(*arguments: object, **environment: str) -> None:
-    if subprocess.run([*PIP, *map(str, arguments)], env=os.environ | environment).returncode:
+def pip_command(prefix: Path) -> list[str]:
+    return [str(prefix / "bin" / "python"), "-m", "pip", "--disable-pip-version-check"]
+
+
+def pip(prefix: Path, *arguments: object, **environment: str) -> None:
+    """Run the pip of the Python that is installed under `prefix`."""
+    if subprocess.run([*pip_command(prefix), *map(str, arguments)], env=os.environ | environment).returncode:
         sys.exit(f"`pip {arguments[0]}` failed; its reason is above.")
 
 
@@ -42,14 +46,19 @@ def processor() -> str:
     return " ".join(sorted(features[1].split())) if features else platform.node()
 
 
-def wheel_folder(requirement: str) -> Path:
-    build = hashlib.sha256(repr((processor(), platform.libc_ver(), CMAKE_ARGS)).encode()).hexdigest()[:12]
+def llama_requirement() -> str:
+    return next(pin for pin in LOCK.read_text().splitlines() if pin.startswith(f"{LLAMA}=="))
+
+
+def wheel_folder(target: str, options: str) -> Path:
+    requirement = llama_requirement()
+    build = hashlib.sha256(repr((target, platform.libc_ver(), options)).encode()).hexdigest()[:12]
     name = f"{requirement.replace('==', '-')}-{sys.implementation.cache_tag}-{platform.machine()}-{build}"
     return cache_folder() / "wheels" / name
 
 
-def llama_wheel(requirement: str) -> Path:
-    folder = wheel_folder(requirement)
+def llama_wheel(prefix: Path, folder: Path, **environment: str) -> Path:
+    """The wheel in `folder`, built first if it is not there."""
     if cached := next(folder.glob("*.whl"), None):
         return cached
     if not (os.environ.get("CXX") or any(map(shutil.which, ("c++", "g++", "clang++")))):
@@ -59,43 +68,46 @@ def llama_wheel(requirement: str) -> Path:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         # pip's own cache ignores the processor and CMAKE_ARGS. Old and new pips name the constraint differently.
         pins = {"PIP_CONSTRAINT": LOCK.as_uri(), "PIP_BUILD_CONSTRAINT": LOCK.as_uri()}
-        pip("wheel", "--no-deps", "--no-cache-dir", "--wheel-dir", scratch, requirement, CMAKE_ARGS=CMAKE_ARGS, **pins)
+        options = ("--no-deps", "--no-cache-dir", "--wheel-dir", scratch)
+        pip(prefix, "wheel", *options, llama_requirement(), **environment, **pins)
         built = next(Path(scratch).glob("*.whl"))
         return built.replace(folder / built.name)
 
 
-def install_llama(requirement: str) -> None:
-    wheel, record = llama_wheel(requirement), VENV / ".llama-wheel"
+def install_llama() -> None:
+    wheel = llama_wheel(VENV, wheel_folder(processor(), CMAKE_ARGS), CMAKE_ARGS=CMAKE_ARGS)
+    record = VENV / ".llama-wheel"
     if not record.exists() or record.read_text() != str(wheel):
-        pip("install", "--quiet", "--no-deps", "--force-reinstall", wheel)
+        pip(VENV, "install", "--quiet", "--no-deps", "--force-reinstall", wheel)
         record.write_text(str(wheel))
 
 
-def create_venv() -> None:
-    if (VENV / "bin" / "python").exists() and not subprocess.run([*PIP, "--version"], capture_output=True).returncode:
+def create_venv(folder: Path) -> None:
+    probe = [*pip_command(folder), "--version"]
+    if (folder / "bin" / "python").exists() and not subprocess.run(probe, capture_output=True).returncode:
         return
     try:
-        venv.create(VENV, with_pip=True, symlinks=True)
+        venv.create(folder, with_pip=True, symlinks=True)
     except subprocess.CalledProcessError:
         sys.exit("This Python cannot create a virtual environment. On Debian or Ubuntu, install python3-venv.")
 
 
 def check_lock_is_current() -> None:
-    report = subprocess.run([*PIP, "check"], capture_output=True, text=True).stdout
+    report = subprocess.run([*pip_command(VENV), "check"], capture_output=True, text=True).stdout
     if problems := [line for line in report.splitlines() if line.startswith("pincite ")]:
         sys.exit("\n".join([*problems, f"{LOCK.name} is out of date. Run `make lock`."]))
 
 
 def main() -> None:
-    create_venv()
+    create_venv(VENV)
     pins = LOCK.read_text().splitlines()
-    llama = next(pin for pin in pins if pin.startswith(f"{LLAMA}=="))
+    llama = llama_requirement()
     print(f"Installing the packages in {LOCK.name}.", flush=True)
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as others:
         print(*(pin for pin in pins if pin != llama), sep="\n", file=others, flush=True)
-        pip("install", "--quiet", "--no-deps", "--requirement", others.name)
-    install_llama(llama)
-    pip("install", "--quiet", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+        pip(VENV, "install", "--quiet", "--no-deps", "--requirement", others.name)
+    install_llama()
+    pip(VENV, "install", "--quiet", "--no-deps", "--no-build-isolation", "--editable", ROOT)
     # An editable install leaves the sources uncompiled, which would slow the first start.
     compileall.compile_dir(ROOT / "app", quiet=1)
     check_lock_is_current()

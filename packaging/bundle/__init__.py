@@ -1,0 +1,1 @@
+"""Builds the offline bundle. `build_bundle.py` is the entry point."""
