@@ -4,12 +4,21 @@ import fcntl
 import grp
 import os
 import pwd
+import select
+import signal
+import socket
+import struct
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import Struct
+
+SYSTEM_SOCKET = Path("/run/pincite/pincite.sock")
+"""Where the shipped systemd unit listens."""
+_SO_PEERGROUPS = 59
 
 
 class Account(Struct, frozen=True):
@@ -21,11 +30,48 @@ class Account(Struct, frozen=True):
 
 def current_account() -> Account:
     """The account behind the real user id. USER and LOGNAME are the caller's to forge, so they play no part."""
-    held = [os.getgid(), *os.getgroups()]
+    return _account(os.getuid(), [os.getgid(), *os.getgroups()])
+
+
+def peer_account(connection: socket.socket) -> Account:
+    """The account that connected to a Unix socket, as the kernel noted it. Linux only."""
+    _, user_id, group_id = struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+    held = [group_id]
+    with suppress(OSError):  # More than 256 groups, or an old kernel: the database still gives them.
+        held += memoryview(connection.getsockopt(socket.SOL_SOCKET, _SO_PEERGROUPS, 1024)).cast("I")
+    return _account(user_id, held)
+
+
+def has_hung_up(connection: socket.socket) -> bool:
+    """Whether the other side will send no more. It reads nothing, so any thread may ask."""
+    watch = select.poll()
+    watch.register(connection, select.POLLRDHUP)
+    return bool(watch.poll(0))
+
+
+@contextmanager
+def stop_signals() -> Iterator[Callable[[], object]]:
+    """Yields a function that waits until the process is asked to stop."""
+    asked = threading.Event()
+    previous = {kind: signal.signal(kind, lambda *_: asked.set()) for kind in (signal.SIGTERM, signal.SIGINT)}
+
+    def wait() -> None:
+        # The signal may reach another thread, and its handler runs only when this one wakes.
+        while not asked.wait(0.2):
+            pass
+
     try:
-        entry = pwd.getpwuid(os.getuid())
+        yield wait
+    finally:
+        for kind, handler in previous.items():
+            signal.signal(kind, handler)
+
+
+def _account(user_id: int, held: list[int]) -> Account:
+    try:
+        entry = pwd.getpwuid(user_id)
     except KeyError:
-        return Account(str(os.getuid()), _group_names(held))
+        return Account(str(user_id), _group_names(held))
     # The database counts too: a process can be started without the group that a deny rule names.
     return Account(entry.pw_name, _group_names(held + os.getgrouplist(entry.pw_name, entry.pw_gid)))
 
@@ -152,3 +198,20 @@ def sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def missing_cpu_features() -> list[str]:
+    """Those that the portable x86 build of llama.cpp needs. Other processors list no `flags`, and need none."""
+    with suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("flags"):
+                return [feature.upper() for feature in ("avx2", "fma", "f16c") if feature not in line.split()]
+    return []
+
+
+def memory_bytes() -> int:
+    """The machine's memory, or its container's share."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError, ValueError):
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return memory

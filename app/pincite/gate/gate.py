@@ -27,7 +27,8 @@ def prepare_home(home: Path, owner: Account) -> None:
                 if not any((home / name).exists() for name in ("policy.csv", "trace", "library.duckdb")):
                     Policy.create(home, owner.name)
     except OSError as error:
-        raise StoreError(f"The data folder {home} cannot be used: {error.strerror}.") from error
+        advice = " If it is shared, its service is not running." * isinstance(error, PermissionError)
+        raise StoreError(f"The data folder {home} cannot be used: {error.strerror}.{advice}") from error
 
 
 class Gate:
@@ -56,9 +57,9 @@ class Gate:
     ) -> Iterator[Task]:
         """One traced run. Its user and scope are fixed here, where no tool argument can reach them."""
         task = Task(self._vault, account, account_for(acting_as) if acting_as else None, tuple(scope))
-        task.record(
-            "start", {"command": command, "scope": list(scope)}, text={"question": question} if question else {}
-        )
+        server = self._vault.settings.models.server
+        facts = {"command": command, "scope": list(scope), **({"model_server": server} if server else {})}
+        task.record("start", facts, text={"question": question} if question else {})
         try:
             if acting_as:
                 task.require("admin", reason="--as is for administrators", as_caller=True)

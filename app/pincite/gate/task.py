@@ -30,6 +30,7 @@ class Task:
         self._caller = caller
         self._acting_as = acting_as
         self._user = acting_as or caller
+        self._for_agent = False
         self._ended = False
         self._released = Released()
         self._checked_policy = ""
@@ -69,6 +70,19 @@ class Task:
         if not allowed:
             where = f" on {document}" if document else ""
             raise DeniedError(f"{reason or 'This is not allowed'}: it needs the `{action}` right{where}.")
+
+    def hand_to_agent(self) -> None:
+        """From here on the run's text goes to another program, so it sees only pages that also have `mcp`."""
+        self._for_agent = True
+        rights = self._rights()
+        documents = self._vault.library.catalogue.documents
+        allowed = rights.allows("mcp") or any(rights.allows("mcp", name) for name in documents())
+        self._decided("mcp", rights, allowed)
+        if not allowed:
+            raise DeniedError(
+                f"{self._user.name} has the `mcp` right on no document, so none is handed to another program. "
+                f"An administrator grants it with: pincite policy grant {self._user.name} mcp 'COLLECTION/**'"
+            )
 
     # The rest serves the gate's own tools.
 
@@ -150,7 +164,7 @@ class Task:
         return (record.acting_as or record.user) == user and record.user in (user, self._caller.name)
 
     def _rights(self) -> Rights:
-        return self._vault.policy_in_force(self._caller).rights(self._user)
+        return self._vault.policy_in_force(self._caller).rights(self._user, for_agent=self._for_agent)
 
     def _view(self) -> View:
         return self._vault.view(self._rights(), self.scope)

@@ -71,7 +71,7 @@ class Vault:
     settings: Settings
     glossary: Glossary
     embedder: Callable[[], Embedder | None]
-    _views: dict[tuple[Account, tuple[str, ...]], View] = field(default_factory=dict)
+    _views: dict[tuple[Account, bool, tuple[str, ...]], View] = field(default_factory=dict)
     _traced_policy: Version | None = None
 
     @cached_property
@@ -92,7 +92,7 @@ class Vault:
         return version
 
     def view(self, rights: Rights, scope: tuple[str, ...]) -> View:
-        listing, key = self.library.catalogue.documents(), (rights.account, scope)
+        listing, key = self.library.catalogue.documents(), (rights.account, rights.for_agent, scope)
         view = self._views.get(key)
         if view is None or view.listing is not listing or view.rights.policy_sha256 != rights.policy_sha256:
             visible = (d for d in listing.values() if in_scope(d.name, scope) and rights.on(d.name).visible)

@@ -8,11 +8,14 @@ import msgspec
 import platformdirs
 
 from pincite.domain.errors import ModelError, ModelMissingError
+from pincite.domain.server_address import parse_server_address
+from pincite.domain.settings import Models
 from pincite.inference.catalogue import Kind, read_catalogue
 from pincite.inference.chat import ChatModel
 from pincite.inference.cores import usable_cores
 from pincite.inference.embedder import Embedder, OnnxEmbedder
 from pincite.inference.installed import MANIFEST, Manifest, read_manifest
+from pincite.inference.llama import require_llama_cpp
 from pincite.inference.llama_chat import LlamaChat
 
 _KIND_NAMES = {"chat": "a chat model", "embedder": "an embedder"}
@@ -45,6 +48,16 @@ def load_chat(name: str, *, threads: int = 0, gpu_layers: int | None = None, cac
     """Return at once; the weights load on first use. `cache` is the folder for the states of fixed prefixes."""
     folder, manifest = _find(name, "chat")
     return LlamaChat(name, folder, manifest, threads=threads or usable_cores(), gpu_layers=gpu_layers, cache=cache)
+
+
+def load_configured_chat(models: Models, *, cache: Path) -> ChatModel:
+    """The site's model server if it has named one, else its installed model. Neither stands in for the other."""
+    if not models.server:
+        return load_chat(models.chat, threads=models.threads, gpu_layers=models.gpu_layers, cache=cache)
+    require_llama_cpp()
+    from pincite.inference.server.chat import ServerChat
+
+    return ServerChat(parse_server_address(models.server), models.server_evidence_tokens)
 
 
 def load_embedder(name: str, *, threads: int = 0) -> Embedder:

@@ -32,12 +32,12 @@ class Version(Struct, frozen=True):
     data: bytes
     sha256: str
     statements: tuple[Statement, ...]
-    rights_by_account: dict[Account, Rights]
+    rights_by_account: dict[tuple[Account, bool], Rights]
 
-    def rights(self, account: Account) -> Rights:
-        if account not in self.rights_by_account:
-            self.rights_by_account[account] = Rights(account, self.statements, self.sha256)
-        return self.rights_by_account[account]
+    def rights(self, account: Account, *, for_agent: bool = False) -> Rights:
+        if (key := (account, for_agent)) not in self.rights_by_account:
+            self.rights_by_account[key] = Rights(account, self.statements, self.sha256, for_agent=for_agent)
+        return self.rights_by_account[key]
 
 
 class Policy:

@@ -7,19 +7,32 @@ and Casbin is asked once for each distinct combination of them that bears on an 
 from collections.abc import Sequence
 
 from pincite.domain.errors import UsageError
-from pincite.domain.rights import ACTIONS, SEE, WHOLE_DOCUMENT_ACTIONS, DocumentRights, Explanation, Zone
+from pincite.domain.rights import (
+    ACTIONS,
+    READING_ACTIONS,
+    SEE,
+    WHOLE_DOCUMENT_ACTIONS,
+    DocumentRights,
+    Explanation,
+    Zone,
+)
 from pincite.domain.system import Account
 from pincite.policy.engine import Engine
 from pincite.policy.rules import ADMIN_RULE, Membership, Rule, Statement, includes, parse_action
 from pincite.policy.targets import LAST_PAGE, GlobSet, containers_of, fold, is_plain_name
 
 _HOME = ""
+_AGENT_ACTIONS = READING_ACTIONS | {"mcp"}
 _Kind = tuple[str, str]
 """A rule's action and effect: all that matters once it is known to bind the account and cover the page."""
 
 
 class Rights:
-    def __init__(self, account: Account, statements: Sequence[Statement], policy_sha256: str) -> None:
+    def __init__(
+        self, account: Account, statements: Sequence[Statement], policy_sha256: str, *, for_agent: bool = False
+    ) -> None:
+        """`for_agent` gives the rights of a program that acts for the account: none on a page without `mcp`."""
+        self.for_agent = for_agent
         self.account = account
         self.policy_sha256 = policy_sha256
         self._engine = Engine(account, (each for each in statements if isinstance(each, Membership)))
@@ -106,6 +119,8 @@ class Rights:
         kinds = frozenset(examples)
         if kinds not in self._by_kinds:
             actions = frozenset(action for action in ACTIONS if self._verdict(action, examples, document, page))
+            if self.for_agent:
+                actions = actions & _AGENT_ACTIONS if "mcp" in actions else frozenset()
             denied = (action for action, effect in kinds if effect == "deny")
             hidden = frozenset(action.removeprefix(SEE) for action in denied if action.startswith(SEE))
             self._by_kinds[kinds] = actions, hidden

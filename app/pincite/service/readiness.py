@@ -12,7 +12,7 @@ from pincite.service.workspace import Workspace
 def model_notices(workspace: Workspace) -> list[str]:
     models = workspace.settings.models
     needed = (
-        (models.chat, "language model", "only figures from tables can be answered"),
+        *([] if models.server else [(models.chat, "language model", "only figures from tables can be answered")]),
         (models.embedder, "search model", "search goes by keywords"),
     )
     notices = [

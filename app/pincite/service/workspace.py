@@ -10,7 +10,7 @@ from pincite.domain.system import current_account, data_home
 from pincite.gate.gate import Gate, prepare_home
 from pincite.inference.chat import ChatModel
 from pincite.inference.embedder import Embedder
-from pincite.inference.models import load_chat, load_embedder
+from pincite.inference.models import load_configured_chat, load_embedder
 from pincite.inference.reply_cache import CachedChat
 from pincite.retrieval.glossary import Glossary
 
@@ -42,10 +42,7 @@ class Workspace:
             return self._chat
 
     def _load_chat(self) -> ChatModel:
-        models = self.settings.models
-        return load_chat(
-            models.chat, threads=models.threads, gpu_layers=models.gpu_layers, cache=self.home / "prefixes"
-        )
+        return load_configured_chat(self.settings.models, cache=self.home / "prefixes")
 
     def _installed_embedder(self) -> Embedder | None:
         """None if it is not installed: keyword search carries on alone."""

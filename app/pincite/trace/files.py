@@ -41,6 +41,11 @@ class TraceFiles:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return file_lock(self.folder / ".erasure.lock", shared=shared)
 
+    def index_locked(self) -> AbstractContextManager[None]:
+        """Take it after the erasure lock and before the writers'."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return file_lock(self.folder / ".index.lock")
+
     def chain_path(self, segment: int) -> Path:
         return self.folder / f"{segment:012}.jsonl"
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 from pincite.domain.audit import Record
 from pincite.domain.errors import TraceError
-from pincite.domain.system import file_lock, private_file
+from pincite.domain.system import private_file
 from pincite.trace.files import Extent, TraceFiles
 from pincite.trace.lines import digest, parse_record
 
@@ -44,8 +44,7 @@ class Index:
     @contextmanager
     def opened(self) -> Iterator[sqlite3.Connection]:
         """A connection that knows every record written before this call."""
-        self._files.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with file_lock(self._files.folder / ".index.lock"):
+        with self._files.index_locked():
             with self._files.locked():
                 extent = self._files.extent()
             try:
@@ -61,7 +60,7 @@ class Index:
                 raise TraceError(f"Cannot use the trace's index: {error}. The next command rebuilds it.") from error
 
     def discard(self) -> None:
-        with file_lock(self._files.folder / ".index.lock"):
+        with self._files.index_locked():
             self._delete()
 
     def records(self, database: sqlite3.Connection, clauses: str, *values: object) -> Iterator[Record]:

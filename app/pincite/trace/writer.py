@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,7 +12,7 @@ from pincite.domain.audit import JSON, Record, TextSeal
 from pincite.domain.errors import TraceError
 from pincite.domain.system import private_file, sync_file, sync_folder, write_at
 from pincite.trace.files import TraceFiles
-from pincite.trace.keys import SigningKey
+from pincite.trace.keys import PRIVATE_KEY, SigningKey
 from pincite.trace.lines import (
     FORMAT,
     RECOVERED,
@@ -61,10 +60,16 @@ class Writer:
 
     def __init__(self, files: TraceFiles) -> None:
         self._files = files
+        self._key: tuple[bytes, SigningKey] | None = None
 
-    @cached_property
+    @property
     def key(self) -> SigningKey:
-        return SigningKey.of(self._files.folder, may_create=not self._files.segments())
+        """Loaded again when its file changes: a restore puts another chain, with its key, under running processes."""
+        path = self._files.folder / PRIVATE_KEY
+        if self._key is None or not path.exists() or path.read_bytes() != self._key[0]:
+            key = SigningKey.of(self._files.folder, may_create=not self._files.segments())
+            self._key = path.read_bytes(), key
+        return self._key[1]
 
     def append(self, entry: Entry) -> None:
         key = self.key

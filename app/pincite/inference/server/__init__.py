@@ -1,0 +1,1 @@
+"""The chat model on a llama.cpp server on this machine."""
