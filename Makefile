@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo test lint check lock
+.PHONY: setup demo test lint check lock bundle prove-bundle
 
 # The environment and the default models.
 setup: $(INSTALLED)
@@ -25,6 +25,14 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 check: lint test
+
+# The offline bundle; see docs/install.md. To choose: make bundle MODELS="NAME..." SIGNING_KEY=FILE
+bundle: $(INSTALLED)
+	$(BIN)/python packaging/build_bundle.py $(if $(SIGNING_KEY),--key "$(SIGNING_KEY)") $(MODELS)
+
+# Installs the newest bundle in a minimal Debian with no network. Needs root and debootstrap.
+prove-bundle: $(INSTALLED)
+	packaging/proof/prove.sh "$$(ls -t dist/pincite-*.tar.gz | head -n 1)"
 
 # Keeps the existing pins. To move one: make lock LOCK_FLAGS="--upgrade-package NAME"
 lock:

@@ -8,12 +8,17 @@ from setup_venv import cache_folder
 
 from bundle.commands import run
 
+GLIBC = "sysroot_linux-64"
 TRIPLE = "x86_64-conda-linux-gnu"
 
 
 def read_pins(name: str) -> list[str]:
     lines = Path(__file__).with_name(f"{name}.pins").read_text().splitlines()
     return [line for line in lines if line and not line.startswith("#")]
+
+
+def pinned_version(package: str) -> str:
+    return next(pin.split("=")[1] for pin in read_pins("toolchain") if pin.startswith(f"{package}="))
 
 
 def create_environment(prefix: Path, pins: list[str], *options: str) -> None:
