@@ -66,7 +66,9 @@ class Catalogue:
                     rows = connection.execute(query, [document]).fetchall()
                     found |= {(document, number): _decode_page(page) for number, page in rows}
         with self._cache_lock:
-            self._pages.update(found)
+            for key, page in found.items():
+                self._pages[key] = page
+                self._pages.move_to_end(key)
             while len(self._pages) > _PAGES_KEPT:
                 self._pages.popitem(last=False)
         return {key: found[key] for key in keys if key in found}

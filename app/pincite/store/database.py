@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,8 +20,11 @@ _OFFLINE: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "enable_external_access": False,
     "memory_limit": "768MB",
+    # Zstandard packs 2,048 pages as one stream, and reading one of them would unpack all that come before it.
+    "disabled_compression_methods": "zstd",
     "lock_configuration": True,
 }
+_READERS_KEPT = 4
 
 
 class Database:
@@ -29,6 +33,7 @@ class Database:
         self._lock = folder / "library.lock"
         self._stamp = folder / "library.stamp"
         self._migrated = False
+        self._idle_readers: deque[Connection] = deque(maxlen=_READERS_KEPT)
 
     def stamp(self) -> bytes:
         """Changes with every write, so that what was read can be kept until then."""
@@ -41,7 +46,7 @@ class Database:
     def reading(self) -> Iterator[Connection]:
         if not self._migrated:
             self._migrate()
-        with file_lock(self._lock, shared=True), self._connect(self.path, read_only=True) as connection:
+        with self._attached() as connection:
             yield connection
 
     @contextmanager
@@ -49,7 +54,7 @@ class Database:
         """One transaction: all of it happens, or none."""
         if not self._migrated:
             self._migrate()
-        with file_lock(self._lock), self._connect(self.path, read_only=False) as connection:
+        with file_lock(self._lock), self._connect(self.path) as connection:
             write_atomically(self._stamp, os.urandom(16).hex().encode())
             connection.begin()
             yield connection
@@ -64,10 +69,9 @@ class Database:
             for leftover in self.path.parent.glob("library.new*"):
                 leftover.unlink()
             # Attaching counts as external access. Extensions stay off, and no outside text reaches these statements.
-            with self._connect(Path(":memory:"), read_only=False, enable_external_access=True) as connection:
+            with self._connect(Path(":memory:"), enable_external_access=True) as connection:
                 for alias, path in (("stale", self.path), ("fresh", fresh)):
-                    quoted = str(path).replace("'", "''")
-                    connection.execute(f"ATTACH '{quoted}' AS {alias}")
+                    connection.execute(f"ATTACH {_quoted(path)} AS {alias}")
                 connection.execute("CHECKPOINT stale; COPY FROM DATABASE stale TO fresh; DETACH stale; DETACH fresh")
             shutil.copymode(self.path, fresh)
             fresh.replace(self.path)
@@ -75,7 +79,7 @@ class Database:
 
     def _migrate(self) -> None:
         if self.path.exists():
-            with file_lock(self._lock, shared=True), self._connect(self.path, read_only=True) as connection:
+            with self._attached() as connection:
                 self._migrated = migrations.format_version(connection) == len(migrations.MIGRATIONS)
         if not self._migrated:
             with file_lock(self._lock):
@@ -83,15 +87,44 @@ class Database:
                 target = self.path if self.path.exists() else self.path.with_suffix(".new")
                 for leftover in self.path.parent.glob("library.new*"):
                     leftover.unlink()
-                with self._connect(target, read_only=False) as connection:
+                with self._connect(target) as connection:
                     migrations.migrate(connection)
                 target.replace(self.path)
             self._migrated = True
 
     @contextmanager
-    def _connect(self, path: Path, *, read_only: bool, **settings: bool) -> Iterator[Connection]:
+    def _attached(self) -> Iterator[Connection]:
+        """Starting DuckDB takes ten times as long as attaching a file, so readers stay and only let go of the file."""
+        attach = f"ATTACH {_quoted(self.path)} AS library (READ_ONLY); USE library"
+        with file_lock(self._lock, shared=True), self._explained():
+            try:
+                reader = self._idle_readers.pop()
+            except IndexError:
+                unsealed = {"enable_external_access": True, "lock_configuration": False}
+                reader = duckdb.connect(config=_OFFLINE | unsealed | {"temp_directory": ""})
+                # A file that is attached when access ends may be attached again. Nothing else may.
+                attach += "; SET enable_external_access = false; SET lock_configuration = true"
+            try:
+                reader.execute(attach)
+                yield reader
+                reader.execute("USE memory; DETACH library")
+            except BaseException:
+                reader.close()
+                raise
+            self._idle_readers.append(reader)
+
+    @contextmanager
+    def _connect(self, path: Path, **settings: bool) -> Iterator[Connection]:
+        with self._explained(), duckdb.connect(path, config=_OFFLINE | settings) as connection:
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with duckdb.connect(path, read_only=read_only, config=_OFFLINE | settings) as connection:
-                yield connection
+            yield
         except duckdb.Error as error:
             raise StoreError(f"The library at {self.path} cannot be used: {str(error).splitlines()[0]}") from error
+
+
+def _quoted(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
