@@ -8,7 +8,6 @@ import pytest
 
 from pincite.domain.answers import Request
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
-from pincite.service.feedback import mark_wrong
 from tests.conftest import open_pincite
 
 SECRET = "zqvexillum"
@@ -25,7 +24,7 @@ def test_a_purge_leaves_the_text_nowhere_and_the_chain_whole(office_with, remove
     admin, elsewhere = office.admin, open_pincite(office.home)
     admin.read("deal.txt")
     admin.search(SECRET)
-    mark_wrong(admin, admin.ask(Request("What is the codeword?", scope=("deal.txt",))), SECRET)
+    admin.mark_wrong(admin.ask(Request("What is the codeword?", scope=("deal.txt",))).trace, SECRET)
     kept = admin.ask(Request("What is the codeword?", scope=("note1.txt",)))
     vault = elsewhere.workspace.gate._vault
     everything = {document.id: None for document in elsewhere.documents()}

@@ -67,6 +67,7 @@ def _show_event(event: Event) -> None:
 
 def _answer_text(answer: Answer) -> str:
     from pincite.domain.text import shorten, squeeze
+    from pincite.service.outcomes import place
 
     lines = ["", answer.answer, ""]
     if answer.calculation:
@@ -76,12 +77,8 @@ def _answer_text(answer: Answer) -> str:
     if answer.citations and answer.outcome not in ("answered", "conflict"):
         lines.append("Found so far:")
     for mark, citation in enumerate(answer.citations, 1):
-        where = f"[{mark}] {citation.document}, page {citation.page}"
-        if citation.place:
-            where = f"[{mark}] {citation.document}, {shorten(citation.place, 80)}"
-        if citation.cell:
-            where += f", row “{citation.cell.row}”, column “{citation.cell.column}”"
-        elif citation.quote and squeeze(citation.quote) not in answer.answer:
+        where = f"[{mark}] {place(citation)}"
+        if not citation.cell and citation.quote and squeeze(citation.quote) not in answer.answer:
             where += f": “{shorten(squeeze(citation.quote), 200)}”"
         lines.append(where)
     stopped = "" if answer.outcome == "answered" else f"{answer.stop_reason} "

@@ -70,7 +70,12 @@ def _evaluate(args: argparse.Namespace) -> int:
         raise UsageError(f"No case in {args.cases} has the tag {' or '.join(args.tag)}.")
     earlier = read_results(args.compare) if args.compare else []
     lanes = list(dict.fromkeys(args.lane or ["auto"]))
-    pincite = Pincite(Workspace(reply_cache=args.reply_cache), acting_as=args.acting_as)
+    # The cache holds replies outside the gate, so it is only for someone who can open the data folder.
+    pincite = (
+        Pincite(Workspace(reply_cache=args.reply_cache), acting_as=args.acting_as)
+        if args.reply_cache
+        else connect(args)
+    )
     results = []
     with stop_on_interrupt() as should_stop:
         for scored in pincite.evaluate(cases, lanes, args.out, should_stop):

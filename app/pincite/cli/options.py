@@ -52,6 +52,6 @@ def seconds(text: str) -> float:
 
 
 def connect(args: argparse.Namespace) -> Pincite:
-    from pincite.service.api import Pincite
+    from pincite.sharing.client import open_pincite
 
-    return Pincite(acting_as=args.acting_as)
+    return open_pincite(args.acting_as)

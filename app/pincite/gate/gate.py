@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pincite.domain.errors import CancelledError, DeniedError, PinciteError, StoreError
+from pincite.domain.errors import CancelledError, DeniedError, PinciteError, PolicyError, StoreError
 from pincite.domain.settings import Settings
-from pincite.domain.system import Account, file_lock
+from pincite.domain.system import Account, current_account, file_lock
 from pincite.gate.task import Task
 from pincite.gate.vault import Vault
 from pincite.inference.embedder import Embedder
@@ -16,6 +16,8 @@ from pincite.policy.review import account_for
 from pincite.retrieval.glossary import Glossary
 from pincite.store.library import Library
 from pincite.trace.log import Trace
+
+_POLICY_CLOSED = "The policy has a fault, so nothing is allowed. `pincite doctor` shows it to the data folder's owner."
 
 
 def prepare_home(home: Path, owner: Account) -> None:
@@ -29,6 +31,17 @@ def prepare_home(home: Path, owner: Account) -> None:
     except OSError as error:
         advice = " If it is shared, its service is not running." * isinstance(error, PermissionError)
         raise StoreError(f"The data folder {home} cannot be used: {error.strerror}.{advice}") from error
+
+
+@contextmanager
+def _policy_unquoted(caller: Account) -> Iterator[None]:
+    """A faulty line may name a document, so it is quoted only to the account that can open the file anyway."""
+    try:
+        yield
+    except PolicyError:
+        if caller.name == current_account().name:
+            raise
+        raise PolicyError(_POLICY_CLOSED) from None
 
 
 class Gate:
@@ -61,9 +74,10 @@ class Gate:
         facts = {"command": command, "scope": list(scope), **({"model_server": server} if server else {})}
         task.record("start", facts, text={"question": question} if question else {})
         try:
-            if acting_as:
-                task.require("admin", reason="--as is for administrators", as_caller=True)
-            yield task
+            with _policy_unquoted(account):
+                if acting_as:
+                    task.require("admin", reason="--as is for administrators", as_caller=True)
+                yield task
         except (KeyboardInterrupt, CancelledError, GeneratorExit):
             task.end("cancelled")
             raise

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from pincite.domain.errors import DeniedError
+from pincite.domain.errors import DeniedError, UnreadableFileError
 from pincite.domain.library import AddReport, Failure, Progress, Reading
 from pincite.gate.curation import Curator
-from pincite.ingest.discovery import Source, discover
+from pincite.ingest.discovery import Listing, Source, named, shown
+from pincite.ingest.handover import Files
 from pincite.ingest.pool import Pool, reading_pool
-from pincite.ingest.worker import Request, Response, file_hash, printable
+from pincite.ingest.worker import Request, Response, file_hash
 from pincite.readers.containers import CONTAINERS
 from pincite.readers.files import READER_VERSION
 
@@ -20,8 +22,11 @@ _REFUSED = "the policy does not let you add it"
 
 
 class Adding:
-    def __init__(self, curator: Curator, on_progress: Callable[[Progress], None], *, force_ocr: bool = False) -> None:
+    def __init__(
+        self, curator: Curator, files: Files, on_progress: Callable[[Progress], None], *, force_ocr: bool = False
+    ) -> None:
         self._curator = curator
+        self._files = files
         self._on_progress = on_progress
         self._force_ocr = force_ocr
         self._stored: dict[str, tuple[str, int] | None] = {}
@@ -36,16 +41,16 @@ class Adding:
         self.names: set[str] = set()
         """Every document under the paths that the user may add, changed or not."""
 
-    def run(self, paths: Sequence[Path], collection: str | None, password: str | None) -> AddReport:
-        files: dict[str, Path] = {}
-        for path in paths:
-            source = discover(path, collection, self._curator.folders())
+    def run(self, listings: Sequence[Listing], collection: str | None, password: str | None) -> AddReport:
+        files: dict[str, PurePath] = {}
+        for listing in listings:
+            source = named(listing, collection, self._curator.folders())
             files |= self._permitted(source)
             self._stored |= self._curator.stored(source.collection + "/")
             self._found.update(source.files)
             self._out_of_reach |= source.out_of_reach
             # An empty folder may be an unplugged disk, which must delete nothing.
-            if source.files and source.path.is_dir():
+            if source.files and listing.is_folder:
                 self._looked_into.add(source.prefix)
         self._read(files, password)
         gone = [name for name in self._stored if self._is_gone(name)]
@@ -71,29 +76,34 @@ class Adding:
                 return False
         return False
 
-    def _permitted(self, source: Source) -> dict[str, Path]:
+    def _permitted(self, source: Source) -> dict[str, PurePath]:
         self._failed += source.failures
         allowed = self._curator.permitted("add", list(source.files))
         if source.files and not allowed:
             raise DeniedError(f"The policy does not let you add to {source.collection}: it needs the `add` right.")
         if allowed:
-            self._curator.bind(source.collection, source.root)
-        self._failed += [
-            Failure(printable(file), _REFUSED) for name, file in source.files.items() if name not in allowed
-        ]
+            self._curator.bind(source.collection, Path(source.root))
+        self._failed += [Failure(shown(file), _REFUSED) for name, file in source.files.items() if name not in allowed]
         return {name: file for name, file in source.files.items() if name in allowed}
 
-    def _read(self, files: dict[str, Path], password: str | None) -> None:
-        sizes = {name: _size(file) for name, file in files.items()}
+    def _read(self, files: dict[str, PurePath], password: str | None) -> None:
+        sizes = {name: self._files.size(file) for name, file in files.items()}
         readings: dict[str, tuple[Reading, Request]] = {}
         failures: list[Failure] = []
         with reading_pool() as pool:
+            done = total = 0
             # The largest first, so that no core is left with a long file at the end.
-            requests = (
-                Request(name, os.fsencode(files[name]), printable(files[name]), password, self._force_ocr)
-                for name in sorted(files, key=lambda name: -sizes[name])
-            )
-            done, total = 0, sum(sizes[request.name] for request in requests if self._submit(pool, request))
+            for name in sorted(files, key=lambda name: -sizes[name]):
+                request = Request(name, b"", shown(files[name]), password, self._force_ocr)
+                try:
+                    if needed := self._work_for(request, partial(self._files.sha256, files[name])):
+                        pool.submit(replace(needed, path=os.fsencode(self._files.fetch(files[name]))))
+                        total += sizes[name]
+                except UnreadableFileError as error:
+                    # It may be closed to this caller only, so the version that another has added stays.
+                    kept = self._stored.get(name)
+                    (self._failed if kept else failures).append(Failure(request.shown_path, str(error), name))
+                    self._out_of_reach.add(name)
             self._on_progress(Progress("reading", 0, total))
             for request, response in pool.responses():
                 readings |= {request.name: (response.reading, request)} if response.reading else {}
@@ -107,16 +117,14 @@ class Adding:
             if readings or failures:
                 self._commit(readings, failures)
 
-    def _submit(self, pool: Pool, request: Request) -> bool:
-        """Whether there is anything to do for it."""
+    def _work_for(self, request: Request, sha256: Callable[[], str]) -> Request | None:
+        """An unchanged file needs none, unless it is a container."""
         self.names.add(request.name)
-        if not self._force_ocr and _is_stored(Path(os.fsdecode(request.path)), self._stored.get(request.name)):
-            self._unchanged.add(request.name)
-            if not request.name.lower().endswith(CONTAINERS):
-                return False
-            request = replace(request, unpack_only=True)
-        pool.submit(request)
-        return True
+        stored = self._stored.get(request.name)
+        if self._force_ocr or stored is None or stored != (sha256(), READER_VERSION):
+            return request
+        self._unchanged.add(request.name)
+        return replace(request, unpack_only=True) if request.name.lower().endswith(CONTAINERS) else None
 
     def _take_members(self, pool: Pool, request: Request, response: Response) -> list[Failure]:
         """Queue a container's members, and return those that could not be unpacked."""
@@ -125,10 +133,10 @@ class Adding:
         self._looked_into.add(request.name)
         allowed = self._curator.permitted("add", names) if names else set()
         for member in response.members:
-            if member.name in allowed:
-                self._submit(pool, member)
-            else:
+            if member.name not in allowed:
                 self._failed.append(Failure(member.shown_path, _REFUSED))
+            elif needed := self._work_for(member, partial(file_hash, Path(os.fsdecode(member.path)))):
+                pool.submit(needed)
         failures = [failure for failure in response.failed_members if failure.document in allowed]
         # A member of an unchanged archive stays as it was read, when its password is not given again.
         kept = {f.document for f in failures if request.unpack_only and self._stored.get(f.document)}
@@ -149,25 +157,11 @@ class Adding:
             if name not in refused:
                 self._added[name] = held.document.pages
                 self._notices += [f"{name}: {notice}" for notice in held.document.notices]
-            if request.depth:
-                Path(os.fsdecode(request.path)).unlink(missing_ok=True)
+            file = Path(os.fsdecode(request.path))
+            file.unlink(missing_ok=True) if request.depth else self._files.release(file)
 
 
 def _holders(name: str) -> Iterator[str]:
     """The folders and containers that a name is in, the nearest first."""
     while name := name.rpartition("/")[0]:
         yield name
-
-
-def _size(file: Path) -> int:
-    try:
-        return file.stat().st_size
-    except OSError:
-        return 0
-
-
-def _is_stored(file: Path, state: tuple[str, int] | None) -> bool:
-    try:
-        return state is not None and state == (file_hash(file), READER_VERSION)
-    except OSError:
-        return False

@@ -1,10 +1,12 @@
-"""Find the files under the paths given, and name them."""
+"""Find the files under the paths given, and name them. Only `survey` touches the disk: it runs as the caller."""
 
 import os
 import unicodedata
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from pincite.domain.errors import UsageError
 from pincite.domain.library import Failure
@@ -13,61 +15,96 @@ from pincite.ingest.worker import printable
 from pincite.readers.containers import is_litter
 
 
-class Source(NamedTuple):
-    """One path given to `add`."""
+class Listing(Struct, frozen=True):
+    """What the caller found at one path given to `add`. The paths are pure, since they may be another account's."""
 
-    collection: str
-    root: Path
-    """The folder that the collection is bound to."""
-    path: Path
-    files: dict[str, Path]
+    path: PurePath
+    is_folder: bool
+    files: list[PurePath]
     failures: list[Failure]
-    out_of_reach: set[str]
+    out_of_reach: list[PurePath]
     """Folders that cannot be listed and links that lead nowhere. What they held may only be unplugged."""
 
-    @property
-    def prefix(self) -> str:
-        return name_of(self.collection, self.root, self.path)
+
+class AddOrder(Struct, frozen=True):
+    listings: list[Listing]
+    collection: str | None = None
+    text_only: bool = False
+    password: str | None = None
+    force_ocr: bool = False
 
 
-def name_of(collection: str, root: Path, path: Path) -> str:
-    name = "/".join([collection, *path.relative_to(root).parts])
-    return unicodedata.normalize("NFC", scrub(os.fsencode(name).decode(errors="replace")).replace("\n", " "))
+class Source(NamedTuple):
+    """A listing under the names that the library gives it."""
+
+    collection: str
+    root: PurePath
+    """The folder that the collection is bound to."""
+    prefix: str
+    files: dict[str, PurePath]
+    failures: list[Failure]
+    out_of_reach: set[str]
 
 
-def discover(given: Path, collection: str | None, bound: Mapping[str, Path]) -> Source:
+def shown(path: PurePath | str) -> str:
+    return printable(os.fsencode(path))
+
+
+def survey(given: Path) -> Listing:
     path = given.expanduser().absolute()
-    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-    root = path if path.is_dir() else path.parent
+    is_folder = os.path.isdir(path)
+    path = Path(os.path.realpath(path if is_folder else path.parent), *([] if is_folder else [path.name]))
+    listing = Listing(path, is_folder, [], [], [])
+    try:
+        path.stat()
+    except OSError as error:
+        closed = isinstance(error, PermissionError)
+        reason = f"it cannot be opened: {error.strerror}" if closed else "there is no such file or folder"
+        return Listing(Path(os.path.normpath(path)), False, [], [Failure(shown(given), reason)], [])
+    for file in _walk(path, listing) if is_folder else [path]:
+        if os.path.isfile(file):
+            listing.files.append(file)
+        else:
+            listing.failures.append(Failure(shown(file), "it is a broken link or not a regular file"))
+            listing.out_of_reach.append(file)
+    return listing
+
+
+def named(listing: Listing, collection: str | None, bound: Mapping[str, PurePath]) -> Source:
+    _require_plain(listing)
+    root = listing.path if listing.is_folder else listing.path.parent
     name = collection if collection is not None else root.name or "root"
     if not name.strip() or name in (".", "..") or (collection and any(mark in name for mark in "/\\*#,")):
         raise UsageError(f"{name!r} cannot name a collection: it must not be empty or hold / \\ * # or a comma.")
     if name in bound and root.is_relative_to(bound[name]):
         root = bound[name]
-    source = Source(name, root, path, {}, [], set())
-    if not path.exists():
-        source.failures.append(Failure(str(given), "there is no such file or folder"))
-        return source
-    for file in _walk(source) if path.is_dir() else [path]:
-        document = name_of(name, root, file)
-        if document in source.files:
-            source.failures.append(
-                Failure(printable(file), f"its name cannot be told from that of {source.files[document]}")
-            )
-        elif not file.is_file():
-            source.failures.append(Failure(printable(file), "it is a broken link or not a regular file"))
-            source.out_of_reach.add(document)
-        else:
-            source.files[document] = file
+    out_of_reach = {_name_of(name, root, path) for path in listing.out_of_reach}
+    source = Source(name, root, _name_of(name, root, listing.path), {}, list(listing.failures), out_of_reach)
+    for file in listing.files:
+        if (first := source.files.setdefault(_name_of(name, root, file), file)) != file:
+            reason = f"its name cannot be told from that of {shown(first)}"
+            source.failures.append(Failure(shown(file), reason))
     return source
 
 
-def _walk(source: Source) -> Iterator[Path]:
-    def report(error: OSError) -> None:
-        source.failures.append(Failure(printable(error.filename), f"the folder cannot be listed: {error.strerror}"))
-        source.out_of_reach.add(name_of(source.collection, source.root, Path(error.filename)))
+def _require_plain(listing: Listing) -> None:
+    """A client of the service makes its own listing, and a name such as open/../closed would dodge the policy."""
+    for path in (listing.path, *listing.files, *listing.out_of_reach):
+        is_plain = path.is_absolute() and ".." not in path.parts and "\0" not in str(path)
+        if not is_plain or not path.is_relative_to(listing.path):
+            raise UsageError(f"{shown(path)!r} is not a plain path inside {shown(listing.path)!r}.")
 
-    folder = source.path
+
+def _name_of(collection: str, root: PurePath, path: PurePath) -> str:
+    name = "/".join([collection, *path.relative_to(root).parts])
+    return unicodedata.normalize("NFC", scrub(os.fsencode(name).decode(errors="replace")).replace("\n", " "))
+
+
+def _walk(folder: Path, listing: Listing) -> Iterator[Path]:
+    def report(error: OSError) -> None:
+        listing.failures.append(Failure(shown(error.filename), f"the folder cannot be listed: {error.strerror}"))
+        listing.out_of_reach.append(Path(error.filename))
+
     visited = {folder}
     for parent, folders, files in os.walk(folder, onerror=report, followlinks=True):
         # A link back into the tree would add its files twice, or never end.
@@ -75,7 +112,7 @@ def _walk(source: Source) -> Iterator[Path]:
         for name in sorted(name for name in folders if not is_litter(name)):
             child = Path(parent, name)
             target = child.resolve()
-            loops = child.is_symlink() and (target.is_relative_to(folder) or folder.is_relative_to(target))
+            loops = os.path.islink(child) and (target.is_relative_to(folder) or folder.is_relative_to(target))
             if not loops and target not in visited:
                 visited.add(target)
                 kept.append(name)

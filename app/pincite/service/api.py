@@ -1,20 +1,23 @@
 """One user's calls. Each is one traced run through the gate."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pincite.domain.answers import Answer, Event, Moved, Request, Routed, Usage
 from pincite.domain.documents import Box, Card, Page
-from pincite.domain.errors import NotFoundError
+from pincite.domain.errors import CancelledError, NotFoundError
 from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
 from pincite.gate.curation import Curator
 from pincite.gate.history import History
 from pincite.gate.images import page_image
 from pincite.gate.task import RightsWithdrawnError, Task
 from pincite.gate.tools import Tools
+from pincite.service.agents import Agents
 from pincite.service.care import Care
 from pincite.service.forgetting import forget_cases
 from pincite.service.oversight import Oversight
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
     from pincite.answering.ask import Released
     from pincite.evaluation.cases import Case
     from pincite.evaluation.scoring import Scored
+    from pincite.ingest.discovery import AddOrder
+    from pincite.ingest.handover import Files
 
 T = TypeVar("T")
 
@@ -42,7 +47,24 @@ def _withdrawn(task: Task, question: str, reason: str, events: Sequence[Event]) 
     return Answer(task.id, route.lane, route.reason, "denied", reason, text, usage=usage, question=question)
 
 
-class Pincite(Oversight, Reviewing, TermReporting, Care):
+class Site(Struct, frozen=True):
+    """What a user should know of the installation before asking. It holds nothing from a document."""
+
+    notices: list[str]
+    model_server: str
+    """The llama.cpp server that answers in place of the built-in model, if there is one."""
+
+
+class Pincite(Oversight, Reviewing, TermReporting, Care, Agents):
+    is_remote = False
+    """Whether the work is done by the service, in another process."""
+
+    @property
+    def site(self) -> Site:
+        from pincite.service import readiness
+
+        return Site(readiness.model_notices(self.workspace), self.workspace.settings.models.server)
+
     def _use(self, command: str, tool: Callable[[Tools], T], scope: Sequence[str] = (), question: str = "") -> T:
         with self._task(command, scope, question) as task:
             result = tool(Tools(task))
@@ -61,12 +83,21 @@ class Pincite(Oversight, Reviewing, TermReporting, Care):
         on_wait: Callable[[], None] = _ignore,
     ) -> AddReport:
         """To stop early, raise `CancelledError` from `on_progress`. What is stored by then stays."""
+        from pincite.ingest.discovery import AddOrder, survey
+        from pincite.ingest.handover import OwnFiles
+
+        order = AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr)
+        return self._add(order, OwnFiles(), on_progress, on_wait)
+
+    def _add(
+        self, order: "AddOrder", files: "Files", on_progress: Callable[[Progress], None], on_wait: Callable[[], None]
+    ) -> AddReport:
         from pincite.ingest.adding import Adding
 
         with self._task("add") as task, (curator := Curator(task)).changing(on_wait):
-            adding = Adding(curator, on_progress, force_ocr=force_ocr)
-            report = adding.run(paths, collection, password)
-            if text_only or not adding.names:
+            adding = Adding(curator, files, on_progress, force_ocr=order.force_ocr)
+            report = adding.run(order.listings, order.collection, order.password)
+            if order.text_only or not adding.names:
                 return report
             if (embedder := self.workspace.embedder()) is None:
                 advice = "No embedder: search goes by keywords. Run `pincite models fetch`, then add again."
@@ -81,6 +112,7 @@ class Pincite(Oversight, Reviewing, TermReporting, Care):
         *,
         confirm: Callable[[list[str]], bool],
         on_wait: Callable[[], None] = _ignore,
+        should_stop: Callable[[], bool] = bool,
         purge: bool = False,
     ) -> list[str]:
         """Remove the documents, folders or globs named, if `confirm` agrees. `purge` also erases their text."""
@@ -94,6 +126,8 @@ class Pincite(Oversight, Reviewing, TermReporting, Care):
                 task.end("cancelled")
                 return []
             with curator.changing(on_wait):
+                if should_stop():  # The wait may have been long.
+                    raise CancelledError("Stopped. Nothing was removed.")
                 if purge:
                     forget_cases(self.workspace.home, curator.purge(names))
                 else:
@@ -157,10 +191,7 @@ class Pincite(Oversight, Reviewing, TermReporting, Care):
         self, request: Request, on_event: Callable[[Event], None], should_stop: Callable[[], bool]
     ) -> tuple[Answer, "Released"]:
         from pincite.answering.ask import Asking
-        from pincite.answering.run import Resources
 
-        workspace = self.workspace
-        resources = Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
         events: list[Event] = []
 
         def noted(event: Event) -> None:
@@ -168,7 +199,7 @@ class Pincite(Oversight, Reviewing, TermReporting, Care):
             on_event(event)
 
         with self._task("ask", request.scope, request.question) as task:
-            asking = Asking(task, request, resources, noted, should_stop)
+            asking = Asking(task, request, self._resources(), noted, should_stop)
             try:
                 return asking.answer(), asking.released()
             except RightsWithdrawnError as error:
@@ -183,11 +214,26 @@ class Pincite(Oversight, Reviewing, TermReporting, Care):
     ) -> Iterator["Scored"]:
         from pincite.evaluation.running import run_cases
 
-        def ask(request: Request, user: str | None) -> tuple[Answer, "Released"]:
-            asker = Pincite(self.workspace, account=self._account, acting_as=user or self._acting_as)
-            return asker._ask(request, _ignore, should_stop)
+        return run_cases(cases, lanes, lambda request, user: self._try_case(request, user, should_stop), results)
 
-        return run_cases(cases, lanes, ask, results)
+    def _try_case(
+        self, request: Request, user: str | None, should_stop: Callable[[], bool]
+    ) -> tuple[Answer, "Released"]:
+        asker = copy(self)
+        asker._acting_as = user or self._acting_as
+        return asker._ask(request, _ignore, should_stop)
+
+    def whole_question(self, text: str, previous: str) -> str:
+        """A follow-up such as "and in 2024?", completed from the question before it."""
+        from pincite.service.follow_ups import whole_question
+
+        return whole_question(text, previous, self.documents(), self.workspace.glossary)
+
+    def mark_wrong(self, run: str, right_answer: str | None) -> str:
+        """Keep a question as an evaluation case. Returns the file of cases, which `pincite eval` runs."""
+        from pincite.service.feedback import keep_case
+
+        return str(keep_case(self.workspace.home, self.records(run), right_answer))
 
     def page_image(
         self, document: str, page: int, highlight: Sequence[Box] = (), quote: str | None = None

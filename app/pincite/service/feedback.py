@@ -1,18 +1,13 @@
 """Turn an answer that the user marks wrong into an evaluation case."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from pincite.domain.answers import Answer
 from pincite.domain.errors import UsageError
+from pincite.domain.history import ShownRecord
 from pincite.evaluation.cases import Expectation, append_case, case_from_run
-
-if TYPE_CHECKING:
-    from pincite.service.api import Pincite
 
 CASES_FILE = "marked-wrong.jsonl"
 _FIGURE = re.compile(r"[$€£]?(?P<number>-?\d{1,3}(?:,\d{3})+(?:\.\d+)?|-?\d+(?:\.\d+)?) ?%?")
@@ -32,8 +27,7 @@ def expectation(right_answer: str | None) -> Expectation:
     return Expectation(matches=(rf"(?<![A-Za-z\d]){words}(?![A-Za-z\d])",))
 
 
-def mark_wrong(pincite: Pincite, answer: Answer, right_answer: str | None) -> Path:
-    """Returns the file of cases, which `pincite eval` runs."""
-    path = pincite.workspace.home / CASES_FILE
-    append_case(path, case_from_run(pincite.records(answer.trace), expectation(right_answer), "marked wrong"))
+def keep_case(home: Path, records: Sequence[ShownRecord], right_answer: str | None) -> Path:
+    path = home / CASES_FILE
+    append_case(path, case_from_run(records, expectation(right_answer), "marked wrong"))
     return path

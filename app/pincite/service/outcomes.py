@@ -1,6 +1,7 @@
 """An answer in words for people, shared by the screen and the memo."""
 
 from pincite.domain.answers import Answer, Citation, Outcome
+from pincite.domain.text import shorten
 
 HEADLINES: dict[Outcome, str] = {
     "answered": "Answered",
@@ -30,8 +31,13 @@ def statement(answer: Answer) -> str:
     return answer.stop_reason if repeats_gaps or answer.outcome != "insufficient" else answer.answer
 
 
+def position(citation: Citation) -> str:
+    """A file with no fixed pages is cited by its cells, clause or heading."""
+    return shorten(citation.place, 80) if citation.place else f"page {citation.page}"
+
+
 def place(citation: Citation) -> str:
-    where = f"{citation.document}, page {citation.page}"
+    where = f"{citation.document}, {position(citation)}"
     return f"{where}, row “{citation.cell.row}”, column “{citation.cell.column}”" if citation.cell else where
 
 

@@ -20,12 +20,9 @@ def _ignore(_progress: ReviewProgress) -> None:
 
 class Reviewing(Session):
     def _grid(self, task: Task, columns: Sequence[Column], should_stop: Callable[[], bool] = bool) -> "Grid":
-        from pincite.answering.run import Resources
         from pincite.review.grid import Grid
 
-        workspace = self.workspace
-        resources = Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
-        return Grid(task, checked(columns), resources, should_stop)
+        return Grid(task, checked(columns), self._resources(), should_stop)
 
     def review(
         self,

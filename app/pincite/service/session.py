@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 from pincite.domain.system import Account, current_account
 from pincite.gate.task import Task
 from pincite.service.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pincite.answering.run import Resources
 
 
 class Session:
@@ -20,3 +24,9 @@ class Session:
         return self.workspace.gate.task(
             self._account, command, acting_as=self._acting_as, scope=scope, question=question
         )
+
+    def _resources(self) -> "Resources":
+        from pincite.answering.run import Resources
+
+        workspace = self.workspace
+        return Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)

@@ -26,7 +26,7 @@ _FIRST_CHARACTER = r"\A\s*\S"
 
 class TermReporting(Session):
     def term_report(
-        self, terms: Iterable[str], *, scope: Sequence[str] = (), should_stop: Callable[[], bool] = bool
+        self, terms: Sequence[str], *, scope: Sequence[str] = (), should_stop: Callable[[], bool] = bool
     ) -> TermReport:
         """A stop raises `CancelledError`, since a part of the counts would pass for the whole."""
         parsed = parse_terms(terms)

@@ -127,4 +127,4 @@ def budget(move: Moved, seconds: float) -> Content:
 
 
 def _where(citation: Citation) -> str:
-    return f"{file_name(citation.document)}, page {citation.page}"
+    return f"{file_name(citation.document)}, {outcomes.position(citation)}"

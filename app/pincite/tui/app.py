@@ -120,7 +120,7 @@ class PinciteApp(App[object]):
         if self._tabs.active == "review":
             self.reviewing.review.reopen()
         if await self._list_library():
-            self.ask.conversation.welcome.show_notices(await self.session.call(_model_notices, needs_index=False))
+            self.ask.conversation.show_site(await self.session.call(lambda p: p.site, needs_index=False))
             await self.session.call(partial(_warm_up, self.session.closing.is_set))
 
     @on(Library.Changed)
@@ -250,21 +250,16 @@ class PinciteApp(App[object]):
 
 
 def _connect() -> Pincite:
-    from pincite.service.api import Pincite
+    from pincite.sharing.client import open_pincite
 
-    return Pincite()
-
-
-def _model_notices(pincite: Pincite) -> list[str]:
-    from pincite.service import readiness
-
-    return readiness.model_notices(pincite.workspace)
+    return open_pincite()
 
 
 def _warm_up(should_stop: Callable[[], bool], pincite: Pincite) -> None:
     from pincite.service import readiness
 
-    readiness.warm_up(pincite.workspace, should_stop)
+    if not pincite.is_remote:
+        readiness.warm_up(pincite.workspace, should_stop)
 
 
 def run() -> int:

@@ -15,7 +15,7 @@ from textual.widgets import Input, Label, Select
 from pincite.domain.answers import Answer, Request
 from pincite.domain.library import Document
 from pincite.domain.text import scrub, shorten, squeeze
-from pincite.service import exports, feedback, outcomes, shelves
+from pincite.service import exports, outcomes, shelves
 from pincite.service.timelines import scope_of
 from pincite.tui import answer_text
 from pincite.tui.dialogs import Choose, SaveAs
@@ -25,12 +25,12 @@ from pincite.tui.session import Session, explain, reported
 from pincite.tui.turn import Cited, Sources, Turn
 from pincite.tui.welcome import Welcome
 
-if TYPE_CHECKING:
-    from pincite.service.api import Pincite
-
 Lane = Literal["auto", "fast", "deep"]
 
 _LANES: list[tuple[str, Lane]] = [("Automatic", "auto"), ("Fast", "fast"), ("Deep", "deep")]
+if TYPE_CHECKING:
+    from pincite.service.api import Site
+
 _ALL = (Content("All documents"), "")
 _FORMATS = {".docx": "Memo for Word", ".md": "Memo in Markdown", ".xlsx": "Figures and sources for Excel"}
 _TURNS_KEPT = 20
@@ -76,6 +76,12 @@ class Conversation(Vertical):
         with Vertical(id="asking"):
             yield self.box
             yield Horizontal(Label("In"), self._scope, Label("Lane"), self._lane)
+
+    def show_site(self, site: "Site") -> None:
+        """A model server is named on the question box, where it stays in sight."""
+        self.welcome.show_notices(site.notices)
+        server = f"Model server: {site.model_server}" if site.model_server else ""
+        self.query_one("#asking").border_title = one_line(server, "$text-warning")
 
     def show_library(self, documents: Sequence[Document]) -> None:
         self.welcome.show_library(documents)
@@ -141,15 +147,10 @@ class Conversation(Vertical):
     async def _ask(self, turn: Turn, lane: Lane, previous: str | None, stop: threading.Event) -> None:
         closing = self._session.closing
 
-        def understand(pincite: "Pincite") -> str:
-            from pincite.service.follow_ups import whole_question
-
-            return whole_question(turn.question, previous, pincite.documents(), pincite.workspace.glossary)
-
         await self._add(turn)
         try:
             if previous:
-                turn.understand(await self._session.call(understand))
+                turn.understand(await self._session.call(lambda p: p.whole_question(turn.question, previous)))
             request = Request(turn.question, lane, turn.scope)
             answer = await self._session.call(
                 lambda pincite: pincite.ask(
@@ -231,7 +232,7 @@ class Conversation(Vertical):
         if not (turn := turn or self.turn) or not (answer := turn.answer):
             return
         if right := await self.app.push_screen_wait(MarkWrong(answer.unit)):
-            path = await self._session.call(lambda pincite: feedback.mark_wrong(pincite, answer, right.text))
+            path = await self._session.call(lambda pincite: pincite.mark_wrong(answer.trace, right.text))
             tell(self, f"Kept as a test case in {path}")
 
     @work(exclusive=True, group="dialog")

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
 from pincite.domain.text import shorten, squeeze
+from pincite.service.outcomes import position
 from pincite.service.review_exports import answer_of
 from pincite.tui import answer_text
 from pincite.tui.literal import MUTED, cell, counted, file_name, lines, one_line
@@ -43,7 +44,7 @@ def details(document: str, column: Column, done: ReviewCell | None) -> Content:
         return lines(question, one_line(f"Not done yet for {document}.", MUTED))
     answer = one_line(shorten(answer_of(column, done), 120), f"bold {_STATUSES[done.status][2]}")
     cited = done.citations[0] if done.citations else None
-    where = f"{file_name(cited.document)}, page {cited.page}" if cited else document
+    where = f"{file_name(cited.document)}, {position(cited)}" if cited else document
     more = f" and {len(done.citations) - 1} more" if len(done.citations) > 1 else ""
     return lines(
         question,

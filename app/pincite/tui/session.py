@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from textual.dom import DOMNode
 
-from pincite.domain.errors import DeniedError, PinciteError
+from pincite.domain.errors import DeniedError, ModelError, PinciteError, PolicyError, StoreError, TraceError
 from pincite.domain.library import Denial
 from pincite.tui.literal import tell
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Node = TypeVar("Node", bound=DOMNode)
 P = ParamSpec("P")
+_BROKEN = (ModelError, PolicyError, StoreError, TraceError)
 
 
 class Session:
@@ -43,7 +44,7 @@ class Session:
             try:
                 with self._connecting:
                     self._pincite = self._pincite or self._connect()
-                if needs_index:
+                if needs_index and not self._pincite.is_remote:
                     self._import_libraries()
                 future.set_result(work(self._pincite))
             except BaseException as error:
@@ -74,11 +75,13 @@ class Session:
 
 def explain(error: BaseException) -> str:
     """Only our own messages are known not to quote a document."""
+    if isinstance(error, _BROKEN) and "pincite doctor" not in str(error):
+        return f"{error} `pincite doctor` checks the installation."
     if isinstance(error, PinciteError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename or 'A file'} cannot be used: {error.strerror}."
-    return f"Something went wrong inside Pincite ({type(error).__name__})."
+    return f"Something went wrong inside Pincite ({type(error).__name__}). `pincite doctor` may tell why."
 
 
 def reported(

@@ -128,6 +128,8 @@ class SourcePane(Vertical):
         printed = f" (printed {label})" if label not in ("", str(self._number)) else ""
         self.query_one("#source-page", Static).update(one_line(f"page {self._number}{printed}"))
         place = f"{cited.cell.row} › {cited.cell.column}" if cited and cited.cell else self._document
+        if cited and cited.place:
+            place = f"{cited.place} · {place}"
         if lost:
             place = "The cited words were not found on the page as it reads today."
         self.query_one("#source-place", Static).update(one_line(place, "$text-warning" if lost else MUTED))
