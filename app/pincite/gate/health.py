@@ -123,7 +123,7 @@ class Health:
                 return Diagnosis("vectors", "skipped", "They need documents and the search model.")
             return self._vectors_of(embedder, documents)
         except ModelError as error:
-            return Diagnosis("vectors", "skipped", str(error))
+            return Diagnosis("vectors", "warning", str(error), "Mend the search model, then run this again.")
         except StoreError:
             return Diagnosis("vectors", "failed", "The vector index is damaged.", _REBUILD)
 
