@@ -63,6 +63,8 @@ def test_a_file_holds_what_the_client_sent_whatever_path_it_names(remote, tmp_pa
     for file in (tmp_path / ".." / "a.txt", "/elsewhere/a.txt", "a.txt"):
         with pytest.raises(UsageError, match="not a plain path"):
             add(tmp_path, file)
+    with pytest.raises(UsageError, match="both a folder and a file"):
+        add(tmp_path, tmp_path)
 
 
 def test_one_account_cannot_take_every_thread(remote, monkeypatch):

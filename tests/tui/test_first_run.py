@@ -22,14 +22,14 @@ async def test_the_first_frame_waits_for_no_heavy_library():
 
 async def test_calls_made_together_in_a_new_process_do_not_trip_over_each_others_imports():
     script = """
-import asyncio, importlib
+import asyncio, importlib, types
 from pincite.tui.session import Session
 
 async def main(session):
     modules = ("lancedb", "lancedb.query", "lancedb.index")
     await asyncio.gather(*(session.call(lambda _, name=name: importlib.import_module(name)) for name in modules))
 
-asyncio.run(main(Session(object)))
+asyncio.run(main(Session(lambda: types.SimpleNamespace(is_remote=False))))
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
@@ -99,3 +99,9 @@ async def test_a_data_folder_that_cannot_be_opened_is_a_message(demo_home):
     (demo_home / "settings.toml").write_text("colour = 1")
     async with workspace(lambda: open_pincite(demo_home)) as user:
         await user.sees("`colour`")
+
+
+async def test_a_broken_installation_points_to_the_doctor(pincite, demo_home):
+    (demo_home / "policy.csv").unlink()
+    async with workspace(pincite) as user:
+        await user.until(lambda: "`pincite doctor`" in " ".join(user.screen.split()))

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from pincite.tui import page_images
 from tests.tui.answers import AGREEMENT, CALCULATED, QUOTED, answering
@@ -17,6 +18,15 @@ async def test_a_click_on_a_mark_opens_its_cell_and_escape_returns(pincite):
         await user.press("escape")
         await user.sees("✓ Answered")
         assert user.app.focused.id == "question"
+
+
+async def test_a_citation_with_a_place_shows_it_in_the_answer_and_over_the_source(pincite):
+    answer = replace(QUOTED, citations=(replace(QUOTED.citations[0], place="Clause 4.1"),))
+    async with workspace(answering(pincite, answer)) as user:
+        await user.ask(answer.question)
+        await user.sees("supply-agreement.pdf, Clause 4.1")
+        await user.press("ctrl+o")
+        await user.sees(f"Clause 4.1 · {AGREEMENT}")
 
 
 async def test_the_page_outline_go_to_and_find_keys(pincite):

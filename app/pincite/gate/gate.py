@@ -29,7 +29,7 @@ def prepare_home(home: Path, owner: Account) -> None:
                 if not any((home / name).exists() for name in ("policy.csv", "trace", "library.duckdb")):
                     Policy.create(home, owner.name)
     except OSError as error:
-        advice = " If it is shared, its service is not running." * isinstance(error, PermissionError)
+        advice = " If it is shared, its service was not found." * isinstance(error, PermissionError)
         raise StoreError(f"The data folder {home} cannot be used: {error.strerror}.{advice}") from error
 
 

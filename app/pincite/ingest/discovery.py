@@ -71,8 +71,8 @@ def survey(given: Path) -> Listing:
 
 
 def named(listing: Listing, collection: str | None, bound: Mapping[str, PurePath]) -> Source:
-    _require_plain(listing)
     root = listing.path if listing.is_folder else listing.path.parent
+    _require_plain(listing, root)
     name = collection if collection is not None else root.name or "root"
     if not name.strip() or name in (".", "..") or (collection and any(mark in name for mark in "/\\*#,")):
         raise UsageError(f"{name!r} cannot name a collection: it must not be empty or hold / \\ * # or a comma.")
@@ -87,8 +87,10 @@ def named(listing: Listing, collection: str | None, bound: Mapping[str, PurePath
     return source
 
 
-def _require_plain(listing: Listing) -> None:
+def _require_plain(listing: Listing, root: PurePath) -> None:
     """A client of the service makes its own listing, and a name such as open/../closed would dodge the policy."""
+    if root in listing.files:
+        raise UsageError(f"{shown(root)!r} cannot be both a folder and a file.")
     for path in (listing.path, *listing.files, *listing.out_of_reach):
         is_plain = path.is_absolute() and ".." not in path.parts and "\0" not in str(path)
         if not is_plain or not path.is_relative_to(listing.path):
