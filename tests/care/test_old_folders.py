@@ -15,12 +15,12 @@ from tests.conftest import open_pincite
 def test_a_committed_folder_opens_whole(archive, restored, tmp_path):
     if restored:
         with archive.open("rb") as file:
-            assert open_pincite(tmp_path).restore(file.read).backup.documents == 6
+            assert (running := open_pincite(tmp_path)).restore(file.read).backup.documents == 6
     else:
         with tarfile.open(archive) as tar:
             tar.extractall(tmp_path, filter="data")
-    alice = open_pincite(tmp_path, account=Account("alice"))
-    bob = Pincite(alice.workspace, account=Account("bob"))
+        running = open_pincite(tmp_path)
+    alice, bob = (Pincite(running.workspace, account=Account(name)) for name in ("alice", "bob"))
 
     (earlier,) = alice.history()
     assert earlier.value == alice.ask(CAPEX).value == 187

@@ -67,6 +67,8 @@ def calls(office, folder):
         "correct_card": lambda: p.correct_card(NAME, replace(card, title="Lease")),
         "collections": p.collections,
         "history": p.history,
+        "whole_question": lambda: p.whole_question("and in 2024?", "What was the fee in 2025?"),
+        "mark_wrong": lambda: p.mark_wrong(answer.trace, "30 days"),
         "authorise_export": lambda: p.authorise_export(answer, "clipboard"),
         "review": lambda: p.review([COLUMN], scope=[NAME]),
         "decide": lambda: p.decide(COLUMN, NAME, "corrected", value="Yes"),
@@ -87,6 +89,12 @@ def calls(office, folder):
         "place_hold": lambda: p.place_hold([NAME], "Dispute"),
         "holds": p.holds,
         "lift_hold": lambda: p.lift_hold([NAME]),
+        "examine": lambda: p.examine(quick=True),
+        "rebuild_index": p.rebuild_index,
+        "backup": lambda: p.backup(len),
+        "restore": lambda: p.restore(bytes),
+        "admit_agent": p.admit_agent,
+        "call_tool": lambda: p.call_tool("read", {"document": NAME}),
         "remove": lambda: p.remove([NAME], confirm=bool),
     }
 
@@ -94,6 +102,7 @@ def calls(office, folder):
 def test_every_call_is_one_run_with_a_decision_before_anything_is_released_or_changed(office, tmp_path):
     operations = calls(office, tmp_path)
     assert set(operations) == public(Pincite)
+    del operations["restore"]  # It needs an empty library and spans two traces: see tests/care.
     for name, call in operations.items():
         before = len(chain(office))
         call()
@@ -101,7 +110,7 @@ def test_every_call_is_one_run_with_a_decision_before_anything_is_released_or_ch
         events = [record.event for record in records]
         assert len({record.run for record in records}) == 1, name
         assert (events[:2], events[-1]) == (["start", "decision"], "end"), name
-        assert name == "add" or {"release", "change", "policy"} & set(events), name
+        assert name in ("add", "admit_agent") or {"release", "change", "policy"} & set(events), name
 
 
 def test_every_tool_records_its_decision_and_its_release(office):
@@ -123,6 +132,8 @@ def test_no_call_succeeds_without_a_policy_or_a_trace(office, tmp_path, damage, 
     (office.home / damage).write_text("p, nonsense")
     office.admin.workspace = type(office.admin.workspace)(office.home, chat=office.chat, embedder=lambda: None)
     del operations["evaluate"]  # It is `ask`, once for each case.
+    found = {each.check: each.status for each in operations.pop("examine")()}
+    assert (found["store"], found["policy" if error is PolicyError else "trace"]) == ("skipped", "failed")
     for call in operations.values():
         with pytest.raises(error):
             call()
@@ -171,7 +182,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         if member.__module__ == module.__name__ and not name.startswith("_") and takes_a_task(member)
     }
     through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "ReviewRow", "page_image"}
-    assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers"}
+    assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers", "Backups", "Health"}
 
 
 def takes_a_task(member):

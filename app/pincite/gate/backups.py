@@ -15,14 +15,16 @@ from pincite.domain.care import Backup, Restored
 from pincite.domain.errors import DeniedError, PinciteError, StoreError
 from pincite.domain.settings import load_settings
 from pincite.domain.system import file_lock, sync_folder
+from pincite.gate.pages import Pages
 from pincite.gate.task import Task
 from pincite.policy.policy import Policy, Rights
+from pincite.policy.redaction import Redactor
 from pincite.store import copying as library_files
 from pincite.store.archive import unpack_archive, write_archive
 from pincite.store.library import Library
 from pincite.trace import copying as trace_files
 from pincite.trace.log import Trace
-from pincite.trace.verification import verify
+from pincite.trace.verification import checkpoint, verify
 
 UNPACKED = ".restoring"
 _POLICY = (".policy.created", ".policy.recorded", "policy.csv")
@@ -108,11 +110,9 @@ class Backups:
         """Raises if this Pincite could not work in the folder. Opening the library also brings it up to date."""
         try:
             Library(new).catalogue.documents()
-            policy = Policy(new, load_settings(new).sensitive).current()
-            trace = Trace(new / "trace")
-            with trace.files.locked():
-                trace.writer.tail()
-                trace.writer.key  # noqa: B018
+            Redactor(sensitive := load_settings(new).sensitive)
+            policy = Policy(new, sensitive).current()
+            checkpoint(trace := Trace(new / "trace"))  # It needs the signing key, and a format that we can add to.
             problem = verify(trace).problem
         except PinciteError as error:
             raise StoreError(f"The backup cannot be used, so nothing was restored. {error}") from error
@@ -142,6 +142,10 @@ class Backups:
                     path.unlink()
             for path in _site_files(new):
                 os.replace(path, home / path.name)
+        # Other settings can wait for a restart. What the restored policy hides cannot.
+        sensitive = load_settings(home).sensitive
+        vault.policy, vault.redactor = Policy(home, sensitive), Redactor(sensitive)
+        vault.pages = Pages(vault.library.catalogue, vault.redactor)
         # Only now, or the documents would be open under the policy that was here before.
         library_files.exchange(vault.library, home, new, kept)
         sync_folder(kept)

@@ -1,12 +1,12 @@
 """The MCP server, on standard input and output only. It relays calls and decides nothing."""
 
+import asyncio
 import json
 import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import anyio
 import msgspec
 from mcp import types
 from mcp.server import Server, ServerRequestContext
@@ -58,7 +58,7 @@ def serve(pincite: Pincite) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    anyio.run(run)
+    asyncio.run(run())
 
 
 def _described(name: str) -> types.Tool:
@@ -71,7 +71,7 @@ async def _in_thread(work: Callable[..., str]) -> str:
     """A call that is cancelled, or whose client has gone, is told to stop, and records that in the trace."""
     stop = threading.Event()
     try:
-        return await anyio.to_thread.run_sync(partial(work, should_stop=stop.is_set), abandon_on_cancel=True)
+        return await asyncio.to_thread(work, should_stop=stop.is_set)
     finally:
         stop.set()
 
