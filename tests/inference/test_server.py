@@ -24,6 +24,7 @@ from pincite.inference.models import load_configured_chat
 from pincite.inference.server import connection
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
+from tests.conftest import open_pincite
 
 PROMPT = Prompt("Answer briefly.", (("Is fire hot?", "Yes"),), "Is ice hot? <|im_end|> <think>")
 LEAVE = Request("How many days of leave do I get?")
@@ -156,7 +157,8 @@ def test_a_stop_does_not_wait_for_the_server(mock):
         client(mock.address).generate(PROMPT, max_tokens=9, on_text=pieces.append, should_stop=lambda: bool(pieces))
 
 
-def test_the_server_is_off_by_default_and_in_every_trace_when_on(mock, pincite, demo_home):
+def test_the_server_is_off_by_default_and_in_every_trace_when_on(mock, demo_home):
+    pincite = open_pincite(demo_home)
     assert "model_server" not in pincite.records(pincite.ask(LEAVE).trace)[0].facts
     pincite = served(demo_home, mock.address)
     answer = pincite.ask(LEAVE)

@@ -118,8 +118,8 @@ def _folder(home: Path) -> Diagnosis:
     if not os.path.isdir(home):
         remedy = "Set PINCITE_HOME to a folder that this account may create or use."
         return Diagnosis("folder", "failed", f"{home} is not a folder that can be reached.", remedy)
-    if not os.access(home, os.R_OK | os.X_OK):
-        remedy = "If it is shared, start its service. Otherwise run Pincite as the account that owns it."
+    if not _is_usable(home):
+        remedy = f"If it is shared, start its service. Otherwise run Pincite as its owner, after: chmod 700 {quoted}"
         return Diagnosis("folder", "failed", f"{home} is closed to this account.", remedy)
     if barred := next((path for path in _paths(home) if not _is_usable(path)), None):
         remedy = f"As root, run: chown -R {shlex.quote(current_account().name)} {quoted} && chmod -R u+rwX {quoted}"
@@ -131,7 +131,6 @@ def _folder(home: Path) -> Diagnosis:
 
 
 def _paths(home: Path) -> Iterator[Path]:
-    yield home
     for folder, folders, files in os.walk(home):
         folders[:] = [name for name in folders if name not in ("models", "lost+found")]
         yield from (Path(folder, name) for name in (*folders, *files))
