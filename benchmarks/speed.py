@@ -1,0 +1,49 @@
+"""Measure Pincite against its speed targets, and print a Markdown table. docs/speed.md gives the method.
+
+python benchmarks/speed.py DATA WORK [--parts PART...] [--peer-packages DIR]    (Linux; use an idle machine)
+"""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+from timing.parts import PARTS, Bench
+
+from pincite.domain.settings import Models
+from pincite.inference.cores import usable_cores
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="a folder with filings/ and cases.jsonl")
+    parser.add_argument("work", type=Path, help="where inputs are kept between runs; about 3 GB")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--chat", default=Models().chat, help="the chat model of both sides")
+    parser.add_argument("--copies", type=int, default=10, help="how many times larger the large library is")
+    parser.add_argument("--deep-questions", type=int, default=4, metavar="N", help="at least 1")
+    parser.add_argument("--peer-packages", type=Path, metavar="DIR", help="where requirements.txt was installed")
+    parser.add_argument("--peer-questions", type=int, metavar="N", help="ask the peer a sample; default: all")
+    parser.add_argument("--peer-seconds", type=float, default=float("inf"), metavar="S", help="cut its answers off")
+    args = parser.parse_args()
+    if not (args.data / "cases.jsonl").is_file():
+        parser.error(f"{args.data} has no cases.jsonl")
+    if "peer" in args.parts and not (args.peer_packages and (args.peer_packages / "llama_index").is_dir()):
+        parser.error("the part `peer` needs --peer-packages: see benchmarks/requirements.txt")
+    return args
+
+
+def main() -> int:
+    args = parse_arguments()
+    bench, started, all_met = Bench(args), time.perf_counter(), True
+    print("| Measure | Pincite | Against | Ratio | Target | Met |\n" + "|---" * 6 + "|", flush=True)
+    for part in args.parts:
+        for row in PARTS[part](bench):
+            print(f"| {' | '.join(row[:-1])} | {'yes' if row.is_met else '**no**'} |", flush=True)
+            all_met &= row.is_met
+    print(f"\n{args.chat}, {usable_cores()} cores, {(time.perf_counter() - started) / 60:.1f} minutes in all.")
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
