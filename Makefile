@@ -31,7 +31,7 @@ bundle: $(INSTALLED)
 	$(BIN)/python packaging/build_bundle.py $(if $(SIGNING_KEY),--key "$(SIGNING_KEY)") $(MODELS)
 
 # Installs the newest bundle in a minimal Debian with no network. Needs root and debootstrap.
-prove-bundle: $(INSTALLED)
+prove-bundle:
 	packaging/proof/prove.sh "$$(ls -t dist/pincite-*.tar.gz | head -n 1)"
 
 # Keeps the existing pins. To move one: make lock LOCK_FLAGS="--upgrade-package NAME"
