@@ -50,7 +50,7 @@ def test_threads_read_and_write_through_a_linked_folder(tmp_path):
 def test_long_pages_can_be_read_one_at_a_time_even_after_a_rewrite(tmp_path):
     database = Database(tmp_path)
     with database.writing() as connection:
-        connection.execute("INSERT INTO pages SELECT 'a', range, repeat(md5(range::VARCHAR), 200) FROM range(300)")
+        connection.execute("INSERT INTO pages SELECT 'a', range, repeat(range || ' words ', 3000) FROM range(100)")
     for step in (lambda: None, database.rewrite):
         step()
         with database.reading() as connection:

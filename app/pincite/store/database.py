@@ -21,7 +21,7 @@ _OFFLINE: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_access": False,
     "memory_limit": "768MB",
     # Zstandard packs 2,048 pages as one stream, and reading one of them would unpack all that come before it.
-    "disabled_compression_methods": "zstd",
+    "zstd_min_string_length": 2**40,
     "lock_configuration": True,
 }
 _READERS_KEPT = 4
