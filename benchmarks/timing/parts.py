@@ -83,9 +83,12 @@ class Bench:
 
 
 def start(_: Bench) -> Iterator[Row]:
+    # An installation has its bytecode, which the first start writes.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
     def milliseconds(*command: object) -> float:
         started = time.perf_counter()
-        subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(list(map(str, command)), env=environment, stdout=subprocess.DEVNULL, check=True)
         return (time.perf_counter() - started) * 1000
 
     python = Path(sys.executable)

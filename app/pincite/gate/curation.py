@@ -14,7 +14,7 @@ from pincite.gate import cards
 from pincite.gate.holds import held_among
 from pincite.gate.search import vector_fingerprint
 from pincite.gate.task import Task, in_scope
-from pincite.inference.embedder import Embedder
+from pincite.inference.embedder import Embedder, RememberingEmbedder
 from pincite.policy.targets import containers_of
 from pincite.retrieval.passages import embedding_text, split_page
 from pincite.trace.erasure import erase
@@ -181,10 +181,14 @@ class Curator:
         total, done = sum(document.pages for document in pending), 0
         if pending:
             self._task.record("change", {"tool": "embed"}, pages={document.name: () for document in pending})
+        # Reports repeat their text from year to year, and contracts share clauses.
+        embedder = RememberingEmbedder(embedder)
         for document in pending:
             for page in self._embed_document(document, embedder, fingerprint, size):
                 yield Progress("embedding", done + page, total, document.name)
             done += document.pages
+        if pending:
+            self.tidy()  # Each document's vectors are a file of their own until then, which slows every search.
 
     def _embed_document(self, document: Document, embedder: Embedder, fingerprint: str, size: int) -> Iterator[int]:
         import numpy

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -81,6 +82,27 @@ class OnnxEmbedder:
                 f"The embedder in {self._folder} cannot be loaded: {error}. "
                 f"Run `pincite models fetch {self._folder.name}`."
             ) from error
+
+
+class RememberingEmbedder:
+    """Does not embed a recent text again. Not thread-safe. 20,000 texts take about 50 MB."""
+
+    def __init__(self, embedder: Embedder, texts_kept: int = 20_000) -> None:
+        self.fingerprint, self.dimensions = embedder.fingerprint, embedder.dimensions
+        self._embedder = embedder
+        self._texts_kept = texts_kept
+        self._vectors: OrderedDict[str, NDArray[np.float32]] = OrderedDict()
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, map(np.copy, self._embedder.embed(new)), strict=True))
+        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
+        for row, text in enumerate(texts):
+            vectors[row] = self._vectors[text]
+            self._vectors.move_to_end(text)
+        while len(self._vectors) > self._texts_kept:
+            self._vectors.popitem(last=False)
+        return vectors
 
 
 def _batches_by_length(tokens: Sequence[list[int]]) -> Iterator[list[int]]:

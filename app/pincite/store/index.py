@@ -20,6 +20,8 @@ Allowed = Mapping[str, Collection[int] | None]
 """The pages that may be searched in each document, by its id. None stands for all."""
 
 _TEXT = f"text-{INDEX_VERSION}"
+# A file this full is left alone, so that a small `add` does not rewrite the whole table.
+_COMPACTION = {"target_rows_per_fragment": 32_768}
 
 
 class Index:
@@ -95,9 +97,10 @@ class Index:
                 table = self._table(name)
                 if dead := self._documents_in(name) - set(live):
                     table.delete(_among(dead))
-                if dead or any(table.index_stats(index.name).num_unindexed_rows for index in table.list_indices()):
+                is_new = _index_documents(table)
+                if dead or is_new or any(table.index_stats(i.name).num_unindexed_rows for i in table.list_indices()):
                     # Old versions stay a while for searches that are still running on them.
-                    table.optimize(cleanup_older_than=timedelta(minutes=10))
+                    table.optimize(cleanup_older_than=timedelta(minutes=10), compaction_options=_COMPACTION)
 
     def shed_deleted(self) -> None:
         """Deleted rows stay in old versions, in data files and among the index's words until all three are redone."""
@@ -170,6 +173,15 @@ def _index_terms(table: Any) -> None:
     table.create_index(
         "terms", config=FTS(with_position=False, remove_stop_words=True, ascii_folding=True), replace=True
     )
+
+
+def _index_documents(table: Any) -> bool:
+    """Without this a search in one document scans them all. Returns whether it had to be made."""
+    from lancedb.index import Bitmap
+
+    if is_missing := not any(index.columns == ["document"] for index in table.list_indices()):
+        table.create_index("document", config=Bitmap())
+    return is_missing
 
 
 def _vector_table(fingerprint: str) -> str:

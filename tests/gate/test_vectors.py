@@ -1,0 +1,58 @@
+import zlib
+
+import lancedb
+import numpy as np
+
+from pincite.inference.embedder import RememberingEmbedder
+from pincite.service.api import Pincite
+from pincite.service.workspace import Workspace
+
+SHARED = "Either party may end this agreement by written notice."
+
+
+class Counting:
+    """Unrelated vectors for unlike texts, except that a text about a giraffe is one about a camelopard."""
+
+    fingerprint, dimensions = "counting", 256
+
+    def __init__(self):
+        self.texts = []
+
+    def embed(self, texts):
+        self.texts += texts
+        meanings = ["giraffe" if "giraffe" in text or "camelopard" in text else text for text in texts]
+        vectors = np.array([np.random.default_rng(zlib.crc32(m.encode())).normal(size=256) for m in meanings], "f")
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def test_a_recent_text_is_not_embedded_again_and_keeps_its_place():
+    counting = Counting()
+    remembering = RememberingEmbedder(counting, texts_kept=2)
+    for texts in (["a", "b", "a"], ["c", "a"], ["a", "b", "d", "e"]):
+        assert np.array_equal(remembering.embed(texts), Counting().embed(texts))
+    assert counting.texts == ["a", "b", "c", "b", "d", "e"]
+
+
+def test_adding_embeds_shared_text_once_and_leaves_the_vectors_compact_and_indexed(tmp_path):
+    folder, counting = tmp_path / "papers", Counting()
+    folder.mkdir()
+    pincite = Pincite(Workspace(tmp_path / "home", embedder=lambda: counting))
+    for name in "abc":
+        (folder / f"{name}.txt").write_text(SHARED + "\n" * ord(name))
+    pincite.add([folder])
+    assert len(counting.texts) == 1
+    (folder / "zoo.txt").write_text("The keeper feeds the camelopard at noon.")
+    pincite.add([folder])
+
+    (path,) = (tmp_path / "home/index").glob("vectors-*.lance")
+    table = lancedb.connect(path.parent).open_table(path.stem)
+    assert table.count_rows() == 4
+    assert table.stats()["fragment_stats"]["num_fragments"] <= 2
+    assert [table.index_stats(index.name).num_unindexed_rows for index in table.list_indices()] == [0]
+    assert [hit.document for hit in pincite.search("giraffe")] == ["papers/zoo.txt"]
+
+    pincite.remove(["papers/zoo.txt"], confirm=bool, purge=True)
+    assert pincite.search("giraffe") == []
+    pincite.remove(["papers"], confirm=bool)
+    pincite.add([folder])
+    assert [hit.document for hit in pincite.search("giraffe")] == ["papers/zoo.txt"]
