@@ -84,16 +84,44 @@ def make_query(question: Question, glossary: Glossary) -> Query:
     return Query(tuple(kept), " ".join(dict.fromkeys(wordings)), homes, why)
 
 
-def _padded(text: str) -> str:
-    return f" {' '.join(terms(text))} "
+def _padded(some_terms: Sequence[str]) -> str:
+    return f" {' '.join(some_terms)} "
 
 
-def _occurrences(concept: Concept, padded: str) -> float:
-    own = padded.count(f" {' '.join(concept.own)} ")
-    others = sum(min(2, padded.count(f" {' '.join(other)} ")) for other in concept.others)
-    if own or others:
-        return own + 0.7 * others
-    return 0.3 * (sum(f" {term} " in padded for term in concept.own) / len(concept.own)) ** 2
+class _Counter:
+    """Counts a query's concepts in texts. A wording is looked for only where its first term is."""
+
+    def __init__(self, concepts: Sequence[Concept]) -> None:
+        self._concepts = concepts
+        self._own = [_padded(concept.own) for concept in concepts]
+        self._others: dict[str, list[tuple[int, str]]] = {}
+        for index, concept in enumerate(concepts):
+            for other in filter(None, concept.others):
+                self._others.setdefault(other[0], []).append((index, _padded(other)))
+        self._sought = {term for concept in concepts for term in concept.own} | self._others.keys()
+        self._counted: dict[str, tuple[str, list[float]]] = {}
+
+    def count(self, text: str) -> tuple[str, list[float]]:
+        """The text's terms between spaces, and how often it has each concept."""
+        if text not in self._counted:
+            found = terms(text)
+            padded = _padded(found)
+            self._counted[text] = padded, self._occurrences(padded, self._sought.intersection(found))
+        return self._counted[text]
+
+    def _occurrences(self, padded: str, present: set[str]) -> list[float]:
+        counts = [0.0] * len(self._concepts)
+        for term in present:
+            for index, wording in self._others.get(term, ()):
+                if wording in padded:
+                    counts[index] += min(2, padded.count(wording))
+        for index, concept in enumerate(self._concepts):
+            if present.isdisjoint(concept.own):
+                counts[index] *= 0.7
+            else:
+                whole = padded.count(self._own[index]) + 0.7 * counts[index]
+                counts[index] = whole or 0.3 * (sum(term in present for term in concept.own) / len(concept.own)) ** 2
+        return counts
 
 
 def _importance(concept: Concept) -> float:
@@ -109,20 +137,24 @@ class Relevance(NamedTuple):
 
 def relevance(query: Query, texts: Sequence[tuple[str, str]], typical_terms: int = 70) -> list[Relevance]:
     """BM25 over concepts for each (heading, body), with credit for a heading and for words that stand together."""
-    padded = [(_padded(heading), _padded(body)) for heading, body in texts]
-    counts = [
-        [_occurrences(concept, body) + 1.5 * _occurrences(concept, heading) for concept in query.concepts]
-        for heading, body in padded
-    ]
+    counter = _Counter(query.concepts)
+    padded, counts = [], []
+    for heading, body in texts:
+        (heading, in_heading), (body, in_body) = counter.count(heading), counter.count(body)
+        padded.append((heading, body))
+        counts.append([below + 1.5 * above for below, above in zip(in_body, in_heading, strict=True)])
     weights = [
         math.log(1.5 + len(texts) / (0.5 + sum(row[index] >= 0.7 for row in counts))) * _importance(concept)
         for index, concept in enumerate(query.concepts)
     ]
     total = sum(weights) or 1.0
     pairs = [f" {a.own[-1]} {b.own[0]} " for a, b in pairwise(query.concepts)]
-    telling = [f" {' '.join(wording)} " for concept in query.concepts for wording in concept.telling]
+    telling = [_padded(wording) for concept in query.concepts for wording in concept.telling]
     results = []
     for (heading, body), row, (_, text) in zip(padded, counts, texts, strict=True):
+        if not any(row):
+            results.append(Relevance(0.0, 0.0))
+            continue
         damping = 0.7 * (0.6 + 0.4 * min(body.count(" ") / typical_terms, 2.5))
         score = (
             sum(weight * count * 1.7 / (count + damping) for weight, count in zip(weights, row, strict=True)) / total

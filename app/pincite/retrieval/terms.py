@@ -3,6 +3,7 @@
 import re
 import threading
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -16,7 +17,7 @@ STOPWORDS = frozenset(
     these they this those to under us was we were what whats when where whether which while who whom
     whose why will with would you your""".split()
 )
-_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3})")
+_THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3})")
 _UNSPACED_RUN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:&[^\W_]+)*")
 _local = threading.local()
@@ -29,7 +30,8 @@ def _bigrams(run: re.Match[str]) -> str:
 
 def index_text(text: str) -> str:
     """Make 1,577 one word with 1577, and cut unspaced scripts into overlapping pairs."""
-    return _UNSPACED_RUN.sub(_bigrams, _THOUSANDS_COMMA.sub("", text))
+    text = _THOUSANDS_COMMA.sub("", text)
+    return text if text.isascii() else _UNSPACED_RUN.sub(_bigrams, text)
 
 
 def words(text: str) -> list[str]:
@@ -46,4 +48,10 @@ def stems(some_words: list[str]) -> list[str]:
 @lru_cache(maxsize=8192)
 def terms(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning, in order."""
+    return tuple(chain.from_iterable(map(_unspaced_terms, text.split())))
+
+
+@lru_cache(maxsize=65_536)
+def _unspaced_terms(text: str) -> tuple[str, ...]:
+    """No word spans a space, and most of what stands between two spaces has been seen before."""
     return tuple(stems([word for word in words(text) if word not in STOPWORDS]))
