@@ -108,6 +108,8 @@ class Engine:
 def _load_weights(path: Path, gpu_layers: int, worker: Worker) -> llama_cpp.llama_model_p:
     parameters = llama_cpp.llama_model_default_params()
     parameters.n_gpu_layers = gpu_layers
+    # llama.cpp repacks most weights for the CPU. A mapped file would stay resident beside those copies.
+    parameters.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
     parameters.progress_callback = llama_cpp.llama_progress_callback(lambda *_: not worker.aborting)
     model: llama_cpp.llama_model_p | None = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
     if not model:
