@@ -163,13 +163,14 @@ def test_changed_settings_apply_to_the_next_call(cli, remote, demo_home):
     (demo_home / "settings.toml").write_text("[models]\nchatt = 'x'\n")
     status, _, errors = cli("list")
     assert status == 1 and "chatt" in errors
-    (demo_home / "settings.toml").write_text("[models]\nserver = 'http://127.0.0.1:8080'\n")
-    assert remote.site.model_server == "http://127.0.0.1:8080"
+    (demo_home / "settings.toml").write_text(f"[models]\nserver = 'unix:{demo_home.parent}/m'\n")
+    assert remote.site.model_server == f"unix:{demo_home.parent}/m"
 
 
 @pytest.mark.asyncio
 async def test_the_workspace_answers_and_names_the_model_server(remote, demo_home):
-    (demo_home / "settings.toml").write_text("[models]\nserver = 'http://127.0.0.1:8080'\n")
     async with workspace(open_pincite) as user:
+        assert "Model server" not in user.screen
+        (demo_home / "settings.toml").write_text(f"[models]\nserver = 'unix:{demo_home.parent}/m'\n")
         assert (await user.ask(FIGURE)).outcome == "answered"
-        await user.sees("Model server: http://127.0.0.1:8080")
+        await user.sees("Model server: unix:/")

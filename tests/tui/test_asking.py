@@ -22,6 +22,8 @@ async def test_a_follow_up_shows_the_question_as_understood_and_one_key_goes_dee
         await user.sees("Understood as: What was Harbourlight's capital")
         await user.until(lambda: user.highlighted == "(143)")
         await user.press("ctrl+d")
+        await user.sees("✓ Answered  deep lane")
+        await user.until(lambda: user.highlighted == "(143)")  # The source has opened, so the link stays in place.
         await user.click("How it investigated")
         await user.sees("The deep lane was asked for.")
         assert user.app.ask.conversation.turn.answer.value == 143

@@ -149,6 +149,8 @@ class Conversation(Vertical):
 
         await self._add(turn)
         try:
+            # The service's settings may have changed since the workspace opened.
+            self.show_site(await self._session.call(lambda pincite: pincite.site, needs_index=False))
             if previous:
                 turn.understand(await self._session.call(lambda p: p.whole_question(turn.question, previous)))
             request = Request(turn.question, lane, turn.scope)
