@@ -56,3 +56,19 @@ def test_adding_embeds_shared_text_once_and_leaves_the_vectors_compact_and_index
     pincite.remove(["papers"], confirm=bool)
     pincite.add([folder])
     assert [hit.document for hit in pincite.search("giraffe")] == ["papers/zoo.txt"]
+
+
+def test_a_near_vector_does_not_outrank_a_better_match_of_all_the_words(tmp_path):
+    folder = tmp_path / "papers"
+    folder.mkdir()
+    (folder / "words.txt").write_text("The okapi enclosure is cleaned daily.")
+    (folder / "vector.txt").write_text("The enclosure by the gate holds one okapi and a camelopard.")
+
+    class Asked(Counting):
+        def embed(self, texts):
+            return super().embed(["giraffe" if len(text) < 20 else text for text in texts])
+
+    pincite = Pincite(Workspace(tmp_path / "home", embedder=Asked))
+    pincite.add([folder])
+    assert [hit.document for hit in pincite.search("okapi enclosure")] == ["papers/words.txt", "papers/vector.txt"]
+    assert [hit.document for hit in pincite.search("tall animal")] == ["papers/vector.txt"]

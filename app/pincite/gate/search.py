@@ -124,7 +124,9 @@ class Search:
         similar: dict[tuple[Document, int, int], float],
     ) -> list[tuple[Document, Passage]]:
         relevances = relevance(self._query, [(passage.heading, passage.text) for _, passage in passages])
-        weight = self._vault.settings.ranking.vector_weight
+        # Where the words are found they rank better than vectors do, so vectors count as far as the words fall short.
+        shortfall = max(0.0, 1 - max((found.coverage for found in relevances), default=0.0))
+        weight = self._vault.settings.ranking.vector_weight * shortfall
         years = [str(period.year) for period in self._question.periods if period.year]
         nearest = max(similar.values(), default=1.0)
         scored = []
