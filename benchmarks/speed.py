@@ -17,11 +17,11 @@ from pincite.inference.cores import usable_cores
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="a folder with filings/ and cases.jsonl")
-    parser.add_argument("work", type=Path, help="where inputs are kept between runs; about 3 GB")
+    parser.add_argument("work", type=Path, help="where inputs are kept between runs; about 4 GB")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--chat", default=Models().chat, help="the chat model of both sides")
     parser.add_argument("--copies", type=int, default=10, help="how many times larger the large library is")
-    parser.add_argument("--deep-questions", type=int, default=4, metavar="N", help="at least 1")
+    parser.add_argument("--deep-questions", type=int, default=7, metavar="N", help="at least 1")
     parser.add_argument("--peer-packages", type=Path, metavar="DIR", help="where requirements.txt was installed")
     parser.add_argument("--peer-questions", type=int, metavar="N", help="ask the peer a sample; default: all")
     parser.add_argument("--peer-seconds", type=float, default=float("inf"), metavar="S", help="cut its answers off")
