@@ -26,6 +26,8 @@ INTERRUPTED = 130
 
 
 def build_parser() -> argparse.ArgumentParser:
+    # Otherwise each subcommand searches the disk for translations three times, which is much of the time to start.
+    vars(argparse)["_"] = lambda message: message
     parser = argparse.ArgumentParser(
         prog="pincite", description="Answers about your documents, offline, cited to the page."
     )
