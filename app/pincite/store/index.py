@@ -97,7 +97,7 @@ class Index:
                 table = self._table(name)
                 if dead := self._documents_in(name) - set(live):
                     table.delete(_among(dead))
-                is_new = _index_documents(table)
+                is_new = name != _TEXT and _index_documents(table)
                 if dead or is_new or any(table.index_stats(i.name).num_unindexed_rows for i in table.list_indices()):
                     # Old versions stay a while for searches that are still running on them.
                     table.optimize(cleanup_older_than=timedelta(minutes=10), compaction_options=_COMPACTION)
@@ -176,7 +176,7 @@ def _index_terms(table: Any) -> None:
 
 
 def _index_documents(table: Any) -> bool:
-    """Without this a search in one document scans them all. Returns whether it had to be made."""
+    """Without this a vector search in one document scans them all. Returns whether it had to be made."""
     from lancedb.index import Bitmap
 
     if is_missing := not any(index.columns == ["document"] for index in table.list_indices()):
