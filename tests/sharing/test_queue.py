@@ -4,10 +4,12 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from pincite import __version__
+from pincite.answering import run
 from pincite.domain.answers import Request
 from pincite.domain.errors import CancelledError, PinciteError
 from pincite.domain.reviews import Column
@@ -134,6 +136,27 @@ def test_a_question_is_answered_in_the_middle_of_a_review(remote, held, monkeypa
     asked = [index for index, user in enumerate(held.calls) if LEAVE.question in user]
     assert asked == list(range(1, len(asked) + 1)) and 0 < len(asked) < len(held.calls) - 1
     assert question.result().outcome != "cancelled" and len(review.result()) == 6
+
+
+def test_waiting_for_the_model_uses_none_of_the_time_limit(remote, held, monkeypatch):
+    ahead, queues, wait = [0], [], turns.Turns._wait
+    monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + ahead[0]))
+
+    def waiting(self, *rest):
+        self._clock = run.time.monotonic
+        queues.append(self)
+        wait(self, *rest)
+
+    monkeypatch.setattr(turns.Turns, "_wait", waiting)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(remote.ask, Request(LEAVE.question, "fast", max_seconds=10_000))
+        assert held.wait(60)
+        second = pool.submit(remote.ask, Request(LEAVE.question, "fast", max_seconds=500))
+        until(lambda: queues[0]._waiting)
+        with queues[0]._changed:
+            ahead[0] = 1000
+        held.release.set()
+    assert second.result().outcome == first.result().outcome != "budget"
 
 
 def test_a_client_that_asks_to_stop_is_told_the_outcome(remote, held):

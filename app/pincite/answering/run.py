@@ -24,6 +24,8 @@ class Resources:
     glossary: Glossary
     chat: Callable[[], ChatModel]
     embedder: Callable[[], Embedder | None]
+    seconds_queued: Callable[[], float] = float
+    """The time spent so far waiting for the model, which no limit counts."""
 
 
 @dataclass
@@ -45,6 +47,7 @@ class Run:
     def __post_init__(self) -> None:
         self.tools = Tools(self.task)
         self.glossary = self.resources.glossary
+        self._queued_before = self.resources.seconds_queued()
 
     @property
     def max_steps(self) -> int:
@@ -52,7 +55,8 @@ class Run:
 
     @property
     def seconds_left(self) -> float:
-        return (self.request.max_seconds or self.limits.max_seconds) - (time.monotonic() - self.started)
+        queued = self.resources.seconds_queued() - self._queued_before
+        return (self.request.max_seconds or self.limits.max_seconds) - (time.monotonic() - self.started - queued)
 
     @property
     def usage(self) -> Usage:

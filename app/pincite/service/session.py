@@ -29,4 +29,6 @@ class Session:
         from pincite.answering.run import Resources
 
         workspace = self.workspace
-        return Resources(workspace.settings, workspace.glossary, workspace.chat, workspace.embedder)
+        return Resources(
+            workspace.settings, workspace.glossary, workspace.chat, workspace.embedder, workspace.seconds_queued
+        )

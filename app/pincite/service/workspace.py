@@ -41,6 +41,10 @@ class Workspace:
             self._chat = self._chat or self._load_chat()
             return self._chat
 
+    def seconds_queued(self) -> float:
+        """Only the service queues for the model."""
+        return 0.0
+
     def _load_chat(self) -> ChatModel:
         return load_configured_chat(self.settings.models, cache=self.home / "prefixes")
 

@@ -30,6 +30,9 @@ class QueuedWorkspace(Workspace):
     def chat(self) -> ChatModel:
         return QueuedChat(self._shared.chat(), self._job)
 
+    def seconds_queued(self) -> float:
+        return self._job.seconds_queued
+
 
 class Served(Pincite):
     def describe(self) -> Site:

@@ -25,6 +25,7 @@ class Job:
     turns: "Turns"
     account: str
     is_question: bool
+    seconds_queued: float = 0.0
 
 
 class Turns:
@@ -65,12 +66,14 @@ class Turns:
 
     def _wait(self, job: Job, should_stop: Callable[[], bool]) -> None:
         with self._changed:
-            self._waiting[job] = self._clock()
+            self._waiting[job] = since = self._clock()
+            queued_before = job.seconds_queued
             try:
                 while self._is_busy or self._next() is not job:
                     if should_stop():
                         raise CancelledError("Stopped.")
                     self._changed.wait(_POLL_SECONDS)
+                    job.seconds_queued = queued_before + self._clock() - since
             finally:
                 del self._waiting[job]
             self._is_busy = True
