@@ -18,7 +18,7 @@ PAYMENT = Column("payment", "duration", "Within how many days must each invoice 
 
 @pytest.fixture(autouse=True)
 def discerning(chat):
-    chat.screen = lambda prompt: any(word in prompt.user.partition("\n")[2] for word in ("consent", "invoice"))
+    chat.screen = lambda prompt: any(word in prompt.user.partition("\n")[0] for word in ("consent", "invoice"))
 
 
 def review(pincite, *columns, scope=(CONTRACT,), **options):
@@ -58,8 +58,8 @@ def test_cells_are_typed_and_cited(pincite):
 
 
 def test_a_value_that_is_not_in_the_clause_is_unsure(pincite, chat):
-    chat.replies = ["Pay each invoice in time.", "sixty (60) days"]
-    (cell,) = review(pincite, PAYMENT)
+    chat.replies = ["Pay each invoice in time.", "By cheque"]
+    (cell,) = review(pincite, Column("how", "text", "How must each invoice be paid?"))
     assert (cell.status, cell.present, cell.value) == ("unsure", None, None) and cell.citations
 
 

@@ -1,5 +1,6 @@
 """Everything the model is asked. Each call is short, constrained, counted and traced."""
 
+import json
 import math
 import tomllib
 from collections.abc import Callable, Sequence
@@ -47,7 +48,18 @@ class Model:
 
     def weigh_clause(self, question: str, clause: str) -> float:
         """The log-odds that a clause makes the answer Yes."""
-        return self._log_odds("weigh_clause", f"Question: {question}\nClause: {clause}")
+        user = f'Clause: "{clause}"\n\nAccording to this clause: {question} Answer Yes or No.'
+        return self._log_odds("weigh_clause", user)
+
+    def screen_clause(self, question: str, clause: str) -> float:
+        """The log-odds that a clause states the value asked for."""
+        return self._log_odds("read_clause", f"Clause: {clause}\n\n{question} Is that stated?")
+
+    def quote_clause(self, question: str, clause: str, choices: Sequence[str] = ()) -> str:
+        """The words that give the value: one of `choices`, if there are any."""
+        grammar = "root ::= " + " | ".join(json.dumps(choice, ensure_ascii=False) for choice in choices)
+        user = f"Clause: {clause}\n\n{question} Quote it."
+        return self._generate("read_clause", user, 40, grammar if choices else _ONE_LINE)
 
     def draft_clause(self, question: str) -> str:
         return self._generate("draft_clause", question, 45, _ONE_LINE)

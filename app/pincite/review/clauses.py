@@ -1,9 +1,10 @@
 """A document as sentence-sized clauses, ranked against a column's question."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pincite.answering.snippets import Snippet, split_passage
 from pincite.domain.documents import Page
@@ -15,15 +16,30 @@ from pincite.retrieval.names import Directory
 from pincite.retrieval.passages import split_page
 from pincite.retrieval.question import parse_question
 from pincite.retrieval.ranking import Concept, Query, make_query, relevance
-from pincite.retrieval.terms import terms
+from pincite.retrieval.terms import stems, terms
+from pincite.review.provisions import Provision, split_provisions
 
 if TYPE_CHECKING:
     import numpy
 
 _PASSAGE_CHARACTERS = 1500
-_SHORTLIST = 40
+_SHORTLIST = 20
 _ROOT = 6
-_TYPICAL_TERMS = 25
+_TYPICAL_TERMS = 28
+# Words that a question or a clause on any subject may use.
+_FRAME = frozenset(
+    stems(
+        """agree agreement allow bar clause contract directly entitle forbid include indirectly just need not oblige
+        obligation other otherwise party permit prevent prohibit provide provision require restrict restriction right
+        subject trigger unless upon way""".split()
+    )
+)
+_DEFINES = re.compile(r"[\"”'’] (?:shall )?(?:means?|ha(?:s|ve) the meaning)\b")
+
+
+class Candidate(NamedTuple):
+    provision: Provision
+    score: float
 
 
 class Brief:
@@ -43,7 +59,7 @@ class Brief:
     @cached_property
     def queries(self) -> list[Query]:
         texts = (self.column.question, self.sample or self.column.question)
-        return [make_query(parse_question(text, Directory(())), self._glossary) for text in texts]
+        return [_subject_of(make_query(parse_question(text, Directory(())), self._glossary)) for text in texts]
 
     @cached_property
     def vectors(self) -> "numpy.ndarray | None":
@@ -63,25 +79,28 @@ class Clauses:
         passages = (passage for page in self.pages for passage in split_page(page, _PASSAGE_CHARACTERS))
         return [snippet for passage in passages for snippet in split_passage(self.document, passage)]
 
-    def ranked(self, brief: Brief, keep: Callable[[Snippet], bool] = bool) -> list[Snippet]:
-        """Words make the shortlist and meaning orders it, so that only a few clauses need a vector."""
-        texts = [(clause.passage.heading, clause.for_model) for clause in self.all]
+    @cached_property
+    def provisions(self) -> list[Provision]:
+        return split_provisions(self.document, self.pages)
+
+    def ranked(self, brief: Brief, keep: Callable[[Provision], bool] = bool) -> list[Candidate]:
+        """Words make the shortlist and meaning orders it, so that only a few provisions need a vector."""
+        provisions = self.provisions
+        texts = [(provision.caption, provision.text) for provision in provisions]
         asked, sampled = (relevance(self._with_kin(query), texts, _TYPICAL_TERMS) for query in brief.queries)
-        lexical = {
-            i: 0.8 * asked[i].score + 0.7 * sampled[i].score for i, clause in enumerate(self.all) if keep(clause)
-        }
+        lexical = {i: 0.7 * asked[i].score + 0.5 * sampled[i].score for i, p in enumerate(provisions) if keep(p)}
         shortlist = sorted(lexical, key=lambda index: -lexical[index])[:_SHORTLIST]
         similar = self._similarities(shortlist, brief)
-        scored = (
-            self.all[i]._replace(score=lexical[i] + 0.8 * similar[i], coverage=asked[i].coverage, similarity=similar[i])
-            for i in shortlist
-        )
-        return sorted(scored, key=lambda clause: -clause.score)
+        scored = (Candidate(provisions[i], (lexical[i] + similar[i]) * _substance(provisions[i])) for i in shortlist)
+        best_of_sentence: dict[str, Candidate] = {}
+        for candidate in sorted(scored, key=lambda candidate: -candidate.score):
+            best_of_sentence.setdefault(candidate.provision.sentence.text, candidate)
+        return list(best_of_sentence.values())
 
     @cached_property
     def _families(self) -> dict[str, list[tuple[str, ...]]]:
-        families = defaultdict(list)
-        for term in sorted({term for clause in self.all for term in terms(clause.for_model)}):
+        families: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        for term in sorted({term for provision in self.provisions for term in terms(provision.for_model)}):
             families[term[:_ROOT]].append((term,))
         return families
 
@@ -98,5 +117,16 @@ class Clauses:
         if brief.embedder is None or brief.vectors is None:
             return dict.fromkeys(indexes, 0.4)
         if missing := [index for index in indexes if index not in self._vectors]:
-            self._vectors |= zip(missing, brief.embedder.embed([self.all[i].for_model for i in missing]), strict=True)
-        return {index: float((brief.vectors @ self._vectors[index]).mean()) for index in indexes}
+            texts = [self.provisions[index].for_model for index in missing]
+            self._vectors |= zip(missing, brief.embedder.embed(texts), strict=True)
+        return {index: float(brief.vectors @ self._vectors[index] @ (0.6, 0.3)) for index in indexes}
+
+
+def _subject_of(query: Query) -> Query:
+    subject = tuple(concept for concept in query.concepts if not _FRAME.issuperset(concept.own))
+    return query._replace(concepts=subject or query.concepts)
+
+
+def _substance(provision: Provision) -> float:
+    """A definition or a lead-in has the words of a term without being one."""
+    return 0.85 if _DEFINES.search(provision.words) or provision.words.endswith(":") else 1.0

@@ -37,6 +37,12 @@ _TAKES_EFFECT = re.compile(
     r"(?: (?:as of|on|from|at|with effect|and after|this|the))*\W{0,3}$",
     re.I,
 )
+_ON_LAST_SIGNATURE = re.compile(
+    r"\beffective\b[^.;]{0,80}\b(?:last|later|latest)\b[^.;]{0,40}\b(?:sign(?:s|ed|ature)|execut)", re.I
+)
+_NAMES_ANOTHER_DAY = re.compile(
+    r"\b(?:completion|delivery|closing|expir\w+|termination|maturity|due|end|launch|payment) date\b[^.;]{0,25}$", re.I
+)
 _PREAMBLE_CHARACTERS = 5000
 
 
@@ -68,10 +74,13 @@ def find_date(clauses: Sequence[Snippet], role: Role) -> Dated | None:
                 for v in dates_in(text)
             ]
         read += len(text)
+    mentions = [mention for mention in mentions if not _NAMES_ANOTHER_DAY.search(mention.before)]
     if role == "effective":
         own = (m for m in mentions if not _ANOTHER_DOCUMENT.search(m.before[-200:]))
         if stated := next((m for m in own if _NAMED_EFFECTIVE.match(m.after) or _TAKES_EFFECT.search(m.before)), None):
             return Dated(stated.clause, stated.value)
+        if any(_ON_LAST_SIGNATURE.search(clause.text) for clause in clauses) and (signed := _last_signature(mentions)):
+            return Dated(signed.clause, signed.value, "It takes effect by its last signature, which bears this date.")
     made = _made(mentions)
     note = "It names no other effective date, so this is the day on which it was made." * (role == "effective")
     return made and Dated(made.clause, made.value, note)
@@ -82,11 +91,14 @@ def _made(mentions: list[_Mention]) -> _Mention | None:
     stated = [m for m in preamble if _MADE.search(m.before[-110:])] or [
         m for m in preamble if _DATED.search(m.before) or not m.before
     ]
+    return next(iter(stated), None) or _last_signature(mentions)
+
+
+def _last_signature(mentions: list[_Mention]) -> _Mention | None:
     signatures = [
         m
         for m in mentions
         if not m.in_preamble and _SIGNED.search(m.clause.text) and not _ANOTHER_DOCUMENT.search(m.before)
     ]
     signatures = [m for m in signatures if m.clause.passage.page == signatures[0].clause.passage.page]
-    # A contract is made when its last party signs.
-    return next(iter(stated), None) or max(signatures, key=lambda mention: mention.value or "", default=None)
+    return max(signatures, key=lambda mention: mention.value or "", default=None)
