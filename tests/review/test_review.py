@@ -155,7 +155,7 @@ def test_the_command(cli, demo_home, tmp_path):
     ("text", "cause"),
     [
         ("", "at least one"),
-        ('[[column]]\nname="a"\ntype="flag"\nquestion="q"', "flag"),
+        ('[[column]]\nname="a"\ntype="flag"\nquestion="q"', "flag.*yes_no"),
         (checklist_text([MADE] * 2), "Two columns"),
     ],
 )

@@ -31,7 +31,8 @@ def load_checklist(name_or_path: str) -> list[Column]:
     try:
         return checked(msgspec.convert(read_toml(path), _Checklist).column)
     except (msgspec.ValidationError, UsageError) as error:
-        raise UsageError(f"{path}: {error}") from error
+        types = " A type is text, date, duration, amount or yes_no." if str(error).endswith(".type`") else ""
+        raise UsageError(f"{path}: {error}{types}") from error
     except PinciteError as error:
         raise UsageError(str(error)) from error
 
