@@ -21,10 +21,10 @@ def words(text):
 
 
 def overlaps(quote, clause):
-    """They share a run of eight words, or all of the shorter one."""
+    """They share a run of eight words, or all of the shorter one. Spaces do not count: labels have "24t h" for "24th"."""
     shorter, longer = sorted((words(quote), words(clause)), key=len)
-    size, text = min(8, len(shorter)), f" {' '.join(longer)} "
-    return size > 0 and any(f" {' '.join(shorter[i : i + size])} " in text for i in range(len(shorter) - size + 1))
+    size, text = min(8, len(shorter)), "".join(longer)
+    return size > 0 and any("".join(shorter[i : i + size]) in text for i in range(len(shorter) - size + 1))
 
 
 def is_right(column, cell, label):
@@ -52,13 +52,13 @@ def main(checklist, labels_file, cache=None):
     for label in labels:
         column, cell = columns[label["column"]], cells[label["document"], label["column"]]
         found, right = cell.status == "found", is_right(column, cell, label)
-        cited = any(overlaps(c.quote or "", clause) for c in cell.citations for clause in label["clauses"])
+        cited = [any(overlaps(c.quote or "", clause) for clause in label["clauses"]) for c in cell.citations]
         tally = {
             "cells": 1,
             "right": right,
             "unsure": cell.status == "unsure",
-            "found": found,
-            "cited": found and cited,
+            "citations": found * len(cited),
+            "cited": found * sum(cited),
         }
         tally |= {"labelled": label["present"], "caught": label["present"] and cell.status != "not_found"}
         for name in [column.name, *["all yes/no"] * (column.type == "yes_no"), "all"]:
@@ -73,7 +73,7 @@ def main(checklist, labels_file, cache=None):
             ("right", n["cells"] - n["unsure"]),
             ("unsure", n["cells"]),
             ("caught", n["labelled"]),
-            ("cited", n["found"]),
+            ("cited", n["citations"]),
         ]
         print(f"| {name} | {' | '.join(share(n[key], whole) for key, whole in pairs)} |")
     run = next(run for run in pincite.runs() if run.command == "review")

@@ -13,6 +13,7 @@ def holding(needle, reply):
 def test_an_everyday_question_stays_in_the_fast_lane(ask, chat):
     chat.replies = ["27 days"]
     answer = ask("How many days of leave do I get?")
+    assert chat.prompts[-1].user.endswith("How many days of leave does one get?")
     assert (answer.lane, answer.value, answer.unit) == ("fast", 27, "days")
     assert answer.citations[0].quote.startswith("Full-time staff get 27 days")
 

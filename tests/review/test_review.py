@@ -1,11 +1,15 @@
 """Reviews, with a scripted model that knows a clause by a word in it."""
 
+import re
+
+import pymupdf
 import pytest
 
 from pincite.domain.answers import Request
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.reviews import Column
 from pincite.review.checklists import checklist_text, load_checklist
+from pincite.review.jurisdictions import jurisdiction_in
 from pincite.review.values import amounts_in, dates_in, durations_in
 from tests.conftest import open_pincite
 
@@ -47,6 +51,33 @@ def as_ann(home, chat, *rules):
 )
 def test_values_are_parsed_by_code(reader, text, values):
     assert [value.text for value in reader(text)] == values
+
+
+@pytest.mark.parametrize(
+    ("span", "place"),
+    [
+        ("the laws of the State of New York", "New York"),
+        ("the commonwealth of virginia", "Virginia"),
+        ("Swiss law", "Switzerland"),
+        ("the laws of england and wales", "England and Wales"),
+    ],
+)
+def test_a_governing_law_is_named_by_its_place(span, place):
+    assert jurisdiction_in(span) == place
+
+
+def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, chat, tmp_path):
+    (tmp_path / "deals").mkdir()
+    own = "This Agreement is governed by the laws of Ontario, whatever the place of delivery."
+    with pymupdf.open() as pdf:
+        for text in (own, "This Agreement is governed by the laws of Texas, whatever the place."):
+            pdf.new_page().insert_text((72, 300), text)
+        pdf.save(tmp_path / "deals" / "a.pdf")
+    pincite.add([tmp_path / "deals"], text_only=True)
+    chat.screen = lambda prompt: True
+    chat.replies = ["It is governed by the laws of a state.", lambda prompt: re.search(r"laws of \w+", prompt.user)[0]]
+    (cell,) = review(pincite, Column("law", "text", "Which law governs the agreement?"), scope=("deals",))
+    assert (cell.value, cell.citations[0].quote) == ("Ontario", own)
 
 
 def test_cells_are_typed_and_cited(pincite):

@@ -13,6 +13,7 @@ from pincite.readers.paragraphs import is_heading
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.question import Question
 from pincite.retrieval.ranking import Query, relevance
+from pincite.retrieval.terms import terms
 
 _EMBEDDED = 28
 _LONGEST_SENTENCE = 450
@@ -145,6 +146,11 @@ def _substance(snippet: Snippet, question: Question) -> float:
     if any(aside.search(text) and not aside.search(question.core) for aside in (_POLICY, _ONE_SEGMENT)):
         return 0.8
     return 1 + 0.04 * min(3, len(_PARTICULARS.findall(text)))
+
+
+def alike(first: Snippet, second: Snippet) -> bool:
+    ours, theirs = set(terms(first.text)), set(terms(second.text))
+    return len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
 
 
 def within_budget(snippets: list[Snippet], characters: int) -> list[Snippet]:

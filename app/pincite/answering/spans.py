@@ -19,6 +19,7 @@ _ASKS_DESCRIPTION = re.compile(
     r"|happens?|changes|risks|say about)\b|^how (?!much|many|long|often|soon|large|big|high)",
     re.I,
 )
+_FIRST_PERSON = re.compile(r"\b([Dd]o|[Aa]m) I\b")
 _MOVES = r"(?:increas|decreas|ris|fall|improv|declin|worsen|grow|shrink|up|down|higher|lower)\w*"
 _EITHER_OR = re.compile(rf"\b{_MOVES} or {_MOVES}", re.I)
 _NUMBER_WORDS = dict(
@@ -49,6 +50,11 @@ def asks_for_span(question: Question) -> bool:
     return asks_for_number(question) or not (
         asks_why(question) or offers_a_choice(question) or _ASKS_DESCRIPTION.search(question.core)
     )
+
+
+def of_anyone(question: str) -> str:
+    """A policy speaks of staff, and the model will not assume that "I" am one of them."""
+    return _FIRST_PERSON.sub(lambda found: "does one" if found[1].lower() == "do" else "is one", question)
 
 
 def grounded(span: str, evidence: list[Snippet], question: Question) -> Snippet | None:

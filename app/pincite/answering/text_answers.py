@@ -9,9 +9,9 @@ from pincite.answering.inquiry import Inquiry
 from pincite.answering.leads import Lead, follow, leads_in
 from pincite.answering.plans import Plan
 from pincite.answering.sections import read_opening
-from pincite.answering.snippets import Snippet, rank_snippets, within_budget
+from pincite.answering.snippets import Snippet, alike, rank_snippets, within_budget
 from pincite.answering.sources import rivals, same_matter, which_one
-from pincite.answering.spans import asks_for_number, asks_for_span, grounded, offers_a_choice, stated_value
+from pincite.answering.spans import asks_for_number, asks_for_span, grounded, of_anyone, offers_a_choice, stated_value
 from pincite.answering.stopping import Standing, stop
 from pincite.domain.library import Document
 from pincite.domain.numbers import numbers_in
@@ -194,7 +194,7 @@ class TextReader:
         kept = [pair for pair in margins if best > _MAY_ANSWER and pair[0] > min(best - 2, _MAY_ANSWER)]
         ranked = [snippet for _, snippet in sorted(kept, key=lambda pair: -pair[0] - _RETRIEVAL_WEIGHT * pair[1].score)]
         # Of two clauses that say nearly the same, the first is the agreement's own and the second an exhibit's.
-        twins = [s for s in ranked if s.document.card.kind == "contract" and _alike(s, ranked[0])]
+        twins = [s for s in ranked if s.document.card.kind == "contract" and alike(s, ranked[0])]
         return list(dict.fromkeys([*sorted(twins, key=lambda snippet: snippet.passage.page)[:1], *ranked]))
 
     def _as_put_to(self, snippet: Snippet) -> str:
@@ -203,7 +203,7 @@ class TextReader:
         return _first_question(self._question.impersonal) if is_own_report else self._asked
 
     def _span(self, evidence: list[Snippet]) -> Finding | None:
-        span = self._model.extract(self._asked, [snippet.for_model for snippet in evidence])
+        span = self._model.extract(of_anyone(self._asked), [snippet.for_model for snippet in evidence])
         source = grounded(span, evidence, self._question) if span else None
         if span is None or source is None:
             return None
@@ -244,11 +244,6 @@ class TextReader:
 
 def _first_question(text: str) -> str:
     return text.split("?")[0] + "?"
-
-
-def _alike(first: Snippet, second: Snippet) -> bool:
-    ours, theirs = set(terms(first.text)), set(terms(second.text))
-    return len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
 
 
 def _quoted(snippets: list[Snippet]) -> Finding | None:

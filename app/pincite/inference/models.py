@@ -93,7 +93,7 @@ def model_status(name: str, *, verify: bool = False) -> ModelStatus:
 def _find(name: str, kind: Kind) -> tuple[Path, Manifest]:
     folder = models_folder() / name
     entry = read_catalogue().get(name)
-    remedy = f"`pincite models fetch {name}`" if entry else "`pincite models import FILE`"
+    remedy = f"`pincite models fetch {name}` or the bundle's install.sh" if entry else "`pincite models import FILE`"
     if not name or not os.path.isdir(folder):
         others = "" if entry else ", or choose one from `pincite models list`"
         raise ModelMissingError(f"The model {name!r} is not installed in {models_folder()}. Run {remedy}{others}.")

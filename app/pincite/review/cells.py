@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from pincite.answering.model_calls import Model
+from pincite.answering.snippets import alike
 from pincite.answering.spans import grounded
 from pincite.domain.answers import Citation
 from pincite.domain.reviews import ReviewCell, Status
@@ -11,19 +12,29 @@ from pincite.retrieval.names import Directory
 from pincite.retrieval.question import parse_question
 from pincite.review.clauses import Brief, Candidate, Clauses
 from pincite.review.contract_dates import find_date, role_of
+from pincite.review.jurisdictions import asks_which_law, jurisdiction_in
 from pincite.review.provisions import Provision
 from pincite.review.values import READERS
 
 READING_VERSION = 1
 """Raise this when cells would come out differently, so that saved ones are redone."""
 
-# Thresholds on the model's log-odds; docs/review.md says how they were set.
-_YES, _NO = 0.0, -2.0
-_STATES_IT, _MAY_STATE_IT = 0.0, -1.5
-_SCORE_WEIGHT, _FULL_SCORE = 3.0, 1.2
+# Thresholds on the model's log-odds and the ranking's scores; docs/evaluation.md says how they were set.
+_CERTAIN, _YES, _NO = 2.0, 1.5, -0.7
+_STATES_IT, _DOUBT = 0.0, 1.5
+_SCORE_WEIGHT, _FULL_SCORE = 4.0, 1.5
 _CLAUSES_READ, _VALUES_READ = 3, 2
-_WORTH_READING = 0.6
-_NEAR_THE_BEST = 0.75
+_WORTH_READING, _ON_TOPIC = 0.7, 0.8
+_NEAR_THE_BEST, _TWIN = 0.75, 0.85
+
+
+def _earlier_twin_first(candidates: list[Candidate]) -> list[Candidate]:
+    """Of two clauses that say nearly the same, the first is the agreement's own and the second an exhibit's."""
+    if len(candidates) == 2 and candidates[1].score >= _TWIN * candidates[0].score:
+        first, second = (candidate.provision.sentence for candidate in candidates)
+        if second.passage.page < first.passage.page and alike(first, second):
+            return candidates[::-1]
+    return candidates
 
 
 class CellReader:
@@ -55,18 +66,23 @@ class CellReader:
         for provision, score in self._shortlist(_CLAUSES_READ):
             margin = self._model.weigh_clause(self._question, provision.for_model)
             weighed.append((margin + _SCORE_WEIGHT * (min(score, _FULL_SCORE) - 1), provision))
-            if weighed[-1][0] > _YES:
-                return self._cell("found", provision.citations(), "Yes")
+            if weighed[-1][0] > _CERTAIN:
+                break
         weight, best = max(weighed, key=lambda pair: pair[0], default=(_NO, None))
-        return self._cell("unsure", best.citations()) if best and weight > _NO else self._not_found("No")
+        if best is None or weight <= _NO:
+            return self._not_found("No")
+        citations = best.in_paragraph().citations()
+        return self._cell("found", citations, "Yes") if weight > _YES else self._cell("unsure", citations)
 
     def _value(self) -> ReviewCell:
         doubtful = None
-        for provision, _ in self._shortlist(_VALUES_READ):
+        for provision, score in _earlier_twin_first(self._shortlist(_VALUES_READ)):
             margin = self._model.screen_clause(self._question, provision.for_model)
-            if margin > _STATES_IT and (value := self._value_in(provision)):
+            # The model takes any period of notice for the one asked about, so the words must match too.
+            is_on_topic = score >= _ON_TOPIC
+            if is_on_topic and margin > _STATES_IT and (value := self._value_in(provision)):
                 return self._cell("found", provision.citations(), value)
-            doubtful = doubtful or (provision if margin > _MAY_STATE_IT else None)
+            doubtful = doubtful or (provision if margin > (-_DOUBT if is_on_topic else _DOUBT) else None)
         return self._cell("unsure", doubtful.citations()) if doubtful else self._not_found()
 
     def _value_in(self, provision: Provision) -> str | None:
@@ -80,7 +96,9 @@ class CellReader:
         span = self._model.quote_clause(self._question, text).strip(' ."')
         source = provision.sentence._replace(text=text)
         is_grounded = grounded(span, [source], parse_question(self._question, Directory(())))
-        return span.removeprefix("the ") if is_grounded else None
+        if not is_grounded:
+            return None
+        return jurisdiction_in(span) if asks_which_law(self._question) else span.removeprefix("the ")
 
     def _not_found(self, value: str | None = None) -> ReviewCell:
         sample = shorten(self._brief.sample, 160)

@@ -26,6 +26,7 @@ _PASSAGE_CHARACTERS = 1500
 _SHORTLIST = 20
 _ROOT = 6
 _TYPICAL_TERMS = 28
+_USUAL_SIMILARITY = 0.4
 # Words that a question or a clause on any subject may use.
 _FRAME = frozenset(
     stems(
@@ -34,6 +35,7 @@ _FRAME = frozenset(
         subject trigger unless upon way""".split()
     )
 )
+_ALTERNATIVES = re.compile(r"(?:[\w'’-]+, )*[\w'’-]+,? or [\w'’-]+")
 _DEFINES = re.compile(r"[\"”'’] (?:shall )?(?:means?|ha(?:s|ve) the meaning)\b")
 
 
@@ -59,7 +61,7 @@ class Brief:
     @cached_property
     def queries(self) -> list[Query]:
         texts = (self.column.question, self.sample or self.column.question)
-        return [_subject_of(make_query(parse_question(text, Directory(())), self._glossary)) for text in texts]
+        return [_query_for(text, self._glossary) for text in texts]
 
     @cached_property
     def vectors(self) -> "numpy.ndarray | None":
@@ -115,16 +117,24 @@ class Clauses:
 
     def _similarities(self, indexes: list[int], brief: Brief) -> dict[int, float]:
         if brief.embedder is None or brief.vectors is None:
-            return dict.fromkeys(indexes, 0.4)
+            return dict.fromkeys(indexes, _USUAL_SIMILARITY)
         if missing := [index for index in indexes if index not in self._vectors]:
             texts = [self.provisions[index].for_model for index in missing]
             self._vectors |= zip(missing, brief.embedder.embed(texts), strict=True)
         return {index: float(brief.vectors @ self._vectors[index] @ (0.6, 0.3)) for index in indexes}
 
 
-def _subject_of(query: Query) -> Query:
-    subject = tuple(concept for concept in query.concepts if not _FRAME.issuperset(concept.own))
-    return query._replace(concepts=subject or query.concepts)
+def _query_for(text: str, glossary: Glossary) -> Query:
+    query = make_query(parse_question(text, Directory(())), glossary)
+    concepts = [concept for concept in query.concepts if not _FRAME.issuperset(concept.own)] or list(query.concepts)
+    # In "is consent or notice needed to sublet?", a clause with both says no more than a clause with one.
+    for alternatives in _ALTERNATIVES.findall(text):
+        named = set(terms(alternatives))
+        if group := [concept for concept in concepts if named.issuperset(concept.own)]:
+            wordings = dict.fromkeys(wording for concept in group for wording in (concept.own, *concept.others))
+            either = group[0]._replace(others=tuple(wordings)[1:], entry=None)
+            concepts = [either if concept is group[0] else concept for concept in concepts if concept not in group[1:]]
+    return query._replace(concepts=tuple(concepts))
 
 
 def _substance(provision: Provision) -> float:

@@ -12,7 +12,7 @@ from pincite.domain.text import sentences, shorten, squeeze
 from pincite.readers.paragraphs import is_heading
 
 _LONGEST_SENTENCE, _LONGEST_READ, _LONGEST_LEAD_IN, _LONGEST_CAPTION = 1600, 520, 170, 70
-_SHORTEST = 35
+_SHORTEST, _LONGEST_QUOTED = 35, 1200
 _NUMBER = re.compile(
     r"(?:(?i:section|article|clause) )?(?:\d\d?(?:\.\d+)*\.?|\(?(?:[a-zA-Z]|[ivxIVX]+|\d+)[.)]|[•●▪·-]) +"
 )
@@ -38,6 +38,15 @@ class Provision(NamedTuple):
         # Capitals cost twice the tokens and are understood less well.
         caption, text = (part.capitalize() if _shouts(part) else part for part in (self.caption, self.text))
         return f"{caption}. {text}" if caption else text
+
+    def in_paragraph(self) -> "Provision":
+        """The exceptions to a term stand in the sentences around it."""
+        sentence, paragraph = self.sentence, self.sentence.passage
+        if paragraph.table:
+            return self
+        if len(paragraph.text) > _LONGEST_QUOTED:
+            return self._replace(sentence=sentence.extended(_LONGEST_QUOTED))
+        return self._replace(sentence=sentence._replace(text=paragraph.text))
 
     def citations(self) -> tuple[Citation, ...]:
         return tuple(snippet.citation() for snippet in (self.sentence, self.lead_in) if snippet)
