@@ -21,7 +21,7 @@ def words(text):
 
 
 def overlaps(quote, clause):
-    """They share a run of eight words, or all of the shorter one. Spaces do not count: labels have "24t h" for "24th"."""
+    """They share a run of eight words, or all of the shorter one. Spaces do not count: labels have "24t h"."""
     shorter, longer = sorted((words(quote), words(clause)), key=len)
     size, text = min(8, len(shorter)), "".join(longer)
     return size > 0 and any("".join(shorter[i : i + size]) in text for i in range(len(shorter) - size + 1))

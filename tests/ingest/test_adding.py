@@ -4,6 +4,7 @@ import sys
 import pymupdf
 import pytest
 
+from pincite import ingest
 from pincite.domain.answers import Request
 from pincite.domain.errors import UnreadableFileError
 from pincite.ingest import worker
@@ -125,3 +126,13 @@ def test_too_many_pixels_are_refused(docs, monkeypatch):
     picture("a").save(docs / "a.png")
     with pytest.raises(UnreadableFileError, match="pixels, over the limit of 1,000"):
         read_file(docs / "a.png")
+
+
+def test_a_reading_process_is_replaced_and_no_file_is_lost(library, docs, monkeypatch):
+    started, start = [], ingest.pool._Worker._start
+    monkeypatch.setattr(ingest.pool._Worker, "_start", lambda self: started.append(self) or start(self))
+    monkeypatch.setattr(ingest.pool, "_MOST_WORKERS", 1)
+    monkeypatch.setattr(ingest.pool, "PAGES_PER_PROCESS", 2)
+    for number in range(3):
+        write(docs / f"{number}.txt", f"This is note {number}.")
+    assert (library.add([docs], text_only=True).added, len(started)) == (3, 2)

@@ -20,6 +20,8 @@ from pincite.ingest.worker import Request, Response
 from pincite.readers import limits
 
 _MOST_WORKERS = 8
+# A process that reads PDFs grows with every page and gives nothing back.
+PAGES_PER_PROCESS = 1500
 
 
 class _Worker:
@@ -27,6 +29,7 @@ class _Worker:
         self._scratch = scratch
         self._process: subprocess.Popen[bytes] | None = None
         self._timed_out = False
+        self._pages_read = 0
 
     def read(self, request: Request) -> Response:
         self._timed_out = False
@@ -37,14 +40,19 @@ class _Worker:
             process.stdin.flush()
             while not (reply := self._next_reply(process)):
                 pass
-            return msgpack.decode(reply, type=Response)
+            response = msgpack.decode(reply, type=Response)
         except (OSError, ValueError, EOFError):
             self.close()
             late = f"reading it made no progress for {limits.SECONDS} seconds"
             reason = late if self._timed_out else "it crashed the reader, or needs more memory than the limit allows"
             return Response(failure=Failure(request.shown_path, reason, request.name))
+        self._pages_read += len(response.reading.pages) if response.reading else 0
+        if self._pages_read >= PAGES_PER_PROCESS:
+            self.close()
+        return response
 
     def _start(self) -> subprocess.Popen[bytes]:
+        self._pages_read = 0
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "pincite.ingest.worker", str(limits.MEMORY_BYTES)],
             stdin=subprocess.PIPE,
