@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from pincite.domain.errors import ModelError
 from pincite.inference.chat import Prompt, Reply
 from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.prefix_states import PrefixStates
@@ -56,9 +55,7 @@ class Session:
 
     def choose(self, prompt: Prompt, options: Sequence[str], should_stop: ShouldStop) -> Reply:
         started = time.perf_counter()
-        firsts = [token for option in options for token in self.vocabulary.tokenize_text(option)[:1]]
-        if not options or len(set(firsts)) < len(options):
-            raise ModelError("A choice needs options that are not empty and that each start with a different token.")
+        firsts = self.vocabulary.first_tokens(options)
         tokens = self._encoder.encode(prompt, 0)
         engine = self._loaded(should_stop)
         prefix_cost, cost = self._read_prompt(engine, tokens, should_stop)

@@ -2,6 +2,7 @@
 
 import ctypes
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 
 import llama_cpp
@@ -37,6 +38,12 @@ class Vocabulary:
     def tokenize_template(self, text: str) -> list[int]:
         """Tokenize trusted text, in which special tokens count."""
         return self._tokenize(text, special=True)
+
+    def first_tokens(self, options: Sequence[str]) -> list[int]:
+        firsts = [token for option in options for token in self.tokenize_text(option)[:1]]
+        if not options or len(set(firsts)) < len(options):
+            raise ModelError("A choice needs options that are not empty and that each start with a different token.")
+        return firsts
 
     def tokenize_text(self, text: str) -> list[int]:
         """Tokenize text as the continuation of a prompt. Whatever it spells, the result has no special token."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from pincite.domain.errors import ModelError
 from pincite.domain.server_address import ServerAddress
 from pincite.inference.chat import Prompt, Reply
 from pincite.inference.llama.prompting import PromptEncoder
@@ -76,9 +75,7 @@ class ServerChat:
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         call = self._open(should_stop)
-        firsts = [token for option in options for token in call.vocabulary.tokenize_text(option)[:1]]
-        if not options or len(set(firsts)) < len(options):
-            raise ModelError("A choice needs options that are not empty and that each start with a different token.")
+        firsts = call.vocabulary.first_tokens(options)
         # The server lists only its likeliest tokens. One bias on every option lifts them there and keeps their odds.
         biased = {"logit_bias": [[token, _BIAS] for token in firsts], "temperature": 1}
         reply, chances = call.complete(prompt, 1, biased | {"n_probs": len(firsts), "post_sampling_probs": True}, None)
