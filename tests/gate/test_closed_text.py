@@ -12,7 +12,7 @@ from pincite.domain.library import Denial
 from pincite.domain.system import account_named, current_account
 from pincite.gate.candidates import Candidates
 from pincite.gate.orders import gives_orders
-from pincite.readers.page_images import Mask, page_image
+from pincite.readers.pdf.page_images import Mask, page_image
 from pincite.service.api import Pincite
 from tests.gate.planted import NAMES, marker
 

@@ -1,11 +1,11 @@
 from datetime import date
 
 from pincite.domain.documents import Block, Page
-from pincite.readers.cards import make_card
+from pincite.readers.cards.card import make_card
 from pincite.readers.files import read_file
-from pincite.readers.grids import grid_blocks
-from pincite.readers.paragraphs import text_block
-from pincite.readers.table_context import with_context
+from pincite.readers.layout.paragraphs import text_block
+from pincite.readers.tables.context import with_context
+from pincite.readers.tables.grids import grid_blocks
 
 
 def cover(*lines):

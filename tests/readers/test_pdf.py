@@ -4,7 +4,7 @@ import pytest
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers.files import read_file
 from pincite.readers.options import Options
-from pincite.readers.pdf_scans import is_garbage
+from pincite.readers.pdf.scans import is_garbage
 from tests.readers.samples import STATEMENT, pdf, scanned, statement, tables_of, text_of, write
 
 GRID = [list(row) for row in STATEMENT]

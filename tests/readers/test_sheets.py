@@ -8,8 +8,8 @@ import xlsxwriter
 
 from pincite.domain.answers import Request
 from pincite.domain.errors import UnreadableFileError
-from pincite.readers.cell_formats import shown
 from pincite.readers.files import read_file
+from pincite.readers.sheets.cell_formats import shown
 from tests.conftest import open_pincite
 from tests.readers.samples import compound_file, tables_of, write, zipped
 

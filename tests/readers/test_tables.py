@@ -5,7 +5,7 @@ import pytest
 from demo.typesetting import Pdf
 from pincite.domain.numbers import parse_cell
 from pincite.readers.files import read_file
-from pincite.readers.grids import grid_blocks
+from pincite.readers.tables.grids import grid_blocks
 
 
 def tables_of(path):

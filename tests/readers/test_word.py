@@ -156,7 +156,7 @@ def test_without_libreoffice_a_legacy_file_is_refused_with_advice(tmp_path, monk
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 def test_with_libreoffice_a_legacy_file_is_converted(tmp_path):
-    from pincite.readers.libreoffice import converted
+    from pincite.readers.office.libreoffice import converted
 
     with converted(write(tmp_path / "a.rtf", rb"{\rtf1 The old lease.\par}"), "doc") as legacy:
         assert legacy.read_bytes().startswith(b"\xd0\xcf")

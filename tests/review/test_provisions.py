@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from pincite.domain.documents import Page
-from pincite.readers.paragraphs import text_block
+from pincite.readers.layout.paragraphs import text_block
 from pincite.review.provisions import split_provisions
 
 

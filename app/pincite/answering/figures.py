@@ -16,7 +16,7 @@ from pincite.domain.documents import Box, Card, Cell, Row, Statement, Table, row
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import currency_named, own_scale, scale_named
 from pincite.domain.periods import ORDINALS, YEAR, Period, fiscal_year_ending, parse_period, years_in
-from pincite.readers.table_context import units_note
+from pincite.readers.tables.context import units_note
 from pincite.retrieval.choice import REPORTS
 
 FigureKind = Literal["amount", "percent", "per_share"]

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pincite.domain.numbers import DIGITS, SIGN
 from pincite.gate.ledger import Filter, Ledger, Operator
 from pincite.gate.ledger_tables import folded, spellings
-from pincite.readers.dates import MONTH_NAMES, parse_date
+from pincite.readers.tables.dates import MONTH_NAMES, parse_date
 from pincite.retrieval.terms import STOPWORDS, stems
 
 Operation = Literal["sum", "average", "count", "distinct"]

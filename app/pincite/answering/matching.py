@@ -9,7 +9,7 @@ from pincite.answering.figures import Figure
 from pincite.answering.formula import Need
 from pincite.answering.vocabulary import NEUTRAL
 from pincite.domain.periods import MONTH, YEAR, Period
-from pincite.readers.table_context import units_note
+from pincite.readers.tables.context import units_note
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.glossary import Glossary, Item, Metric
 from pincite.retrieval.terms import stems, terms

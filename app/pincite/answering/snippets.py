@@ -9,7 +9,7 @@ from pincite.domain.answers import Citation
 from pincite.domain.library import Document, Passage
 from pincite.domain.periods import find_date
 from pincite.domain.text import sentences, shorten
-from pincite.readers.paragraphs import is_heading
+from pincite.readers.layout.paragraphs import is_heading
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.question import Question
 from pincite.retrieval.ranking import Query, relevance

@@ -38,7 +38,7 @@ def page_image(task: Task, name: str, number: int, highlight: Sequence[Box], quo
 def _draw(
     task: Task, document: Document, number: int, rights: Rights, highlight: Sequence[Box], quote: str | None
 ) -> bytes | None:
-    from pincite.readers import page_images
+    from pincite.readers.pdf import page_images
 
     vault, mask = task._vault, None
     if hidden := rights.on(document.name).hidden_classes(number):

@@ -8,9 +8,9 @@ from typing import Literal
 
 from pincite.domain.documents import Cell, Page, Table
 from pincite.domain.numbers import own_scale
-from pincite.readers.cell_tables import typed
-from pincite.readers.dates import parse_date
-from pincite.readers.decimal_marks import is_ambiguous_number
+from pincite.readers.tables.cells import typed
+from pincite.readers.tables.dates import parse_date
+from pincite.readers.tables.decimal_marks import is_ambiguous_number
 from pincite.store.ledger_sums import Value
 
 Kind = Literal["text", "number", "date"]

@@ -42,7 +42,7 @@ def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterato
     """Write the members into `folder`. Together they may take `room` bytes."""
     taken: set[str] = set()
     if path.suffix.lower() != ".zip":
-        from pincite.readers.mail import attachments
+        from pincite.readers.mail.message import attachments
 
         for count, (name, data) in enumerate(attachments(path), 1):
             limits.require(count, limits.MEMBERS, "attachments or more")

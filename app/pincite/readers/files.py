@@ -4,13 +4,13 @@ from pathlib import Path
 
 from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
-from pincite.readers.cards import make_card
-from pincite.readers.decimal_marks import with_decimal_commas
+from pincite.readers.cards.card import make_card
 from pincite.readers.formats import SPREADSHEETS, format_of, read_as
+from pincite.readers.layout.structure import mark_margins, outline_from_headings
 from pincite.readers.notices import pages_named
 from pincite.readers.options import Options
-from pincite.readers.structure import mark_margins, outline_from_headings
-from pincite.readers.table_context import with_context
+from pincite.readers.tables.context import with_context
+from pincite.readers.tables.decimal_marks import with_decimal_commas
 
 READER_VERSION = 2
 """Raise this when reading improves: `add` then reads unchanged files again."""

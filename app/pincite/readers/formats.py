@@ -7,7 +7,7 @@ from pincite.domain.documents import Content
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers import limits
 from pincite.readers.options import Options
-from pincite.readers.plain import decode, read_plain
+from pincite.readers.text.plain import decode, read_plain
 
 _EXTENSIONS = {
     "pdf": ".pdf",
@@ -78,48 +78,48 @@ def _text(path: Path) -> str:
 def read_as(kind: str, path: Path, options: Options) -> Content:
     match kind:
         case "pdf":
-            from pincite.readers.pdf import read_pdf
+            from pincite.readers.pdf.document import read_pdf
 
             return read_pdf(path, options)
         case "image":
-            from pincite.readers.images import read_image
+            from pincite.readers.ocr.images import read_image
 
             return read_image(path, options)
         case "html" | "markdown":
-            from pincite.readers.markup import read_html, read_markdown
+            from pincite.readers.text.markup import read_html, read_markdown
 
             return (read_html if kind == "html" else read_markdown)(_text(path))
         case "docx":
-            from pincite.readers.word import read_word
+            from pincite.readers.office.word import read_word
 
             return read_word(path)
         case "doc" | "ppt":
-            from pincite.readers.libreoffice import converted
+            from pincite.readers.office.libreoffice import converted
 
             with converted(path, kind + "x") as modern:
                 return read_as(kind + "x", modern, options)
         case "rtf":
-            from pincite.readers.rtf import read_rtf
+            from pincite.readers.office.rtf import read_rtf
 
             return read_rtf(path.read_bytes())
         case "pptx":
-            from pincite.readers.slides import read_slides
+            from pincite.readers.office.slides import read_slides
 
             return read_slides(path)
         case "xlsx" | "xls":
-            from pincite.readers.excel import read_xls, read_xlsx
+            from pincite.readers.sheets.excel import read_xls, read_xlsx
 
             return (read_xlsx if kind == "xlsx" else read_xls)(path)
         case "ods":
-            from pincite.readers.ods import read_ods
+            from pincite.readers.sheets.ods import read_ods
 
             return read_ods(path)
         case "csv":
-            from pincite.readers.delimited import read_delimited
+            from pincite.readers.sheets.delimited import read_delimited
 
             return read_delimited(_text(path), path.stem)
         case "mail":
-            from pincite.readers.mail import read_mail
+            from pincite.readers.mail.message import read_mail
 
             return read_mail(path)
         case "zip":

@@ -9,7 +9,7 @@ from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.library import Document, Passage
 from pincite.domain.text import sentences, shorten, squeeze
-from pincite.readers.paragraphs import is_heading
+from pincite.readers.layout.paragraphs import is_heading
 
 _LONGEST_SENTENCE, _LONGEST_READ, _LONGEST_LEAD_IN, _LONGEST_CAPTION = 1600, 520, 170, 70
 _SHORTEST, _LONGEST_QUOTED = 35, 1200

@@ -1,0 +1,158 @@
+"""Read a picture of a page: turn it upright, straighten it, and lay out the words that OCR finds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import fmean, median
+from typing import Any
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from pincite.domain.documents import Block, Box, Page
+from pincite.domain.text import scrub
+from pincite.readers.layout.lines import Word
+from pincite.readers.layout.page import page_blocks
+from pincite.readers.layout.placement import with_boxes
+from pincite.readers.ocr.engine import Character, Image, Quad, cut_out, find_lines, recognise
+
+_SURVEY_SIDE, _READING_SIDE = 800, 1600
+_LEAST_LINE_CONFIDENCE = 0.6
+_SURE_DIGIT = 0.97
+# A letter that looks like a digit, among digits, is a misreading however sure the model was.
+_LOOK_ALIKE = re.compile(r"\d[,.]?[OolIS|][,.]?\d|^\W*[OlI][,.]?\d\d")
+
+
+def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
+    """Boxes are in points on the picture as it was given."""
+    upright, transform = _rotated(image, _tilt(image))
+    quads = find_lines(upright, _READING_SIDE)
+    lines = [(quad, line) for quad in quads if _confidence(line := _read_line(upright, quad)) >= _LEAST_LINE_CONFIDENCE]
+    if not lines:
+        return Page(number, ocr=True)
+    usual_height = median(_size(quad)[1] for quad, _ in lines)
+    words, doubts = [], []
+    for quad, line in lines:
+        for (left, top, right, bottom), characters in _words(quad, line, usual_height):
+            text = scrub("".join(character.text for character in characters))
+            scale = points_per_pixel
+            word: Word = (left * scale, top * scale, right * scale, bottom * scale, text)
+            words += [word] if text else []
+            doubts += [word] if _is_doubtful(text, characters) else []
+    back = cv2.invertAffineTransform(transform) * [1, 1, points_per_pixel]
+    blocks = (_with_doubts(block, doubts) for block in page_blocks(words, upright.shape[1] * points_per_pixel))
+    return Page(number, tuple(with_boxes(block, lambda box: _moved(box, back)) for block in blocks), ocr=True)
+
+
+def _size(quad: Quad) -> tuple[float, float]:
+    return float(np.linalg.norm(quad[1] - quad[0])), float(np.linalg.norm(quad[3] - quad[0]))
+
+
+def _confidence(line: Sequence[Character]) -> float:
+    return fmean(character.confidence for character in line) if line else 0.0
+
+
+def _read_line(image: Image, quad: Quad) -> list[Character]:
+    width, height = _size(quad)
+    return recognise(cut_out(image, quad)) if height < 4 * width else []
+
+
+def _tilt(image: Image) -> float:
+    """By how many degrees the page must turn anticlockwise for its lines to run from left to right."""
+    quads = [quad for quad in find_lines(image, _SURVEY_SIDE) if max(_size(quad)) > 2.5 * min(_size(quad))]
+    if not quads:
+        return 0.0
+    if sum(height - width for width, height in map(_size, quads)) > 0:
+        quads = [np.roll(quad, -1, axis=0) for quad in quads]
+    longest = sorted(quads, key=lambda quad: -_size(quad)[0] / _size(quad)[1])[:25]
+    angle = median(float(np.degrees(np.arctan2(*(quad[1] - quad[0])[::-1]))) for quad in longest)
+    samples = [line[:, : 10 * line.shape[0]] for line in (cut_out(image, quad) for quad in longest[:5])]
+    as_it_is, turned = (
+        sum(c.confidence**4 for line in samples for c in recognise(np.rot90(line, quarters).copy()))
+        for quarters in (0, 2)
+    )
+    return _refined(image, angle) + (180 if turned > as_it_is else 0)
+
+
+def _refined(image: Image, angle: float) -> float:
+    """Across a wide table, half a degree moves a figure to the next row. Level rows make the sharpest profile."""
+    step = max(1, max(image.shape) // 1200)
+    edges = np.abs(np.diff(image[::step, ::step].astype(np.int16), axis=int(abs(angle) < 45))) > 60
+    rows, columns = np.nonzero(edges)
+    if not len(rows):
+        return angle
+    jitter = np.random.default_rng(0).random((2, len(rows)))  # Or the pixel grid itself would favour no tilt.
+    y, x = rows + jitter[0], columns + jitter[1]
+
+    def sharpness(degrees: float) -> float:
+        heights = y * np.cos(np.radians(degrees)) - x * np.sin(np.radians(degrees))
+        return float((np.bincount((heights - heights.min()).astype(int)).astype(float) ** 2).sum())
+
+    return max((round(angle, 1) + twentieth / 20 for twentieth in range(-30, 31)), key=sharpness)
+
+
+def _rotated(image: Image, degrees: float) -> tuple[Image, NDArray[Any]]:
+    height, width = image.shape
+    transform = cv2.getRotationMatrix2D((0, 0), degrees, 1)
+    corners = np.array([[0, 0, 1], [width, 0, 1], [0, height, 1], [width, height, 1]]) @ transform.T
+    transform[:, 2] = -corners.min(axis=0)
+    size = np.ptp(corners, axis=0).round().astype(int).tolist()
+    paper = [float(np.median(image[::16, ::16]))]
+    return cv2.warpAffine(image, transform, size, flags=cv2.INTER_CUBIC, borderValue=paper), transform
+
+
+def _words(quad: Quad, line: list[Character], usual_height: float) -> Iterator[tuple[Box, list[Character]]]:
+    """Boxes shaped like a PDF's, which is what the layout is tuned on."""
+    left, right = float(quad[:, 0].min()), float(quad[:, 0].max())
+    middle, found_height = float(quad[:, 1].mean()), _size(quad)[1]
+    # The detector pads a line by an amount that depends on its length.
+    height = 0.85 * (usual_height if found_height < 1.4 * usual_height else found_height)
+    groups: list[list[Character]] = [[]]
+    for character in line:
+        gap = (character.place - groups[-1][-1].place) * (right - left) if groups[-1] else 0
+        if character.text.isspace() or gap > 1.5 * height:
+            groups.append([])
+        if not character.text.isspace():
+            groups[-1].append(character)
+    end = None
+    for group in filter(None, groups):
+        first, last = (left + character.place * (right - left) for character in (group[0], group[-1]))
+        start, stop = first - _half_width(group[0]) * height, last + _half_width(group[-1]) * height
+        if end is not None and start - end < height:
+            start = end + 0.25 * height
+        end = max(stop, start + 0.1 * height)
+        yield (start, middle - height / 2, end, middle + height / 2), group
+
+
+def _half_width(character: Character) -> float:
+    return 0.4 if character.text >= "\u2e80" or character.text in "—%MW" else 0.22
+
+
+def _is_doubtful(text: str, characters: list[Character]) -> bool:
+    if not any(character.text.isdigit() for character in characters):
+        return False
+    telling = (c for c in characters if c.text.isdigit() or (len(text) < 16 and c is not characters[-1]))
+    return any(character.confidence < _SURE_DIGIT for character in telling) or bool(_LOOK_ALIKE.search(text))
+
+
+def _with_doubts(block: Block, doubts: list[Word]) -> Block:
+    def holds_one(box: Box | None) -> bool:
+        middles = (((word[0] + word[2]) / 2, (word[1] + word[3]) / 2) for word in doubts)
+        return box is not None and any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for x, y in middles)
+
+    if not holds_one(block.box):
+        return block
+    if block.table is None:
+        return replace(block, doubtful=True)
+    rows = tuple(
+        replace(row, cells=tuple(replace(cell, doubtful=holds_one(cell.box)) for cell in row.cells))
+        for row in block.table.rows
+    )
+    return replace(block, doubtful=True, table=replace(block.table, rows=rows))
+
+
+def _moved(box: Box, transform: NDArray[Any]) -> Box:
+    corners = np.array([[x, y, 1] for x in box[::2] for y in box[1::2]]) @ transform.T
+    (left, top), (right, bottom) = corners.min(axis=0).round(1).tolist(), corners.max(axis=0).round(1).tolist()
+    return left, top, right, bottom

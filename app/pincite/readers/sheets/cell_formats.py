@@ -1,0 +1,91 @@
+"""Show a spreadsheet's stored value as its format asks."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
+
+from pincite.domain.documents import Cell
+from pincite.domain.numbers import currency_named
+from pincite.domain.text import scrub, squeeze
+from pincite.readers.tables.dates import MONTH_NAMES
+
+_DAY_NAMES = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_LITERALS = re.compile(r'"[^"]*"|\\.|_.|\*.|\[[^\]]*\]')
+_DATE_PART = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|AM/PM|y+|m+|d+|h+|s+|\.0+|.', re.I)
+# These two follow the reader's own regional settings, so the file does not say how they look.
+_REGIONAL = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
+
+
+def shown(value: object, code: str) -> Cell:
+    """Dates and percentages as displayed. Other numbers keep every stored digit. Text is typed later."""
+    if isinstance(value, bool):
+        return Cell(str(value).upper())
+    if isinstance(value, int | float):
+        return _number(Decimal(f"{value:.15g}"), code)
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return Cell(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")
+    if isinstance(value, time):
+        return Cell(_moment(datetime.combine(date(1900, 1, 1), value), code))
+    if isinstance(value, date):
+        return Cell(_moment(value if isinstance(value, datetime) else datetime.combine(value, time()), code))
+    return Cell(squeeze(scrub(str(value))))
+
+
+@lru_cache(maxsize=512)
+def day_is_first(code: str) -> bool | None:
+    """The order in a date format that shows day, month and year in digits."""
+    found = re.match(r"(dd?|mm?)\W+(?:dd?|mm?)\W+y", _LITERALS.sub("/", _REGIONAL.get(code, code)).lower().strip("/"))
+    return found[1][0] == "d" if found else None
+
+
+@lru_cache(maxsize=512)
+def _number_format(code: str) -> tuple[str, str]:
+    """The digit pattern of a format, and its currency."""
+    section = code.partition(";")[0]
+    return _LITERALS.sub("", section), currency_named(re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|_.", r" \1 ", section))
+
+
+def _number(number: Decimal, code: str) -> Cell:
+    pattern, currency = _number_format(code)
+    if not number.is_finite():
+        return Cell("#NUM!")
+    if "%" in pattern and abs(number) < 10**9:
+        places = min(len(re.sub(r"[^0#]", "", pattern.partition(".")[2])), 12)
+        percent = (number * 100).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+        return Cell(f"{percent:f}%", percent, "%")
+    if re.fullmatch("00+", pattern) and number == number.to_integral_value():
+        return Cell(f"{number:f}".zfill(len(pattern)), number)
+    return Cell(f"{number:f}", number, currency)
+
+
+def _moment(moment: datetime, code: str) -> str:
+    code = _REGIONAL.get(code, code).partition(";")[0]
+    if not re.search("[ymdhs]", _LITERALS.sub("", code), re.I):
+        code = "yyyy-mm-dd" if moment.time() == time() else "yyyy-mm-dd hh:mm:ss"
+    parts = _DATE_PART.findall(code)
+    fields = [(index, part[0].lower()) for index, part in enumerate(parts) if part[0].lower() in "ymdhs"]
+    minutes = {
+        index
+        for place, (index, letter) in enumerate(fields)
+        if letter == "m"
+        and ((place and fields[place - 1][1] == "h") or "s" in dict(fields[place + 1 : place + 2]).values())
+    }
+    hour = (moment.hour % 12 or 12) if "am/pm" in code.lower() else moment.hour
+    return squeeze(scrub("".join(_part(part, moment, hour, index in minutes) for index, part in enumerate(parts))))
+
+
+def _part(part: str, moment: datetime, hour: int, is_minute: bool) -> str:
+    letter, size = part[0].lower(), len(part)
+    if part.upper() == "AM/PM":
+        return "AM" if moment.hour < 12 else "PM"
+    if letter == "y":
+        return str(moment.year) if size > 2 else f"{moment.year % 100:02}"
+    if letter in "md" and size > 2:
+        name = MONTH_NAMES[moment.month - 1] if letter == "m" else _DAY_NAMES[moment.weekday()]
+        return name[:3] if size == 3 else name
+    if letter in "mdhs":
+        values = {"m": moment.minute if is_minute else moment.month, "d": moment.day, "h": hour, "s": moment.second}
+        return str(values[letter]).zfill(min(size, 2))
+    return "" if letter in "[@" or part.startswith(".0") else part.strip('"').removeprefix("\\")

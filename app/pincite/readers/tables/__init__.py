@@ -1,0 +1,1 @@
+"""What tables share, whichever format they came from."""

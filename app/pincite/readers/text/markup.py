@@ -1,0 +1,162 @@
+"""Read HTML and Markdown. Neither has pages, so a page ends only at an explicit page break."""
+
+import re
+
+import lxml.etree
+import lxml.html
+from markdown_it import MarkdownIt
+
+from pincite.domain.documents import Block, Content, OutlineEntry, Page
+from pincite.domain.errors import UnreadableFileError
+from pincite.domain.numbers import parse_cell
+from pincite.domain.text import scrub, squeeze
+from pincite.readers.layout.paragraphs import text_block
+from pincite.readers.notices import HIDDEN_TEXT
+from pincite.readers.tables.grids import grid_blocks
+from pincite.readers.tables.rows import is_figure
+
+_UNSEEN = frozenset(["script", "style", "head", "title", "template", "noscript", "ix:header"])
+_BLOCKS = frozenset(
+    """p div li ul ol dl dt dd blockquote pre section article header footer hr tr td th
+    caption center address""".split()
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])", re.I)
+_NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])", re.I)
+_WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?|transparent)\b", re.I)
+_PAGE_BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page)", re.I)
+_WIDEST_SPAN = 200
+
+
+def read_markdown(text: str) -> Content:
+    return read_html(MarkdownIt("commonmark").enable("table").render(text))
+
+
+def read_html(text: str) -> Content:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        root = lxml.html.document_fromstring(scrub(text).encode(), parser=parser)
+    except lxml.etree.ParserError as error:
+        raise UnreadableFileError("it holds no text") from error
+    if any("depth" in error.message.lower() for error in parser.error_log):
+        raise UnreadableFileError("its contents are nested too deeply")
+    # White is ordinary on a coloured ground, which a style sheet or any enclosing element may give.
+    has_sheet = next(root.iter("style", "link"), None) is not None
+    notices: set[str] = set()
+    for element in list(root.iterdescendants()):
+        if element.tag in _UNSEEN:
+            element.drop_tree()
+        elif _is_hidden(element) or (not has_sheet and _is_white_on_white(element)):
+            is_metadata = any(inner.tag in _UNSEEN for inner in element.iter())
+            notices |= {HIDDEN_TEXT} if element.text_content().strip() and not is_metadata else set()
+            element.drop_tree()
+    flow = _Flow()
+    flow.visit(root)
+    flow.end_paragraph()
+    pages = tuple(Page(number, tuple(blocks)) for number, blocks in enumerate(flow.pages, 1) if blocks)
+    return Content(pages, tuple(flow.outline), notices=tuple(notices))
+
+
+def _is_hidden(element: lxml.html.HtmlElement) -> bool:
+    style = element.get("style", "")
+    return "hidden" in element.attrib or bool(_HIDDEN.search(style) or (not len(element) and _NO_SIZE.search(style)))
+
+
+def _is_white_on_white(element: lxml.html.HtmlElement) -> bool:
+    if len(element) or not _WHITE.search(f"{element.get('style', '')};color:{element.get('color', '')}"):
+        return False
+    holders = [element, *element.iterancestors()]
+    return not any(
+        "background" in h.get("style", "").lower() or {"bgcolor", "background"} & set(h.keys()) for h in holders
+    )
+
+
+class _Flow:
+    def __init__(self) -> None:
+        self.pages: list[list[Block]] = [[]]
+        self.outline: list[OutlineEntry] = []
+        self._pending: list[str] = []
+
+    def visit(self, element: lxml.html.HtmlElement) -> None:
+        page_break = _PAGE_BREAK.search(element.get("style", ""))
+        if page_break and page_break[1].lower() == "before":
+            self._end_page()
+        if element.tag in _HEADINGS:
+            self.end_paragraph()
+            if title := _text(element):
+                self.pages[-1].append(Block(title, "heading"))
+                self.outline.append(OutlineEntry(title, len(self.pages), _HEADINGS[str(element.tag)]))
+        elif element.tag == "table" and element.find(".//table") is None:
+            self.end_paragraph()
+            self.pages[-1] += _table_blocks(element)
+        else:
+            self._visit_children(element)
+        if page_break and page_break[1].lower() == "after":
+            self._end_page()
+
+    def _visit_children(self, element: lxml.html.HtmlElement) -> None:
+        if element.tag in _BLOCKS:
+            self.end_paragraph()
+        self._pending.append(_opening(element) + (element.text or ""))
+        for child in element:
+            self.visit(child)
+            self._pending.append(child.tail or "")
+        if element.tag in _BLOCKS:
+            self.end_paragraph()
+
+    def end_paragraph(self) -> None:
+        if text := squeeze(scrub("".join(self._pending))):
+            self.pages[-1].append(text_block(text))
+        self._pending = []
+
+    def _end_page(self) -> None:
+        self.end_paragraph()
+        if self.pages[-1]:
+            self.pages.append([])
+
+
+def _opening(element: lxml.html.HtmlElement) -> str:
+    """What a browser shows before an element's text: a clause number, or the space around a break or mark."""
+    parent = element.getparent()
+    if element.tag == "li" and parent is not None and parent.tag == "ol":
+        start = parent.get("start", "1")
+        return f"{(int(start) if start.isdecimal() else 1) + parent.index(element)}. "
+    return " " if element.tag in ("br", "sup") else ""
+
+
+def _text(element: lxml.html.HtmlElement) -> str:
+    for inner in element.iterdescendants("br", "p", "div", "sup"):
+        if inner.tag == "sup" and (inner.text or "").isdecimal():
+            inner.text = f"({inner.text})"  # A footnote mark must not become a digit of the number before it.
+        elif inner.tag != "sup":
+            inner.tail = " " + (inner.tail or "")
+    return squeeze(scrub(element.text_content()))
+
+
+def _span(cell: lxml.html.HtmlElement, name: str) -> int:
+    value = cell.get(name, "1").strip()
+    return min(max(int(value), 1), _WIDEST_SPAN) if value.isdecimal() else 1
+
+
+def _table_blocks(table: lxml.html.HtmlElement) -> list[Block]:
+    rows = list(table.iter("tr"))
+    placed: list[dict[int, str]] = [{} for _ in rows]
+    for index, row in enumerate(rows):
+        column = 0
+        for cell in row.iterchildren("td", "th"):
+            while column in placed[index]:
+                column += 1
+            text, width = _text(cell), _span(cell, "colspan")
+            spanned = [text] * width
+            if column == 0:
+                spanned = [text, *[""] * (width - 1)]
+            elif is_figure(parse_cell(text)):
+                spanned = [*[""] * (width - 1), text]
+            for below in placed[index : index + _span(cell, "rowspan")]:
+                below.update(enumerate(spanned, column))
+            column += width
+    grid = [[cells.get(column, "") for column in range(max(cells, default=-1) + 1)] for cells in placed]
+    captions = [Block(text, "heading") for caption in table.iter("caption") if (text := _text(caption))]
+    if len(grid) == 1:  # Layout, such as a bullet beside its text.
+        return captions + [text_block(text) for text in [" ".join(dict.fromkeys(filter(None, grid[0])))] if text]
+    return captions + grid_blocks(grid, len(table.findall("thead/tr")) or None)
