@@ -61,3 +61,31 @@ def test_a_contract_and_its_amendment(demo_folder):
     assert contract.parties == ("Harbourlight Marine, Inc.", "Tidewater Optics Ltd")
     assert (contract.kind, contract.period_end, contract.amends) == ("contract", date(2024, 3, 3), False)
     assert (amendment.period_end, amendment.amends) == (date(2025, 6, 9), True)
+
+
+def test_junk_is_no_name_and_no_title():
+    page = cover("FORM 10-K", "Wren Stores Inc.", "(Mark One)", "(Exact name of registrant)")
+    assert make_card([page], "x").parties == ("Wren Stores Inc.",)
+    page = cover("ARTICLE 1.", "Under this agreement Oak Ltd, a Nevada Corporation, sells timber.")
+    assert (make_card([page], "oak").title, make_card([page], "oak").parties) == ("oak", ("Oak Ltd",))
+    page = cover("RECITALS", 'This Timber Supply Agreement (the "Agreement") is made by Oak Ltd.')
+    assert make_card([page], "x").title == "Timber Supply Agreement"
+
+
+def test_a_british_report_with_a_logo_for_a_name():
+    rows = [["", "Note", "2024 £000", "2023 £000"], *([label, "4", "90", "80"] for label in "abcd")]
+    rows.append(["Loss before taxation", "", "(5)", "(4)"])
+    titles = ["Consolidated statement of", "comprehensive income for the year ended 30 June 2024"]
+    pages = with_context(
+        [
+            cover("Annual Report 2024"),
+            Page(2),
+            Page(3),
+            Page(4, (Block("Independent auditor's report to the members of wrenfield Group plc"),)),
+            Page(5, (*map(text_block, titles), *grid_blocks(rows))),
+        ]
+    )
+    card, table = make_card(pages, "x"), pages[4].tables[0]
+    assert (card.kind, card.parties, card.period_end) == ("annual report", ("wrenfield Group plc",), date(2024, 6, 30))
+    assert (table.statement, table.units, table.currency) == ("income", "£000", "GBP")
+    assert [cell.number for cell in table.rows[0].cells] == [None, 90, 80]

@@ -27,6 +27,10 @@ class Row(Struct, frozen=True, omit_defaults=True):
     cells: tuple[Cell, ...] = ()
     """One for each column, or none for a heading inside the table."""
     parents: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
+    """The footnote marks that stood after its label."""
+    is_total: bool = False
+    """It adds up other rows or carries their sum on, as its formulas or its figures show."""
 
 
 class Table(Struct, frozen=True, omit_defaults=True):

@@ -6,22 +6,32 @@ from decimal import ROUND_HALF_UP, Decimal
 from pincite.domain.documents import Box, Cell
 
 CURRENCY_SIGNS = {"$": "USD", "US$": "USD", "A$": "AUD", "C$": "CAD", "HK$": "HKD", "S$": "SGD", "NZ$": "NZD"}
-CURRENCY_SIGNS |= {"€": "EUR", "£": "GBP", "¥": "CNY/JPY", "₹": "INR"}
-CURRENCY_CODES = ("USD", "EUR", "GBP", "CHF", "JPY", "CNY", "RMB", "AUD", "CAD", "HKD", "SGD", "INR", "SEK", "NOK")
+CURRENCY_SIGNS |= {"€": "EUR", "£": "GBP", "¥": "CNY/JPY", "₹": "INR", "₩": "KRW", "₪": "ILS", "₽": "RUB", "₺": "TRY"}
+CURRENCY_SIGNS |= {"AU$": "AUD", "CA$": "CAD", "CDN$": "CAD", "SG$": "SGD", "R$": "BRL", "MX$": "MXN", "NT$": "TWD"}
+CURRENCY_SIGNS |= {"CN¥": "CNY", "JP¥": "JPY", "₦": "NGN", "₱": "PHP", "฿": "THB", "₫": "VND", "₴": "UAH"}
+CURRENCY_CODES = (
+    *"USD EUR GBP CHF JPY CNY RMB AUD CAD HKD SGD INR SEK NOK".split(),
+    *"NZD DKK PLN ZAR BRL MXN KRW AED SAR ILS TWD CZK HUF THB MYR IDR NGN".split(),
+)
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 DASHES = "-‐‑‒–—―−"
 
-SIGN = r"(?:US|A|C|HK|S|NZ)?\$|[€£¥₹]"
+SIGN = r"(?:(?<![A-Z])(?:US|AU?|CA?|CDN|HK|SG?|NZ|R|MX|NT))?\$|(?:CN|JP)?¥|[€£₹₩₪₽₺₦₱฿₫₴]"
 DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+"
+_SUFFIX_SCALES = SCALES | {"k": 10**3, "m": 10**6, "mn": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
+_SUFFIX_SCALES |= dict.fromkeys(["lakh", "lakhs", "lacs"], 10**5) | dict.fromkeys(["crore", "crores"], 10**7)
+_MARKS = r"(?:\s*(?:\(\w{1,3}\)|[*†‡⁰¹²³⁴-⁹ᵃᵇᶜᵈ]+),?)"
 _CELL = re.compile(
     rf"""(?P<before>[{DASHES}(+]?)\s*(?P<sign>{SIGN})?\s*(?P<inner>[{DASHES}(+]?)\s*
     (?P<digits>{DIGITS})\s*(?P<percent>%?)\s*(?P<close>\)?)\s*(?P<percent_after>%?)
-    (?:\s*(?P<suffix>(?:thousand|[mb]illion|bn|m|x|bps|pts?|cents|years?|days?)\b))?
-    (?:\s*(?:\(\w{{1,2}}\)|[*†‡¹²³⁴⁵]+),?)*""",
+    (?:\s*(?P<suffix>(?:thousand|[mb]illion|lakhs?|lacs|crores?|[bmt]n|[mk]|x|p|bps|pts?|cents|years?|days?
+    |(?(sign)(?:[KMB]|MM|B[Nn]|mm)|(?:(?<=\.\d)|(?<=\.\d\d))[KMB]))\b)\)?)?{_MARKS}*""",
     re.VERBOSE,
 )
+_MARKED = re.compile(rf"(.*?[\d%)€]){_MARKS}+")
+_THOUSANDS_HEADER = re.compile(rf"\(?(?:{SIGN}|[A-Z]{{3}}) ?['’]?000\)?")
 _NIL = re.compile(rf"(?P<sign>{SIGN})?\s*(?:[{DASHES}]{{1,3}}|[Nn]il)\s*(?P<percent>%?)")
-_LOCAL_CURRENCY = rf"{SIGN}|￥|{'|'.join(CURRENCY_CODES)}"
+_LOCAL_CURRENCY = rf"{SIGN}|￥|Rs\.?|zł|Kč|kr\.?|{'|'.join(CURRENCY_CODES)}"
 _LOCAL_CELL = re.compile(
     rf"""(?P<before>[{DASHES}(（+]?)\s*(?P<sign>{_LOCAL_CURRENCY})?\s*(?P<inner>[{DASHES}(（+]?)\s*
     (?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?(?:[Ee][-+]\d{{1,2}})?)(?:[.,][-–](?!\d))?
@@ -37,25 +47,59 @@ _WRITTEN_WITH = {
     for mark, other in (".,", ",.")
 }
 # What is a number wherever it stands. "1 234" and "12-" are numbers only where a cell's edges are known.
-_PLAINLY_LOCAL = re.compile(r"\d,\d\d(?!\d)|\d\.\d{3}[.,]\d|\d['’]\d{3}|\d\.\d\d-$|\d ?(?:[万萬亿億元€％]|[千百]万)")
+_PLAINLY_LOCAL = re.compile(
+    r"\d,\d\d(?!\d)|\d\.\d{3}[.,]\d|\d['’]\d{3}|\d\.\d\d-$|^Rs\.? ?\d"
+    r"|^[A-Z]{3} ?\d+[,.]\d|\d ?(?:[万萬亿億元€％]|[千百]万)"
+)
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _CHINESE_SCALES = {"千": 10**3, "万": 10**4, "萬": 10**4, "百万": 10**6, "千万": 10**7, "亿": 10**8, "億": 10**8}
 _CHINESE_SCALES["万亿"] = 10**12
 _UNIT_NAMES = CURRENCY_SIGNS | {"％": "%", "元": "CNY", "￥": "CNY", "RMB": "CNY"}
-_SUFFIX_SCALES = SCALES | {"m": 10**6, "bn": 10**9}
+_UNIT_NAMES |= {"Rs": "INR", "Rs.": "INR", "zł": "PLN", "Kč": "CZK", "kr.": "kr"}
+MONEY = rf"{SIGN}|\b(?-i:{'|'.join(CURRENCY_CODES)}|Rs\.?)"
+"""A currency's sign or code, as it stands before a scale."""
+WHOLE_UNITS = "in whole units"
+"""What `Table.units` starts with when the figures are not scaled."""
 _SCALE_NOTES = (
-    (10**9, re.compile(r"billions?\b|[$€£] ?bn\b|十亿", re.I)),
+    (10**9, re.compile(rf"billions?\b|(?:{MONEY}) ?['’]?bn?\b|\bMrd\b|\bmilliard|十亿", re.I)),
     (10**8, re.compile(r"亿元")),
-    (10**6, re.compile(r"millions?\b|[$€£] ?(?:m|mm|mn)\b|\b(?:USD|EUR|GBP) ?m\b|百万", re.I)),
+    (10**7, re.compile(rf"\bcrores?\b|(?:{MONEY}) ?(?:in )?cr\b", re.I)),
+    (
+        10**6,
+        re.compile(rf"million(?:s|en)?\b|(?:{MONEY}) ?['’]?m[mn]?\b|\bMio\b|\bM(?:€|EUR|USD|SEK)|百万", re.I),
+    ),
+    (10**5, re.compile(r"\bla(?:kh|c)s?\b", re.I)),
     (10**4, re.compile(r"万元")),
-    (10**3, re.compile(r"thousands?\b|['’$€£] ?000s?\b|\b000['’]?s\b|[$€£]k\b|千元", re.I)),
+    (
+        10**3,
+        re.compile(
+            rf"thousands?\b|(?:['’‘]|{MONEY}) ?000s?\b|\b000['’]?s\b|\(000\)|(?:{MONEY}) ?k\b"
+            r"|\b[kT](?:€|EUR|USD|CHF|SEK)|\bTsd\b|\bmilliers\b|千元",
+            re.I,
+        ),
+    ),
+    (1, re.compile(WHOLE_UNITS)),
 )
-_CURRENCY = re.compile(rf"{SIGN}|\b(?:{'|'.join(CURRENCY_CODES)})\b|(?i:\b(?:euros?|dollars|pounds sterling)\b)")
-_CURRENCY_WORDS = {"eur": "EUR", "dol": "USD", "pou": "GBP", "rmb": "CNY"}
+_CURRENCY_WORDS = {
+    "euro": "EUR",
+    "dollars": "USD",
+    "sterling": "GBP",
+    "of pounds": "GBP",
+    "rupees": "INR",
+    "yen": "JPY",
+}
+_CURRENCY_WORDS |= {"canadian dollars": "CAD", "australian dollars": "AUD", "singapore dollars": "SGD", "euros": "EUR"}
+_CURRENCY_WORDS |= {"hong kong dollars": "HKD", "new zealand dollars": "NZD", "swiss francs": "CHF", "reais": "BRL"}
+_CURRENCY = re.compile(
+    rf"{SIGN}|\b[kTM]?(?P<code>{'|'.join(CURRENCY_CODES)}|Rs)(?:\b|(?=m\b|bn\b|000))"
+    rf"|(?i:\b(?:{'|'.join(_CURRENCY_WORDS)})\b)"
+)
 
 
 def parse_cell(text: str, box: Box | None = None) -> Cell:
     """Type a cell: (1,577) is negative, a dash is zero, and a footnote mark is not a digit."""
+    if text.endswith(("000", "000)")) and _THOUSANDS_HEADER.fullmatch(text):
+        return Cell(text, box=box)
     if found := _CELL.fullmatch(text):
         opened = "(" in (found["before"], found["inner"])
         if opened or not found["close"]:
@@ -72,7 +116,10 @@ def parse_cell(text: str, box: Box | None = None) -> Cell:
 
 
 def _local_parts(text: str) -> re.Match[str] | None:
-    return _LOCAL_CELL.fullmatch(text.translate(_FULL_WIDTH)) if len(text) < 50 else None
+    if len(text) >= 50 or (text.endswith(("000", "000)")) and _THOUSANDS_HEADER.fullmatch(text)):
+        return None
+    text = text.translate(_FULL_WIDTH)
+    return _LOCAL_CELL.fullmatch(text) or ((bare := _MARKED.fullmatch(text)) and _LOCAL_CELL.fullmatch(bare[1]))
 
 
 def decimal_marks(text: str) -> str:
@@ -100,7 +147,7 @@ def own_scale(cell_text: str) -> int | None:
     found = _CELL.fullmatch(cell_text)
     if not found and (local := _local_parts(cell_text)):
         return _CHINESE_SCALES.get(local["scale"])
-    return _SUFFIX_SCALES.get(found["suffix"]) if found else None
+    return _SUFFIX_SCALES.get((found["suffix"] or "").lower()) if found else None
 
 
 def scale_named(text: str) -> int | None:
@@ -113,7 +160,8 @@ def currency_named(text: str) -> str:
     found = _CURRENCY.search(text)
     if not found:
         return ""
-    return CURRENCY_SIGNS.get(found[0]) or _CURRENCY_WORDS.get(found[0][:3].lower(), found[0])
+    name = found["code"] or found[0]
+    return _UNIT_NAMES.get(name) or _CURRENCY_WORDS.get(name.lower(), name)
 
 
 def numbers_in(text: str) -> set[Decimal]:

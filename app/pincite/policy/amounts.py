@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pincite.domain.documents import Cell, Table
 from pincite.domain.numbers import CURRENCY_CODES, SIGN
 
-_CODES = "|".join((*CURRENCY_CODES, "NZD", "DKK", "PLN", "ZAR", "BRL", "MXN", "KRW", "AED", r"Rs\.?", "人民币"))
-_BEFORE = rf"(?:{SIGN}|[₩₽₪₺]|(?<![A-Za-z])(?:{_CODES}))"
+_CODES = "|".join((*CURRENCY_CODES, r"Rs\.?", "人民币"))
+_BEFORE = rf"(?:{SIGN}|(?<![A-Za-z])(?:{_CODES}))"
 _NAMES = (
     r"(?i:(?:US |U\.S\. |United States |Swiss )?"
     r"(?:dollars?|euros?|pounds?|sterling|francs?|yen|yuan|rupees?|cents?|pence))"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import re2
 from msgspec.structs import replace
 
-from pincite.domain.documents import Block, Box, Card, Cell, OutlineEntry, Page, Row, Table
+from pincite.domain.documents import Block, Box, Card, Cell, OutlineEntry, Page, Table
 from pincite.domain.errors import PolicyError
 from pincite.domain.rights import REDACTED, TEXT_CLASSES
 from pincite.policy.targets import fold
@@ -145,7 +145,9 @@ class Redactor:
                     spans += self._spans_under(column, cell.text, classes)
                     spans += self._spans_under(row.label, cell.text, classes)
                 cells.append(Cell(_blanked(cell.text, spans), box=cell.box) if spans else cell)
-            rows.append(Row(label, tuple(cells), tuple(self.text(parent, classes) for parent in row.parents)))
+            parents = tuple(self.text(parent, classes) for parent in row.parents)
+            marks = row.marks if label == row.label else ()
+            rows.append(replace(row, label=label, cells=tuple(cells), parents=parents, marks=marks))
         title, units = self.text(table.title, classes), self.text(table.units, classes)
         return replace(table, title=title, units=units, corner=corner, columns=tuple(columns), rows=tuple(rows))
 

@@ -6,13 +6,14 @@ from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers.cards.card import make_card
 from pincite.readers.formats import SPREADSHEETS, format_of, read_as
+from pincite.readers.layout.hyphens import with_whole_words
 from pincite.readers.layout.structure import mark_margins, outline_from_headings
 from pincite.readers.notices import pages_named
 from pincite.readers.options import Options
 from pincite.readers.tables.context import with_context
 from pincite.readers.tables.decimal_marks import with_decimal_commas
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise this when reading improves: `add` then reads unchanged files again."""
 
 _WITH_MARGINS = ("pdf", "image", "html", "text")
@@ -29,6 +30,7 @@ def read_file(path: Path, options: Options | None = None) -> Content:
     if kind in SPREADSHEETS:
         card = make_card(pages[:_PAGES_FOR_A_SHEET_CARD], path.stem)
         return Content(content.pages, content.outline, card, content.notices)
+    pages = with_whole_words(pages)
     pages = with_context(with_decimal_commas(mark_margins(pages) if kind in _WITH_MARGINS else pages))
     # A handful of bookmarks in a long document is a list of attachments, not an outline.
     has_outline = len(content.outline) > len(pages) / 25

@@ -8,7 +8,7 @@ from datetime import date
 from pincite.domain.documents import Block, Card, Page
 from pincite.domain.periods import DATE, MONTH, ORDINAL, ORDINALS, YEAR, find_date, fiscal_year_ending, parse_period
 from pincite.domain.text import shorten
-from pincite.readers.cards.parties import contract_parties, issuer, most_named, registrant, tickers
+from pincite.readers.cards.parties import contract_parties, issuer, most_named, registrant, reporting_company, tickers
 
 _FORMS = {"10-K": "annual report", "20-F": "annual report", "40-F": "annual report", "10-Q": "quarterly report"}
 _FORMS |= {"8-K": "current report", "6-K": "current report"}
@@ -21,14 +21,31 @@ _RESULTS = re.compile(r"\b(?:reports?|announces?|delivers|posts)\b[^.]{0,120}\b(
 _QUARTER = re.compile(rf"\b({ORDINAL})[ -]quarter|\bQ([1-4])\b", re.I)
 _WHOLE_YEAR = re.compile(rf"full[ -]year|fiscal (?:year )?{YEAR} results|year[ -]end", re.I)
 _CONTRACT = re.compile(r"\b(?:agreement|contract|lease|deed|addendum|amendment|indenture)\b|合同|协议", re.I)
+_CONTRACT_NAME = re.compile(r"covenant|terms|licen[cs]e|guarant|undertaking|order|letter|note|disclosure", re.I)
 _AMENDS = re.compile(r"\b(?:amendment|addendum|amended and restated|restated|restatement|corrected)\b|补充协议", re.I)
 _KINDS = (
-    ("annual report", re.compile(r"annual report|annual accounts|年度报告", re.I)),
+    (
+        "annual report",
+        re.compile(
+            r"annual report|annual (?:accounts|financial)|(?:report and|statutory) (?:accounts|financial)|年度报告",
+            re.I,
+        ),
+    ),
     ("quarterly report", re.compile(r"quarterly report|interim report|half[ -]year(?:ly)? report|季度报告", re.I)),
     ("contract", _CONTRACT),
     ("handbook", re.compile(r"\b(?:handbook|manual|policy|guidelines)\b|手册", re.I)),
 )
-_NOT_A_TITLE = re.compile(r"(?:exhibit|ex-|page|source:|confidential|execution|table of|draft|\W*\d|\[)", re.I)
+_NOT_A_TITLE = re.compile(
+    r"exhibit|ex-|page|source:|confidential(?!ity|\W+(?:&|and|disclosure|information) )|execution|table of"
+    r"|draft|\W*\d|[\[(•\uf0b7]"
+    r"|[\W_]*$|[\W_]{4}|(?:article|section|clause|part|appendix|annex|schedule|attachment) \W?[\dIVXA-Z]{1,4}\W*$"
+    r"|(?:recitals?|witnesseth|background|whereas|now,? therefore|preamble|definitions|between|in consideration)\b"
+    rf"|{DATE}$|(?:to|from|dear)\b[: ]",
+    re.I,
+)
+_OWN_NAME = re.compile(
+    r"\b(?i:this) ((?:[A-Z][\w-]*,? (?:and |& |of )?){1,7}(?:Agreement|AGREEMENT|Contract|Lease|LEASE))\b"
+)
 
 
 def make_card(pages: Sequence[Page], file_stem: str) -> Card:
@@ -40,22 +57,30 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
     opening = "\n".join(block.text for block in blocks)[:6000]
     if _RESULTS.search(opening[:1200].replace("\n", " ")) and not _CONTRACT.search(opening[:300]):
         return _release_card(pages, opening)
-    title = _title(blocks) or file_stem
+    named = _title(blocks)
+    title = named or file_stem
     kind = next((kind for kind, pattern in _KINDS if pattern.search(title)), "document")
     if kind == "document" and re.search(r"\bthis (?:\w+ ){0,4}agreement\b", opening, re.I):
         kind = "contract"
     amends = bool(_AMENDS.search(title))
     if kind == "contract":
         parties, aliases = contract_parties(opening)
+        is_sentence = title.endswith((".", ":", ";")) and sum(word.islower() for word in title.split()) > 3
+        if (is_sentence or not _CONTRACT.search(named)) and (own_name := _OWN_NAME.search(opening[:2500])):
+            title = own_name[1]
+        elif is_sentence or not any(pattern.search(title) for pattern in (_CONTRACT, _CONTRACT_NAME)):
+            title = file_stem
         return Card(title, kind, parties, aliases, period_end=find_date(opening), amends=amends)
     end = _reported_period(opening) or find_date(opening[:600])
     titled = parse_period(" ".join(block.text for block in blocks[:4] if len(block.text) < 120))
     year = titled.year or _year_of(end)
-    if kind == "annual report":
-        year = _statement_year(pages, end) or year
     company = issuer(opening)
-    if kind.endswith("report") and company not in title:
-        title = f"{company} {title}"
+    if kind == "annual report":
+        end = _statement_end(pages) or end
+        year = _statement_year(pages, end) or year or _year_of(end)
+        company = reporting_company(pages, company)
+    if kind.endswith("report") and company.lower() not in title.lower():
+        title = f"{company} {re.sub(r'(?i)^.* (?:plc|limited|ltd) ', '', title)}"
     return Card(title, kind, (company,) if company else (), tickers(pages[:3]), "", end, year, titled.quarter, amends)
 
 
@@ -106,10 +131,11 @@ def _year_of(end: date | None) -> int | None:
 
 
 def _title(blocks: list[Block]) -> str:
-    short = [b.text for b in blocks[:14] if not b.table and 3 < len(b.text) < 140 and not _NOT_A_TITLE.match(b.text)]
+    texts = (block.text for block in blocks[:14] if not block.table and 3 < len(block.text) < 140)
+    short = [text for text in texts if not _NOT_A_TITLE.match(text)]
     headings = {block.text for block in blocks[:14] if block.kind != "paragraph"}
     named = (text for text in short if text in headings and any(pattern.search(text) for _, pattern in _KINDS))
-    return next(named, short[0] if short else "")
+    return re.sub(r"(?i)(?:[ _]+|(?: by and)? between)$", "", next(named, short[0] if short else ""))
 
 
 def _reported_period(text: str) -> date | None:
@@ -125,6 +151,14 @@ def _statement_columns(pages: Sequence[Page], statement: str) -> tuple[str, ...]
 def _latest_column_date(pages: Sequence[Page]) -> date | None:
     columns = (column for page in pages for table in page.tables if table.statement for column in table.columns)
     return max(filter(None, map(find_date, columns)), default=None)
+
+
+def _statement_end(pages: Sequence[Page]) -> date | None:
+    """The latest date over the first of the statements that has one."""
+    for table in (table for page in pages for table in page.tables if table.statement):
+        if dates := list(filter(None, map(find_date, (*table.columns, table.title[-60:], table.corner)))):
+            return max(dates)
+    return None
 
 
 def _statement_year(pages: Sequence[Page], end: date | None) -> int | None:

@@ -15,7 +15,7 @@ _COMPANY = re.compile(
     rf"\b{_NAME_WORD}(?: (?:{_NAME_WORD}|&|of)){{0,5}}?,? (?:{_SUFFIX})\b(?!-)(?:\.?,? (?:{_SUFFIX})\b)?\.?"
 )
 _CHINESE_COMPANY = re.compile(r"[\u4e00-\u9fff（）()]{2,20}?(?:股份)?有限(?:责任)?公司")
-_PREAMBLE = re.compile(r"^(?:.*\b(?:between|among|by|agreement|\d{4})\b,? +)?(?:(?:and|the) +)?", re.I)
+_PREAMBLE = re.compile(r"^(?:.*\b(?:between|among|by|agreement|\d{4})\b,? +)?(?:(?:and|the|of) +)?", re.I)
 _GENERIC = re.compile(
     r"\b(?:the|this|a|an|our|each|such|delaware|limited|public|investment|joint venture|including)\b ?", re.I
 )
@@ -25,8 +25,21 @@ _ROLES = re.compile(
     r"|consultant|contractor|agent|bank|fund|trust|landlord|tenant|lender|borrower|provider|owner|sponsor|.* date)",
     re.I,
 )
+_ADDRESSED = re.compile(
+    r"(?i:auditors?['’]?s?['’]? report\s+to the members of)\s+([^\n.]{3,70}? (?i:plc|limited|ltd|llp))\b"
+)
 _EXACT_NAME = re.compile(r"\(?exact name of (?:each |the )?registrants?", re.I)
-_COVER_NOISE = re.compile(r"commission file|file n(?:o|umber)|^[\W\d_]*$|transition|^or$|\bform \d|telephone", re.I)
+_COVER_NOISE = re.compile(
+    r"commission file|file n(?:o|umber)|^[\W\d_]*$|transition|^or$|\bform \d|telephone|^\(.*\)$|mark one|[☐☒☑]"
+    r"|pursuant to|(?:year|period) ended|washington|exchange (?:act|commission)",
+    re.I,
+)
+_PLACES = "delaware|nevada|florida|new york|california|texas|maryland|ohio|illinois|new jersey|washington|colorado|utah"
+_NO_NAME = re.compile(
+    rf"(?:{_PLACES}|liability|group|technology|parent|holding|private|insert|contracting|declaration of) \w+\.?"
+    r"|(?:name|responsibilities|obligations|employees) of .*|both parties .*",
+    re.I,
+)
 _LISTING = re.compile(r"\((?i:NYSE|NASDAQ|ASX|LSE|TSX|HKEX)[\w ]{0,16}: ?([A-Z]{1,5})\b")
 _SYMBOL = re.compile(r"symbols?(?: of| for [\w .’]{1,30})?(?: is)?[: ]+[\"“'‘(]?([A-Z]{1,5})\b")
 _COVER_SYMBOL = re.compile(
@@ -50,14 +63,37 @@ def registrant(cover: Page) -> str:
 def _companies(text: str) -> list[tuple[str, int]]:
     """Each company name, with the position where it ends."""
     found = [(_PREAMBLE.sub("", match[0]), match.end()) for match in _COMPANY.finditer(text)]
-    found += [(match[0], match.end()) for match in _CHINESE_COMPANY.finditer(text)]
-    return [(name, end) for name, end in found if not re.fullmatch(rf"(?:{_SUFFIX})?\.?", _GENERIC.sub("", name))]
+    found += [(match[0].lstrip("(（"), match.end()) for match in _CHINESE_COMPANY.finditer(text)]
+    return [(name, end) for name, end in found if _is_a_name(name)]
+
+
+def _is_a_name(name: str) -> bool:
+    return not (re.fullmatch(rf"(?:{_SUFFIX})?\.?", _GENERIC.sub("", name)) or _NO_NAME.fullmatch(name))
 
 
 def most_named(pages: Sequence[Page]) -> str:
     """For a cover that shows the name only as a logo."""
     mentions = Counter(name.rstrip(".") for page in pages for name, _ in _companies(page.text))
     return mentions.most_common(1)[0][0] if mentions else ""
+
+
+def reporting_company(pages: Sequence[Page], named_first: str) -> str:
+    """A report may show its name only as a logo at first, but its auditor addresses the members by it."""
+    for page in pages:
+        if "members of" in (text := page.text).lower() and (found := _ADDRESSED.search(text)):
+            return found[1]
+    return _in_full(named_first or most_named(pages), pages)
+
+
+def _in_full(name: str, pages: Sequence[Page]) -> str:
+    """With the words that nearly always come before it, as a brand in small letters does."""
+    text = " ".join(" ".join(page.text for page in pages).split())
+    while name and (before := Counter(re.findall(rf"(\S+) {re.escape(name)}", text))):
+        word, count = before.most_common(1)[0]
+        if count < max(5, 0.8 * before.total()) or not word.isalpha() or word.lower() in ("of", "the", "for", "by"):
+            break
+        name = f"{word} {name}"
+    return name
 
 
 def issuer(opening: str) -> str:

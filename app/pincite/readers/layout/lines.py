@@ -1,5 +1,6 @@
 """Rebuild lines from positioned words, and put columns of text in reading order."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
@@ -13,6 +14,9 @@ Word = tuple[float, float, float, float, str]
 _CELL_GAP = 0.7
 _KERNING_GAP = 0.07
 _SAME_LINE = 0.45
+_NARROWEST_SPACE = 0.16
+_CUT_FIGURE = re.compile(r"\W*[\d,]*\d(?:\. \d+|, \d{3}(?:[.,]\d+)*| \.\d+| ,\d{3}(?:[.,]\d+)*| [.,])\W*")
+_GROUPED_TO_THE_POINT = re.compile(r"\W*\d{1,3}(?:,\d{3})+\. \d\d?\W*")
 
 
 class Segment(NamedTuple):
@@ -81,6 +85,10 @@ def split_at_gaps(words: list[Word], height: float, gap: float = _CELL_GAP) -> l
         if space > wide:
             segments.append(_segment(current))
             current = [word]
+        elif (
+            last[4][-1] in "0123456789.," and word[4][0] in "0123456789.," and _is_one_figure(last, word, words, height)
+        ):
+            word = current[-1] = (last[0], last[1], word[2], last[3], last[4] + word[4])
         elif space >= tight:
             current.append(word)
         elif word[4] == last[4] and word[0] - last[0] < wide / 4 < last[2] - word[0]:
@@ -91,6 +99,20 @@ def split_at_gaps(words: list[Word], height: float, gap: float = _CELL_GAP) -> l
             current.append(word)
         last = word
     return [*segments, _segment(current)]
+
+
+def _is_one_figure(first: Word, second: Word, line: list[Word], height: float) -> bool:
+    """Bold figures are often set in pieces, with a little too much room around the point."""
+    text = f"{first[4]} {second[4]}"
+    if not _CUT_FIGURE.fullmatch(text):
+        return False
+    # A full space may end a sentence, but no sentence ends a line, or a cell, with one bare digit.
+    is_last = not any(word[0] - second[0] > 0 and word[0] - second[2] < _CELL_GAP * height for word in line)
+    is_cell = is_last and not any(
+        word[0] < first[0] and first[0] - word[2] < _CELL_GAP * height and word[4][-1].isalpha() for word in line
+    )
+    is_cut_at_point = ". " in text and (is_cell or (is_last and bool(_GROUPED_TO_THE_POINT.fullmatch(text))))
+    return second[0] - first[2] < _NARROWEST_SPACE * height or is_cut_at_point
 
 
 def _segment(words: list[Word]) -> Segment:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from pincite.domain.documents import Block, Cell
+from pincite.domain.documents import Block, Box, Cell
+from pincite.readers.layout.line_numbers import without_line_numbers
 from pincite.readers.layout.lines import Line, Word, box_around, build_lines, reading_order
-from pincite.readers.layout.paragraphs import build_paragraphs
+from pincite.readers.layout.paragraphs import build_paragraphs, join_lines
 from pincite.readers.layout.table_headers import Span, column_headers
 from pincite.readers.layout.table_lines import TableLine, Value, split_line
-from pincite.readers.tables.context import is_caption
+from pincite.readers.tables.context import is_caption, units_note
 from pincite.readers.tables.rows import DraftRow, table_block
 
 _MOST_LINES_WITHOUT_FIGURES = 8
@@ -18,7 +19,8 @@ _UNFINISHED = re.compile(r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|by|the|w
 
 
 def page_blocks(words: Iterable[Word], page_width: float) -> list[Block]:
-    return [block for region in reading_order(build_lines(words), page_width) for block in _region_blocks(region)]
+    lines = without_line_numbers(build_lines(words))
+    return [block for region in reading_order(lines, page_width) for block in _region_blocks(region)]
 
 
 def _region_blocks(lines: list[Line]) -> list[Block]:
@@ -36,10 +38,25 @@ def _region_blocks(lines: list[Line]) -> list[Block]:
         if end - index > 1 or (top < body and len(columns) > 1) or len(columns) > 2:
             blocks += build_paragraphs(lines[done:top], right_margin)
             headers, corner = column_headers(lines[top:body], columns)
-            blocks.append(table_block(headers, _rows(split[body:end], columns), corner, box_around(lines[top:end])))
+            blocks += _tables(headers, _rows(split[body:end], columns), corner, box_around(lines[top:end]))
             done = end
         index = end
     return blocks + build_paragraphs(lines[done:], right_margin)
+
+
+def _tables(headers: list[str], rows: list[DraftRow], corner: str, box: Box) -> list[Block]:
+    """A row of scales, as where "Number" gives way to "£000", starts a table under the same periods."""
+    for place, row in enumerate(rows[1:-1], 1):
+        if len(row.cells) > 1 and all(cell.number is None and units_note(cell.text) for cell in row.cells):
+            rescaled = [
+                f"{header.removesuffix(units_note(header) or 'Number').strip()} {cell.text}".strip()
+                for header, cell in zip(headers, row.cells, strict=True)
+            ]
+            return [
+                table_block(headers, rows[:place], corner, box),
+                *_tables(rescaled, rows[place + 1 :], row.label, box),
+            ]
+    return [table_block(headers, rows, corner, box)]
 
 
 def _body_end(lines: list[TableLine], first: int) -> int:
@@ -142,9 +159,9 @@ def _rows(lines: list[TableLine], columns: list[Span]) -> list[DraftRow]:
     for above, line in pairwise(lines):
         cells = _cells(line.values, columns)
         if not rows[-1].cells and _starts_label(above, line, columns[0][0]):
-            rows[-1] = DraftRow(f"{rows[-1].label} {line.label}".strip(), cells, rows[-1].indent)
+            rows[-1] = DraftRow(join_lines([rows[-1].label, line.label]).strip(), cells, rows[-1].indent)
         elif rows[-1].cells and _ends_label(above, line):
-            rows[-1] = rows[-1]._replace(label=f"{rows[-1].label} {line.label}".strip())
+            rows[-1] = rows[-1]._replace(label=join_lines([rows[-1].label, line.label]).strip())
         else:
             rows.append(DraftRow(line.label, cells, line.line.left))
     return rows

@@ -5,12 +5,16 @@ from itertools import pairwise
 from statistics import median_low
 
 from pincite.domain.documents import Block, Box
+from pincite.readers.layout.hyphens import BREAK
 from pincite.readers.layout.lines import Line, box_around
 
-_BULLET = re.compile(r"[•●▪◦·■§\uf0b7]")
+_BULLET = re.compile(r"[•●▪◦·■§\uf0b7☒☐]")
 _NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*\.?|\([a-z]{1,4}\)|(?i:section|article|item|note) [\dIVX]+[\w.]*) +[A-Z\"“]")
 _SMALL_WORDS = frozenset(["and", "the", "for", "from", "with", "per", "not", "are", "that", "about", "over", "into"])
 _CHINESE_HEADING = re.compile(r"(?:第[一二三四五六七八九十百\d]+[章节条]|[一二三四五六七八九十]+、)[^。；]{0,30}")
+# "pre- and post-closing" has a hyphen that joins nothing.
+_BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)\n(?!(?:and|or|to|und|oder)\b)(?=[a-zà-ÿ]|(?<=[A-Z]-\n)[A-Z]{2})")
+_BROKEN_COMPOUND = re.compile(r"-(?<=\w-)\n(?!(?:and|or|to|und|oder)\b)(?=\w)")
 _UNSPACED = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
 
 
@@ -26,7 +30,10 @@ def is_heading(text: str) -> bool:
 
 
 def join_lines(lines: list[str]) -> str:
-    return _UNSPACED.sub("", "\n".join(lines)).replace("\n", " ")
+    text = "\n".join(lines)
+    if "-\n" in text:
+        text = _BROKEN_COMPOUND.sub("-", _BROKEN_WORD.sub(BREAK, text))
+    return (text if text.isascii() else _UNSPACED.sub("", text)).replace("\n", " ")
 
 
 def text_block(text: str, box: Box | None = None) -> Block:

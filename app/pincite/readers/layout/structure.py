@@ -25,9 +25,11 @@ def mark_margins(pages: Sequence[Page]) -> list[Page]:
     marked = []
     for page in pages:
         blocks, label = list(page.blocks), page.label
-        for index in _edges(page):
+        edges = _edges(page)
+        last = sum(block.kind != "margin" for block in blocks) - 1
+        for index in edges:
             block = blocks[index]
-            number = _PAGE_LABEL.fullmatch(block.text) if index in (0, len(blocks) - 1) and len(pages) > 1 else None
+            number = _PAGE_LABEL.fullmatch(block.text) if index in (0, last) and len(pages) > 1 else None
             if number or (repeats[_shape(block)] >= threshold and not block.text.endswith(".")):
                 blocks[index] = replace(block, kind="margin")
             if number and not page.label:
@@ -37,7 +39,8 @@ def mark_margins(pages: Sequence[Page]) -> list[Page]:
 
 
 def _edges(page: Page) -> list[int]:
-    count = len(page.blocks)
+    """Watermarks and sideways margins come last, and are known already."""
+    count = sum(block.kind != "margin" for block in page.blocks)
     edges = sorted({0, 1, count - 2, count - 1} & set(range(count)))
     return [index for index in edges if not page.blocks[index].table and len(page.blocks[index].text) < 140]
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from pincite.domain.periods import MONTH, YEAR
 from pincite.readers.layout.lines import Line, Segment, split_at_gaps
+from pincite.readers.layout.paragraphs import join_lines
 
 Span = tuple[float, float]
 
@@ -25,7 +26,7 @@ def column_headers(lines: list[Line], columns: list[Span]) -> tuple[list[str], s
         over = [part for segment in over for part in _separate(segment, zones, lowest=not any(headers))]
         for segment, covered in zip(over, _spans(over, zones, headers), strict=True):
             for column in covered:
-                headers[column] = f"{segment.text} {headers[column]}".strip()
+                headers[column] = join_lines([segment.text, headers[column]]).strip()
     return headers, " ".join(corner)
 
 

@@ -8,9 +8,10 @@ from pincite.domain.numbers import CURRENCY_SIGNS, DASHES, SIGN, parse_cell
 from pincite.readers.layout.lines import Line, Segment, Word
 from pincite.readers.tables.rows import is_figure
 
-_NUMERIC_WORD = re.compile(rf"[{DASHES}(+]?(?:{SIGN})?[{DASHES}(+]?[\d,.]*%?\)?%?(?:{SIGN})?(?:\(\w\))*\**")
+_NUMERIC_WORD = re.compile(rf"[{DASHES}(+]?(?:{SIGN})?[{DASHES}(+]?[\d,.]*%?\)?%?(?:{SIGN})?(?:\(\w\w?\))*[*⁰¹²³⁴-⁹]*")
 _MARK = re.compile(r"(?:\([a-h]\),?|[*†‡]+)+")
 _LEADER = re.compile(r"[.…_]+")
+_BULLETS = frozenset(["-", "--", "–", "—", "•"])
 _CLOSERS = frozenset(["%", ")", ")%", "%)"])
 
 
@@ -32,6 +33,8 @@ def split_line(line: Line) -> TableLine:
     segments = line.segments
     if len(segments) == 1 and ". ." not in segments[0].text and "..." not in segments[0].text:
         return TableLine(line, segments[0].text, line.right, [], False)
+    if len(segments) > 2 and segments[0].text in _BULLETS and segments[1].text[0].isalpha():
+        segments = segments[1:]
     label, tail = _label_and_tail(segments[0])
     groups = _value_groups(tail, segments[1:], line.height)
     values = [value for group in groups if (value := _value(group, line))]

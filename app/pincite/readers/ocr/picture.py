@@ -29,8 +29,13 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
     upright, transform = _rotated(image, _tilt(image))
     quads = find_lines(upright, _READING_SIDE)
     lines = [(quad, line) for quad in quads if _confidence(line := _read_line(upright, quad)) >= _LEAST_LINE_CONFIDENCE]
+    # A watermark or a rubber stamp runs at a slant.
+    stamps = [
+        Block(scrub("".join(c.text for c in line)).strip(), "margin") for quad, line in lines if _is_slanted(quad)
+    ]
+    lines = [(quad, line) for quad, line in lines if not _is_slanted(quad)]
     if not lines:
-        return Page(number, ocr=True)
+        return Page(number, tuple(stamps), ocr=True)
     usual_height = median(_size(quad)[1] for quad, _ in lines)
     words, doubts = [], []
     for quad, line in lines:
@@ -42,7 +47,12 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
             doubts += [word] if _is_doubtful(text, characters) else []
     back = cv2.invertAffineTransform(transform) * [1, 1, points_per_pixel]
     blocks = (_with_doubts(block, doubts) for block in page_blocks(words, upright.shape[1] * points_per_pixel))
-    return Page(number, tuple(with_boxes(block, lambda box: _moved(box, back)) for block in blocks), ocr=True)
+    return Page(number, (*(with_boxes(block, lambda box: _moved(box, back)) for block in blocks), *stamps), ocr=True)
+
+
+def _is_slanted(quad: Quad) -> bool:
+    (width, height), (across, down) = _size(quad), quad[1] - quad[0]
+    return width > 2 * height and abs(float(down)) > 0.2 * abs(float(across))
 
 
 def _size(quad: Quad) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """Read a PDF from its words and their positions, and by OCR where it has no words to trust."""
 
 import re
-from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -12,21 +11,38 @@ from pincite.domain.documents import Block, Box, Content, OutlineEntry, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
+from pincite.readers.layout.direction import RIGHT_TO_LEFT, in_reading_order, runs_right_to_left
+from pincite.readers.layout.hyphens import BREAK
 from pincite.readers.layout.lines import Word
+from pincite.readers.layout.page import page_blocks
 from pincite.readers.layout.placement import with_boxes
 from pincite.readers.notices import pages_named
 from pincite.readers.options import Options
-from pincite.readers.pdf.hidden import SKETCH_ZOOM, Picture, may_hide_text, visible_words
+from pincite.readers.pdf.forms import page_notes, with_comments
+from pincite.readers.pdf.hidden import SKETCH_ZOOM, Picture, Sight, may_hide_text
 from pincite.readers.pdf.marks import Marks, page_marks
+from pincite.readers.pdf.repair import is_cut_short
 from pincite.readers.pdf.rules import ruled_grids, with_ruled_tables
-from pincite.readers.pdf.scans import Pictures, is_garbage, is_mostly_picture, is_poor_ocr, may_be_a_scan, survey
+from pincite.readers.pdf.scans import (
+    Pictures,
+    is_garbage,
+    is_mostly_picture,
+    is_poor_ocr,
+    legend_around_a_scan,
+    may_be_a_scan,
+    survey,
+)
+from pincite.readers.pdf.words import Printed, printed_words
 
 # Without TEXT_PRESERVE_LIGATURES, "ﬁ" comes out as "fi".
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_LAZY_VECTORS
 _OCR_ZOOM = 250 / 72
 _UNREAD_COVER = 0.2
+_INNER_BREAK = re.compile(rf"(?<=[^\W\d]){BREAK}(?=[^\W\d])")
 _PLACES_AN_OBJECT = re.compile(rb"Do(?<=\sDo)\b")
 _PAGES_BETWEEN_SIGNS_OF_LIFE = 500
+_LONGEST_MARGIN = 25
+"""Words. More that run sideways are a table or a passage of their own."""
 
 
 def read_pdf(path: Path, options: Options) -> Content:
@@ -51,7 +67,7 @@ def read_pdf(path: Path, options: Options) -> Content:
 def _admit(document: pymupdf.Document, path: Path, password: str | None) -> None:
     if not document.is_pdf:
         raise UnreadableFileError("it is not a PDF, whatever its name says")
-    if document.is_repaired and b"%%EOF" not in path.read_bytes().rstrip(b"\0 \r\n")[-4096:]:
+    if document.is_repaired and is_cut_short(document, path.read_bytes()):
         raise UnreadableFileError("it is cut short; copy or download it again")
     if document.needs_pass and not (password and document.authenticate(password)):
         raise UnreadableFileError("the password is wrong" if password else "it needs a password (--password-file)")
@@ -64,10 +80,12 @@ class _Reader:
         self._has_labels = has_labels
         self._hiding: list[int] = []
         self._unread: list[int] = []
+        self._struck: list[int] = []
 
     def notices(self) -> list[str]:
         messages = (
             (self._hiding, "Hidden text (white, invisible, tiny or blacked out) is left out on {}."),
+            (self._struck, "Struck-through text is left out on {}."),
             (self._unread, "Text in large pictures is not read on {}; `add --ocr` reads it."),
         )
         return [message.format(pages_named(pages)) for pages, message in messages if pages]
@@ -84,38 +102,51 @@ class _Reader:
         # The page is interpreted once, for its words, its shapes and its picture.
         drawing = source.get_displaylist()
         text = pymupdf.TextPage(drawing.get_textpage(_FLAGS))
-        words: list[Word] = [word[:5] for word in text.extractWORDS()]
-        marks = page_marks(text)
-        marked = [note.rect * source.rotation_matrix for note in source.annots([pymupdf.mupdf.PDF_ANNOT_REDACT])]
+        placed = text.extractWORDS()
+        marks, notes = page_marks(source, text), page_notes(source)
         sketch = cache(lambda: Picture(drawing, SKETCH_ZOOM))
-        pictures = survey(source, sketch()) if may_be_a_scan(sum(pixels), len(words)) else Pictures()
+        pictures = survey(source, sketch()) if may_be_a_scan(sum(pixels), len(placed)) else Pictures()
         is_layer = pictures.has_text_layer
-        is_suspect = bool(marked) or (marks.has_unpainted_text and not is_layer)
-        if is_suspect or ((marks.may_hide_text or pixels) and may_hide_text(drawing, sketch(), words)):
-            kept, found = visible_words(drawing, text, marked, over_a_scan=is_layer)
-            if found:
-                words = kept
-                self._hiding.append(number)
+        is_suspect = bool(notes.redactions) or (marks.has_unpainted_text and not is_layer)
+        sight = None
+        if is_suspect or (
+            (marks.may_hide_text or pixels) and may_hide_text(drawing, sketch(), [w[:5] for w in placed])
+        ):
+            sight = Sight(drawing, notes.redactions, over_a_scan=is_layer)
+        printed = printed_words(text, placed, marks, notes, sight.visible if sight else None)
+        self._hiding += [number] if sight and sight.found_hidden else []
+        words = printed.words
         joined = " ".join([word[4] for word in words])
         is_unusable = is_poor_ocr(joined) if is_layer else is_mostly_picture(pictures, len(words))
-        if self._options.force_ocr or is_unusable or is_garbage(joined):
-            return self._recognise(drawing, number, marked)
-        if pictures.cover > _UNREAD_COVER and not is_layer:
-            self._unread.append(number)
-        if not joined.isprintable():
-            words = [(*word[:4], clean) for word in words if (clean := squeeze(scrub(word[4])))]
-        return Page(number, tuple(_blocks(source, words, _turn(source, text, words), marks)), ocr=is_layer)
+        is_garbled = is_garbage(joined)
+        legend = (
+            [] if is_layer or is_garbled else legend_around_a_scan(pictures, printed.by_turn[0], source.rect.height)
+        )
+        if self._options.force_ocr or is_unusable or is_garbled or legend:
+            blanked = [*notes.redactions, *(pymupdf.Rect(area) for area in (*printed.struck, *(w[:4] for w in legend)))]
+            page = self._recognise(drawing, number, blanked)
+            blocks = _around(list(page.blocks), page_blocks(_cleaned(legend), source.rect.width), source.rect.height)
+        else:
+            self._unread += [number] if pictures.cover > _UNREAD_COVER and not is_layer else []
+            page, blocks = Page(number, ocr=is_layer), _blocks(source, printed, marks, joined)
+        self._struck += [number] if printed.struck else []
+        return replace(page, blocks=tuple(with_comments(blocks, notes.comments) if notes.comments else blocks))
 
-    def _recognise(self, drawing: pymupdf.DisplayList, number: int, marked: list[pymupdf.Rect]) -> Page:
+    def _recognise(self, drawing: pymupdf.DisplayList, number: int, blanked: list[pymupdf.Rect]) -> Page:
         from pincite.readers.ocr.picture import read_picture
 
         picture = Picture(drawing, _OCR_ZOOM)
         picture.pixels = picture.pixels.copy()
-        for area in marked:
+        for area in blanked:
             picture.part(area.x0, area.y0, area.x1, area.y1)[:] = 255
         page = read_picture(picture.pixels, number, 1 / picture.zoom)
         self._options.on_progress()
         return page
+
+
+def _around(body: list[Block], legend: list[Block], height: float) -> list[Block]:
+    head = [block for block in legend if block.box and block.box[1] < height / 2]
+    return [*head, *body, *(block for block in legend if block not in head)]
 
 
 def _picture_sizes(source: pymupdf.Page) -> list[int]:
@@ -124,10 +155,43 @@ def _picture_sizes(source: pymupdf.Page) -> list[int]:
     return sizes if sizes and _PLACES_AN_OBJECT.search(source.read_contents()) else []
 
 
-def _blocks(source: pymupdf.Page, words: list[Word], turn: int, marks: Marks) -> list[Block]:
-    if not turn:
+def _cleaned(words: list[Word]) -> list[Word]:
+    """A soft hyphen inside a word may or may not be printed. Anywhere else it is a hyphen or a minus sign."""
+    cleaned = []
+    for word in words:
+        parts = (scrub(part.replace(BREAK, "-")) for part in _INNER_BREAK.split(word[4]))
+        cleaned += [(*word[:4], clean)] if (clean := squeeze(BREAK.join(parts))) else []
+    return cleaned
+
+
+def _blocks(source: pymupdf.Page, printed: Printed, marks: Marks, text: str) -> list[Block]:
+    """The text that runs the way most of it does, then what runs any other way, then watermarks and stamps."""
+    clean = list if text.isprintable() else _cleaned
+    main, *others = sorted(printed.by_turn, key=lambda turn: -len(printed.by_turn[turn]))
+    words = clean(printed.by_turn[main])
+    if not main and not text.isascii() and RIGHT_TO_LEFT.search(text):
+        blocks = _mixed_direction_blocks(source, words, runs_right_to_left(text))
+    elif main:
+        blocks = _turned_blocks(source, words, main)
+    else:
         grids = ruled_grids(source, source.rotation_matrix) if marks.may_have_grid else []
-        return with_ruled_tables(words, source.rect.width, grids)
+        blocks = with_ruled_tables(words, source.rect.width, grids)
+    for turn in others:
+        words = clean(printed.by_turn[turn])
+        if len(words) > _LONGEST_MARGIN or (words and not turn):
+            aside = _turned_blocks(source, words, turn)
+            blocks = blocks + aside if turn else aside + blocks
+        elif words:
+            blocks.append(_margin(words))
+    return blocks + [_margin(words) for line in printed.overlays if (words := clean(line))]
+
+
+def _margin(words: list[Word]) -> Block:
+    left, top, right, bottom, texts = zip(*words, strict=True)
+    return Block(" ".join(texts), "margin", _moved((min(left), min(top), max(right), max(bottom)), pymupdf.Identity))
+
+
+def _turned_blocks(source: pymupdf.Page, words: list[Word], turn: int) -> list[Block]:
     matrix = pymupdf.Matrix(turn)
     turned = source.rect * matrix
     matrix *= pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0)
@@ -136,18 +200,13 @@ def _blocks(source: pymupdf.Page, words: list[Word], turn: int, marks: Marks) ->
     return [with_boxes(block, lambda box: _moved(box, ~matrix)) for block in blocks]
 
 
-def _turn(source: pymupdf.Page, text: pymupdf.TextPage, words: list[Word]) -> int:
-    """The degrees by which to turn a page whose text runs sideways or upside down, as a wide table's may."""
-    sample = [word for word in words[:: len(words) // 20 + 1] if len(word[4]) > 3]
-    if not source.rotation and 2 * sum(word[3] - word[1] > word[2] - word[0] for word in sample) <= len(sample):
-        return 0
-    lengths: Counter[int] = Counter()
-    for line in (line for block in text.extractDICT()["blocks"] for line in block.get("lines", ())):
-        direction = round(line["dir"][0]), round(line["dir"][1])
-        lengths[{(0, -1): 90, (-1, 0): 180, (0, 1): 270}.get(direction, 0)] += sum(
-            len(s["text"]) for s in line["spans"]
-        )
-    return max(lengths, key=lengths.__getitem__, default=0)
+def _mixed_direction_blocks(source: pymupdf.Page, words: list[Word], is_right_to_left: bool) -> list[Block]:
+    """A right-to-left page is laid out in a mirror, where its labels and indents stand on the left."""
+    width = source.rect.width
+    matrix = pymupdf.Matrix(-1, 0, 0, 1, width, 0) if is_right_to_left else pymupdf.Matrix(1, 1)
+    grids = ruled_grids(source, source.rotation_matrix * matrix)
+    blocks = with_ruled_tables(in_reading_order(words, width if is_right_to_left else None), width, grids)
+    return [with_boxes(block, lambda box: _moved(box, matrix)) for block in blocks]
 
 
 def _moved(box: Box, matrix: pymupdf.Matrix) -> Box:

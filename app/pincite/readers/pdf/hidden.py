@@ -3,15 +3,17 @@
 Three looks, each dearer and rarer than the last: a thumbnail, a strip around the suspects, and every character.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, groupby
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 
+from pincite.domain.documents import Box
 from pincite.readers.layout.lines import Word
+from pincite.readers.pdf.characters import Character
 
 Pixels = NDArray[np.uint8]
 Fate = Literal["seen", "unseen", "blacked out"]
@@ -84,68 +86,70 @@ def _looks_hidden(picture: Picture, word: Word) -> bool:
     )
 
 
-def visible_words(
-    drawing: pymupdf.DisplayList, text: pymupdf.TextPage, marked: Sequence[pymupdf.Rect], *, over_a_scan: bool
-) -> tuple[list[Word], bool]:
-    """The words with hidden text left out, and whether there was any. `marked` areas await redaction."""
-    picture = Picture(drawing, _CLOSE_ZOOM)
-    words: list[Word] = []
-    found = False
-    for line in (line for block in text.extractRAWDICT()["blocks"] for line in block.get("lines", ())):
-        characters = [(character, span) for span in line["spans"] for character in span["chars"]]
-        for is_space, group in groupby(characters, lambda pair: pair[0]["c"].isspace()):
-            if not is_space:
-                pairs = list(group)
-                fates = _fates(picture, pairs, marked, over_a_scan)
-                found |= any(fate != "seen" for fate in fates)
-                words += _pieces([character for character, _ in pairs], fates)
-    return words, found
+class Sight:
+    """Looks at every character of a page. `marked` areas await redaction."""
+
+    def __init__(self, drawing: pymupdf.DisplayList, marked: Sequence[pymupdf.Rect], *, over_a_scan: bool) -> None:
+        self._picture = Picture(drawing, _CLOSE_ZOOM)
+        self._marked = marked
+        self._over_a_scan = over_a_scan
+        self.found_hidden = False
+
+    def visible(self, line: list[Character]) -> list[Character]:
+        """The line with a space for what is unseen, and a bar for what is blacked out."""
+        shown: list[Character] = []
+        for is_space, group in groupby(line, lambda character: character.text.isspace()):
+            word = list(group)
+            fates: list[Fate] = ["seen"] * len(word) if is_space else self._fates(word, line)
+            for fate, pairs in groupby(zip(word, fates, strict=True), lambda pair: pair[1]):
+                run = [character for character, _ in pairs]
+                self.found_hidden |= fate != "seen"
+                shown += run if fate == "seen" else _in_place_of(run, fate)
+        return shown
+
+    def _fates(self, word: list[Character], line: list[Character]) -> list[Fate]:
+        fates = [self._fate(character, line) for character in word]
+        letters = [fate for fate, character in zip(fates, word, strict=True) if character.text.isalnum()]
+        if letters and "seen" not in letters:
+            return [letters[0]] * len(fates)
+        # A comma or a thin letter can miss the place looked at. Hidden text comes in runs.
+        hidden = sum(fate != "seen" for fate in letters)
+        if hidden < 2 and not any(pymupdf.Rect(c.box).intersects(area) for c in word for area in self._marked):
+            return ["seen"] * len(fates)
+        return [
+            fate if character.text.isalnum() or not index else fates[index - 1]
+            for index, (fate, character) in enumerate(zip(fates, word, strict=True))
+        ]
+
+    def _fate(self, character: Character, line: list[Character]) -> Fate:
+        left, top, right, bottom = character.box
+        if any(area.contains(pymupdf.Point((left + right) / 2, (top + bottom) / 2)) for area in self._marked):
+            return "blacked out"
+        width, height = right - left, bottom - top
+        patch = self._picture.part(left + 0.1 * width, top + 0.3 * height, right - 0.1 * width, bottom - 0.25 * height)
+        if not patch.size or width <= 0:
+            return "seen"
+        darkest, lightest = int(patch.min()), int(patch.max())
+        if lightest - darkest < _LEAST_CONTRAST and lightest < _DARK:
+            return "blacked out"
+        if self._over_a_scan:
+            return "seen"
+        style = character.style
+        is_white = min(pymupdf.sRGB_to_rgb(style.colour)) > _WHITE
+        is_white_on_white = is_white and self._is_on_white([other for other in line if other.style is style])
+        is_unseen = not style.alpha or max(height, style.size) < _SMALLEST_HEIGHT or is_white_on_white
+        return "unseen" if is_unseen or lightest - darkest < _LEAST_CONTRAST else "seen"
+
+    def _is_on_white(self, run: list[Character]) -> bool:
+        behind = self._picture.part(*_box_around(run))
+        return bool(behind.size) and float((behind > _WHITE).mean()) > 0.65
 
 
-def _fates(
-    picture: Picture, word: list[tuple[Any, Any]], marked: Sequence[pymupdf.Rect], over_a_scan: bool
-) -> list[Fate]:
-    fates = [_fate(picture, character, span, marked, over_a_scan) for character, span in word]
-    letters = [fate for fate, (character, _) in zip(fates, word, strict=True) if character["c"].isalnum()]
-    if letters and "seen" not in letters:
-        return [letters[0]] * len(fates)
-    # A comma or a thin letter can miss the place looked at. Hidden text comes in runs.
-    hidden = sum(fate != "seen" for fate in letters)
-    if hidden < 2 and not any(pymupdf.Rect(c["bbox"]).intersects(area) for c, _ in word for area in marked):
-        return ["seen"] * len(fates)
-    return [
-        fate if character["c"].isalnum() or not index else fates[index - 1]
-        for index, (fate, (character, _)) in enumerate(zip(fates, word, strict=True))
-    ]
+def _box_around(run: list[Character]) -> Box:
+    left, top, right, bottom = zip(*(character.box for character in run), strict=True)
+    return min(left), min(top), max(right), max(bottom)
 
 
-def _fate(picture: Picture, character: Any, span: Any, marked: Sequence[pymupdf.Rect], over_a_scan: bool) -> Fate:
-    left, top, right, bottom = character["bbox"]
-    if any(area.contains(pymupdf.Point((left + right) / 2, (top + bottom) / 2)) for area in marked):
-        return "blacked out"
-    width, height = right - left, bottom - top
-    patch = picture.part(left + 0.1 * width, top + 0.3 * height, right - 0.1 * width, bottom - 0.25 * height)
-    if not patch.size or width <= 0:
-        return "seen"
-    darkest, lightest = int(patch.min()), int(patch.max())
-    if lightest - darkest < _LEAST_CONTRAST and lightest < _DARK:
-        return "blacked out"
-    if over_a_scan:
-        return "seen"
-    is_white_on_white = min(pymupdf.sRGB_to_rgb(span["color"])) > _WHITE and _is_on_white(picture, span)
-    is_unseen = not span["alpha"] or max(height, span["size"]) < _SMALLEST_HEIGHT or is_white_on_white
-    return "unseen" if is_unseen or lightest - darkest < _LEAST_CONTRAST else "seen"
-
-
-def _is_on_white(picture: Picture, span: Any) -> bool:
-    behind = picture.part(*span["bbox"])
-    return bool(behind.size) and float((behind > _WHITE).mean()) > 0.65
-
-
-def _pieces(characters: list[Any], fates: list[Fate]) -> Iterator[Word]:
-    for fate, group in groupby(zip(characters, fates, strict=True), lambda pair: pair[1]):
-        run = [character for character, _ in group]
-        if fate != "unseen":
-            left, top, right, bottom = zip(*(character["bbox"] for character in run), strict=True)
-            text = "".join(character["c"] for character in run) if fate == "seen" else BLACKED_OUT
-            yield min(left), min(top), max(right), max(bottom), text
+def _in_place_of(run: list[Character], fate: Fate) -> list[Character]:
+    texts = [" "] if fate == "unseen" else [" ", *BLACKED_OUT, " "]
+    return [run[0]._replace(text=text, box=_box_around(run)) for text in texts]

@@ -1,14 +1,17 @@
 """Decide whether a PDF page needs OCR."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pymupdf
 
+from pincite.readers.layout.lines import Word
 from pincite.readers.pdf.hidden import Picture
 
 FEW_WORDS = 40
 """A stamp, a header and a footer."""
+_LEGEND_BAND = 0.22
 _LARGE_PICTURE_PIXELS = 250_000
 _LEAST_OUTLINED_LETTERS = 60
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff\x00-\x08\x0e-\x1f\x80-\x9f]")
@@ -65,6 +68,12 @@ def is_mostly_picture(pictures: Pictures, word_count: int) -> bool:
     if not word_count:
         return pictures.cover > 0.04 or pictures.has_outlined_text
     return word_count < FEW_WORDS and pictures.cover > 0.4
+
+
+def legend_around_a_scan(pictures: Pictures, words: Sequence[Word], height: float) -> list[Word]:
+    """The words of stamps and legends at the head and foot of a scan, if the page has hardly any others."""
+    legend = [word for word in words if word[3] < _LEGEND_BAND * height or word[1] > (1 - _LEGEND_BAND) * height]
+    return legend if pictures.cover > 0.5 and len(words) - len(legend) < FEW_WORDS // 2 else []
 
 
 def is_garbage(text: str) -> bool:

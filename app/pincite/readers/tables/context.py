@@ -2,23 +2,39 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
+from itertools import compress, pairwise
 
 from msgspec.structs import replace
 
 from pincite.domain.documents import Block, Page, Statement, Table
-from pincite.domain.numbers import currency_named
+from pincite.domain.numbers import MONEY, WHOLE_UNITS, currency_named, scale_named
 from pincite.domain.text import sentences, shorten
 
+ASSUMED_WHOLE_UNITS = f"{WHOLE_UNITS}, as no scale is stated"
+
 _UNITS = re.compile(
-    r"""(?:(?:\b(?:dollars|amounts|euros|USD|EUR|GBP)|[$€£])\ +)?(?:(?:and\ )?shares\ )?
-    (?:\b(?<![\d.]\ )(?:in\ +(?:[$€£]\ ?|USD\ |EUR\ )?)?(?:thousands|millions|billions)\b
-    (?!\ of\ (?!dollars|U\.?S|euro|pound|share|(?-i:[A-Z]{3})\b))
-    |(?<=\()(?:in\ )?(?:thousand|million|billion)\b
-    |(?:(?:US|[ACS]|HK)?[$€£]|USD|EUR|GBP)\ ?(?:[mb]illion|m|bn|['’]?000)\b|\b000['’]?s\b
-    |单位[:：]\ ?(?:人民币)?[千万百亿]*元)[^)|:]{0,90}""",
+    rf"""(?:(?:\b(?:dollars|amounts|euros|rupees)|{MONEY})\ +)?(?:(?:and\ )?shares\ )?
+    (?:\b(?<![\d.]\ )(?:in\ +(?:(?:{MONEY})\ ?)?)?(?:thousands|millions|billions|lakhs|lacs|crores)\b
+    (?!\ of\ (?!(?:\w+\ ){{0,2}}(?:dollars|francs|rupees)|U\.?S|euro|pound|share|yen|reais|(?-i:[A-Z]{{3}})\b))
+    |(?:(?<=\()|\bin\ (?:(?:{MONEY})\ ?)?)(?:thousand|million|billion|lakh|crore)\b
+    |(?:{MONEY})\ ?['’‘]?(?:[mb]illion|thousand|lakh|crore|cr|m[mn]?|mio|bn|k|000s?)\b
+    |\b000['’]?s\b|(?<![\d\w])['’‘]000\b
+    |(?<![\d.]\ )(?<!\d)\b(?-i:[kTM](?:€|EUR|USD|CHF|SEK)|(?:Mio|Mrd|Tsd)\b|en\ milli(?:ers|ons|ards))
+    |单位[:：]\ ?(?:人民币)?[千万百亿]*元)[^)|:]{{0,90}}""",
     re.I | re.VERBOSE,
 )
-_SCALE_WORD = re.compile(r"illion|housand|000|(?:[$€£]|USD|EUR|GBP) ?(?:m|bn)\b|单位", re.I)
+_SCALE_WORD = re.compile(r"illi[oea]|housand|000|[$€£¥₹]|[A-Z]{3}|[Ll]a[kc]|rore|Rs|Mio|Mrd|Tsd|单位")
+_NOT_SCALED = re.compile(
+    rf"(?:^|\(|\b(?:amounts|figures|expressed|stated|presented) (?:are )?)(?:in )?(?:whole |actual )?"
+    rf"(?:(?:[A-Z][\w.]+ ){{0,2}}(?:dollars|euros?|pounds(?: sterling)?|rupees)|{MONEY})"
+    r"(?:\)|\.?$|, (?:except|unless))",
+    re.I,
+)
+_BARE_CURRENCY = re.compile(rf"(?:^|[ (])(?:{MONEY})\)?$")
+_NOTE_COLUMN = re.compile(r"(?:\S+ )?notes?(?: no\.?| ref\.?)?|anhang|附注", re.I)
+_NOTE_NUMBER = re.compile(r"$|\d\d?(?!\d)")
+_UNSCALED_FROM = 100_000
 _FOOTER = re.compile(r"(?:see|the) (?:the )?(?:accompanying )?notes", re.I)
 _STANDING_NOTE = re.compile(r"notes to|unless otherwise|tabular|except per", re.I)
 # Matched without spaces, because letter-spaced titles break into odd words.
@@ -39,7 +55,8 @@ _NOT_PRIMARY = re.compile(
 )
 _STATEMENT_ROWS = {
     "income": re.compile(
-        r"^net (?:\(loss\)\W*)?(?:income|earnings|loss|profit)|^profit|net (?:income|earn)|利润", re.M
+        r"^net (?:\(loss\)\W*)?(?:income|earnings|loss|profit)|^profit|net (?:income|earn)|^(?:operating|loss)|利润",
+        re.M,
     ),
     "balance": re.compile(r"^total (?:current )?(?:assets|liabilities)|^net assets|资产", re.M),
     "cash_flow": re.compile(r"operating activities|from operations|financing activities|现金流量", re.M),
@@ -50,6 +67,8 @@ _UNTITLED: dict[Statement, tuple[str, ...]] = {
     "income": (r"\A[^\n]*(?:revenue|sales)", "before .*tax", r"net (?:\S+ )?(?:income|earnings|loss)", "diluted"),
 }
 _FULL_STATEMENT_ROWS = 14
+_COMPREHENSIVE = re.compile(r"statements? of (?:total )?comprehensive (?:income|loss)", re.I)
+_RESULT_BEFORE_TAX = re.compile(r"^(?!other comp).*(?:profit|loss|return|income).* before (?:income )?tax", re.I)
 
 
 def is_caption(text: str) -> bool:
@@ -75,8 +94,13 @@ def with_context(pages: Sequence[Page]) -> list[Page]:
     for page in pages:
         blocks = list(page.blocks)
         page_units = ""
+        carried = len(since_previous)
         for index, block in enumerate(blocks):
             if block.table:
+                # A statement with a title on its own page takes nothing from the signatures under the one before.
+                if carried and any(is_caption(near.text) for near in since_previous[carried:]):
+                    since_previous = since_previous[carried:]
+                carried = 0
                 table = _describe(block.table, since_previous[-5:], previous, page_units or standing_units)
                 text = block.text if table.columns == block.table.columns else table.as_text()
                 blocks[index] = replace(block, table=table, text=text)
@@ -93,14 +117,32 @@ def with_context(pages: Sequence[Page]) -> list[Page]:
             previous, since_previous = None, []
         described.append(replace(page, blocks=tuple(blocks)))
     missing = set(_UNTITLED) - {table.statement for page in described for table in page.tables}
-    return [_recognise_untitled(page, missing) for page in described] if missing else described
+    described = [_recognise_untitled(page, missing) for page in described] if missing else described
+    if any(table.statement and table.units for page in described for table in page.tables):
+        return described
+    return [_in_whole_units(page) for page in described]
+
+
+def _in_whole_units(page: Page) -> Page:
+    """Small firms print statements to the dollar and do not say so. Their figures are then long."""
+    if not any(table.statement and table.currency for table in page.tables):
+        return page
+    blocks = list(page.blocks)
+    for index, block in enumerate(blocks if scale_named(page.text) is None else ()):
+        if (table := block.table) and table.statement and table.currency:
+            sizes = [abs(cell.number) for row in table.rows for cell in row.cells if cell.number]
+            if max(sizes, default=0) >= _UNSCALED_FROM:
+                blocks[index] = replace(block, table=replace(table, units=ASSUMED_WHOLE_UNITS))
+    return replace(page, blocks=tuple(blocks))
 
 
 def _recognise_untitled(page: Page, kinds: set[Statement]) -> Page:
     """A statement whose title is a picture, or worded unusually, still has its rows."""
     blocks = list(page.blocks)
     for index, block in enumerate(blocks):
-        if block.table and not block.table.statement and len(block.table.rows) >= _FULL_STATEMENT_ROWS:
+        if block.table and "income" in kinds and _is_single_statement(block.table):
+            blocks[index] = replace(block, table=replace(block.table, statement="income"))
+        elif block.table and not block.table.statement and len(block.table.rows) >= _FULL_STATEMENT_ROWS:
             labels = "\n".join(row.label for row in block.table.rows).lower()
             if kind := next(
                 (k for k in _UNTITLED if k in kinds and all(re.search(r, labels) for r in _UNTITLED[k])), None
@@ -109,15 +151,50 @@ def _recognise_untitled(page: Page, kinds: set[Statement]) -> Page:
     return replace(page, blocks=tuple(blocks))
 
 
+def _is_single_statement(table: Table) -> bool:
+    """Outside America the statement of comprehensive income is often the only income statement."""
+    has_result = any(_RESULT_BEFORE_TAX.match(row.label) for row in table.rows[1:])
+    return not table.statement and has_result and bool(_COMPREHENSIVE.search(f"{table.title} {table.corner}"))
+
+
+def _without_note_numbers(table: Table) -> Table:
+    """A column of references to the notes holds no figures."""
+    first, *others = table.columns or ("",)
+    cells = [row.cells[0].text for row in table.rows if row.cells]
+    is_unheaded = (
+        not first and len(others) > 1 and all(others) and not all(cells) and all(map(_NOTE_NUMBER.match, cells))
+    )
+    if not is_unheaded and not _NOTE_COLUMN.fullmatch(first):
+        return table
+    if any(row.cells and (row.cells[0].unit or abs(row.cells[0].number or Decimal(0)) >= 100) for row in table.rows):
+        return table
+    rows = (replace(r, cells=(replace(r.cells[0], number=None), *r.cells[1:])) if r.cells else r for r in table.rows)
+    return replace(table, rows=tuple(rows))
+
+
+def _unscaled_note(places: Sequence[str], columns: Sequence[str]) -> str:
+    """ "(in dollars)" over the table, or a bare "£" over each column."""
+    said = next((found[0] for text in places if len(text) < 130 and (found := _NOT_SCALED.search(text))), "")
+    if not said and columns and all(_BARE_CURRENCY.search(column) for column in columns):
+        said = columns[0]
+    return f"{WHOLE_UNITS} of {currency}" if (currency := currency_named(said)) else ""
+
+
 def _describe(table: Table, above: list[Block], previous: Table | None, default_units: str) -> Table:
-    captions = _captions(above)
+    table, captions = _without_note_numbers(table), _captions(above)
     title = table.title or " ".join(captions)
     headings = [row.label for row in table.rows[:2] if not row.cells]
     places = [table.corner, *headings, *reversed(captions), *(b.text[-300:] for b in reversed(above[-2:]))]
     units = table.units or next(filter(None, map(units_note, places)), "")
-    notes = [units_note(column) for column in table.columns]
-    if not units and (len(set(notes)) == 1 or (len(set(notes) - {""}) == 1 and "(" in "".join(table.columns))):
+    has_figures = (
+        any(r.cells and r.cells[i].number is not None for r in table.rows) for i in range(len(table.columns))
+    )
+    columns = list(compress(table.columns, has_figures))
+    notes = [units_note(column) for column in columns]
+    if not units and (len(set(notes)) == 1 or (len(set(notes) - {""}) == 1 and "(" in "".join(columns))):
         units = max(notes)
+    if not units and not any(notes):
+        units = _unscaled_note([table.corner, *headings, *captions], () if default_units else columns)
     table = replace(table, title=shorten(title, 300), units=units)
     table = replace(table, statement=_statement(table, captions))
     if previous and _continues(table, previous, above):
@@ -131,7 +208,9 @@ def _describe(table: Table, above: list[Block], previous: Table | None, default_
         )
     units = table.units or (default_units if table.currency or table.statement else "")
     named = currency_named(f"{units} {table.corner} {' '.join(table.columns)}")
-    return replace(table, units=units, currency=named if named and table.currency in ("", "USD") else table.currency)
+    return replace(
+        table, units=units, currency=named if named and table.currency in ("", "USD", "CNY/JPY") else table.currency
+    )
 
 
 def _captions(above: list[Block]) -> list[str]:
@@ -146,6 +225,10 @@ def _captions(above: list[Block]) -> list[str]:
 
 def _statement(table: Table, captions: list[str]) -> Statement:
     titles = [*(caption for caption in captions if len(caption) < 130), table.corner]
+    if not any(map(_titled_statement, titles)):
+        titles = [
+            f"{above} {below}" for above, below in pairwise(titles) if "statement" in above.lower()
+        ]  # A title may wrap.
     named = [index for index, title in enumerate(titles) if _titled_statement(title)]
     if not named or _NOT_PRIMARY.search(re.sub(r"\W", "", " ".join(titles[max(0, named[-1] - 1) :]).lower())):
         return ""

@@ -1,0 +1,69 @@
+"""Mend words that a line break cut in two, keeping the hyphens that belong to them."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from pincite.domain.documents import Block, Page
+
+BREAK = "\u00ad"
+"""Stands for a hyphen at the end of a line, until the whole document can say whether the word has one."""
+
+_BROKEN = re.compile(rf"{BREAK}(\w*)")
+_HEAD = re.compile(r"[\w-]*$")
+_KEEP_THEIR_HYPHEN = frozenset("non self co ex all half cross well post".split())
+
+
+@cache
+def _english() -> Collection[str]:
+    from spellchecker import SpellChecker
+
+    words: Collection[str] = SpellChecker().word_frequency.dictionary
+    return words
+
+
+def with_whole_words(pages: Sequence[Page]) -> list[Page]:
+    everything = cache(lambda: "\n".join(page.text for page in pages).lower())
+
+    def mended(text: str) -> str:
+        def joint(found: re.Match[str]) -> str:
+            head = _HEAD.findall(text[max(0, found.start() - 40) : found.start()])[0]
+            return "-" * _has_hyphen(head.lower(), found[1].lower(), everything) + found[1]
+
+        return _BROKEN.sub(joint, text) if BREAK in text else text
+
+    return [
+        replace(page, blocks=tuple(_reworded(block, mended) if BREAK in block.text else block for block in page.blocks))
+        for page in pages
+    ]
+
+
+def _has_hyphen(before: str, tail: str, everything: Callable[[], str]) -> bool:
+    """The document's own spelling decides, and then the dictionary's."""
+    head = before.rpartition("-")[2]
+    if f"{head}-{tail}" in everything():
+        return True
+    if head + tail in everything():
+        return False
+    if head + tail in _english():
+        return head in ("non", "self")
+    is_compound = tail in _english() and len(tail) > (2 if head in _english() else 4)
+    return is_compound or "-" in before or head in _KEEP_THEIR_HYPHEN
+
+
+def _reworded(block: Block, change: Callable[[str], str]) -> Block:
+    if (table := block.table) is None:
+        return replace(block, text=change(block.text))
+    rows = tuple(
+        replace(
+            row,
+            label=change(row.label),
+            parents=tuple(map(change, row.parents)),
+            cells=tuple(replace(cell, text=change(cell.text)) for cell in row.cells),
+        )
+        for row in table.rows
+    )
+    table = replace(table, rows=rows, corner=change(table.corner), columns=tuple(map(change, table.columns)))
+    return replace(block, text=table.as_text(), table=table)
