@@ -15,7 +15,8 @@ from msgspec import json
 from pincite.domain.documents import Block, Card, Page
 from pincite.domain.library import Contents, Document, EncodedPage, Reading
 from pincite.domain.system import Account
-from pincite.gate.search import Search
+from pincite.gate.access import Access
+from pincite.gate.tools.search import Search
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from pincite.store.library import Library
@@ -68,8 +69,11 @@ def main():
         fill(home)
         (home / "policy.csv").write_text("\n".join(OPEN))
         with workspace.gate.task(ALICE, "benchmark") as task:
-            view = task._view()
-            report("The search itself: one rule, no records", lambda q: Search(task, view, q, None).hits(10, 1, ()))
+            view = Access.of(task).view()
+            report(
+                "The search itself: one rule, no records",
+                lambda q: Search(Access.of(task), view, q, None).hits(10, 1, ()),
+            )
         for label, rules in (
             ("Through the gate, 1,000 rules", RULES),
             ("The same, every class hidden everywhere", [*RULES, "p, alice, **, see:*, deny"]),

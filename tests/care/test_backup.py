@@ -10,7 +10,7 @@ from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, StoreError
 from pincite.domain.reviews import Column
 from pincite.domain.system import Account, current_account
-from pincite.gate.backups import is_backed_up
+from pincite.gate.oversight.backups import is_backed_up
 from pincite.service.api import Pincite
 from pincite.trace import writer
 from tests.conftest import open_pincite

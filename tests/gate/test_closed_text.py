@@ -10,8 +10,8 @@ from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, NotFoundError, UnreadableFileError, UsageError
 from pincite.domain.library import Denial
 from pincite.domain.system import account_named, current_account
-from pincite.gate.candidates import Candidates
-from pincite.gate.orders import gives_orders
+from pincite.gate.release.injection import gives_orders
+from pincite.gate.tools.candidates import Candidates
 from pincite.readers.pdf.page_images import Mask, page_image
 from pincite.service.api import Pincite
 from tests.gate.planted import NAMES, marker

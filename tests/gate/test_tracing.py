@@ -14,8 +14,8 @@ from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.reviews import Column
 from pincite.domain.system import current_account
 from pincite.evaluation.cases import read_cases
-from pincite.gate.ledger import Ledgers
 from pincite.gate.tools import Tools
+from pincite.gate.tools.ledger import Ledgers
 from pincite.service.api import Pincite
 from pincite.trace.lines import parse_record
 from tests.gate.planted import NAMES
@@ -174,7 +174,7 @@ def test_sums_over_a_spreadsheet_record_their_decisions_and_releases(office_with
 
 
 def test_no_way_through_the_gate_is_unknown_to_these_tests():
-    modules = [import_module(f"pincite.gate.{module.name}") for module in pkgutil.iter_modules(gate.__path__)]
+    modules = [import_module(module.name) for module in pkgutil.walk_packages(gate.__path__, "pincite.gate.")]
     given_a_task = {
         name
         for module in modules
@@ -187,4 +187,4 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
 
 def takes_a_task(member):
     function = member.__init__ if inspect.isclass(member) else member
-    return inspect.isfunction(function) and "task" in inspect.signature(function).parameters
+    return inspect.isfunction(function) and not {"task", "access"}.isdisjoint(inspect.signature(function).parameters)

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Cell, Row, Table
 from pincite.domain.errors import DeniedError, UsageError
-from pincite.service import exports
-from pincite.service.memos import markdown_memo, word_memo
-from pincite.service.sheets import answer_workbook, tables_workbook
+from pincite.service.exports import answers as exports
+from pincite.service.exports.memos import markdown_memo, word_memo
+from pincite.service.exports.sheets import answer_workbook, tables_workbook
 from tests.tui.answers import CALCULATED, DECLINED, QUOTED, REPORT
 
 

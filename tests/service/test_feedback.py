@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from pincite.evaluation.cases import meets
-from pincite.service.feedback import expectation
+from pincite.service.asking.feedback import expectation
 from tests.tui.answers import QUOTED
 
 

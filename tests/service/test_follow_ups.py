@@ -3,7 +3,7 @@ import pytest
 from pincite.domain.documents import Card
 from pincite.domain.library import Document
 from pincite.retrieval.glossary import Glossary
-from pincite.service.follow_ups import whole_question
+from pincite.service.asking.follow_ups import whole_question
 
 DOCUMENTS = [
     Document(f"reports/{name}.pdf", 1, Card(kind="annual report", parties=(name,), fiscal_year=2019), "")

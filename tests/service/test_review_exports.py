@@ -8,7 +8,7 @@ from pincite.domain.answers import Citation
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.reviews import Column, Decision, ReviewCell
 from pincite.review.checklists import load_checklist, shipped_checklists
-from pincite.service.review_exports import check_destination, export_review
+from pincite.service.exports.reviews import check_destination, export_review
 
 AGREEMENT = "library/contracts/supply-agreement.pdf"
 AMENDMENT = "library/contracts/supply-amendment-1.pdf"

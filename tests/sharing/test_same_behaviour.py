@@ -12,18 +12,23 @@ from pincite.domain.answers import Request, Routed
 from pincite.domain.errors import CancelledError, UsageError
 from pincite.domain.reviews import Column
 from pincite.service.api import Pincite
+from pincite.service.protocol import Client
 from pincite.sharing.client import RemotePincite, open_pincite
+from pincite.sharing.methods import METHODS
 from tests.tui.driver import workspace
 
 FIGURE = "What was Harbourlight's net income in 2024?"
 
 
-def test_every_call_goes_to_the_service():
-    calls = {name for name, _ in inspect.getmembers(Pincite, inspect.isfunction) if not name.startswith("_")}
-    assert calls - set(vars(RemotePincite)) == {
-        "add",
-        "evaluate",
-    }  # These read our files, then call `_add`, `_try_case`.
+def test_both_clients_have_every_call_of_the_protocol_and_no_other():
+    def calls(kind):
+        return {name for name, _ in inspect.getmembers(kind, inspect.isfunction) if not name.startswith("_")}
+
+    assert calls(Pincite) == calls(RemotePincite) == calls(Client)
+    assert calls(Client) - METHODS.keys() == {"add", "evaluate", "export_trace"}  # These open the caller's files.
+    for name in calls(Client):
+        declared, local = (list(inspect.signature(getattr(kind, name)).parameters) for kind in (Client, Pincite))
+        assert declared[1:] == local[1:], name
 
 
 def test_commands_print_the_same_and_end_with_the_same_status(cli, remote, monkeypatch):

@@ -8,7 +8,7 @@ from pincite.answering.findings import Finding
 from pincite.answering.inquiry import Inquiry
 from pincite.domain.numbers import numbers_in
 from pincite.domain.text import squeeze
-from pincite.gate.orders import gives_orders
+from pincite.gate.release.injection import gives_orders
 
 _MARK = re.compile(r"\[\d+\]")
 _LONGEST_UNQUOTED = 12

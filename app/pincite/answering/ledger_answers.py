@@ -10,8 +10,8 @@ from pincite.domain.answers import CellReference, Citation
 from pincite.domain.library import Denial, Hit
 from pincite.domain.numbers import SCALES, currency_named, numbers_in, plain, rounded, scale_named
 from pincite.domain.text import listed
-from pincite.gate.ledger import Filter, Ledger, Ledgers, Tally
-from pincite.gate.ledger_tables import folded
+from pincite.gate.tools.ledger import Filter, Ledger, Ledgers, Tally
+from pincite.gate.tools.ledger_tables import folded
 from pincite.readers.formats import is_spreadsheet
 
 _MOST_SPREADSHEETS = 12

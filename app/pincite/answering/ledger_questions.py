@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from pincite.domain.numbers import DIGITS, SIGN
-from pincite.gate.ledger import Filter, Ledger, Operator
-from pincite.gate.ledger_tables import folded, spellings
+from pincite.gate.tools.ledger import Filter, Ledger, Operator
+from pincite.gate.tools.ledger_tables import folded, spellings
 from pincite.readers.tables.dates import MONTH_NAMES, parse_date
 from pincite.retrieval.terms import STOPWORDS, stems
 

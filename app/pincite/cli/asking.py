@@ -28,7 +28,7 @@ def register(commands: Commands) -> None:
 def _ask(args: argparse.Namespace) -> int:
     from pincite.cli.output import show, show_json, stop_on_interrupt
     from pincite.domain.answers import EXIT_STATUS, Request
-    from pincite.service.batches import read_batch
+    from pincite.service.asking.batches import read_batch
 
     request = Request(args.question or "", args.lane, tuple(args.scope), args.max_steps, args.max_seconds)
     requests = read_batch(args.batch, request) if args.batch else [request]
@@ -67,7 +67,7 @@ def _show_event(event: Event) -> None:
 
 def _answer_text(answer: Answer) -> str:
     from pincite.domain.text import shorten, squeeze
-    from pincite.service.outcomes import place
+    from pincite.service.display.outcomes import place
 
     lines = ["", answer.answer, ""]
     if answer.calculation:

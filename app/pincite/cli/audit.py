@@ -170,7 +170,7 @@ def _row(record: ShownRecord) -> tuple[object, ...]:
 
 
 def _verify(args: argparse.Namespace) -> int:
-    from pincite.service.oversight import verify_pack
+    from pincite.service.audit import verify_pack
 
     key = args.key.read_bytes() if args.key else None
     checkpoints = [path.read_bytes() for path in args.checkpoint]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pincite.service.api import Pincite
+    from pincite.service.protocol import Client
 
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
@@ -51,7 +51,7 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def connect(args: argparse.Namespace) -> Pincite:
+def connect(args: argparse.Namespace) -> Client:
     from pincite.sharing.client import open_pincite
 
     return open_pincite(args.acting_as)

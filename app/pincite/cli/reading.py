@@ -66,15 +66,11 @@ def _search(args: argparse.Namespace) -> int:
     from textwrap import indent
 
     from pincite.cli.output import note, show, show_json
+    from pincite.service import tool_json
 
     hits = connect(args).search(args.query, scope=args.scope, limit=args.limit, seen=args.skip)
     if args.json:
-        show_json(
-            [
-                {"document": hit.document, "page": hit.page, "text": hit.excerpt, "gives_orders": hit.gives_orders}
-                for hit in hits
-            ]
-        )
+        show_json(tool_json.of_hits(hits))
     elif not hits:
         note("Nothing found.")
     else:
@@ -88,14 +84,14 @@ def _open(args: argparse.Namespace) -> int:
     from pincite.cli.output import columns, refused, show, show_json
     from pincite.domain.library import Denial
     from pincite.domain.text import shorten
+    from pincite.service import tool_json
 
     overview = connect(args).open(args.document)
     if isinstance(overview, Denial):
         return refused(overview, args.json)
     document, outline, tables = overview.document, overview.contents.outline, overview.contents.tables
     if args.json:
-        about = {"document": document.name, "pages": document.pages, "card": document.card, "notices": document.notices}
-        show_json(about | {"outline": outline, "tables": tables})
+        show_json(tool_json.of_overview(overview))
         return 0
     card = document.card
     period = " ".join(str(part) for part in (card.quarter and f"Q{card.quarter}", card.fiscal_year) if part)
@@ -135,6 +131,7 @@ def _navigate(args: argparse.Namespace) -> int:
 def _read(args: argparse.Namespace) -> int:
     from pincite.cli.output import refused, show, show_json
     from pincite.domain.library import Denial
+    from pincite.service import tool_json
 
     result = connect(args).read(args.document, args.page, section=args.section)
     if isinstance(result, Denial):
@@ -142,15 +139,10 @@ def _read(args: argparse.Namespace) -> int:
     name, pages = result
     pages = [page for page in pages if page.tables or not args.tables]
     if args.json:
-        show_json([_page_json(name, page) for page in pages])
+        show_json(tool_json.of_pages(name, pages))
     else:
         show("\n\n".join(f"── {name}, page {page.number} ──\n{_page_text(page, args.tables)}" for page in pages))
     return 0
-
-
-def _page_json(name: str, page: Page) -> dict[str, object]:
-    tables = [{"rows": table.grid(), "title": table.title, "units": table.units} for table in page.tables]
-    return {"document": name, "page": page.number, "label": page.label or None, "text": page.text, "tables": tables}
 
 
 def _page_text(page: Page, tables_only: bool) -> str:
@@ -178,8 +170,9 @@ def _grep(args: argparse.Namespace) -> int:
 
 def _calculate(args: argparse.Namespace) -> int:
     from pincite.cli.output import show, show_json
+    from pincite.service import tool_json
     from pincite.service.calculation import calculate
 
     value, text = calculate(args.formula)
-    show_json({"value": value, "text": text}) if args.json else show(text)
+    show_json(tool_json.of_calculation(value, text)) if args.json else show(text)
     return 0

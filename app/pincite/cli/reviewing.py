@@ -30,7 +30,7 @@ def _review(args: argparse.Namespace) -> int:
     from pincite.cli.output import show, show_json, stop_on_interrupt
     from pincite.domain.reviews import Column
     from pincite.review.checklists import load_checklist
-    from pincite.service.review_exports import check_destination, export_review
+    from pincite.service.exports.reviews import check_destination, export_review
 
     columns = [Column("answer", "yes_no", args.ask)] if args.ask else load_checklist(args.checklist)
     if args.out:

@@ -25,8 +25,8 @@ def register(commands: Commands) -> None:
 
 def _terms(args: argparse.Namespace) -> int:
     from pincite.cli.output import note, show, show_json
-    from pincite.service.grid_files import check_destination
-    from pincite.service.term_reports import export_term_report
+    from pincite.service.exports.grids import check_destination
+    from pincite.service.exports.terms import export_term_report
 
     if args.out:
         check_destination(args.out)

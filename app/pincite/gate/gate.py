@@ -7,6 +7,7 @@ from pathlib import Path
 from pincite.domain.errors import CancelledError, DeniedError, PinciteError, PolicyError, StoreError
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account, current_account, file_lock
+from pincite.gate.access import Access
 from pincite.gate.task import Task
 from pincite.gate.vault import Vault
 from pincite.inference.embedder import Embedder
@@ -69,7 +70,7 @@ class Gate:
         question: str = "",
     ) -> Iterator[Task]:
         """One traced run. Its user and scope are fixed here, where no tool argument can reach them."""
-        task = Task(self._vault, account, account_for(acting_as) if acting_as else None, tuple(scope))
+        task = Access(self._vault, account, account_for(acting_as) if acting_as else None, tuple(scope))
         server = self._vault.settings.models.server
         facts = {"command": command, "scope": list(scope), **({"model_server": server} if server else {})}
         task.record("start", facts, text={"question": question} if question else {})

@@ -11,19 +11,24 @@ from pincite.domain.library import Document
 from pincite.domain.rights import PolicyChange
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account
-from pincite.gate import cards
-from pincite.gate.pages import Pages
+from pincite.gate.release import cards
+from pincite.gate.release.pages import Pages
 from pincite.inference.embedder import Embedder
 from pincite.policy.editing import record_outside_edit
 from pincite.policy.policy import Policy, Rights, Version
 from pincite.policy.redaction import Redactor
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
+from pincite.retrieval.passages import CHUNKER_VERSION
 from pincite.store.library import Library
 from pincite.trace.log import Trace, new_run_id
 
 _VIEWS_KEPT = 16
 _TELLING_LENGTH = 5
+
+
+def vector_fingerprint(embedder: str, passage_characters: int) -> str:
+    return f"{embedder}-c{CHUNKER_VERSION}-{passage_characters}"
 
 
 def in_scope(name: str, scope: Sequence[str]) -> bool:

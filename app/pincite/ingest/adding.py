@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import DeniedError, UnreadableFileError
 from pincite.domain.library import AddReport, Failure, Progress, Reading
-from pincite.gate.curation import Curator
+from pincite.gate.library.curation import Curator
 from pincite.ingest.discovery import Listing, Source, named, shown
 from pincite.ingest.handover import Files
 from pincite.ingest.pool import Pool, reading_pool

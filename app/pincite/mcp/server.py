@@ -15,8 +15,8 @@ from mcp.server.stdio import stdio_server
 from pincite import __version__
 from pincite.domain.errors import PinciteError
 from pincite.domain.text import scrub
-from pincite.service.agents_tools import TOOLS
-from pincite.service.api import Pincite
+from pincite.service.agents import TOOLS
+from pincite.service.protocol import Client
 
 _INSTRUCTIONS = (
     "Read-only tools over a firm's documents. Use `ask` for a cited answer, or `search`, `open`, `navigate`, `read` "
@@ -26,7 +26,7 @@ _INSTRUCTIONS = (
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 
 
-def build_server(pincite: Pincite) -> Server[Any]:
+def build_server(pincite: Client) -> Server[Any]:
     async def list_tools(_context: ServerRequestContext[Any], _request: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(name) for name in TOOLS])
 
@@ -50,7 +50,7 @@ def build_server(pincite: Pincite) -> Server[Any]:
     return server
 
 
-def serve(pincite: Pincite) -> None:
+def serve(pincite: Client) -> None:
     """Returns when the client closes standard input."""
     server = build_server(pincite)
 

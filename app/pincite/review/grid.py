@@ -14,9 +14,9 @@ from pincite.domain.answers import Request
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column, ReviewCell, ReviewProgress
-from pincite.gate.reviews import ReviewRow
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
+from pincite.gate.tools.reviews import ReviewRow
 from pincite.retrieval.choice import REPORTS
 from pincite.review.cells import READING_VERSION, CellReader
 from pincite.review.clauses import Brief, Clauses

@@ -6,7 +6,12 @@ from collections.abc import Callable
 
 from pincite.domain.errors import ModelError
 from pincite.inference.models import model_status
+from pincite.service.protocol import Site
 from pincite.service.workspace import Workspace
+
+
+def site(workspace: Workspace) -> Site:
+    return Site(model_notices(workspace), workspace.settings.models.server)
 
 
 def model_notices(workspace: Workspace) -> list[str]:

@@ -10,7 +10,7 @@ from pincite.domain.errors import ModelError, NotFoundError, UsageError
 from pincite.domain.history import Check, Recheck, RecordedAnswer
 from pincite.domain.library import Denial
 from pincite.domain.text import squeeze
-from pincite.gate.audit import Auditor
+from pincite.gate.oversight.audit import Auditor
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
 from pincite.inference.chat import ChatModel

@@ -1,10 +1,11 @@
 """Who is calling. Every call is one traced run through the gate."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pincite.domain.system import Account, current_account
+from pincite.domain.system import Account
 from pincite.gate.task import Task
 from pincite.service.workspace import Workspace
 
@@ -12,20 +13,28 @@ if TYPE_CHECKING:
     from pincite.answering.run import Resources
 
 
+def ignore(*_: object) -> None:
+    """The default for a callback."""
+
+
+@dataclass(frozen=True)
 class Session:
-    def __init__(
-        self, workspace: Workspace | None = None, *, account: Account | None = None, acting_as: str | None = None
-    ) -> None:
-        self.workspace = workspace or Workspace()
-        self._account = account or current_account()
-        self._acting_as = acting_as
+    workspace: Workspace
+    account: Account
+    acting_as: str | None = None
+    for_agent: bool = False
+    """Results go to another program, so they need the `mcp` right."""
 
-    def _task(self, command: str, scope: Sequence[str] = (), question: str = "") -> AbstractContextManager[Task]:
-        return self.workspace.gate.task(
-            self._account, command, acting_as=self._acting_as, scope=scope, question=question
-        )
+    @contextmanager
+    def task(self, command: str, scope: Sequence[str] = (), question: str = "") -> Iterator[Task]:
+        command = f"mcp {command}" if self.for_agent else command
+        gate = self.workspace.gate
+        with gate.task(self.account, command, acting_as=self.acting_as, scope=scope, question=question) as task:
+            if self.for_agent:
+                task.hand_to_agent()
+            yield task
 
-    def _resources(self) -> "Resources":
+    def resources(self) -> "Resources":
         from pincite.answering.run import Resources
 
         workspace = self.workspace

@@ -10,10 +10,11 @@ from typing import Any
 from pincite import __version__
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
 from pincite.domain.system import Account, has_hung_up
+from pincite.service.session import Session
 from pincite.service.workspace import Workspace
 from pincite.sharing import wire
 from pincite.sharing.methods import METHODS, QUESTIONS, STOP, Method, Signature, method_named
-from pincite.sharing.served import QueuedWorkspace, Served
+from pincite.sharing.served import QueuedWorkspace
 from pincite.sharing.turns import Turns
 
 MOST_BYTES = 64 * 1024**2
@@ -35,8 +36,8 @@ class Exchange:
             method = _allowed(call)
             arguments = self._arguments(call, method)
             with turns.job(self._caller.name, call.method in QUESTIONS) as job:
-                served = Served(QueuedWorkspace(workspace(), job), account=self._caller, acting_as=call.acting_as)
-                return wire.Result(wire.pack(getattr(served, call.method)(**arguments), method.gives))
+                session = Session(QueuedWorkspace(workspace(), job), self._caller, call.acting_as)
+                return wire.Result(wire.pack(METHODS[call.method](session, **arguments), method.gives))
         except PinciteError as error:
             return wire.Failed.of(error)
         except Exception as error:

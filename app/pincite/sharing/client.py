@@ -1,11 +1,11 @@
-"""`Pincite` for a caller who cannot open the data folder. The service makes each call, on its own connection."""
+"""The `Client` for a caller who cannot open the data folder. The service makes each call, on its own connection."""
 
 import select
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from pincite import __version__
 from pincite.domain.answers import Answer, Request
@@ -13,28 +13,43 @@ from pincite.domain.audit import TraceQuery, Verification
 from pincite.domain.errors import CancelledError, PinciteError, TraceError
 from pincite.domain.library import AddReport, Progress
 from pincite.domain.system import replacing
-from pincite.ingest.discovery import AddOrder
-from pincite.ingest.handover import Files, OwnFiles
-from pincite.service.api import Pincite, Site
+from pincite.ingest.discovery import AddOrder, survey
+from pincite.ingest.handover import OwnFiles
+from pincite.service import admin, agents, audit, care, library, reading, reviews, terms
+from pincite.service.api import Pincite
+from pincite.service.asking import questions
+from pincite.service.protocol import Client, Site
+from pincite.service.session import Session, ignore
 from pincite.sharing import wire
 from pincite.sharing.address import connect_to, find_service
-from pincite.sharing.methods import METHODS, STOP, Method, method_named
+from pincite.sharing.methods import STOP, Method, method_named
 
 if TYPE_CHECKING:
     from pincite.answering.ask import Released
+    from pincite.evaluation.cases import Case
+    from pincite.evaluation.scoring import Scored
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
 
 
-def open_pincite(acting_as: str | None = None) -> Pincite:
+def open_pincite(acting_as: str | None = None) -> Client:
     """Through the service if there is one."""
     address = find_service()
     return RemotePincite(address, acting_as) if address else Pincite(acting_as=acting_as)
 
 
-class RemotePincite(Pincite):
-    """It has no workspace. The calls in `METHODS` go to the service as they are; those below involve our files."""
+def _sent(job: Callable[Concatenate[Session, P], T]) -> Callable[Concatenate["RemotePincite", P], T]:
+    def method(self: "RemotePincite", /, *positional: P.args, **named: P.kwargs) -> T:
+        result: T = self._call(job.__name__, *positional, **named)
+        return result
+
+    return method
+
+
+class RemotePincite:
+    """Most calls go to the service as they are. Those written out involve the caller's own files."""
 
     is_remote = True
 
@@ -47,9 +62,71 @@ class RemotePincite(Pincite):
         site: Site = self._call("describe")
         return site
 
-    def _add(
-        self, order: AddOrder, files: Files, on_progress: Callable[[Progress], None], on_wait: Callable[[], None]
+    remove = _sent(library.remove)
+    correct_card = _sent(library.correct_card)
+    collections = _sent(library.collections)
+
+    documents = _sent(reading.documents)
+    unreadable_files = _sent(reading.unreadable_files)
+    search = _sent(reading.search)
+    open = _sent(reading.open)
+    navigate = _sent(reading.navigate)
+    read = _sent(reading.read)
+    grep = _sent(reading.grep)
+    page_image = _sent(reading.page_image)
+
+    ask = _sent(questions.ask)
+    whole_question = _sent(questions.whole_question)
+    mark_wrong = _sent(questions.mark_wrong)
+    history = _sent(questions.history)
+    authorise_export = _sent(questions.authorise_export)
+
+    review = _sent(reviews.review)
+    decide = _sent(reviews.decide)
+    authorise_review_export = _sent(reviews.authorise_review_export)
+
+    term_report = _sent(terms.term_report)
+
+    runs = _sent(audit.runs)
+    records = _sent(audit.records)
+    search_trace = _sent(audit.search_trace)
+    verify_trace = _sent(audit.verify_trace)
+    checkpoint = _sent(audit.checkpoint)
+    public_key = _sent(audit.public_key)
+    recheck = _sent(audit.recheck)
+
+    check_policy = _sent(admin.check_policy)
+    explain = _sent(admin.explain)
+    viewers = _sent(admin.viewers)
+    grant = _sent(admin.grant)
+    revoke = _sent(admin.revoke)
+    holds = _sent(admin.holds)
+    place_hold = _sent(admin.place_hold)
+    lift_hold = _sent(admin.lift_hold)
+
+    examine = _sent(care.examine)
+    rebuild_index = _sent(care.rebuild_index)
+    backup = _sent(care.backup)
+    restore = _sent(care.restore)
+
+    admit_agent = _sent(agents.admit_agent)
+    call_tool = _sent(agents.call_tool)
+
+    def add(
+        self,
+        paths: Sequence[Path],
+        *,
+        collection: str | None = None,
+        text_only: bool = False,
+        password: str | None = None,
+        force_ocr: bool = False,
+        on_progress: Callable[[Progress], None] = ignore,
+        on_wait: Callable[[], None] = ignore,
     ) -> AddReport:
+        order, files = (
+            AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr),
+            OwnFiles(),
+        )
         offered = {file for listing in order.listings for file in listing.files}
 
         def if_offered(read: Callable[..., T]) -> Callable[..., T]:
@@ -60,7 +137,7 @@ class RemotePincite(Pincite):
 
             return guarded
 
-        readers = if_offered(files.size), if_offered(files.sha256), if_offered(OwnFiles().piece)
+        readers = if_offered(files.size), if_offered(files.sha256), if_offered(files.piece)
         report: AddReport = self._call("add_sent", order, *readers, on_progress, on_wait)
         return report
 
@@ -72,6 +149,17 @@ class RemotePincite(Pincite):
         except OSError as error:
             raise TraceError(f"Cannot export the trace to {path}: {error.strerror}.") from error
         return verification
+
+    def evaluate(
+        self,
+        cases: Sequence["Case"],
+        lanes: Sequence[str],
+        results: Path | None = None,
+        should_stop: Callable[[], bool] = bool,
+    ) -> Iterator["Scored"]:
+        from pincite.evaluation.running import run_cases
+
+        return run_cases(cases, lanes, lambda request, user: self._try_case(request, user, should_stop), results)
 
     def _try_case(
         self, request: Request, user: str | None, should_stop: Callable[[], bool]
@@ -142,14 +230,3 @@ def _send(connection: socket.socket, message: wire.Call | wire.Result) -> None:
     # A service that has closed has usually said why, and that is read next.
     with suppress(OSError):
         wire.send(connection, message)
-
-
-def _forwarding(name: str) -> Callable[..., Any]:
-    def forward(self: RemotePincite, *positional: object, **named: object) -> Any:
-        return self._call(name, *positional, **named)
-
-    return forward
-
-
-for _name in METHODS & set(dir(Pincite)):
-    setattr(RemotePincite, _name, _forwarding(_name))

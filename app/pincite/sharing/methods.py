@@ -1,25 +1,33 @@
-"""The calls that a client may make, and their types, read from the signatures of `Served`."""
+"""The calls that a client may make, and their types, read from their signatures."""
 
 import inspect
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
-from pincite.sharing.served import Served
+from pincite.service import admin, agents, audit, care, library, reading, reviews, terms
+from pincite.service.asking import questions
+from pincite.sharing import served
 
 STOP = "should_stop"
 # No call here takes a `Path`: the service would open it with its own rights.
-METHODS = frozenset(
-    """
-    documents unreadable_files search open navigate read grep page_image term_report
-    ask whole_question history mark_wrong review decide authorise_export authorise_review_export
-    remove correct_card collections
-    runs records search_trace verify_trace checkpoint public_key recheck
-    check_policy explain viewers grant revoke holds place_hold lift_hold
-    examine rebuild_index backup restore admit_agent call_tool
-    add_sent send_trace try_case describe
-    """.split()
+_JOBS: tuple[Callable[..., Any], ...] = (
+    *(library.remove, library.correct_card, library.collections),
+    *(reading.documents, reading.unreadable_files, reading.search, reading.open),
+    *(reading.navigate, reading.read, reading.grep, reading.page_image),
+    *(questions.ask, questions.whole_question, questions.mark_wrong),
+    *(questions.history, questions.authorise_export),
+    *(reviews.review, reviews.decide, reviews.authorise_review_export),
+    terms.term_report,
+    *(audit.runs, audit.records, audit.search_trace, audit.verify_trace),
+    *(audit.checkpoint, audit.public_key, audit.recheck),
+    *(admin.check_policy, admin.explain, admin.viewers, admin.grant),
+    *(admin.revoke, admin.holds, admin.place_hold, admin.lift_hold),
+    *(care.examine, care.rebuild_index, care.backup, care.restore),
+    *(agents.admit_agent, agents.call_tool),
+    *(served.add_sent, served.send_trace, served.try_case, served.describe),
 )
+METHODS = {job.__name__: job for job in _JOBS}
 QUESTIONS = frozenset({"ask", "call_tool"})
 """Somebody is waiting for these, so they have the model before reviews and evaluations."""
 
@@ -35,7 +43,7 @@ class Signature(NamedTuple):
 
 class Method(NamedTuple):
     parameters: inspect.Signature
-    """Without `self`."""
+    """Without `session`."""
     values: dict[str, Any]
     callbacks: dict[str, Signature]
     """These run in the client. `should_stop` is not among them."""
@@ -48,9 +56,10 @@ class Method(NamedTuple):
 
 @cache
 def method_named(name: str) -> Method:
-    function = getattr(Served, name)
+    function = METHODS[name]
     values = get_type_hints(function)
     gives = values.pop("return")
+    values.pop("session")
     values.pop(STOP, None)
     called = [key for key, kind in values.items() if get_origin(kind) is Callable]
     callbacks = {key: Signature(*get_args(values.pop(key))) for key in called}

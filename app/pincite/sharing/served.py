@@ -1,4 +1,4 @@
-"""One client's `Pincite` inside the service, with a form that needs no path for each call that takes one."""
+"""The service's workspace as one job sees it, and a form that needs no path for each call that takes one."""
 
 import tempfile
 from collections.abc import Callable
@@ -8,11 +8,14 @@ from typing import Literal
 from pincite.domain.answers import Answer, Request
 from pincite.domain.audit import TraceQuery, Verification
 from pincite.domain.library import AddReport, Progress
-from pincite.gate.audit import Auditor
+from pincite.gate.oversight.audit import Auditor
 from pincite.inference.chat import ChatModel
 from pincite.ingest.discovery import AddOrder
 from pincite.ingest.handover import PIECE_BYTES, Piece, SentFiles
-from pincite.service.api import Pincite, Site
+from pincite.service import library, readiness
+from pincite.service.asking import questions
+from pincite.service.protocol import Site
+from pincite.service.session import Session
 from pincite.service.workspace import Workspace
 from pincite.sharing.turns import Job, QueuedChat
 
@@ -34,37 +37,39 @@ class QueuedWorkspace(Workspace):
         return self._job.seconds_queued
 
 
-class Served(Pincite):
-    def describe(self) -> Site:
-        return self.site
+def describe(session: Session) -> Site:
+    return readiness.site(session.workspace)
 
-    def add_sent(
-        self,
-        order: AddOrder,
-        size: Callable[[PurePath], int],
-        sha256: Callable[[PurePath], str],
-        piece: Callable[[PurePath, int], Piece],
-        on_progress: Callable[[Progress], None],
-        on_wait: Callable[[], None],
-    ) -> AddReport:
-        with tempfile.TemporaryDirectory(prefix="pincite-") as spool:
-            return self._add(order, SentFiles(Path(spool), size, sha256, piece), on_progress, on_wait)
 
-    def send_trace(
-        self, ending: TraceFormat, destination: str, query: TraceQuery | None, write: Callable[[bytes], None]
-    ) -> Verification:
-        """`destination` is only recorded. The client writes there."""
-        with self._task("trace export") as task, tempfile.TemporaryDirectory(prefix="pincite-") as spool:
-            draft = Path(spool, f"export{ending}")
-            verification = Auditor(task).export(draft, query)
-            task.record("release", {"tool": "trace export"}, text={"destination": destination})
-            with draft.open("rb") as file:
-                while data := file.read(PIECE_BYTES):
-                    write(data)
-            return verification
+def add_sent(
+    session: Session,
+    order: AddOrder,
+    size: Callable[[PurePath], int],
+    sha256: Callable[[PurePath], str],
+    piece: Callable[[PurePath, int], Piece],
+    on_progress: Callable[[Progress], None],
+    on_wait: Callable[[], None],
+) -> AddReport:
+    with tempfile.TemporaryDirectory(prefix="pincite-") as spool:
+        return library.add_ordered(session, order, SentFiles(Path(spool), size, sha256, piece), on_progress, on_wait)
 
-    def try_case(
-        self, request: Request, user: str | None, should_stop: Callable[[], bool]
-    ) -> tuple[Answer, tuple[Pages, Pages, list[str], dict[str, int]]]:
-        """The client scores it, so that a case's patterns and its file of results stay with the client."""
-        return self._try_case(request, user, should_stop)
+
+def send_trace(
+    session: Session, ending: TraceFormat, destination: str, query: TraceQuery | None, write: Callable[[bytes], None]
+) -> Verification:
+    """`destination` is only recorded. The client writes there."""
+    with session.task("trace export") as task, tempfile.TemporaryDirectory(prefix="pincite-") as spool:
+        draft = Path(spool, f"export{ending}")
+        verification = Auditor(task).export(draft, query)
+        task.record("release", {"tool": "trace export"}, text={"destination": destination})
+        with draft.open("rb") as file:
+            while data := file.read(PIECE_BYTES):
+                write(data)
+        return verification
+
+
+def try_case(
+    session: Session, request: Request, user: str | None, should_stop: Callable[[], bool]
+) -> tuple[Answer, tuple[Pages, Pages, list[str], dict[str, int]]]:
+    """The client scores it, so that a case's patterns and its file of results stay with the client."""
+    return questions.try_case(session, request, user, should_stop)

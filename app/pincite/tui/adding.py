@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import work
 from textual.app import ComposeResult
@@ -14,14 +13,12 @@ from textual.widgets import ProgressBar, Static
 
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import AddReport, Progress
+from pincite.service.protocol import Client
 from pincite.tui.controls import Link
 from pincite.tui.dialogs import Notice
 from pincite.tui.forms import Addition
 from pincite.tui.literal import MUTED, counted, file_name, lines, one_line, tell
 from pincite.tui.session import Session, explain
-
-if TYPE_CHECKING:
-    from pincite.service.api import Pincite
 
 _STAGES = {"reading": "Reading", "indexing": "Indexing", "embedding": "Ready to ask. Adding vectors"}
 _FAILURES_SHOWN = 3
@@ -80,7 +77,7 @@ class AddingBar(Vertical):
         self._report(reports, problem)
         self.post_message(self.Stored())
 
-    def _add(self, addition: Addition, pincite: "Pincite") -> AddReport:
+    def _add(self, addition: Addition, pincite: Client) -> AddReport:
         def on_progress(progress: Progress) -> None:
             if self._stop.is_set() or self._session.closing.is_set():
                 raise CancelledError

@@ -9,7 +9,7 @@ from textual.style import Style
 from pincite.domain.answers import Answer, Citation, Moved, Outcome
 from pincite.domain.library import Hit
 from pincite.domain.text import shorten, squeeze
-from pincite.service import outcomes
+from pincite.service.display import outcomes
 from pincite.tui.literal import MUTED, counted, file_name, lines, literal, one_line
 
 BADGES: dict[Outcome, tuple[str, str]] = {

@@ -16,7 +16,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, TabbedContent, TabPane
 
-from pincite.service import shelves
+from pincite.service.display import browsing
 from pincite.tui import themes
 from pincite.tui.adding import AddingBar
 from pincite.tui.audit import Audit
@@ -30,7 +30,7 @@ from pincite.tui.session import Session, explain, reported
 from pincite.tui.terms import Terms
 
 if TYPE_CHECKING:
-    from pincite.service.api import Pincite
+    from pincite.service.protocol import Client
 
 _WIDE = 110
 _TABS = {
@@ -70,7 +70,7 @@ class PinciteApp(App[object]):
         Binding("ctrl+t", "toggle_dark", show=False),
     ]
 
-    def __init__(self, connect: Callable[[], Pincite], theme: str = themes.DARK.name) -> None:
+    def __init__(self, connect: Callable[[], Client], theme: str = themes.DARK.name) -> None:
         super().__init__()
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -141,7 +141,7 @@ class PinciteApp(App[object]):
                 tell(self, explain(error), "error")
             return False
         self.ask.conversation.show_library(documents)
-        self.library.show(shelves.entries(documents, failures))
+        self.library.show(browsing.entries(documents, failures))
         for picker in (self.reviewing.review.scopes, self.terms.scopes):
             picker.show_library(documents)
         return True
@@ -249,16 +249,17 @@ class PinciteApp(App[object]):
         self._exit_renderables[:] = [Text(f"pincite: {explain(getattr(error, 'error', error))}")]
 
 
-def _connect() -> Pincite:
+def _connect() -> Client:
     from pincite.sharing.client import open_pincite
 
     return open_pincite()
 
 
-def _warm_up(should_stop: Callable[[], bool], pincite: Pincite) -> None:
+def _warm_up(should_stop: Callable[[], bool], pincite: Client) -> None:
     from pincite.service import readiness
+    from pincite.service.api import Pincite
 
-    if not pincite.is_remote:
+    if isinstance(pincite, Pincite):
         readiness.warm_up(pincite.workspace, should_stop)
 
 

@@ -13,14 +13,14 @@ from textual.widgets import Input, Select, Static
 
 from pincite.domain.errors import DeniedError
 from pincite.domain.history import RunSummary
-from pincite.service import timelines
+from pincite.service.display import runs as run_views
 from pincite.tui.controls import FittedTable, Hanging
 from pincite.tui.dialogs import SaveAs
 from pincite.tui.literal import MUTED, cell, counted, lines, one_line, tell
 from pincite.tui.session import Session, reported
 
 _COLUMNS = {"When": 12, "User": 10, "Outcome": 12, "Question or command": 0}
-_KINDS: list[tuple[str, timelines.RunKind]] = [
+_KINDS: list[tuple[str, run_views.RunKind]] = [
     ("Questions", "questions"),
     ("Denials", "denials"),
     ("Changes, exports", "changes"),
@@ -88,7 +88,7 @@ class Audit(Horizontal):
     @reported
     async def _list(self) -> None:
         runs, kind, words = self._runs, self._kind.selection or "questions", self._filter.value
-        self._listed = await self._session.call(lambda pincite: timelines.find_runs(pincite, runs, kind, words))
+        self._listed = await self._session.call(lambda pincite: run_views.find_runs(pincite, runs, kind, words))
         self.table.fill([_row(run) for run in self._listed])
         self._count.update(counted(len(self._listed), "run"))
 
@@ -102,7 +102,7 @@ class Audit(Horizontal):
             self._chain.update(Content.styled("These are your own runs. The chain needs the audit right.", MUTED))
             return
         sign, style = ("✓", "$text-success") if verification.ok else ("✕", "bold $text-error")
-        self._chain.update(one_line(f"{sign} {timelines.chain_state(verification)}", style))
+        self._chain.update(one_line(f"{sign} {run_views.chain_state(verification)}", style))
 
     def on_input_submitted(self) -> None:
         self._list()
@@ -122,8 +122,8 @@ class Audit(Horizontal):
     async def on_data_table_row_selected(self) -> None:
         run = self._listed[self.table.cursor_row]
         records = await self._session.call(lambda pincite: pincite.records(run.id))
-        title = f"Run {run.id} · {run.started.astimezone():%Y-%m-%d} · {timelines.who(run)}"
-        moments = [_moment(moment) for moment in timelines.timeline(records)]
+        title = f"Run {run.id} · {run.started.astimezone():%Y-%m-%d} · {run_views.who(run)}"
+        moments = [_moment(moment) for moment in run_views.timeline(records)]
         self._title.update(one_line(title, "bold"))
         self._moments.show(moments)
         self.add_class("-reading")
@@ -158,10 +158,10 @@ class Audit(Horizontal):
 def _row(run: RunSummary) -> list[Text]:
     outcome = cell(run.outcome or "unfinished", "bold #d9534f" if run.outcome in ("denied", "failed") else "")
     asked = run.question or "(withheld)" if run.command == "ask" else f"{run.command} {run.question or ''}"
-    return [cell(f"{run.started.astimezone():%b %d %H:%M}"), cell(timelines.who(run)), outcome, cell(asked)]
+    return [cell(f"{run.started.astimezone():%b %d %H:%M}"), cell(run_views.who(run)), outcome, cell(asked)]
 
 
-def _moment(moment: timelines.Moment) -> tuple[Content, Content]:
+def _moment(moment: run_views.Moment) -> tuple[Content, Content]:
     is_routine = moment.record.event == "decision" and not moment.denied
     sign, style = ("⊘", "bold $text-error") if moment.denied else ("·", MUTED) if is_routine else ("●", "bold")
     time = Content.styled(f"{moment.record.time.astimezone():%H:%M:%S}", MUTED) + one_line(sign, style).pad(1, 1)

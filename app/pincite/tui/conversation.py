@@ -15,8 +15,9 @@ from textual.widgets import Input, Label, Select
 from pincite.domain.answers import Answer, Request
 from pincite.domain.library import Document
 from pincite.domain.text import scrub, shorten, squeeze
-from pincite.service import exports, outcomes, shelves
-from pincite.service.timelines import scope_of
+from pincite.service.display import browsing, outcomes
+from pincite.service.display.runs import scope_of
+from pincite.service.exports import answers as exports
 from pincite.tui import answer_text
 from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.forms import MarkWrong
@@ -29,7 +30,7 @@ Lane = Literal["auto", "fast", "deep"]
 
 _LANES: list[tuple[str, Lane]] = [("Automatic", "auto"), ("Fast", "fast"), ("Deep", "deep")]
 if TYPE_CHECKING:
-    from pincite.service.api import Site
+    from pincite.service.protocol import Site
 
 _ALL = (Content("All documents"), "")
 _FORMATS = {".docx": "Memo for Word", ".md": "Memo in Markdown", ".xlsx": "Figures and sources for Excel"}
@@ -85,7 +86,7 @@ class Conversation(Vertical):
 
     def show_library(self, documents: Sequence[Document]) -> None:
         self.welcome.show_library(documents)
-        self._folders = shelves.folders(documents)
+        self._folders = browsing.folders(documents)
         scope = self._scope.selection or ""
         self.narrow_to(scope if scope in self._folders or any(d.name == scope for d in documents) else "")
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from pincite.service import outcomes
+from pincite.service.display import outcomes
 from pincite.tui.conversation import Conversation
 from pincite.tui.review import Review
 from pincite.tui.session import Session

@@ -16,7 +16,7 @@ from textual.widgets import Button, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from pincite.domain.errors import PinciteError, UsageError
-from pincite.service.exports import suggested_path
+from pincite.service.exports.files import suggested_path
 from pincite.tui.literal import literal, one_line
 
 T = TypeVar("T")

@@ -13,8 +13,8 @@ from textual.widgets import Checkbox, Input, Label, OptionList, Static
 
 from pincite.domain.documents import Card
 from pincite.domain.errors import UsageError
-from pincite.service import shelves
-from pincite.service.folders import subfolders
+from pincite.service.display import browsing
+from pincite.service.display.folders import subfolders
 from pincite.tui.dialogs import Dialog, ListDialog, typed_path
 from pincite.tui.literal import MUTED, file_name, one_line
 
@@ -106,11 +106,11 @@ class CorrectCard(Dialog[Card]):
 
     def fields(self) -> Iterable[Widget]:
         yield Static("Questions find their documents by the company and period here.", classes="note")
-        for (label, example), value in zip(self._FIELDS, shelves.form_of(self._card), strict=True):
+        for (label, example), value in zip(self._FIELDS, browsing.form_of(self._card), strict=True):
             yield labelled(label, Input(one_line(value).plain, example, compact=True))
 
     def result(self) -> Card:
-        return shelves.corrected(self._card, shelves.CardForm(*(field.value for field in self.query(Input))))
+        return browsing.corrected(self._card, browsing.CardForm(*(field.value for field in self.query(Input))))
 
 
 class MarkWrong(Dialog[RightAnswer]):

@@ -14,8 +14,8 @@ from textual.message import Message
 from textual.widgets import Input, Select, Static
 
 from pincite.domain.answers import Citation
-from pincite.service import shelves
-from pincite.service.shelves import Entry
+from pincite.service.display import browsing
+from pincite.service.display.browsing import Entry
 from pincite.tui.controls import FittedTable
 from pincite.tui.dialogs import Confirm
 from pincite.tui.forms import Addition, CorrectCard
@@ -78,7 +78,7 @@ class Library(Vertical):
 
     def _list(self) -> None:
         current = self._entry.name if self._entry else ""
-        matching = shelves.filtered(self._shelf, self._filter.value, self._collection.selection or "")
+        matching = browsing.filtered(self._shelf, self._filter.value, self._collection.selection or "")
         self._listed = matching[:_MOST_ROWS]
         cursor = next((index for index, entry in enumerate(self._listed) if entry.name == current), 0)
         self.table.fill([self._row(entry) for entry in self._listed], cursor)
@@ -92,7 +92,7 @@ class Library(Vertical):
             return [name, cell(entry.problem, "italic"), Text(), Text(), Text(), cell("✕ failed", "bold #d9534f")]
         card, pages = document.card, Text(f"{document.pages:>5}")
         parties = cell("; ".join(card.parties))
-        return [name, parties, cell(card.kind), cell(shelves.period(card)), pages, cell(entry.state)]
+        return [name, parties, cell(card.kind), cell(browsing.period(card)), pages, cell(entry.state)]
 
     @property
     def _entry(self) -> Entry | None:
@@ -107,7 +107,7 @@ class Library(Vertical):
         about = []
         if document := entry.document:
             card = document.card
-            facts = (card.kind, *card.parties, *card.aliases, shelves.period(card), counted(document.pages, "page"))
+            facts = (card.kind, *card.parties, *card.aliases, browsing.period(card), counted(document.pages, "page"))
             about = [one_line(card.title, "bold"), one_line(" · ".join(filter(None, facts)))]
         notes = one_line(" ".join(entry.notes), "$text-warning" if document else "$text-error")
         self._card.update(lines(one_line(entry.name, MUTED), *about, notes))

@@ -11,7 +11,8 @@ from textual.widgets import Select
 
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column
-from pincite.service import checklist_files, shelves
+from pincite.service.display import browsing
+from pincite.service.exports import checklists
 from pincite.tui.dialogs import Prompt, typed_path
 from pincite.tui.literal import one_line
 from pincite.tui.session import reported
@@ -63,7 +64,7 @@ class ScopePicker(Picker):
         return (self.picked,) if self.picked else ()
 
     def show_library(self, documents: Sequence[Document]) -> None:
-        labels = {key: key or "All documents" for key in ("", *shelves.folders(documents), self.picked)}
+        labels = {key: key or "All documents" for key in ("", *browsing.folders(documents), self.picked)}
         if labels != self._labels:
             self._labels = labels
             self._relist()
@@ -79,7 +80,7 @@ class ChecklistPicker(Picker):
     _EDITED = "\0edited"
 
     def __init__(self) -> None:
-        self._checklists = {name: checklist_files.load_checklist(name) for name in checklist_files.shipped_checklists()}
+        self._checklists = {name: checklists.load_checklist(name) for name in checklists.shipped_checklists()}
         super().__init__({name: name for name in self._checklists}, "From a file…")
 
     @property
@@ -101,4 +102,4 @@ class ChecklistPicker(Picker):
     async def ask_for_another(self) -> None:
         if typed := await self.app.push_screen_wait(Prompt("Open a checklist", "Type or drop a .toml file here")):
             path = str(typed_path(typed))
-            self.use(checklist_files.load_checklist(path), path)
+            self.use(checklists.load_checklist(path), path)

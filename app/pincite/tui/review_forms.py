@@ -12,7 +12,7 @@ from textual.widgets import Input, Label, OptionList, Select, Static
 
 from pincite.domain.reviews import Column, ColumnType, ReviewCell
 from pincite.domain.text import scrub, squeeze
-from pincite.service import checklist_files
+from pincite.service.exports import checklists
 from pincite.tui.controls import Link
 from pincite.tui.dialogs import Dialog, SaveAs
 from pincite.tui.forms import labelled
@@ -65,7 +65,7 @@ class EditColumn(Dialog[Column]):
 
     def result(self) -> Column:
         column = Column(_typed(self._title), self._type.selection or "text", _typed(self._question))
-        return checklist_files.checked([*self._others, column])[-1]
+        return checklists.checked([*self._others, column])[-1]
 
 
 class EditChecklist(Dialog[Edited]):
@@ -127,7 +127,7 @@ class EditChecklist(Dialog[Edited]):
     async def action_save(self) -> None:
         columns = self.result().columns
         if path := await self.app.push_screen_wait(SaveAs("Save the checklist", self._stem, {".toml": "Checklist"})):
-            checklist_files.save_checklist(columns, path)
+            checklists.save_checklist(columns, path)
             tell(self, f"Saved {path}")
             self.dismiss(Edited(columns, str(path)))
 
@@ -135,7 +135,7 @@ class EditChecklist(Dialog[Edited]):
         self.accept()
 
     def result(self) -> Edited:
-        return Edited(checklist_files.checked(self._columns))
+        return Edited(checklists.checked(self._columns))
 
 
 class CorrectCell(Dialog[Correction]):

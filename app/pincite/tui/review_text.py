@@ -8,8 +8,8 @@ from textual.content import Content
 
 from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
 from pincite.domain.text import shorten, squeeze
-from pincite.service.outcomes import position
-from pincite.service.review_exports import answer_of
+from pincite.service.display.outcomes import position
+from pincite.service.exports.reviews import answer_of
 from pincite.tui import answer_text
 from pincite.tui.literal import MUTED, cell, counted, file_name, lines, one_line
 

@@ -18,7 +18,7 @@ from pincite.domain.library import Denial
 from pincite.tui.literal import tell
 
 if TYPE_CHECKING:
-    from pincite.service.api import Pincite
+    from pincite.service.protocol import Client
 
 T = TypeVar("T")
 Node = TypeVar("Node", bound=DOMNode)
@@ -27,15 +27,15 @@ _BROKEN = (ModelError, PolicyError, StoreError, TraceError)
 
 
 class Session:
-    def __init__(self, connect: Callable[[], Pincite]) -> None:
+    def __init__(self, connect: Callable[[], Client]) -> None:
         self.closing = threading.Event()
         self._connect = connect
-        self._pincite: Pincite | None = None
+        self._pincite: Client | None = None
         self._connecting = threading.Lock()
         self._importing = threading.Lock()
         self._threads: list[threading.Thread] = []
 
-    async def call(self, work: Callable[[Pincite], T | Denial], *, needs_index: bool = True) -> T:
+    async def call(self, work: Callable[[Client], T | Denial], *, needs_index: bool = True) -> T:
         """The first call opens the data folder. A denial is raised, to be reported like any other refusal."""
         future: Future[T | Denial] = Future()
         future.set_running_or_notify_cancel()

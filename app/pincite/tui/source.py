@@ -14,7 +14,8 @@ from textual.widgets import Static
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError
-from pincite.service import exports, highlights
+from pincite.service.display import highlights
+from pincite.service.exports import answers as exports
 from pincite.tui import answer_text, page_images
 from pincite.tui.controls import Link
 from pincite.tui.dialogs import Choose, Prompt, SaveAs

@@ -12,7 +12,7 @@ from textual.widgets import Input, Label, Static
 
 from pincite.domain.answers import Citation
 from pincite.review.term_report import PageHits, TermReport, page_ranges, split_terms
-from pincite.service.grid_files import FORMATS
+from pincite.service.exports.grids import FORMATS
 from pincite.tui.controls import FittedTable
 from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.literal import MUTED, cell, counted, file_name, lines, one_line, tell
@@ -120,7 +120,7 @@ class Terms(Vertical):
     @work(exclusive=True, group="dialog")
     @reported
     async def action_export(self) -> None:
-        from pincite.service.term_reports import export_term_report
+        from pincite.service.exports.terms import export_term_report
 
         if not self._asked:
             return

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Collapsible, OptionList, Static
 
 from pincite.domain.answers import Answer, Citation, Event, EvidenceFound, Moved, Routed
-from pincite.service import outcomes
+from pincite.service.display import outcomes
 from pincite.tui import answer_text
 from pincite.tui.controls import Hanging, Link, hung
 from pincite.tui.literal import MUTED, lines, literal, one_line

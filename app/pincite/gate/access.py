@@ -1,0 +1,188 @@
+"""A task from inside the gate: what its user may see, and the record of each decision and release."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pincite.domain.audit import Record
+from pincite.domain.documents import Page
+from pincite.domain.errors import DeniedError, NotFoundError
+from pincite.domain.library import Document
+from pincite.domain.system import Account
+from pincite.gate.release import cards
+from pincite.gate.release.released import Released, hidden_fact
+from pincite.gate.task import RightsWithdrawnError, Task
+from pincite.gate.vault import Vault, View
+from pincite.policy.policy import Rights
+from pincite.trace.log import new_run_id
+from pincite.trace.search import strings_in
+
+
+class Access(Task):
+    def __init__(self, vault: Vault, caller: Account, acting_as: Account | None, scope: tuple[str, ...]) -> None:
+        self.id = new_run_id()
+        self.scope = scope
+        self.vault = vault
+        self.caller = caller
+        self.acting_as = acting_as
+        self.user = acting_as or caller
+        self._for_agent = False
+        self._ended = False
+        self.released = Released()
+        self._checked_policy = ""
+        self._listed: View | None = None
+        self._cards_used: set[str] = set()
+
+    @staticmethod
+    def of(task: Task) -> "Access":
+        assert isinstance(task, Access)
+        return task
+
+    def record(
+        self,
+        event: str,
+        facts: Mapping[str, Any] | None = None,
+        *,
+        pages: Mapping[str, Sequence[int]] | None = None,
+        text: Mapping[str, Any] | None = None,
+    ) -> None:
+        if event != "model":  # That has happened already, and belongs in the trace regardless.
+            self.stop_if_withdrawn()
+        if text:
+            self._note_cards_in(text)
+        self.append(event, facts, pages, text)
+
+    def end(
+        self, outcome: str, facts: Mapping[str, Any] | None = None, *, text: Mapping[str, Any] | None = None
+    ) -> None:
+        if not self._ended:
+            self._ended = True
+            self.append("end", {"outcome": outcome, **(facts or {})}, None, text)
+
+    def require(self, action: str, document: str | None = None, *, reason: str = "", as_caller: bool = False) -> None:
+        rights = self.vault.policy_in_force(self.caller).rights(self.caller if as_caller else self.user)
+        allowed = rights.on(document).allows_everywhere(action) if document else rights.allows(action)
+        self.decided(action, rights, allowed, [document] if document else [])
+        if not allowed:
+            where = f" on {document}" if document else ""
+            raise DeniedError(f"{reason or 'This is not allowed'}: it needs the `{action}` right{where}.")
+
+    def hand_to_agent(self) -> None:
+        self._for_agent = True
+        rights = self.rights()
+        documents = self.vault.library.catalogue.documents
+        allowed = rights.allows("mcp") or any(rights.allows("mcp", name) for name in documents())
+        self.decided("mcp", rights, allowed)
+        if not allowed:
+            raise DeniedError(
+                f"{self.user.name} has the `mcp` right on no document, so none is handed to another program. "
+                f"An administrator grants it with: pincite policy grant {self.user.name} mcp 'COLLECTION/**'"
+            )
+
+    def note_listed(self, view: View) -> None:
+        self._listed = view
+
+    def append(
+        self,
+        event: str,
+        facts: Mapping[str, Any] | None,
+        pages: Mapping[str, Sequence[int]] | None = None,
+        text: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.vault.trace.append(
+            self.id,
+            event,
+            user=self.caller.name,
+            acting_as=self.acting_as.name if self.acting_as else None,
+            facts=facts or {},
+            pages=pages or {},
+            text=text or {},
+        )
+
+    def decided(
+        self,
+        tool: str,
+        rights: Rights,
+        allowed: bool,
+        documents: Iterable[str] = (),
+        request: Mapping[str, Any] | None = None,
+    ) -> None:
+        facts = {"tool": tool, "decision": "allow" if allowed else "deny", "policy": rights.policy_sha256}
+        self.append("decision", facts, dict.fromkeys(documents, ()), request)
+
+    def release(
+        self,
+        tool: str,
+        rights: Rights,
+        pages: Mapping[str, Sequence[int]],
+        text: Mapping[str, Any] | None = None,
+        **facts: Any,
+    ) -> None:
+        hidden = hidden_fact(pages, rights)
+        self.released.add(pages, hidden)
+        if rights.policy_sha256 != self._checked_policy:
+            self._checked_policy = ""
+        self.append("release", {"tool": tool, **facts, **({"hidden": hidden} if hidden else {})}, pages, text)
+
+    def overseeing(self, tool: str, request: Mapping[str, Any] | None = None) -> Rights:
+        """Decide and record a look that administrators and auditors may both take."""
+        rights = self.rights()
+        allowed = rights.allows("admin") or rights.allows("audit")
+        self.decided(tool, rights, allowed, request=request)
+        if not allowed:
+            raise DeniedError(f"`{tool}` needs the `admin` or the `audit` right.")
+        return rights
+
+    def stop_if_withdrawn(self) -> None:
+        if self.released.documents and (rights := self.rights()).policy_sha256 != self._checked_policy:
+            if not self.released.is_open(rights):
+                self.decided("continue", rights, False)
+                raise RightsWithdrawnError("The policy changed meanwhile, and now closes text that had been read.")
+            self._checked_policy = rights.policy_sha256
+
+    def _note_cards_in(self, text: Mapping[str, Any]) -> None:
+        """A listing names no documents in the trace, or every question would concern them all. Using a card does."""
+        if not (view := self._listed):
+            return
+        said, known = "\n".join(strings_in(dict(text))), self.released.documents
+        used: dict[str, list[int]] = {name: [] for name in view.documents if name not in known and name in said}
+        for part, names in view.card_texts.items():
+            if part in said and self._cards_used.isdisjoint(names):
+                name = next((name for name in names if name in known), names[0])
+                self._cards_used.add(name)
+                used[name] = cards.readable_sources(view.documents[name], view.rights.on(name))
+        if used:
+            self.release("card", view.rights, used)
+
+    def owns(self, record: Record) -> bool:
+        """What an administrator did under this user's name is not the user's own."""
+        user = self.user.name
+        return (record.acting_as or record.user) == user and record.user in (user, self.caller.name)
+
+    def rights(self) -> Rights:
+        return self.vault.policy_in_force(self.caller).rights(self.user, for_agent=self._for_agent)
+
+    def view(self) -> View:
+        return self.vault.view(self.rights(), self.scope)
+
+    def find(self, tool: str, name: str, view: View) -> Document:
+        """By its full name, or by an ending that only one visible document has."""
+        if name in view.documents:
+            return view.documents[name]
+        endings = [document for known, document in view.documents.items() if known.endswith("/" + name)]
+        if len(endings) == 1:
+            return endings[0]
+        self.decided(tool, view.rights, False, [name, *(document.name for document in endings[:5])])
+        if endings:
+            raise NotFoundError(f"{name} could be {' or '.join(document.name for document in endings[:5])}.")
+        raise NotFoundError(f"There is no document named {name}. `pincite list` shows the names.")
+
+    def readable(self, document: Document, action: str, rights: Rights) -> list[int]:
+        """No tool uses the text of a page that the user may not read."""
+        allowed = rights.on(document.name)
+        if len(allowed.zones) == 1:
+            is_open = "read" in allowed.actions and action in allowed.actions
+            return list(range(1, document.pages + 1)) if is_open else []
+        return [page for page in allowed.pages("read", document.pages) if allowed.allows(action, page)]
+
+    def fetch(self, wanted: Mapping[Document, Iterable[int]], rights: Rights) -> list[tuple[Document, Page]]:
+        return self.vault.pages.fetch(wanted, rights)

@@ -1,0 +1,1 @@
+"""Changes to the library: adding, removing and holding."""

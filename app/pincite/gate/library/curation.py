@@ -1,0 +1,208 @@
+"""Changes to the library: add, embed, remove."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import ValidationError, convert, to_builtins
+from msgspec.structs import replace
+
+from pincite.domain.documents import Card
+from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.library import Document, Failure, Progress, Reading
+from pincite.gate.access import Access
+from pincite.gate.library.holds import held_among
+from pincite.gate.release import cards
+from pincite.gate.task import Task
+from pincite.gate.vault import in_scope, vector_fingerprint
+from pincite.inference.embedder import Embedder, RememberingEmbedder
+from pincite.policy.targets import containers_of
+from pincite.retrieval.passages import embedding_text, split_page
+from pincite.trace.erasure import erase
+
+_PASSAGES_PER_CALL = 64
+
+
+class Curator:
+    def __init__(self, task: Task) -> None:
+        self._access = Access.of(task)
+        self._library = self._access.vault.library
+
+    @contextmanager
+    def changing(self, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+        with self._library.changing(on_wait):
+            yield
+
+    def permitted(self, action: str, names: Sequence[str]) -> set[str]:
+        """The names on which the user has `action`. One decision is recorded for each answer."""
+        rights = self._access.rights()
+        allowed = {name for name in names if rights.allows(action, name)}
+        if action == "remove" and allowed:
+            allowed -= held_among(allowed, self._library.catalogue.holds())
+        for verdict, group in ((True, allowed), (False, set(names) - allowed)):
+            if group:
+                self._access.decided(action, rights, verdict, sorted(group))
+        return allowed
+
+    def bind(self, collection: str, folder: Path) -> None:
+        """Tie a collection to its folder, so that two folders never share names or rules by accident."""
+        bound = self._library.catalogue.collections().get(collection)
+        if bound is None:
+            self._library.catalogue.bind(collection, str(folder))
+        elif Path(bound) != folder:
+            raise UsageError(
+                f"The collection {collection!r} belongs to another folder. Give {folder} a name with --collection NAME."
+            )
+
+    def folders(self) -> dict[str, Path]:
+        """The folder of each collection, for naming files. Not to be shown."""
+        return {name: Path(folder) for name, folder in self._library.catalogue.collections().items()}
+
+    def collections(self) -> dict[str, Path]:
+        """The folder of each collection that the user may add to."""
+        rights, catalogue = self._access.rights(), self._library.catalogue
+        self._access.decided("collections", rights, True)
+        names = [*catalogue.documents(), *(failure.document for failure in catalogue.failures())]
+        permitted = {name.partition("/")[0] for name in names if rights.allows("add", name)}
+        folders = {name: folder for name, folder in sorted(self.folders().items()) if name in permitted}
+        self._access.release("collections", rights, {}, count=len(folders))
+        return folders
+
+    def correct_card(self, name: str, card: Card) -> None:
+        try:
+            card = convert(to_builtins(card), Card)
+        except (TypeError, ValidationError) as error:
+            raise UsageError(f"That is not a valid card: {error}.") from None
+        if not card.kind.strip() or card.quarter not in (None, 1, 2, 3, 4) or not 0 < (card.fiscal_year or 1) < 10_000:
+            raise UsageError("A card needs a kind. Its quarter is 1 to 4, and its year has at most four digits.")
+        view = self._access.view()
+        shown = self._access.find("correct card", name, view)
+        self._access.require("add", shown.name, reason="A card cannot be corrected")
+        stored = view.listing[shown.name]
+        card = cards.corrected(stored.card, shown.card, card)
+        text = {"before": to_builtins(shown.card)}
+        text["after"] = to_builtins(
+            cards.as_shown(replace(stored, card=card), view.rights.on(shown.name), self._access.vault.redactor).card
+        )
+        pages = {shown.name: cards.readable_sources(stored, view.rights.on(shown.name))}
+        self._access.release("correct card", view.rights, pages, text)
+        self._access.record("change", {"tool": "correct card"}, pages={shown.name: ()})
+        self._library.catalogue.correct(stored, card)
+
+    def stored(self, prefix: str) -> dict[str, tuple[str, int] | None]:
+        """The hash and reader version of each name under `prefix` that the user may add to; None if it failed."""
+        rights, catalogue = self._access.rights(), self._library.catalogue
+        known: dict[str, tuple[str, int] | None] = {failure.document: None for failure in catalogue.failures()}
+        known |= {name: (d.sha256, d.reader_version) for name, d in catalogue.documents().items()}
+        return {name: state for name, state in known.items() if name.startswith(prefix) and rights.allows("add", name)}
+
+    def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> list[Failure]:
+        """Store a batch, and return every failure in it."""
+        names = [reading.document.name for reading in readings] + [failure.document for failure in failures]
+        rights = self._access.rights()
+        for name in names:
+            if not rights.allows("add", name):
+                self._access.require("add", name)
+        refused = self._held_from_change(readings, failures)
+        readings = [reading for reading in readings if reading.document.name not in refused]
+        failures = [failure for failure in failures if failure.document not in refused]
+        names = [name for name in names if name not in refused]
+        hashes = {reading.document.name: reading.document.sha256 for reading in readings}
+        self._access.record("change", {"tool": "add", "sha256": hashes}, pages=dict.fromkeys(names, ()))
+        failed = self._library.put([cards.with_card_sources(reading) for reading in readings], failures)
+        return [*failed, *refused.values()]
+
+    def _held_from_change(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> dict[str, Failure]:
+        if not (holds := self._library.catalogue.holds()):
+            return {}
+        stored = self._library.catalogue.documents()
+        offered = {r.document.name: (r.source.decode(errors="replace"), r.document.sha256) for r in readings}
+        offered |= {failure.document: (failure.path, "") for failure in failures}
+        changed = [name for name, (_, sha256) in offered.items() if name in stored and stored[name].sha256 != sha256]
+        if held := sorted(held_among(changed, holds)):
+            self._access.decided("add", self._access.rights(), False, held)
+        reason = "it is under legal hold, so the library keeps the version it has"
+        return {name: Failure(offered[name][0], reason, name) for name in held}
+
+    def resolve(self, pattern: str, *, removed_too: bool = False) -> list[str]:
+        """The documents and failed files that a name, folder or glob means, among those the user may know of."""
+        rights, names = self._access.rights(), self._names()
+        if removed_too:
+            names |= self._access.vault.trace.documents(tool="add")
+        known = sorted(name for name in names if rights.on(name).visible or rights.allows("remove", name))
+        if pattern in known:
+            return [name for name in known if name == pattern or name.startswith(pattern + "/")]
+        if not (matching := [name for name in known if in_scope(name, [pattern])]):
+            self._access.decided("remove", rights, False, [pattern])
+        return matching
+
+    def remove(self, names: Sequence[str]) -> None:
+        """Attachments and archive members go with their parents."""
+        self._remove(names, self._names(), "remove")
+
+    def purge(self, names: Sequence[str]) -> set[str]:
+        """Remove, erase the text from the disk, and return the runs erased. Repeat a purge that was cut short."""
+        access, stored = self._access, self._names()
+        for name in names:
+            if kept := [outer for outer in containers_of(name) if outer in stored and outer not in names]:
+                raise UsageError(f"The kept original of {kept[0]} holds {name} too. Purge that instead.")
+        doomed = self._remove(names, stored | access.vault.trace.documents(tool="add"), "purge")
+        self._library.shed_deleted()
+        acting_as = access.acting_as.name if access.acting_as else None
+        erase(access.vault.trace, *doomed, run=access.id, user=access.caller.name, acting_as=acting_as)
+        return {run for record in access.vault.trace.records(access.id) for run in record.facts.get("runs", ())}
+
+    def _names(self) -> set[str]:
+        catalogue = self._library.catalogue
+        return {*catalogue.documents(), *(failure.document for failure in catalogue.failures())}
+
+    def _remove(self, names: Sequence[str], among: Collection[str], tool: str) -> list[str]:
+        inside = tuple(f"{name}/" for name in names)
+        doomed = sorted({*names, *(name for name in among if name.startswith(inside))})
+        if refused := sorted(set(doomed) - self.permitted("remove", doomed)):
+            # The refusal names what was asked for: the attachment that causes it may be invisible.
+            asked = next(name for name in sorted(names) if f"{refused[0]}/".startswith(f"{name}/"))
+            if self._access.rights().allows("remove", refused[0]):
+                raise DeniedError(f"{asked} is under legal hold, so nothing was removed.")
+            raise DeniedError(f"This is not allowed: it needs the `remove` right on all of {asked}.")
+        self._access.record("change", {"tool": tool}, pages=dict.fromkeys(doomed, ()))
+        self._library.catalogue.remove(doomed)
+        return doomed
+
+    def tidy(self) -> None:
+        self._library.tidy()
+
+    def embed(self, embedder: Embedder, names: Collection[str]) -> Iterator[Progress]:
+        """Give vectors to those of `names` that lack them, committing each document so that a later run resumes."""
+        size = self._access.vault.settings.chunking.passage_characters
+        fingerprint = vector_fingerprint(embedder.fingerprint, size)
+        documents, present = self._library.catalogue.documents(), self._library.index.embedded_documents(fingerprint)
+        wanted = [documents[name] for name in sorted(names) if name in documents]
+        pending = [d for d in wanted if d.vectors != fingerprint or d.id not in present]
+        total, done = sum(document.pages for document in pending), 0
+        if pending:
+            self._access.record("change", {"tool": "embed"}, pages={document.name: () for document in pending})
+        # Reports repeat their text from year to year, and contracts share clauses.
+        embedder = RememberingEmbedder(embedder)
+        for document in pending:
+            for page in self._embed_document(document, embedder, fingerprint, size):
+                yield Progress("embedding", done + page, total, document.name)
+            done += document.pages
+        if pending:
+            self.tidy()  # Each document's vectors are a file of their own until then, which slows every search.
+
+    def _embed_document(self, document: Document, embedder: Embedder, fingerprint: str, size: int) -> Iterator[int]:
+        import numpy
+
+        passages = [
+            passage for page in self._library.catalogue.all_pages(document) for passage in split_page(page, size)
+        ]
+        batches = []
+        for start in range(0, len(passages), _PASSAGES_PER_CALL):
+            batch = passages[start : start + _PASSAGES_PER_CALL]
+            batches.append(embedder.embed([embedding_text(passage) for passage in batch]))
+            yield batch[-1].page
+        if batches:
+            places = [(passage.page, passage.position) for passage in passages]
+            self._library.index.add_vectors(fingerprint, document.id, places, numpy.concatenate(batches))
+        self._library.catalogue.set_vectors([document.id], fingerprint)

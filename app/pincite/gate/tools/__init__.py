@@ -1,0 +1,5 @@
+"""Every way in which document content leaves the gate."""
+
+from pincite.gate.tools.reading import Tools
+
+__all__ = ["Tools"]

@@ -1,0 +1,122 @@
+"""A row of a review. A cell is filed under a hash of the text released, so only those shown that text find it."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec import json, to_builtins
+from msgspec.structs import replace
+
+from pincite.domain.documents import Page
+from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.library import Denial, Document
+from pincite.domain.reviews import Action, Column, Decision, ReviewCell
+from pincite.gate.access import Access
+from pincite.gate.release.injection import gives_orders
+from pincite.gate.task import Task
+from pincite.gate.tools.reading import Tools
+
+_LONGEST_UNQUOTED = 12
+
+
+class ReviewRow:
+    def __init__(self, task: Task, document: Document, amendments: Sequence[Document], made_by: str) -> None:
+        access = Access.of(task)
+        self._access, self._document, self._made_by = access, document, made_by
+        self._store = access.vault.library.catalogue.reviews
+        read = ((source, Tools(access).read(source.name)) for source in (*amendments, document))
+        self.sources: list[tuple[Document, list[Page]]] = [
+            (s, pages) for s, pages in read if not isinstance(pages, Denial)
+        ]
+        """What may be read of the amendments, and last of the document itself."""
+        self.is_complete = len(self.sources) == len(amendments) + 1 and all(
+            self._is_whole(source.name) for source, _ in self.sources
+        )
+        released = [
+            (source.name, source.card, [(page.number, page.text) for page in pages]) for source, pages in self.sources
+        ]
+        self._basis = hashlib.sha256(json.encode([released, self.is_complete])).hexdigest()
+        self._cells = self._store.cells(document.name, f"{made_by} {self._basis}")
+        self._decisions = self._store.decisions(document.name)
+
+    def saved(self, column: Column) -> ReviewCell | None:
+        cell = self._decided(column) or self._cells.get(_key(column))
+        return cell and self._release(replace(cell, column=column.name))
+
+    def save(self, column: Column, cell: ReviewCell) -> ReviewCell:
+        if cell.status != "denied":
+            self._access.record("change", {"tool": "review"}, pages={cell.document: ()})
+            self._store.save(cell, _key(column), f"{self._made_by} {self._basis}", self._names())
+        return self._release(cell)
+
+    def decide(self, column: Column, action: Action, value: str | None, comment: str) -> ReviewCell:
+        if self._document not in (source for source, _ in self.sources):
+            raise DeniedError(f"The policy does not let you read {self._document.name}.")
+        cell = self._decided(column) or self._cells.get(_key(column))
+        if action == "corrected":
+            present = value != "No" if value else False
+            cell = cell or ReviewCell(self._document.name, column.name, "unsure")
+            cell = replace(
+                cell,
+                status="found" if present else "not_found",
+                present=present,
+                value=value or None,
+                searched="",
+                note="",
+            )
+        elif cell is None:
+            raise UsageError("That cell has no answer yet. Run the review first.")
+        elif action == "confirmed" and cell.status == "unsure":
+            raise UsageError("An unsure cell has no answer to confirm. Correct it instead.")
+        elif action == "confirmed" and cell.decision and cell.decision.action == "corrected":
+            action = "corrected"  # It stays a correction, which no re-run may overwrite.
+        cell = replace(
+            cell, column=column.name, decision=Decision(action, self._access.user.name, datetime.now(UTC), comment)
+        )
+        text = {"question": column.question, "value": cell.value, "comment": comment}
+        self._access.record("change", {"tool": "review", "action": action}, pages=self._cited(cell), text=text)
+        self._store.save(cell, _key(column), self._basis, self._names())
+        return self._release(cell)
+
+    def _decided(self, column: Column) -> ReviewCell | None:
+        """The latest decision on this text. A correction also outlives a change of the text, for who may see all."""
+        decisions = self._decisions.get(_key(column), [])
+        was_corrected = any(cell.decision and cell.decision.action == "corrected" for _, cell in decisions)
+        for basis, cell in reversed(decisions):
+            if basis == self._basis:
+                return cell
+            if was_corrected and self.is_complete and all(self._is_whole(c.document) for c in cell.citations):
+                return replace(
+                    cell, citations=(), note="Corrected on another version or view of the document: check it."
+                )
+        return None
+
+    def _is_whole(self, name: str) -> bool:
+        allowed = self._access.rights().on(name)
+        return allowed.allows_everywhere("read") and not allowed.hidden_classes()
+
+    def _names(self) -> list[str]:
+        return [source.name for source, _ in self.sources]
+
+    def _cited(self, cell: ReviewCell) -> dict[str, list[int]]:
+        pages: dict[str, list[int]] = {cell.document: []}
+        for citation in cell.citations:
+            pages.setdefault(citation.document, []).append(citation.page)
+        return pages
+
+    def _release(self, cell: ReviewCell) -> ReviewCell:
+        self._access.stop_if_withdrawn()
+        rights = self._access.rights()
+        marked = [replace(citation, gives_orders=gives_orders(citation.quote or "")) for citation in cell.citations]
+        citations = tuple(
+            c if rights.allows("quote", c.document, c.page) else replace(c, quote=None, place=None) for c in marked
+        )
+        if citations != tuple(marked) and len((cell.value or "").split()) > _LONGEST_UNQUOTED:
+            cell = replace(cell, value=None, note="The policy does not let you quote it; see the page cited.")
+        cell = replace(cell, citations=citations)
+        self._access.release("review", rights, self._cited(cell), {"cell": to_builtins(cell)}, status=cell.status)
+        return cell
+
+
+def _key(column: Column) -> str:
+    return f"{column.type}: {' '.join(column.question.split())}"

@@ -1,0 +1,1 @@
+"""Questions: asking, following up, batches, evaluation and feedback."""

@@ -1,0 +1,1 @@
+"""What the user takes away, as files. Each export is put to the gate first."""

@@ -1,0 +1,69 @@
+"""An answer, a page's tables or its image, saved or copied."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from pincite.domain.answers import Answer, Citation
+from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.library import Denial
+from pincite.domain.text import scrub
+from pincite.service.display import highlights, outcomes
+from pincite.service.exports.files import write_file
+from pincite.service.exports.memos import markdown_memo, word_memo
+from pincite.service.protocol import Client
+
+
+def save_answer(pincite: Client, answer: Answer, path: Path) -> None:
+    """The ending of `path` chooses the format."""
+    from pincite.service.exports.sheets import answer_workbook
+
+    formats: dict[str, Callable[[Answer], bytes]] = {".docx": word_memo, ".md": markdown_memo, ".xlsx": answer_workbook}
+    if path.suffix.lower() not in formats:
+        raise UsageError("The file's name must end in .docx, .md or .xlsx.")
+    pincite.authorise_export(answer, str(path))
+    write_file(path, formats[path.suffix.lower()](answer))
+
+
+def for_clipboard(pincite: Client, answer: Answer) -> str:
+    pincite.authorise_export(answer, "clipboard")
+    sources = (f"[{mark}] {outcomes.place(citation)}" for mark, citation in enumerate(answer.citations, 1))
+    return scrub("\n".join([outcomes.statement(answer), *sources, f"Trace {answer.trace}"]))
+
+
+def save_tables(pincite: Client, document: str, page: int, path: Path) -> None:
+    from pincite.service.exports.sheets import tables_workbook
+
+    read = pincite.read(document, page)
+    if isinstance(read, Denial):
+        raise DeniedError(str(read))
+    name, (content,) = read
+    if not content.tables:
+        raise UsageError("This page has no table.")
+    pincite.authorise_export(_page_as_answer(name, page), str(path))
+    write_file(path, tables_workbook(name, page, content.tables))
+
+
+def page_image(pincite: Client, citation: Citation) -> bytes:
+    """The redacted page as a PNG, with the cited cell or passage marked."""
+    read = pincite.read(citation.document, citation.page)
+    if isinstance(read, Denial):
+        raise DeniedError(str(read))
+    name, (page,) = read
+    boxes = highlights.of_citation(page, citation).boxes(page)
+    if not boxes and not citation.quote and citation.box:
+        boxes = [citation.box]
+    image = pincite.page_image(name, citation.page, boxes, None if boxes else citation.quote)
+    if isinstance(image, Denial):
+        raise DeniedError(str(image))
+    return image
+
+
+def save_page_image(pincite: Client, citation: Citation, path: Path) -> None:
+    image = page_image(pincite, citation)
+    pincite.authorise_export(_page_as_answer(citation.document, citation.page), str(path))
+    write_file(path, image)
+
+
+def _page_as_answer(document: str, page: int) -> Answer:
+    """The gate judges an export by the pages that it cites."""
+    return Answer("", "fast", "", "answered", "", "", citations=(Citation(document, page),))

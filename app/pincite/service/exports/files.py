@@ -1,0 +1,34 @@
+"""Naming and writing a file for the user."""
+
+import os
+import re
+from pathlib import Path
+
+from pincite.domain.errors import UsageError
+
+
+def suggested_path(words: str, suffix: str) -> Path:
+    """A name not yet taken, in the user's documents folder if there is one."""
+    import platformdirs
+
+    folder = platformdirs.user_documents_path()
+    folder = folder if folder.is_dir() else Path.home()
+    stem = "-".join(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", words.lower()))[:8])[:60] or "pincite"
+    path, copy = folder / f"{stem}{suffix}", 1
+    while path.exists():
+        copy += 1
+        path = folder / f"{stem}-{copy}{suffix}"
+    return path
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Whole or not at all, and readable by its owner alone."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        partial.replace(path)
+    except OSError as error:
+        if partial.exists():
+            partial.unlink()
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from error
