@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from pincite.domain.documents import Block, Page
 from pincite.readers.cards.card import make_card
 from pincite.readers.files import read_file
@@ -89,3 +91,42 @@ def test_a_british_report_with_a_logo_for_a_name():
     assert (card.kind, card.parties, card.period_end) == ("annual report", ("wrenfield Group plc",), date(2024, 6, 30))
     assert (table.statement, table.units, table.currency) == ("income", "£000", "GBP")
     assert [cell.number for cell in table.rows[0].cells] == [None, 90, 80]
+
+
+def statement(titles, labels):
+    rows = [["", "2024 £000", "2023 £000"], *([label, "90", "80"] for label in labels)]
+    return Page(5, (*map(text_block, titles), *grid_blocks(rows)))
+
+
+BALANCE = ["Investments", "Debtors", "Creditors", "Net assets", "Share capital"]
+TRADING = ["Turnover", "Administrative expenses", "Loss for the year", "Exchange differences", "Total"]
+CASH = ["Loss", "Net cash used in operating activities", "Loans", "Opening cash", "Closing cash"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "labels", "kind"),
+    [
+        (["Parent company balance sheet"], BALANCE, "balance"),
+        (["Group and Parent Company statements of financial position"], BALANCE, "balance"),
+        (["Attributable to owners of the parent", "Group cash flow statement"], CASH, "cash_flow"),
+        (["Company statement of comprehensive income"], TRADING, "income"),
+        (["Income and expenditure account"], ["Fees", "Wages", "Rent", "Heat", "Surplus for the year"], "income"),
+        (["Statement of comprehensive income"], ["Profit for the year", "Hedges", "Pensions", "Tax", "Total"], ""),
+        (["Parent Company Only Condensed Balance Sheets"], BALANCE, ""),
+        (["Notes to the consolidated cash flow statement"], CASH, ""),
+        ([], ["Plant", *"abcdefgh", "Total current assets", *BALANCE], "balance"),
+    ],
+)
+def test_british_statements_are_known(titles, labels, kind):
+    assert with_context([statement(titles, labels)])[0].tables[0].statement == kind
+
+
+@pytest.mark.parametrize("front", ["Delivering for tomorrow", "Our report on a year of record results"])
+def test_audited_statements_make_an_annual_report_whatever_the_cover(front):
+    audit = ("Independent Auditors’ Report", "to the shareholders of Wren.com Holdings", "p.l.c.", "Leeds 9 May 2025")
+    balance = statement(["Consolidated statement", "of financial position at 31 December 2024"], BALANCE)
+    pages = with_context([cover(front), Page(2), Page(3), Page(4, tuple(map(Block, audit))), balance])
+    card = make_card(pages, "x")
+    assert (card.title, card.kind) == ("Wren.com Holdings p.l.c Annual Report 2024", "annual report")
+    assert card.period_end == date(2024, 12, 31)
+    assert pages[4].tables[0].title.startswith("Consolidated statement")

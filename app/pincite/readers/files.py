@@ -13,7 +13,7 @@ from pincite.readers.options import Options
 from pincite.readers.tables.context import with_context
 from pincite.readers.tables.decimal_marks import with_decimal_commas
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Raise this when reading improves: `add` then reads unchanged files again."""
 
 _WITH_MARGINS = ("pdf", "image", "html", "text")

@@ -6,9 +6,27 @@ from collections.abc import Sequence
 from datetime import date
 
 from pincite.domain.documents import Block, Card, Page
-from pincite.domain.periods import DATE, MONTH, ORDINAL, ORDINALS, YEAR, find_date, fiscal_year_ending, parse_period
+from pincite.domain.periods import (
+    DATE,
+    MONTH,
+    ORDINAL,
+    ORDINALS,
+    YEAR,
+    Period,
+    find_date,
+    fiscal_year_ending,
+    parse_period,
+)
 from pincite.domain.text import shorten
-from pincite.readers.cards.parties import contract_parties, issuer, most_named, registrant, reporting_company, tickers
+from pincite.readers.cards.parties import (
+    audited_company,
+    contract_parties,
+    issuer,
+    most_named,
+    registrant,
+    reporting_company,
+    tickers,
+)
 
 _FORMS = {"10-K": "annual report", "20-F": "annual report", "40-F": "annual report", "10-Q": "quarterly report"}
 _FORMS |= {"8-K": "current report", "6-K": "current report"}
@@ -23,14 +41,11 @@ _WHOLE_YEAR = re.compile(rf"full[ -]year|fiscal (?:year )?{YEAR} results|year[ -
 _CONTRACT = re.compile(r"\b(?:agreement|contract|lease|deed|addendum|amendment|indenture)\b|合同|协议", re.I)
 _CONTRACT_NAME = re.compile(r"covenant|terms|licen[cs]e|guarant|undertaking|order|letter|note|disclosure", re.I)
 _AMENDS = re.compile(r"\b(?:amendment|addendum|amended and restated|restated|restatement|corrected)\b|补充协议", re.I)
+_ANNUAL = re.compile(
+    r"annual report|annual (?:accounts|financial)|(?:report (?:and|&)|statutory) (?:accounts|financial)|年度报告", re.I
+)
 _KINDS = (
-    (
-        "annual report",
-        re.compile(
-            r"annual report|annual (?:accounts|financial)|(?:report and|statutory) (?:accounts|financial)|年度报告",
-            re.I,
-        ),
-    ),
+    ("annual report", _ANNUAL),
     ("quarterly report", re.compile(r"quarterly report|interim report|half[ -]year(?:ly)? report|季度报告", re.I)),
     ("contract", _CONTRACT),
     ("handbook", re.compile(r"\b(?:handbook|manual|policy|guidelines)\b|手册", re.I)),
@@ -55,6 +70,10 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
             return _filing_card(pages, page, form)
     blocks = [block for page in pages[:3] for block in page.blocks]
     opening = "\n".join(block.text for block in blocks)[:6000]
+    # A cover is often a slogan over a picture. Audited statements make an annual report whatever it says.
+    has_statements = any(table.statement for page in pages for table in page.tables)
+    if has_statements and not _is_other_kind(blocks) and (company := audited_company(pages)):
+        return _annual_card(pages, opening, company)
     if _RESULTS.search(opening[:1200].replace("\n", " ")) and not _CONTRACT.search(opening[:300]):
         return _release_card(pages, opening)
     named = _title(blocks)
@@ -62,6 +81,8 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
     kind = next((kind for kind, pattern in _KINDS if pattern.search(title)), "document")
     if kind == "document" and re.search(r"\bthis (?:\w+ ){0,4}agreement\b", opening, re.I):
         kind = "contract"
+    if kind == "annual report":
+        return _annual_card(pages, opening, audited_company(pages) or reporting_company(pages, issuer(opening)))
     amends = bool(_AMENDS.search(title))
     if kind == "contract":
         parties, aliases = contract_parties(opening)
@@ -72,16 +93,42 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
             title = file_stem
         return Card(title, kind, parties, aliases, period_end=find_date(opening), amends=amends)
     end = _reported_period(opening) or find_date(opening[:600])
-    titled = parse_period(" ".join(block.text for block in blocks[:4] if len(block.text) < 120))
+    titled = _cover_period(blocks)
     year = titled.year or _year_of(end)
     company = issuer(opening)
-    if kind == "annual report":
-        end = _statement_end(pages) or end
-        year = _statement_year(pages, end) or year or _year_of(end)
-        company = reporting_company(pages, company)
-    if kind.endswith("report") and company.lower() not in title.lower():
-        title = f"{company} {re.sub(r'(?i)^.* (?:plc|limited|ltd) ', '', title)}"
+    if kind == "quarterly report":
+        title = _with_company(title, company)
     return Card(title, kind, (company,) if company else (), tickers(pages[:3]), "", end, year, titled.quarter, amends)
+
+
+def _is_other_kind(blocks: list[Block]) -> bool:
+    """A contract or an interim report may have audited statements bound in."""
+    title = _title(blocks)
+    return next((kind for kind, pattern in _KINDS if pattern.search(title)), "") in ("contract", "quarterly report")
+
+
+def _annual_card(pages: Sequence[Page], opening: str, company: str) -> Card:
+    blocks = [block for page in pages[:3] for block in page.blocks]
+    end = _statement_end(pages) or _reported_period(opening) or find_date(opening[:600])
+    titled = _cover_period(blocks)
+    year = _statement_year(pages, end) or titled.year or _year_of(end)
+    named = _title(blocks)
+    title = named if _ANNUAL.search(named) else f"Annual Report {year or ''}".strip()
+    parties, amends = (company,) if company else (), bool(_AMENDS.search(named))
+    return Card(
+        _with_company(title, company), "annual report", parties, tickers(pages[:3]), "", end, year, None, amends
+    )
+
+
+def _cover_period(blocks: list[Block]) -> Period:
+    return parse_period(" ".join(block.text for block in blocks[:4] if len(block.text) < 120))
+
+
+def _with_company(title: str, company: str) -> str:
+    """The title may hold the end of the name, whose start is a logo."""
+    if company.lower() in title.lower():
+        return title
+    return f"{company} {re.sub(r'(?i)^.* (?:plc|limited|ltd) ', '', title)}"
 
 
 def _filing_card(pages: Sequence[Page], cover: Page, form: re.Match[str]) -> Card:

@@ -26,7 +26,8 @@ _ROLES = re.compile(
     re.I,
 )
 _ADDRESSED = re.compile(
-    r"(?i:auditors?['’]?s?['’]? report\s+to the members of)\s+([^\n.]{3,70}? (?i:plc|limited|ltd|llp))\b"
+    r"(?i:auditors?['’]?s?['’]?\s+report[\s:,–-]+(?:on the [\w ]{0,40}\s)?to\s+the\s+(?:members?|shareholders|trustees)"
+    r"\s+of)\s+(\S(?:[^.|]|\.(?=\w)){1,70}?\s(?i:plc|p\.l\.c|limited|ltd|llp|n\.v|s\.a|(?-i:AG|SE|ASA|AB)))\b"
 )
 _EXACT_NAME = re.compile(r"\(?exact name of (?:each |the )?registrants?", re.I)
 _COVER_NOISE = re.compile(
@@ -77,11 +78,14 @@ def most_named(pages: Sequence[Page]) -> str:
     return mentions.most_common(1)[0][0] if mentions else ""
 
 
+def audited_company(pages: Sequence[Page]) -> str:
+    """A report may show its name only as a logo, but its auditor addresses the members by it."""
+    texts = (text for page in pages if "auditor" in (text := page.text).lower())
+    names = Counter(" ".join(name.split()) for text in texts for name in _ADDRESSED.findall(text))
+    return names.most_common(1)[0][0] if names else ""
+
+
 def reporting_company(pages: Sequence[Page], named_first: str) -> str:
-    """A report may show its name only as a logo at first, but its auditor addresses the members by it."""
-    for page in pages:
-        if "members of" in (text := page.text).lower() and (found := _ADDRESSED.search(text)):
-            return found[1]
     return _in_full(named_first or most_named(pages), pages)
 
 

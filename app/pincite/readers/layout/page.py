@@ -10,8 +10,9 @@ from pincite.readers.layout.lines import Line, Word, box_around, build_lines, re
 from pincite.readers.layout.paragraphs import build_paragraphs, join_lines
 from pincite.readers.layout.table_headers import Span, column_headers
 from pincite.readers.layout.table_lines import TableLine, Value, split_line
-from pincite.readers.tables.context import is_caption, units_note
+from pincite.readers.tables.context import units_note
 from pincite.readers.tables.rows import DraftRow, table_block
+from pincite.readers.tables.statement_kinds import is_caption
 
 _MOST_LINES_WITHOUT_FIGURES = 8
 _MOST_HEADER_LINES = 8

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pincite.domain.documents import Block, Page, Statement, Table
 from pincite.domain.numbers import MONEY, WHOLE_UNITS, currency_named, scale_named
 from pincite.domain.text import sentences, shorten
+from pincite.readers.tables.statement_kinds import is_caption, kind_by_rows, kind_by_title
 
 ASSUMED_WHOLE_UNITS = f"{WHOLE_UNITS}, as no scale is stated"
 
@@ -34,51 +35,10 @@ _NOT_SCALED = re.compile(
 _BARE_CURRENCY = re.compile(rf"(?:^|[ (])(?:{MONEY})\)?$")
 _NOTE_COLUMN = re.compile(r"(?:\S+ )?notes?(?: no\.?| ref\.?)?|anhang|附注", re.I)
 _NOTE_NUMBER = re.compile(r"$|\d\d?(?!\d)")
+_STATEMENTS: set[Statement] = {"income", "balance", "cash_flow"}
 _UNSCALED_FROM = 100_000
 _FOOTER = re.compile(r"(?:see|the) (?:the )?(?:accompanying )?notes", re.I)
 _STANDING_NOTE = re.compile(r"notes to|unless otherwise|tabular|except per", re.I)
-# Matched without spaces, because letter-spaced titles break into odd words.
-_STATEMENT_TITLES: tuple[tuple[Statement, re.Pattern[str]], ...] = (
-    ("cash_flow", re.compile(r"statements?of(?:consolidated)?cashflows?|cashflows?statements?|现金流量表")),
-    ("balance", re.compile(r"balancesheets?|statements?of(?:consolidated)?financial(?:position|condition)|资产负债表")),
-    (
-        "income",
-        re.compile(
-            r"statements?of(?:consolidated)?(?:\(?loss\)?)?(?:income|operations|earnings|profitorloss|loss)"
-            r"|(?<!comprehensive)incomestatements?|profitandloss|consolidatedresultsofoperations$|利润表"
-        ),
-    ),
-)
-_NOT_PRIMARY = re.compile(
-    r"parent|consolidating|guarantor|obligor|supplemental|selected|summar|offbalance|analysis|location|classifi"
-    r"|proforma|components|reconcil|impact|effect|following|details|note\d|sheets?data|(?:operations|income)data"
-)
-_STATEMENT_ROWS = {
-    "income": re.compile(
-        r"^net (?:\(loss\)\W*)?(?:income|earnings|loss|profit)|^profit|net (?:income|earn)|^(?:operating|loss)|利润",
-        re.M,
-    ),
-    "balance": re.compile(r"^total (?:current )?(?:assets|liabilities)|^net assets|资产", re.M),
-    "cash_flow": re.compile(r"operating activities|from operations|financing activities|现金流量", re.M),
-}
-_UNTITLED: dict[Statement, tuple[str, ...]] = {
-    "cash_flow": ("operating activities|by operations", "investing activities", "financing activities"),
-    "balance": ("total assets", r"total liabilities.* and .*(?:equity|deficit)"),
-    "income": (r"\A[^\n]*(?:revenue|sales)", "before .*tax", r"net (?:\S+ )?(?:income|earnings|loss)", "diluted"),
-}
-_FULL_STATEMENT_ROWS = 14
-_COMPREHENSIVE = re.compile(r"statements? of (?:total )?comprehensive (?:income|loss)", re.I)
-_RESULT_BEFORE_TAX = re.compile(r"^(?!other comp).*(?:profit|loss|return|income).* before (?:income )?tax", re.I)
-
-
-def is_caption(text: str) -> bool:
-    """A statement's title, which is often centred over the columns like a header."""
-    return len(text) < 110 and bool(_titled_statement(text)) and len(text.split()) <= 12 and "(in " not in text.lower()
-
-
-def _titled_statement(title: str) -> Statement:
-    letters = re.sub(r"[^\w()]", "", title.lower())
-    return next((kind for kind, pattern in _STATEMENT_TITLES if pattern.search(letters)), "")
 
 
 def units_note(text: str) -> str:
@@ -98,7 +58,8 @@ def with_context(pages: Sequence[Page]) -> list[Page]:
         for index, block in enumerate(blocks):
             if block.table:
                 # A statement with a title on its own page takes nothing from the signatures under the one before.
-                if carried and any(is_caption(near.text) for near in since_previous[carried:]):
+                own = [near.text for near in since_previous[carried:]]
+                if carried and any(map(is_caption, [*own, *map(" ".join, pairwise(own))])):
                     since_previous = since_previous[carried:]
                 carried = 0
                 table = _describe(block.table, since_previous[-5:], previous, page_units or standing_units)
@@ -116,7 +77,7 @@ def with_context(pages: Sequence[Page]) -> list[Page]:
         if since_previous and since_previous[-1].text.endswith("."):
             previous, since_previous = None, []
         described.append(replace(page, blocks=tuple(blocks)))
-    missing = set(_UNTITLED) - {table.statement for page in described for table in page.tables}
+    missing = _STATEMENTS - {table.statement for page in described for table in page.tables}
     described = [_recognise_untitled(page, missing) for page in described] if missing else described
     if any(table.statement and table.units for page in described for table in page.tables):
         return described
@@ -137,24 +98,11 @@ def _in_whole_units(page: Page) -> Page:
 
 
 def _recognise_untitled(page: Page, kinds: set[Statement]) -> Page:
-    """A statement whose title is a picture, or worded unusually, still has its rows."""
     blocks = list(page.blocks)
     for index, block in enumerate(blocks):
-        if block.table and "income" in kinds and _is_single_statement(block.table):
-            blocks[index] = replace(block, table=replace(block.table, statement="income"))
-        elif block.table and not block.table.statement and len(block.table.rows) >= _FULL_STATEMENT_ROWS:
-            labels = "\n".join(row.label for row in block.table.rows).lower()
-            if kind := next(
-                (k for k in _UNTITLED if k in kinds and all(re.search(r, labels) for r in _UNTITLED[k])), None
-            ):
-                blocks[index] = replace(block, table=replace(block.table, statement=kind))
+        if block.table and not block.table.statement and (kind := kind_by_rows(block.table, kinds)):
+            blocks[index] = replace(block, table=replace(block.table, statement=kind))
     return replace(page, blocks=tuple(blocks))
-
-
-def _is_single_statement(table: Table) -> bool:
-    """Outside America the statement of comprehensive income is often the only income statement."""
-    has_result = any(_RESULT_BEFORE_TAX.match(row.label) for row in table.rows[1:])
-    return not table.statement and has_result and bool(_COMPREHENSIVE.search(f"{table.title} {table.corner}"))
 
 
 def _without_note_numbers(table: Table) -> Table:
@@ -196,7 +144,7 @@ def _describe(table: Table, above: list[Block], previous: Table | None, default_
     if not units and not any(notes):
         units = _unscaled_note([table.corner, *headings, *captions], () if default_units else columns)
     table = replace(table, title=shorten(title, 300), units=units)
-    table = replace(table, statement=_statement(table, captions))
+    table = replace(table, statement=kind_by_title(table, captions))
     if previous and _continues(table, previous, above):
         table = replace(
             table,
@@ -221,20 +169,6 @@ def _captions(above: list[Block]) -> list[str]:
             return captions or sentences(block.text)[-1:]
         captions.insert(0, block.text)
     return captions
-
-
-def _statement(table: Table, captions: list[str]) -> Statement:
-    titles = [*(caption for caption in captions if len(caption) < 130), table.corner]
-    if not any(map(_titled_statement, titles)):
-        titles = [
-            f"{above} {below}" for above, below in pairwise(titles) if "statement" in above.lower()
-        ]  # A title may wrap.
-    named = [index for index, title in enumerate(titles) if _titled_statement(title)]
-    if not named or _NOT_PRIMARY.search(re.sub(r"\W", "", " ".join(titles[max(0, named[-1] - 1) :]).lower())):
-        return ""
-    kind = _titled_statement(titles[named[-1]])
-    labels = "\n".join(row.label for row in table.rows).lower()
-    return kind if len(table.rows) >= 5 and (len(table.rows) > 11 or _STATEMENT_ROWS[kind].search(labels)) else ""
 
 
 def _continues(table: Table, previous: Table, between: list[Block]) -> bool:
