@@ -240,3 +240,25 @@ def test_another_spelling_of_an_account_does_not_escape_its_groups(office):
         for name in (me.name.upper(), f"user:{me.name}", "a stranger")
     }
     assert list(seen.values()) == [2, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "ledger",
+    [
+        "Date,Vendor,Debit,Credit\n2024-01-05,Acme,731.25,\n2024-01-06,Bolt,,842\n2024-01-07,Acme,953,\n",
+        "Datum;Lieferant;Saldo\n05.01.2024;Acme;731,25\n06.01.2024;Bolt;-842\n07.01.2024;Acme;953\n",
+        "Debit,Vendor\n731.25,Acme\n842,Bolt\n953,Acme\n",
+        "Acme,731.25\nBolt,842\nAcme,953\n",
+        "Debit\n731.25\n842\n953\n",
+    ],
+)
+def test_a_ledger_shows_no_figure_and_gives_no_sum_when_amounts_are_denied(office_with, ledger):
+    office = office_with({"ledger.csv": ledger})
+    office.policy("p, mallory, **, *, allow", "p, mallory, **, see:amount, deny")
+    user = office.user
+    answer = user.ask(Request("What is the total debit?"))
+    (page,) = user.read("ledger.csv")[1]
+    shown = repr([page, user.grep(r"\d{3}"), [hit.excerpt for hit in user.search("Acme debit")], answer.answer])
+    assert answer.value is None and not any(figure in shown for figure in ("731", "842", "953", "684"))
+    assert "731" in office.admin.read("ledger.csv")[1][0].text
+    assert ("01-05" in page.text, "05.01" in page.text) == ("01-05" in ledger, "05.01" in ledger)

@@ -101,7 +101,7 @@ def test_a_money_table_loses_its_bare_numbers():
     assert shown.text == " | 2018 | 2017\nCapex | [REDACTED] | [REDACTED]\nMargin | 12.5% | 11%"
     assert [cell.number for cell in shown.tables[0].rows[0].cells] == [None, None]
     assert len(REDACTOR.cell_boxes(page, {"amount"})) == 2
-    counts = table_page(("Desks",), ("Leeds", "157"))
+    counts = table_page(("Headcount",), ("Leeds", "157"))
     assert REDACTOR.page(counts, {"amount"}) == counts
 
 
@@ -125,3 +125,36 @@ def test_an_unknown_class_or_a_bad_pattern_closes_the_gate():
         REDACTOR.page(Page(1), {"emial"})
     with pytest.raises(PolicyError, match="see:code is not valid RE2"):
         Redactor({"code": "(?=x)"})
+
+
+@pytest.mark.parametrize(
+    "heading", ["Debit", "Net", "Gross", "VAT", "Saldo", "借方", "", "Desks", "Fee per year", "Amount no"]
+)
+@pytest.mark.parametrize(
+    "figure", ["125", "2019", "1.250,00", "1 250", "(75)", "75-", "75 CR", "1'250.5", "12k", "125 net"]
+)
+def test_a_figure_is_hidden_whatever_its_heading(heading, figure):
+    page = table_page((heading,), ("Acme", figure), ("Bolt", "7"), ("Crane", "8"))
+    body = REDACTOR.page(page, {"amount"}).tables[0].grid()[-3:]
+    assert not any(letter.isdigit() for row in body for cell in row for letter in cell)
+
+
+@pytest.mark.parametrize(
+    ("heading", "value", "is_shown"),
+    [
+        ("Invoice no.", "10442", True),
+        ("Year", "2024", True),
+        ("Qty", "12.50", True),
+        ("VAT %", "19", True),
+        ("Rate", "19%", True),
+        ("Booked", "05.01.2024", True),
+        ("Booked", "2024-01-05 10:30", True),
+        ("Memo", "Order 66 of May", True),
+        ("Memo", "Paid 120.50 in May", False),
+        ("Notes", "120.50", False),
+        ("Year", "4500,00", False),
+    ],
+)
+def test_only_what_is_clearly_not_money_stays(heading, value, is_shown):
+    page = table_page((heading,), ("Acme", value))
+    assert (value in REDACTOR.page(page, {"amount"}).text) == is_shown

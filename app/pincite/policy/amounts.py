@@ -1,9 +1,9 @@
 """Finds sums of money, in running text and in tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from pincite.domain.documents import Cell, Table
+from pincite.domain.documents import Cell
 from pincite.domain.numbers import CURRENCY_CODES, SIGN
 
 _CODES = "|".join((*CURRENCY_CODES, r"Rs\.?", "人民币"))
@@ -44,25 +44,60 @@ _AMOUNTS = [
     )
 ]
 _SPEAKS_OF_MONEY = re.compile(rf"{_BEFORE}(?![A-Za-z])|\b(?:{_NAMES}|(?i:{_MONEY_WORDS}))\b|元|金额")
-_COUNTING_HEADER = re.compile(r"(?i)(?:fiscal )?year|date|page|notes?|no\.?|qty|quantity|days|headcount|employees")
+_MEASURES = re.compile(r"(?i)qty\.?|quantity|hours|days|headcount|employees|.*(?:%|percent(?:age)?)\)?")
+_NUMBERS = re.compile(
+    r"(?i)(?:fiscal )?year|month|quarter|week|pages?|notes?|(?:\w+ )?date"
+    r"|(?:.*[\W_])?(?:no|nr|number|id|code|ref|reference|zip|phone|tel)\.?|.*#"
+)
+_CLAUSES = re.compile(r"(?i)clause|section|article|paragraph")
+_DATE = re.compile(
+    r"\b(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2})(?![.,]?\d)(?:[ T]\d\d?(?::\d\d)+)?"
+)
+_FIGURE = re.compile(r"[-−–+(\s~≈]*[.,]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?[-−–)*\s]*(?i:cr|dr|[shkm]|mn|bn)?\.?")
+_DIGITS = re.compile(r"\d(?:[\d.,'’ ]*\d)?(?![\d.,]*\s?%)")
+_WITH_CENTS = re.compile(r"(?<![\d.,])\d(?:[\d.,'’]*\d)?[.,]\d\d(?![.,]?\d|\s?%)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+Spans = list[tuple[int, int]]
 
 
 def amounts(text: str) -> Iterator[tuple[int, int]]:
     return (found.span(1) for pattern in _AMOUNTS for found in pattern.finditer(text))
 
 
-def holds_money(table: Table) -> bool:
-    return bool(
-        table.currency
-        or table.units
-        or table.statement
-        or _SPEAKS_OF_MONEY.search(f"{table.title}\n{table.as_text()}")
-        or any(cell.unit not in ("", "%") for row in table.rows for cell in row.cells)
+def is_figure(text: str) -> bool:
+    return bool(_FIGURE.fullmatch(text)) and not _DATE.fullmatch(text)
+
+
+def in_header(text: str) -> Spans:
+    """A table without a header may have its first row taken for one."""
+    is_amount = is_figure(text) and len(text) > 2 and not all(map(_YEAR.fullmatch, text.split()))
+    return [(0, len(text))] if is_amount else []
+
+
+def in_column(heading: str, cells: Sequence[Cell], *, are_labels: bool = False) -> list[Spans]:
+    """What may be money in each cell. No list of headings is complete, so a figure is unless it clearly is not."""
+    heading, texts = heading.strip(), [cell.text for cell in cells]
+    # A dash is a figure too, since it says that the amount is zero.
+    figures = [(c.number is not None or is_figure(c.text)) and not _DATE.fullmatch(c.text) for c in cells]
+    filled = [text for text in texts if text]
+    is_numeric = sum(figures) > len(filled) / 2
+    says_what = heading and not _SPEAKS_OF_MONEY.search(heading)
+    lists_years = (
+        are_labels and not heading and all(_YEAR.fullmatch(t) for t, f in zip(texts, figures, strict=True) if f)
     )
+    if says_what and (_MEASURES.fullmatch(heading) or _CLAUSES.fullmatch(heading)):
+        return [[(0, len(cell.text))] if cell.unit not in ("", "%") else [] for cell in cells]
+    only_with_cents = lists_years or (says_what and _NUMBERS.fullmatch(heading))
 
+    def spans(cell: Cell, is_whole: bool) -> Spans:
+        if cell.unit == "%":
+            return []
+        if is_whole and not only_with_cents:
+            return [(0, len(cell.text))]
+        # Among figures, "300 net" or "approx. 40" is one as well. Among words, only what has cents.
+        pattern = _DIGITS if is_numeric and not only_with_cents else _WITH_CENTS
+        undated = _DATE.sub(lambda date: "_" * len(date[0]), cell.text)
+        return [found.span() for found in pattern.finditer(undated)]
 
-def is_bare_amount(cell: Cell, column: str) -> bool:
-    """Whether a cell of a money table is taken for money. A dash is, since it says that the amount is zero."""
-    if cell.unit == "%" or _COUNTING_HEADER.fullmatch(column.strip()):
-        return False
-    return cell.number is not None or re.fullmatch(r"[-−(\s]*\d[\d\s.,']*[-)*\s]*(?:CR|DR)?", cell.text) is not None
+    return [spans(cell, is_whole) for cell, is_whole in zip(cells, figures, strict=True)]

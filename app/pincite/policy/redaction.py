@@ -71,8 +71,9 @@ class Redactor:
         margins = [piece for block in page.blocks if block.kind == "margin" for piece in _pieces(block)]
         in_body = iter(self._spans_across([f"{before[-_NEIGHBOUR:]}\n", *body, f"{after[:_NEIGHBOUR]}\n"], classes)[1:])
         in_margins = iter(self._spans_across(margins, classes))
-        blocks = (self._block(b, in_margins if b.kind == "margin" else in_body, classes) for b in page.blocks)
-        return replace(page, blocks=tuple(blocks), label=self.text(page.label, classes))
+        blocks = tuple(self._block(b, in_margins if b.kind == "margin" else in_body, classes) for b in page.blocks)
+        blocks = _without_listed_figures(blocks) if _hides_money(classes) else blocks
+        return replace(page, blocks=blocks, label=self.text(page.label, classes))
 
     def cell_boxes(self, page: Page, classes: Collection[str]) -> list[Box]:
         """Where hidden cells lie. A page image needs these as well as `spans`, which cannot know a bare amount."""
@@ -128,26 +129,25 @@ class Redactor:
         return replace(block, text=table.as_text(), table=table)
 
     def _table(self, table: Table, shares: "Iterator[list[Span]]", classes: Collection[str]) -> Table:
-        from pincite.policy.amounts import holds_money, is_bare_amount
-
-        hides_money = ("amount" in classes or "*" in classes) and holds_money(table)
-        corner, *columns = (_blanked(header, next(shares)) for header in (table.corner, *table.columns))
+        in_headers, in_labels, *in_columns = _money_in(table, classes)
+        headers = zip((table.corner, *table.columns), in_headers, strict=True)
+        corner, *columns = (_blanked(header, next(shares) + money) for header, money in headers)
+        labels: dict[str, str] = {}
         rows = []
-        for row in table.rows:
-            label = _blanked(row.label, next(shares) + self._spans_under(table.corner, row.label, classes))
+        for line, row in enumerate(table.rows):
+            spans = next(shares) + in_labels[line] + self._spans_under(table.corner, row.label, classes)
+            label = labels[row.label] = _blanked(row.label, spans)
             cells = []
             for place, cell in enumerate(row.cells):
                 column = table.columns[place] if place < len(table.columns) else ""
-                spans = next(shares)
-                if hides_money and is_bare_amount(cell, column):
-                    spans = [(0, len(cell.text))]
-                elif cell.text:
+                spans = next(shares) + in_columns[place][line]
+                if cell.text and (0, len(cell.text)) not in spans:
                     spans += self._spans_under(column, cell.text, classes)
                     spans += self._spans_under(row.label, cell.text, classes)
                 cells.append(Cell(_blanked(cell.text, spans), box=cell.box) if spans else cell)
-            parents = tuple(self.text(parent, classes) for parent in row.parents)
+            parents = (labels.get(parent) or self.text(parent, classes) for parent in row.parents)
             marks = row.marks if label == row.label else ()
-            rows.append(replace(row, label=label, cells=tuple(cells), parents=parents, marks=marks))
+            rows.append(replace(row, label=label, cells=tuple(cells), parents=tuple(parents), marks=marks))
         title, units = self.text(table.title, classes), self.text(table.units, classes)
         return replace(table, title=title, units=units, corner=corner, columns=tuple(columns), rows=tuple(rows))
 
@@ -157,6 +157,36 @@ class Redactor:
             return []
         lead = f"{heading}: "
         return [(max(a - len(lead), 0), b - len(lead)) for a, b in self.spans(lead + text, classes) if b > len(lead)]
+
+
+def _hides_money(classes: Collection[str]) -> bool:
+    return "amount" in classes or "*" in classes
+
+
+def _money_in(table: Table, classes: Collection[str]) -> "list[list[list[Span]]]":
+    """In each header, in each label, and then in each row of each column."""
+    from pincite.policy.amounts import in_column, in_header
+
+    headers, rows = (table.corner, *table.columns), table.rows
+    width = max((len(row.cells) for row in rows), default=0)
+    if not _hides_money(classes):
+        return [[[] for _ in texts] for texts in (headers, *[rows] * (width + 1))]
+    columns = (
+        in_column(heading, [row.cells[place] if place < len(row.cells) else Cell() for row in rows])
+        for place, heading in enumerate([*table.columns, *[""] * width][:width])
+    )
+    labels = in_column(table.corner, [Cell(row.label) for row in rows], are_labels=True)
+    return [list(map(in_header, headers)), labels, *columns]
+
+
+def _without_listed_figures(blocks: Sequence[Block]) -> tuple[Block, ...]:
+    """A table of one column is read as paragraphs, each a bare figure."""
+    from pincite.policy.amounts import is_figure
+
+    return tuple(
+        replace(block, text=REDACTED) if block.kind != "margin" and not block.table and is_figure(block.text) else block
+        for block in blocks
+    )
 
 
 def _site_detector(name: str, pattern: str) -> "Detector":
