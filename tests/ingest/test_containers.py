@@ -2,6 +2,7 @@ import struct
 from email.message import EmailMessage
 
 from pincite.readers import limits
+from pincite.readers.containers import _unique
 from pincite.service.api import Pincite
 from tests.readers.samples import compound_file, pdf, write, zipped
 
@@ -87,3 +88,17 @@ def test_nesting_has_a_limit(library, docs):
         data = zipped({"z.zip": data})
     (failure,) = library.add([write(docs / "z.zip", data)], text_only=True).failed
     assert failure.reason == "it has 6 levels of nesting, over the limit of 5"
+
+
+def test_naming_attachments_of_one_name_takes_one_try_each():
+    class Counted(dict):
+        tries = 0
+
+        def __contains__(self, name):
+            self.tries += 1
+            return super().__contains__(name)
+
+    taken = Counted()
+    names = [_unique(name, taken) for name in ["scan (3).pdf", *["scan.pdf"] * 1000]]
+    assert names[1:4] == ["scan.pdf", "scan (2).pdf", "scan (4).pdf"] and len(set(names)) == 1001
+    assert taken.tries < 3 * len(names)

@@ -40,7 +40,7 @@ def read_archive(path: Path) -> Content:
 
 def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterator[Member]:
     """Write the members into `folder`. Together they may take `room` bytes."""
-    taken: set[str] = set()
+    taken: dict[str, int] = {}
     if path.suffix.lower() != ".zip":
         from pincite.readers.mail.message import attachments
 
@@ -91,13 +91,14 @@ def _parts(name: str) -> list[str]:
     return [part for part in parts if part.strip(".")]
 
 
-def _unique(name: str, taken: set[str]) -> str:
+def _unique(name: str, taken: dict[str, int]) -> str:
+    """`taken` has the last number tried for each name, so that a thousand of one name need not each count from 2."""
     path = PurePosixPath(*_parts(name) or ["unnamed"])
-    unique, count = str(path), 1
+    unique = plain = str(path)
     while unique in taken:
-        count += 1
-        unique = str(path.with_name(f"{path.stem} ({count}){path.suffix}"))
-    taken.add(unique)
+        taken[plain] += 1
+        unique = str(path.with_name(f"{path.stem} ({taken[plain]}){path.suffix}"))
+    taken[unique] = 1
     return unique
 
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -194,10 +195,12 @@ def _among(document_ids: Collection[str]) -> str:
 
 
 def _filter(allowed: Allowed) -> str:
+    """One condition for each stretch of pages, not for each document: a rule on many documents gives few stretches."""
     whole = [document for document, pages in allowed.items() if pages is None]
-    partial = [
-        f"(document = '{document}' AND page IN ({', '.join(map(str, pages))}))"
-        for document, pages in allowed.items()
-        if pages
-    ]
+    by_stretch: dict[tuple[int, int], list[str]] = {}
+    for document, pages in allowed.items():
+        for _, run in groupby(enumerate(sorted(pages or ())), lambda pair: pair[1] - pair[0]):
+            numbers = [page for _, page in run]
+            by_stretch.setdefault((numbers[0], numbers[-1]), []).append(document)
+    partial = [f"(page >= {first} AND page <= {last} AND {_among(ids)})" for (first, last), ids in by_stretch.items()]
     return " OR ".join([_among(whole), *partial])

@@ -1,0 +1,12 @@
+from pincite.store.index import Index, _filter
+
+
+def test_partly_closed_documents_share_their_conditions_and_only_open_pages_are_found(tmp_path):
+    allowed = {f"{number:016x}": [1, *range(3, 4 + number % 3)] for number in range(8000)}
+    assert _filter(allowed).count(" OR ") == 4
+    index, ids = Index(tmp_path), [f"{number:016x}" for number in (0, 1, 9000, 9001)]
+    index.create_text()
+    index.add_text([(document, page, "lease") for document in ids for page in range(1, 6)])
+    found = index.score_text("lease", allowed | {ids[2]: None, ids[3]: []}, 100)
+    pages = {document: sorted(page for each, page in found if each == document) for document in ids}
+    assert list(pages.values()) == [[1, 3], [1, 3, 4], [1, 2, 3, 4, 5], []]
