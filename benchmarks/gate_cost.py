@@ -34,13 +34,12 @@ RULES += [f"p, alice, {name}, see:account, deny" for name in NAMES[400:500]]
 
 
 def fill(home):
-    source = home / "source"
-    source.write_bytes(b"any")
     readings = []
     for number, name in enumerate(NAMES):
+        (source := home / f"source{number}").write_bytes(name.encode())
         pages = [Page(n, tuple(Block(" ".join(CHANCE.choices(WORDS, k=80))) for _ in range(4))) for n in (1, 2, 3)]
         card = Card(f"Agreement {number}", "contract", (f"{WORDS[number % 500].title()}co Ltd",))
-        document = Document(name, 3, card, sha256(b"any").hexdigest(), f"{number:016x}")
+        document = Document(name, 3, card, sha256(name.encode()).hexdigest(), f"{number:016x}")
         encoded = tuple(EncodedPage(page.number, json.encode(page), page.text) for page in pages)
         readings.append(Reading(document, bytes(source), Contents(), encoded))
     library = Library(home)

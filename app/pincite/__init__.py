@@ -12,7 +12,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from pincite.domain.answers import Answer, Calculation, Citation, Request, Usage
     from pincite.domain.audit import Hold, TraceQuery, Verification
-    from pincite.domain.care import Backup, Diagnosis, Restored
+    from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
     from pincite.domain.documents import Card, Page, Table
     from pincite.domain.errors import (
         CancelledError,
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         PinciteError,
         PolicyError,
         StoreError,
+        StoreLostError,
         TraceError,
         UnreadableFileError,
         UsageError,
@@ -30,13 +31,14 @@ if TYPE_CHECKING:
     from pincite.domain.history import Recheck, RunSummary, ShownRecord
     from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
     from pincite.domain.reviews import Column, ReviewCell, ReviewProgress
-    from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Viewer
+    from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Release, RightsChange, Viewer
     from pincite.domain.system import Account
     from pincite.service.api import Pincite
     from pincite.service.protocol import Client, Site
     from pincite.service.workspace import Workspace
 
 __all__ = [
+    "AcceptedLoss",
     "Account",
     "AddReport",
     "Answer",
@@ -69,14 +71,17 @@ __all__ = [
     "PolicyReport",
     "Progress",
     "Recheck",
+    "Release",
     "Request",
     "Restored",
     "ReviewCell",
     "ReviewProgress",
+    "RightsChange",
     "RunSummary",
     "ShownRecord",
     "Site",
     "StoreError",
+    "StoreLostError",
     "Table",
     "TraceError",
     "TraceQuery",

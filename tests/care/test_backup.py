@@ -10,7 +10,7 @@ from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, StoreError
 from pincite.domain.reviews import Column
 from pincite.domain.system import Account, current_account
-from pincite.gate.oversight.backups import is_backed_up
+from pincite.gate.library.restoring import is_backed_up
 from pincite.service.api import Pincite
 from pincite.trace import writer
 from tests.conftest import open_pincite
@@ -162,7 +162,7 @@ def test_every_file_of_a_used_folder_is_backed_up_or_known_to_be_disposable(pinc
     pincite.runs()
     names = [path.relative_to(demo_home).as_posix() for path in demo_home.rglob("*") if path.is_file()]
     left_out = {name for name in names if not is_backed_up(name) and not name.endswith(".lock")}
-    assert left_out == {"library.stamp", "trace/index-1.sqlite"}
+    assert left_out == {".generation", "library.stamp", "trace/index-1.sqlite"}
 
 
 def test_the_commands(cli, demo_home, tmp_path, monkeypatch):

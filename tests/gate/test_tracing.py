@@ -89,6 +89,9 @@ def calls(office, folder):
         "place_hold": lambda: p.place_hold([NAME], "Dispute"),
         "holds": p.holds,
         "lift_hold": lambda: p.lift_hold([NAME]),
+        "release_copies": lambda: p.release_copies([NAME]),
+        "recover_policy": p.recover_policy,
+        "accept_loss": p.accept_loss,
         "examine": lambda: p.examine(quick=True),
         "rebuild_index": p.rebuild_index,
         "backup": lambda: p.backup(len),
@@ -103,6 +106,8 @@ def test_every_call_is_one_run_with_a_decision_before_anything_is_released_or_ch
     operations = calls(office, tmp_path)
     assert set(operations) == public(Pincite)
     del operations["restore"]  # It needs an empty library and spans two traces: see tests/care.
+    # These need something to mend: see test_copies.py, test_recovery.py and tests/care/test_losses.py.
+    del operations["release_copies"], operations["recover_policy"], operations["accept_loss"]
     for name, call in operations.items():
         before = len(chain(office))
         call()
@@ -182,7 +187,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         if member.__module__ == module.__name__ and not name.startswith("_") and takes_a_task(member)
     }
     through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "ReviewRow", "page_image"}
-    assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers", "Backups", "Health"}
+    assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers", "Backups", "Health", "finish_purges"}
 
 
 def takes_a_task(member):

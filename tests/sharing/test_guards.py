@@ -55,7 +55,7 @@ def test_a_file_holds_what_the_client_sent_whatever_path_it_names(remote, tmp_pa
     def add(folder, file):
         order = AddOrder([Listing(PurePath(folder), True, [PurePath(file)], [], [])], "sent", text_only=True)
         pieces = [Piece(), Piece(b"What the client sent.")]
-        return remote._call("add_sent", order, lambda _: 21, lambda _: "", lambda *_: pieces.pop(), bool, bool)
+        return remote._call("add_sent", order, False, lambda _: 21, lambda _: "", lambda *_: pieces.pop(), bool, bool)
 
     (tmp_path / "private.txt").write_text("What only the service can read.")
     assert add(tmp_path, tmp_path / "private.txt").added == 1

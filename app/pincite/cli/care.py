@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.cli.options import command, connect
+from pincite.cli.options import command, connect, first_line, secret_in
 from pincite.domain.errors import PinciteError, UsageError
 
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
     from pincite.domain.care import Backup, Diagnosis
-
-_PIECE = 1 << 18
 
 
 def register(commands: Commands) -> None:
@@ -21,12 +20,32 @@ def register(commands: Commands) -> None:
     doctor.add_argument("--quick", action="store_true", help="leave out checksums, stored pages and signatures")
     doctor.add_argument("--rebuild-index", action="store_true", help="first make the index again from the store")
     doctor.add_argument("--text-only", action="store_true", help="with --rebuild-index: leave the vectors for later")
+    doctor.add_argument(
+        "--accept-loss", action="store_true", help="with no backup: go on with a missing or older database"
+    )
 
     backup = command(commands, "backup", "write the whole data folder to one file, even while it is in use", _backup)
     backup.add_argument("file", type=Path, metavar="FILE", help="a new file, or an earlier backup to replace")
+    secret = backup.add_mutually_exclusive_group()
+    secret.add_argument("--passphrase-file", type=Path, metavar="F", help="encrypt it with the first line of F")
+    secret.add_argument(
+        "--recipient",
+        dest="recipients",
+        action="append",
+        default=[],
+        metavar="KEY",
+        help="encrypt it to an age or SSH public key, or a file of them; may be repeated",
+    )
 
     restore = command(commands, "restore", "fill a data folder that holds no documents from a backup", _restore)
     restore.add_argument("file", type=Path, metavar="FILE")
+    restore.add_argument("--passphrase-file", type=Path, metavar="F", help="a file whose first line opens the backup")
+    restore.add_argument("--identity", type=Path, metavar="F", help="the file with the secret key that opens it")
+
+    keygen = commands.add_parser("keygen", help="make an age key for encrypted backups, and print its public half")
+    keygen.add_argument("file", type=Path, metavar="FILE", help="a new file for the secret key")
+    keygen.add_argument("--json", action="store_true", help="print only JSON")
+    keygen.set_defaults(run=_keygen)
 
 
 def _doctor(args: argparse.Namespace) -> int:
@@ -34,6 +53,8 @@ def _doctor(args: argparse.Namespace) -> int:
 
     if args.text_only and not args.rebuild_index:
         raise UsageError("--text-only goes with --rebuild-index.")
+    if args.accept_loss:
+        _accept_loss(args)
     if args.rebuild_index:
         from pincite.cli.progress import progress_bar
 
@@ -52,6 +73,18 @@ def _doctor(args: argparse.Namespace) -> int:
     return int(not is_sound)
 
 
+def _accept_loss(args: argparse.Namespace) -> None:
+    from pincite.cli.output import note
+
+    loss = connect(args).accept_loss()
+    kinds = {"Lost": loss.documents, "No longer under legal hold": loss.holds, "Back, though removed": loss.returned}
+    for what, names in kinds.items():
+        for name in names:
+            note(f"{what}: {name}")
+    if loss.kept:
+        note(f"The originals of lost documents are in {loss.kept}, named by hash. A purge does not reach them.")
+
+
 def _examine(args: argparse.Namespace) -> list[Diagnosis]:
     try:
         pincite = connect(args)
@@ -64,53 +97,52 @@ def _examine(args: argparse.Namespace) -> list[Diagnosis]:
 
 
 def _backup(args: argparse.Namespace) -> int:
-    from pincite.cli.output import show, show_json
-    from pincite.domain.system import replacing
+    from pincite.cli.output import note, show, show_json
+    from pincite.service.backup_files.files import writing
 
     path: Path = args.file
-    _check_destination(path)
-    with replacing(path) as file:
-
-        def write(piece: bytes) -> None:
-            file.write(piece)
-
+    recipients = [secret_in(Path(each)) if os.path.isfile(each) else each for each in args.recipients]
+    with writing(path, _passphrase(args), recipients) as write:
         backup = connect(args).backup(write, on_wait=_waiting)
+    is_encrypted, size = bool(args.passphrase_file or recipients), path.stat().st_size
     if args.json:
-        show_json(_facts(backup) | {"file": str(path), "bytes": path.stat().st_size})
+        show_json(_facts(backup) | {"file": str(path), "bytes": size, "encrypted": is_encrypted})
     else:
-        show(f"Backed up {_contents(backup)} to {path} ({path.stat().st_size / 1e6:,.1f} MB).")
-        show("It holds every document and the trace's signing key, unencrypted. Keep it as safe as the data folder.")
+        show(f"Backed up {_contents(backup)} to {path} ({size / 1e6:,.1f} MB{', encrypted' * is_encrypted}).")
+    if not is_encrypted:
+        note(
+            "Warning: the backup holds every document and the trace's signing key, unencrypted. "
+            "Give --passphrase-file or --recipient to encrypt it."
+        )
     return 0
 
 
-def _check_destination(path: Path) -> None:
-    import gzip
-    import zlib
+def _passphrase(args: argparse.Namespace) -> str:
+    if not args.passphrase_file:
+        return ""
+    if not (passphrase := first_line(args.passphrase_file)).strip():
+        raise UsageError(f"The first line of {args.passphrase_file} is empty, so it is no passphrase.")
+    return passphrase
 
-    from pincite.domain.care import BACKUP_DESCRIPTION
-    from pincite.domain.system import data_home
 
-    if path.resolve().is_relative_to(data_home().resolve()):
-        raise UsageError(f"{path} is inside the data folder, and would be lost with it. Choose another place.")
-    if not path.resolve().parent.is_dir():
-        raise UsageError(f"The folder {path.parent} does not exist.")
-    if path.exists() and not path.is_file():
-        raise UsageError(f"{path} is not a file. Name one, such as pincite-backup.tar.gz.")
-    if path.exists() and path.stat().st_size:
-        try:
-            with gzip.open(path) as earlier:
-                is_backup = BACKUP_DESCRIPTION.encode() in earlier.read(512)
-        except (gzip.BadGzipFile, zlib.error, EOFError):
-            is_backup = False
-        if not is_backup:
-            raise UsageError(f"{path} exists and is not a backup, so it was left alone. Choose another name.")
+def _keygen(args: argparse.Namespace) -> int:
+    from pincite.cli.output import note, show, show_json
+    from pincite.service.backup_files.keys import new_key
+
+    text, public_key = new_key()
+    with open(args.file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+    show_json({"file": str(args.file), "public_key": public_key}) if args.json else show(public_key)
+    note(f"Give that to `backup --recipient`. Only {args.file} can open such a backup: keep it off this machine.")
+    return 0
 
 
 def _restore(args: argparse.Namespace) -> int:
     from pincite.cli.output import note, show, show_json
+    from pincite.service.backup_files.files import reading
 
-    with args.file.open("rb") as file:
-        restored = connect(args).restore(lambda: file.read(_PIECE), on_wait=_waiting)
+    with reading(args.file, _passphrase(args), secret_in(args.identity) if args.identity else "") as read:
+        restored = connect(args).restore(read, on_wait=_waiting)
     backup = restored.backup
     if args.json:
         show_json(_facts(backup) | {"kept": restored.kept, "warnings": restored.warnings})

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.cli.options import command, connect
+from pincite.cli.options import command, connect, first_line
 from pincite.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def register(commands: Commands) -> None:
     add.add_argument("--collection", metavar="NAME", help="default: the folder's name")
     add.add_argument("--text-only", action="store_true", help="leave the vectors for a later add")
     add.add_argument("--ocr", action="store_true", help="read the files again, recognising the text of every PDF page")
+    add.add_argument("--purged-too", action="store_true", help="also add files that were purged (administrators only)")
     add.add_argument("--password-file", type=Path, metavar="F", help="a file whose first line opens locked PDFs")
 
     listing = command(commands, "list", "list the documents", _list, scoped=True)
@@ -41,7 +42,7 @@ def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
 
     from pincite.cli.output import note, show, show_json
 
-    password = _password(args.password_file) if args.password_file else typed_password
+    password = first_line(args.password_file) if args.password_file else typed_password
     if sys.stderr.isatty():
         from pincite.cli.progress import progress_bar
     with progress_bar() if sys.stderr.isatty() else nullcontext(lambda _: None) as on_progress:
@@ -51,6 +52,7 @@ def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
             text_only=args.text_only,
             password=password,
             force_ocr=args.ocr,
+            purged_too=args.purged_too,
             on_progress=on_progress,
             on_wait=_waiting,
         )
@@ -67,13 +69,6 @@ def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
         if is_locked and can_ask and (typed := getpass("Password for the locked files (Enter to skip): ")):
             return _add(args, typed)
     return 1 if report.failed else 0
-
-
-def _password(path: Path) -> str:
-    try:
-        return next(iter(path.read_text(encoding="utf-8-sig").splitlines()), "")
-    except (OSError, UnicodeDecodeError) as error:
-        raise UsageError(f"The password file {path} cannot be read as UTF-8 text.") from error
 
 
 def _list(args: argparse.Namespace) -> int:
@@ -123,6 +118,6 @@ def _remove(args: argparse.Namespace) -> int:
         note("\n".join([*names, f"{'Erase for good' if args.purge else 'Remove'} {what}? [y/N]"]))
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
-    removed = connect(args).remove(args.documents, confirm=confirm, on_wait=_waiting, purge=args.purge)
+    removed = connect(args).remove(args.documents, confirm=confirm, on_wait=_waiting, purge=args.purge, on_notice=note)
     show_json({"removed": removed}) if args.json else show(f"{len(removed)} {'purged' if args.purge else 'removed'}.")
     return 0 if removed else 1

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from pincite.domain.errors import UsageError
 
 if TYPE_CHECKING:
     from pincite.service.protocol import Client
@@ -49,6 +52,17 @@ def seconds(text: str) -> float:
     if not 0 < float(text) < float("inf"):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
     return float(text)
+
+
+def secret_in(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise UsageError(f"The file {path} cannot be read as UTF-8 text.") from error
+
+
+def first_line(path: Path) -> str:
+    return next(iter(secret_in(path).splitlines()), "")
 
 
 def connect(args: argparse.Namespace) -> Client:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pincite.cli.options import command, connect, positive, some_text
@@ -11,7 +12,7 @@ from pincite.domain.errors import UsageError
 
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
-    from pincite.domain.rights import DocumentRights, PolicyChange
+    from pincite.domain.rights import DocumentRights, PolicyChange, RightsChange
 
 
 def register(commands: Commands) -> None:
@@ -34,6 +35,10 @@ def register(commands: Commands) -> None:
         edit.add_argument("documents", nargs="?", metavar="DOCUMENTS", help="a name or a glob, with #PAGES if need be")
         edit.add_argument("--deny", action="store_true", help="the rule is a deny")
         edit.add_argument("--role", metavar="ROLE", help="a role, in place of ACTION and DOCUMENTS")
+
+    release = command(actions, "release", "lift from a copy the denies that follow its content", _release)
+    release.add_argument("documents", nargs="+", metavar="DOCUMENT", help="a name, a folder or a glob")
+    command(actions, "recover", "let the data folder's owner back in after the policy is emptied or lost", _recover)
 
     hold = commands.add_parser("hold", help="keep documents from being removed or replaced")
     actions = hold.add_subparsers(metavar="ACTION", required=True)
@@ -118,11 +123,49 @@ def _revoke(args: argparse.Namespace) -> int:
 
 
 def _show_change(change: PolicyChange | None, as_json: bool) -> int:
-    from pincite.cli.output import show, show_json
+    from pincite.cli.output import note, show, show_json
 
     added, removed = (change.added, change.removed) if change else ((), ())
-    lines = [*(f"Added: {line}" for line in added), *(f"Removed: {line}" for line in removed)]
-    show_json({"added": added, "removed": removed}) if as_json else show("\n".join(lines) or "It is there already.")
+    effects, notices = (change.effects, change.notices) if change else ((), ())
+    if as_json:
+        show_json({"added": added, "removed": removed, "effects": effects, "notices": notices})
+    elif change:
+        show("\n".join([*(f"Added: {line}" for line in added), *(f"Removed: {line}" for line in removed)]))
+        show(_effects(effects))
+    else:
+        show("It is there already.")
+    for notice in notices:
+        note(f"Warning: {notice}")
+    return 0
+
+
+def _effects(effects: Sequence[RightsChange]) -> str:
+    whom: dict[str, list[str]] = {}
+    for each in effects:
+        where = (
+            f"{each.documents:,} document{'s' * (each.documents != 1)}, {each.pages:,} page{'s' * (each.pages != 1)}"
+        )
+        what = f"{'Opened' if each.change == 'gains' else 'Closed'} {where} ({', '.join(each.actions)})"
+        whom.setdefault(what, []).append("everyone else" if each.name == "*" else each.name)
+    lines = [f"{what} for {', '.join(names)}." for what, names in whom.items()]
+    return "\n".join(lines) or "It changes 0 documents and 0 pages: nobody gains or loses a right on one."
+
+
+def _release(args: argparse.Namespace) -> int:
+    from pincite.cli.output import show, show_json
+
+    release = connect(args).release_copies(args.documents)
+    lines = [*(f"Released: {name}" for name in release.documents), _effects(release.effects)]
+    show_json({"released": release.documents, "effects": release.effects}) if args.json else show("\n".join(lines))
+    return 0
+
+
+def _recover(args: argparse.Namespace) -> int:
+    from pincite.cli.output import show, show_json
+
+    added = change.added if (change := connect(args).recover_policy()) else ()
+    text = "\n".join(f"Added: {line}" for line in added) or "The policy is in force and you are an administrator."
+    show_json({"added": added}) if args.json else show(text)
     return 0
 
 
@@ -130,7 +173,15 @@ def _holds(args: argparse.Namespace) -> int:
     from pincite.cli.output import columns, show, show_json
 
     holds = connect(args).holds()
-    rows = [(hold.document, f"{hold.since.astimezone():%Y-%m-%d}", hold.user, hold.reason) for hold in holds]
+    rows = [
+        (
+            hold.document,
+            f"{hold.since.astimezone():%Y-%m-%d}",
+            hold.user,
+            hold.reason + f" (a copy of {hold.copy_of})" * bool(hold.copy_of),
+        )
+        for hold in holds
+    ]
     table = columns([("Document", "Since", "By", "Reason"), *rows]) if rows else "No document is under legal hold."
     show_json(holds) if args.json else show(table)
     return 0

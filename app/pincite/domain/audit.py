@@ -108,3 +108,5 @@ class Hold(Struct, frozen=True):
     reason: str
     user: str
     since: datetime
+    copy_of: str = ""
+    """For a hold that follows content: the document that it was placed on, or "?" if the reader may not know."""

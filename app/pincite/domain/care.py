@@ -33,3 +33,14 @@ class Restored(Struct, frozen=True):
     kept: str
     """The folder that now holds whatever the backup's files replaced."""
     warnings: tuple[str, ...] = ()
+
+
+class AcceptedLoss(Struct, frozen=True):
+    """How the store differs from what the trace records."""
+
+    documents: tuple[str, ...]
+    holds: tuple[str, ...]
+    returned: tuple[str, ...]
+    """Documents that had been removed or purged, and are back."""
+    kept: str
+    """The folder with the kept originals that no document accounts for, if there were any."""

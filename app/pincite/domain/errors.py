@@ -31,6 +31,10 @@ class StoreError(PinciteError):
     """The library cannot be opened or written."""
 
 
+class StoreLostError(StoreError):
+    """The library's database is missing, or is an older copy."""
+
+
 class PolicyError(PinciteError):
     """The policy is unclear, so the gate is closed."""
 

@@ -1,6 +1,6 @@
 """What the policy says, as values that any layer may hold."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -99,10 +99,33 @@ class Viewer(Struct, frozen=True):
     rights: DocumentRights
 
 
+class RightsChange(Struct, frozen=True):
+    """What an edit did for one name in the policy."""
+
+    name: str
+    kind: Literal["user", "group", "role"]
+    change: Literal["gains", "loses"]
+    actions: tuple[str, ...]
+    documents: int
+    pages: int
+
+
 class PolicyChange(Struct, frozen=True):
-    """An edit, in the form in which it is traced."""
+    """An edit. The lines and hashes are traced."""
 
     before_sha256: str
     after_sha256: str
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    effects: tuple[RightsChange, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    def facts(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in ("before_sha256", "after_sha256", "added", "removed")}
+
+
+class Release(Struct, frozen=True):
+    """Copies that the denies on their content no longer bind."""
+
+    documents: tuple[str, ...]
+    effects: tuple[RightsChange, ...]

@@ -11,7 +11,7 @@ from pincite.domain.system import Account
 from pincite.gate.release import cards
 from pincite.gate.release.released import Released, hidden_fact
 from pincite.gate.task import RightsWithdrawnError, Task
-from pincite.gate.vault import Vault, View
+from pincite.gate.vault import Standing, Vault, View
 from pincite.policy.policy import Rights
 from pincite.trace.log import new_run_id
 from pincite.trace.search import strings_in
@@ -28,7 +28,7 @@ class Access(Task):
         self._for_agent = False
         self._ended = False
         self.released = Released()
-        self._checked_policy = ""
+        self._checked: Rights | None = None
         self._listed: View | None = None
         self._cards_used: set[str] = set()
 
@@ -59,7 +59,8 @@ class Access(Task):
             self.append("end", {"outcome": outcome, **(facts or {})}, None, text)
 
     def require(self, action: str, document: str | None = None, *, reason: str = "", as_caller: bool = False) -> None:
-        rights = self.vault.policy_in_force(self.caller).rights(self.caller if as_caller else self.user)
+        policy = self.standing().in_force if document else self.vault.policy_in_force(self.caller)
+        rights = policy.rights(self.caller if as_caller else self.user)
         allowed = rights.on(document).allows_everywhere(action) if document else rights.allows(action)
         self.decided(action, rights, allowed, [document] if document else [])
         if not allowed:
@@ -119,25 +120,24 @@ class Access(Task):
     ) -> None:
         hidden = hidden_fact(pages, rights)
         self.released.add(pages, hidden)
-        if rights.policy_sha256 != self._checked_policy:
-            self._checked_policy = ""
+        if rights is not self._checked:
+            self._checked = None
         self.append("release", {"tool": tool, **facts, **({"hidden": hidden} if hidden else {})}, pages, text)
 
-    def overseeing(self, tool: str, request: Mapping[str, Any] | None = None) -> Rights:
+    def overseeing(self, tool: str, request: Mapping[str, Any] | None = None) -> None:
         """Decide and record a look that administrators and auditors may both take."""
-        rights = self.rights()
+        rights = self.home_rights()
         allowed = rights.allows("admin") or rights.allows("audit")
         self.decided(tool, rights, allowed, request=request)
         if not allowed:
             raise DeniedError(f"`{tool}` needs the `admin` or the `audit` right.")
-        return rights
 
     def stop_if_withdrawn(self) -> None:
-        if self.released.documents and (rights := self.rights()).policy_sha256 != self._checked_policy:
+        if self.released.documents and (rights := self.rights()) is not self._checked:
             if not self.released.is_open(rights):
                 self.decided("continue", rights, False)
                 raise RightsWithdrawnError("The policy changed meanwhile, and now closes text that had been read.")
-            self._checked_policy = rights.policy_sha256
+            self._checked = rights
 
     def _note_cards_in(self, text: Mapping[str, Any]) -> None:
         """A listing names no documents in the trace, or every question would concern them all. Using a card does."""
@@ -158,11 +158,23 @@ class Access(Task):
         user = self.user.name
         return (record.acting_as or record.user) == user and record.user in (user, self.caller.name)
 
-    def rights(self) -> Rights:
+    def standing(self) -> Standing:
+        return self.vault.standing(self.caller)
+
+    def home_rights(self) -> Rights:
+        """Enough for actions on the whole home, and at hand even when the store is not. Never for a document."""
         return self.vault.policy_in_force(self.caller).rights(self.user, for_agent=self._for_agent)
 
+    def rights(self) -> Rights:
+        return self.standing().in_force.rights(self.user, for_agent=self._for_agent)
+
+    def rights_in_trace(self) -> Rights:
+        return self.standing().in_trace.rights(self.user, for_agent=self._for_agent)
+
     def view(self) -> View:
-        return self.vault.view(self.rights(), self.scope)
+        standing = self.standing()
+        rights = standing.in_force.rights(self.user, for_agent=self._for_agent)
+        return self.vault.view(rights, standing.holdings.documents, self.scope)
 
     def find(self, tool: str, name: str, view: View) -> Document:
         """By its full name, or by an ending that only one visible document has."""

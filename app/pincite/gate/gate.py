@@ -1,6 +1,6 @@
 """Opens the data folder and begins tasks. Nothing here returns document content."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,6 +8,8 @@ from pincite.domain.errors import CancelledError, DeniedError, PinciteError, Pol
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account, current_account, file_lock
 from pincite.gate.access import Access
+from pincite.gate.library.restoring import is_restoring
+from pincite.gate.library.upkeep import Upkeep
 from pincite.gate.task import Task
 from pincite.gate.vault import Vault
 from pincite.inference.embedder import Embedder
@@ -50,6 +52,7 @@ class Gate:
         self, home: Path, settings: Settings, glossary: Glossary, embedder: Callable[[], Embedder | None]
     ) -> None:
         self._vault = Vault(
+            home,
             Library(home),
             Policy(home, settings.sensitive),
             Trace(home / "trace"),
@@ -58,6 +61,7 @@ class Gate:
             glossary,
             embedder,
         )
+        self._upkeep = Upkeep(self._vault)
 
     @contextmanager
     def task(
@@ -70,6 +74,7 @@ class Gate:
         question: str = "",
     ) -> Iterator[Task]:
         """One traced run. Its user and scope are fixed here, where no tool argument can reach them."""
+        self._upkeep.catch_up(account)
         task = Access(self._vault, account, account_for(acting_as) if acting_as else None, tuple(scope))
         server = self._vault.settings.models.server
         facts = {"command": command, "scope": list(scope), **({"model_server": server} if server else {})}
@@ -80,10 +85,14 @@ class Gate:
                     task.require("admin", reason="--as is for administrators", as_caller=True)
                 yield task
         except (KeyboardInterrupt, CancelledError, GeneratorExit):
-            task.end("cancelled")
+            self._end_early(task, "cancelled")
             raise
         except Exception as error:
             cause = str(error) if isinstance(error, PinciteError) else type(error).__name__
-            task.end("denied" if isinstance(error, DeniedError) else "failed", text={"error": cause})
+            self._end_early(task, "denied" if isinstance(error, DeniedError) else "failed", {"error": cause})
             raise
         task.end("done")
+
+    def _end_early(self, task: Task, outcome: str, text: Mapping[str, str] | None = None) -> None:
+        if not is_restoring(self._vault.home):  # There is no whole trace to write to until that is finished.
+            task.end(outcome, text=text)

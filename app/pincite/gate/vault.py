@@ -4,22 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import Path
 
-from msgspec import to_builtins
-
+from pincite.domain.errors import PolicyError
 from pincite.domain.library import Document
 from pincite.domain.rights import PolicyChange
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account
+from pincite.gate.losses import vouch_for
 from pincite.gate.release import cards
 from pincite.gate.release.pages import Pages
 from pincite.inference.embedder import Embedder
+from pincite.policy.copies import Followed
 from pincite.policy.editing import record_outside_edit
 from pincite.policy.policy import Policy, Rights, Version
 from pincite.policy.redaction import Redactor
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
 from pincite.retrieval.passages import CHUNKER_VERSION
+from pincite.store.holdings import Holdings
 from pincite.store.library import Library
 from pincite.trace.log import Trace, new_run_id
 
@@ -67,8 +70,31 @@ class View:
         return bearers
 
 
+@dataclass(frozen=True)
+class Standing:
+    """The policy and the library at one moment. A copy must never be listed under rights that do not know of it."""
+
+    policy: Version
+    holdings: Holdings
+    in_force: Version
+    """With the denies that follow content."""
+
+    @cached_property
+    def in_trace(self) -> Version:
+        """The trace keeps text under the names that it had then, so there denies follow content to those too."""
+        return self.in_force.following(followed(self.policy, self.holdings, to_former_names=True))
+
+
+def followed(policy: Version, holdings: Holdings, *, to_former_names: bool = False) -> Followed:
+    # A former name that no deny covered closes nothing, or a later rule on an inbox would close all that passed it.
+    sources = holdings.current | {named for named, was_denied in holdings.former_names.items() if was_denied}
+    receivers = holdings.current | holdings.former_names.keys() if to_former_names else holdings.current
+    return policy.denies.followed(sources, receivers, holdings.releases)
+
+
 @dataclass
 class Vault:
+    home: Path
     library: Library
     policy: Policy
     trace: Trace
@@ -78,6 +104,7 @@ class Vault:
     embedder: Callable[[], Embedder | None]
     _views: dict[tuple[Account, bool, tuple[str, ...]], View] = field(default_factory=dict)
     _traced_policy: Version | None = None
+    _standing: Standing | None = None
 
     @cached_property
     def pages(self) -> Pages:
@@ -88,18 +115,36 @@ class Vault:
 
         def record(change: PolicyChange) -> None:
             # A run of its own: the lines may name documents that the account at hand must not learn of.
-            facts = {"tool": "policy edit", "by": "unknown", **to_builtins(change)}
+            facts = {"tool": "policy edit", "by": "unknown", **change.facts()}
             self.trace.append(new_run_id(), "policy", user=noticed_by.name, facts=facts)
 
         while (version := self.policy.current()) is not self._traced_policy:
+            if not version.statements:  # Not recorded, so that the last real policy can be recovered.
+                raise PolicyError(
+                    f"{self.policy.path} is empty, so nothing is allowed. "
+                    "The data folder's owner can put the last policy back with `pincite policy recover`."
+                )
             record_outside_edit(self.policy, record)
             self._traced_policy = version
         return version
 
-    def view(self, rights: Rights, scope: tuple[str, ...]) -> View:
-        listing, key = self.library.catalogue.documents(), (rights.account, rights.for_agent, scope)
+    def standing(self, noticed_by: Account) -> Standing:
+        policy, catalogue = self.policy_in_force(noticed_by), self.library.catalogue
+        holdings = catalogue.holdings()
+        if not (holdings.knows_past and catalogue.is_vouched_for):
+            vouch_for(catalogue, self.trace, policy.denies)
+            holdings = catalogue.holdings()
+        last = self._standing
+        if last is None or last.policy is not policy or last.holdings is not holdings:
+            # Rights that have been worked out are kept for as long as the same denies follow.
+            earlier = last.in_force if last and last.policy is policy else policy
+            last = self._standing = Standing(policy, holdings, earlier.following(followed(policy, holdings)))
+        return last
+
+    def view(self, rights: Rights, listing: dict[str, Document], scope: tuple[str, ...]) -> View:
+        key = rights.account, rights.for_agent, scope
         view = self._views.get(key)
-        if view is None or view.listing is not listing or view.rights.policy_sha256 != rights.policy_sha256:
+        if view is None or view.listing is not listing or view.rights is not rights:
             visible = (d for d in listing.values() if in_scope(d.name, scope) and rights.on(d.name).visible)
             shown = {d.name: cards.as_shown(d, rights.on(d.name), self.redactor) for d in visible}
             if len(self._views) >= _VIEWS_KEPT:

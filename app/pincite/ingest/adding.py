@@ -23,10 +23,17 @@ _REFUSED = "the policy does not let you add it"
 
 class Adding:
     def __init__(
-        self, curator: Curator, files: Files, on_progress: Callable[[Progress], None], *, force_ocr: bool = False
+        self,
+        curator: Curator,
+        files: Files,
+        scratch: Path,
+        on_progress: Callable[[Progress], None],
+        *,
+        force_ocr: bool = False,
     ) -> None:
         self._curator = curator
         self._files = files
+        self._scratch = scratch
         self._on_progress = on_progress
         self._force_ocr = force_ocr
         self._stored: dict[str, tuple[str, int] | None] = {}
@@ -90,7 +97,7 @@ class Adding:
         sizes = {name: self._files.size(file) for name, file in files.items()}
         readings: dict[str, tuple[Reading, Request]] = {}
         failures: list[Failure] = []
-        with reading_pool() as pool:
+        with reading_pool(self._scratch) as pool:
             done = total = 0
             # The largest first, so that no core is left with a long file at the end.
             for name in sorted(files, key=lambda name: -sizes[name]):
@@ -154,7 +161,7 @@ class Adding:
         self._out_of_reach |= (refused := {failure.document for failure in failed} & readings.keys())
         self._looked_into -= refused
         for name, (held, request) in readings.items():
-            if name not in refused:
+            if name not in refused and name not in self._curator.left_out:
                 self._added[name] = held.document.pages
                 self._notices += [f"{name}: {notice}" for notice in held.document.notices]
             file = Path(os.fsdecode(request.path))

@@ -130,9 +130,9 @@ class Pool:
 
 
 @contextmanager
-def reading_pool() -> Iterator[Pool]:
+def reading_pool(parent: Path | None = None) -> Iterator[Pool]:
     """What the workers unpack or convert lies in a private folder, which goes when the pool does."""
-    with tempfile.TemporaryDirectory(prefix="pincite-", ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(prefix="pincite-", dir=parent, ignore_cleanup_errors=True) as scratch:
         pool = Pool(Path(scratch))
         try:
             yield pool

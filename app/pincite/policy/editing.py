@@ -12,7 +12,7 @@ from pincite.domain.rights import PolicyChange
 from pincite.domain.system import Account, file_lock, write_atomically
 from pincite.policy.parsing import PolicyText, separator_of
 from pincite.policy.policy import Policy, Version
-from pincite.policy.rules import Statement, line_of, statement_of
+from pincite.policy.rules import ADMIN, Statement, line_of, statement_of
 
 Recorder = Callable[[PolicyChange], None]
 """Writes a change to the trace. If it raises, the change is not made."""
@@ -27,14 +27,18 @@ def grant(
         old = policy.current()
         if any(each.meaning == statement.meaning for each in old.statements):
             return None
-        text = PolicyText.decode(old.data)
-        lines = list(text.lines)
-        ending = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
-        if lines and not lines[-1].endswith(("\r", "\n")):
-            lines[-1] += ending
-        separator = separator_of(lines[(old.statements[-1].line or 1) - 1]) if old.statements else ","
-        lines.append(line_of(statement.fields, ", " if separator == "," else separator) + ending)
-        return _commit(policy, old, replace(text, lines=tuple(lines)), record, keep_admin)
+        return _commit(policy, old, _with_line(old, statement), record, keep_admin)
+
+
+def _with_line(version: Version, statement: Statement) -> PolicyText:
+    text = PolicyText.decode(version.data)
+    lines = list(text.lines)
+    ending = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
+    if lines and not lines[-1].endswith(("\r", "\n")):
+        lines[-1] += ending
+    separator = separator_of(lines[(version.statements[-1].line or 1) - 1]) if version.statements else ","
+    lines.append(line_of(statement.fields, ", " if separator == "," else separator) + ending)
+    return replace(text, lines=tuple(lines))
 
 
 def revoke(
@@ -53,6 +57,35 @@ def revoke(
         text = PolicyText.decode(old.data)
         kept = tuple(line for number, line in enumerate(text.lines, 1) if number not in doomed)
         return _commit(policy, old, replace(text, lines=kept), record, keep_admin)
+
+
+def recover(policy: Policy, owner: Account, record: Recorder) -> PolicyChange | None:
+    """Put the last recorded policy in the place of an empty or missing one, and make `owner` an administrator.
+
+    A policy that does not parse is left alone: its faulty line may be a deny that the last one lacks.
+    """
+    with _locked(policy):
+        old = policy.current() if policy.path.exists() else policy.parse(b"")
+        new = old if old.statements else policy.parse(_last_recorded(policy) or b"")
+        if not new.rights(owner).allows("admin"):
+            new = policy.parse(_with_line(new, _statement(policy, ["g", f"user:{owner.name}", ADMIN])).encode())
+        if not (verdict := new.rights(owner).explain("admin", None)).allowed:
+            raise PolicyError(f"{owner.name} cannot be made an administrator. {verdict.reason} Edit {policy.path}.")
+        if new is old:
+            return None
+        change = _difference(old.sha256, old.statements, new)
+        record(change)
+        write_atomically(policy.path, new.data)
+        write_atomically(_recorded_path(policy), new.data)
+        return change
+
+
+def has_line(policy: Policy, fields: Sequence[str]) -> bool:
+    try:
+        meaning = _statement(policy, fields).meaning
+    except UsageError:
+        return False
+    return any(each.meaning == meaning for each in policy.current().statements)
 
 
 def record_outside_edit(policy: Policy, record: Recorder) -> PolicyChange | None:

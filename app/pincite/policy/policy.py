@@ -5,10 +5,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pincite.domain.errors import PolicyError
 from pincite.domain.rights import TEXT_CLASSES
 from pincite.domain.system import Account, file_lock, write_atomically
+from pincite.policy.copies import Denies, Followed
 from pincite.policy.parsing import PolicyText
 from pincite.policy.rights import Rights
 from pincite.policy.rules import ADMIN, Membership, Statement
@@ -33,11 +35,19 @@ class Version(Struct, frozen=True):
     sha256: str
     statements: tuple[Statement, ...]
     rights_by_account: dict[tuple[Account, bool], Rights]
+    denies: Denies
+    followed: Followed = {}
 
     def rights(self, account: Account, *, for_agent: bool = False) -> Rights:
         if (key := (account, for_agent)) not in self.rights_by_account:
-            self.rights_by_account[key] = Rights(account, self.statements, self.sha256, for_agent=for_agent)
+            self.rights_by_account[key] = Rights(
+                account, self.statements, self.sha256, self.followed, for_agent=for_agent
+            )
         return self.rights_by_account[key]
+
+    def following(self, followed: Followed) -> "Version":
+        """This policy over a library in which these denies follow content."""
+        return self if followed == self.followed else replace(self, followed=followed, rights_by_account={})
 
 
 class Policy:
@@ -73,7 +83,7 @@ class Policy:
         try:
             data = self.path.read_bytes()
         except FileNotFoundError:
-            advice = "Restore it, or write a new one that holds the line 'g, YOUR_ACCOUNT, admin'."
+            advice = "The data folder's owner can put the last one back with `pincite policy recover`."
             raise PolicyError(f"{self.path} is missing, so nothing is allowed. {advice}") from None
         except OSError as error:
             raise PolicyError(f"Cannot read {self.path}: {error.strerror}. Nothing is allowed.") from error
@@ -84,4 +94,5 @@ class Policy:
 
     def parse(self, data: bytes) -> Version:
         """Read a policy without putting it in force."""
-        return Version(data, sha256(data).hexdigest(), tuple(PolicyText.decode(data).statements(self.classes)), {})
+        statements = tuple(PolicyText.decode(data).statements(self.classes))
+        return Version(data, sha256(data).hexdigest(), statements, {}, Denies(statements))

@@ -5,22 +5,33 @@ from typing import Literal
 
 from pincite.domain.rights import SEE, PolicyWarning, Viewer
 from pincite.domain.system import Account, account_named, group_members
+from pincite.policy.naming import meanings
 from pincite.policy.policy import Version
 from pincite.policy.rules import ADMIN, EVERYONE, Membership, Rule
 from pincite.policy.targets import GlobSet, fold
 
 
-def check(version: Version, documents: Collection[str]) -> list[PolicyWarning]:
-    """Warnings for a policy that parses. Give a mapping of names to page counts to have page ranges checked too."""
-    warnings = [*_idle_rules(version, documents), *_idle_names(version), *_repeats(version), *_twins(documents)]
-    if not any(version.rights(account).allows("admin") for account, _ in _accounts(version)):
+def check(version: Version, documents: Collection[str], nameable: Collection[str] = ()) -> list[PolicyWarning]:
+    """Warnings for a policy that parses. Give a mapping of names to page counts to have page ranges checked too.
+
+    Advice may name the documents in `nameable`.
+    """
+    warnings = [
+        *_idle_rules(version, documents, nameable),
+        *_idle_names(version),
+        *_repeats(version),
+        *_twins(documents),
+    ]
+    if not any(version.rights(account).allows("admin") for account, _ in accounts_in(version)):
         warnings.append(PolicyWarning(None, "Nobody is allowed 'admin'. Add a line 'g, ACCOUNT, admin'."))
     return sorted(warnings, key=lambda warning: warning.line or 0)
 
 
 def who_can_see(version: Version, document: str) -> list[Viewer]:
     """Every name in the policy, and every member of a group that it names, with a reading action on the document."""
-    viewers = (Viewer(account.name, kind, version.rights(account).on(document)) for account, kind in _accounts(version))
+    viewers = (
+        Viewer(account.name, kind, version.rights(account).on(document)) for account, kind in accounts_in(version)
+    )
     return [viewer for viewer in viewers if viewer.rights.visible]
 
 
@@ -41,7 +52,7 @@ def names_in(version: Version) -> set[str]:
     return names
 
 
-def _accounts(version: Version) -> Iterator[tuple[Account, Literal["user", "group", "role"]]]:
+def accounts_in(version: Version) -> Iterator[tuple[Account, Literal["user", "group", "role"]]]:
     roles = {each.role for each in version.statements if isinstance(each, Membership)} | {EVERYONE}
     users: set[str] = set()
     for name in sorted(names_in(version)):
@@ -59,21 +70,25 @@ def _accounts(version: Version) -> Iterator[tuple[Account, Literal["user", "grou
         yield account_named(user), "user"
 
 
-def _idle_rules(version: Version, documents: Collection[str]) -> Iterator[PolicyWarning]:
+def _idle_rules(version: Version, documents: Collection[str], nameable: Collection[str]) -> Iterator[PolicyWarning]:
     rules = [each for each in version.statements if isinstance(each, Rule)]
-    globs = GlobSet((rule.target.glob, rule.effect) for rule in rules)
+    readings = [(place, reading) for place, rule in enumerate(rules) for reading in rule.readings]
+    globs = GlobSet((reading.target.glob, reading.effect) for _, reading in readings)
+    followed = {deny.rule for denies in version.followed.values() for deny in denies}
     longest: dict[int, float] = {}
     for document in documents:
         page_count = documents[document] if isinstance(documents, Mapping) else float("inf")
-        for place in globs.matching(document):
-            longest[place] = max(longest.get(place, 0), page_count)
+        for place, reading in (readings[match] for match in globs.matching(document)):
+            longest[place] = max(longest.get(place, 0), page_count if reading.target.pages else float("inf"))
     for place, rule in enumerate(rules):
         if rule.action.startswith(SEE) and rule.effect == "allow":
             yield PolicyWarning(rule.line, f"'{rule.action}' comes with read, and no allow can lift a deny.")
-        if rule.target.is_whole_home:
+        if rule.target.is_whole_home or rule in followed:
             continue
         if place not in longest:
             advice = "" if "*" in rule.resource else f" For all that a folder holds, write {rule.target.glob}/**."
+            if len(meant := meanings(rule.resource, rule.effect, nameable)) == 1:
+                advice = f" Did you mean '{meant[0]}'?"
             yield PolicyWarning(rule.line, f"'{rule.resource}' matches no document.{advice}")
         elif any(first > longest[place] for first, _ in rule.target.pages):
             yield PolicyWarning(rule.line, f"'{rule.resource}' names pages after the last, page {longest[place]}.")

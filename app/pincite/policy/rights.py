@@ -17,6 +17,7 @@ from pincite.domain.rights import (
     Zone,
 )
 from pincite.domain.system import Account
+from pincite.policy.copies import Deny, Followed
 from pincite.policy.engine import Engine
 from pincite.policy.rules import ADMIN_RULE, Membership, Rule, Statement, includes, parse_action
 from pincite.policy.targets import LAST_PAGE, GlobSet, containers_of, fold, is_plain_name
@@ -29,18 +30,27 @@ _Kind = tuple[str, str]
 
 class Rights:
     def __init__(
-        self, account: Account, statements: Sequence[Statement], policy_sha256: str, *, for_agent: bool = False
+        self,
+        account: Account,
+        statements: Sequence[Statement],
+        policy_sha256: str,
+        followed: Followed,
+        *,
+        for_agent: bool = False,
     ) -> None:
         """`for_agent` gives the rights of a program that acts for the account: none on a page without `mcp`."""
         self.for_agent = for_agent
         self.account = account
         self.policy_sha256 = policy_sha256
         self._engine = Engine(account, (each for each in statements if isinstance(each, Membership)))
+        self._followed = followed
         rules = (ADMIN_RULE, *(each for each in statements if isinstance(each, Rule)))
-        self._rules = [rule for rule in rules if self._engine.binds(rule)]
+        self.rules = tuple(rule for rule in rules if self._engine.binds(rule))
+        """Those that bind the account."""
+        self._rules = [reading for rule in self.rules for reading in rule.readings]
         self._globs = GlobSet((rule.target.glob, rule.effect) for rule in self._rules)
         self._by_document: dict[str, DocumentRights] = {}
-        self._by_rules: dict[tuple[tuple[int, ...], tuple[int, ...]], DocumentRights] = {}
+        self._by_rules: dict[tuple[tuple[int, ...], tuple[int, ...], tuple[Rule, ...]], DocumentRights] = {}
         self._by_kinds: dict[frozenset[_Kind], tuple[frozenset[str], frozenset[str]]] = {}
         self._verdicts: dict[tuple[str, frozenset[_Kind]], bool] = {}
         self._home = self._zone([rule for rule in self._rules if rule.target.is_whole_home], _HOME, 1)
@@ -84,22 +94,31 @@ class Rights:
             allowed, rule = self._engine.decide(self._rules, "read", document, page)
         if not rule:
             return Explanation(False, "No rule allows it.")
+        note = ""
+        for deny in self._followed_to(document) if allowed else ():
+            bearing = (action, "read") if action.startswith(SEE) else (action,)
+            if any(r.target.has_page(page) and includes(r.action, "deny", a) for r in deny.anywhere() for a in bearing):
+                allowed, rule, note = False, deny.rule, " The line closes the same content under another name."
         via = tuple(dict.fromkeys([fold(self.account.name), *self._engine.path_to(rule.subject)]))
         if rule is ADMIN_RULE:
             return Explanation(True, "The role admin is allowed every action.", str(rule), None, via)
-        reason = f"{'Allowed' if allowed else 'Denied'} by line {rule.line}: {rule}."
+        reason = f"{'Allowed' if allowed else 'Denied'} by line {rule.line}: {rule}.{note}"
         return Explanation(allowed, reason, str(rule), rule.line, via)
 
     def _work_out(self, document: str) -> DocumentRights:
         if not is_plain_name(document):
             return DocumentRights()
         outer = (place for container in containers_of(document) for place in self._globs.matching(container))
-        key = self._globs.matching(document), tuple(outer)
+        followed = tuple(rule for deny in self._followed_to(document) for rule in deny.anywhere())
+        key = self._globs.matching(document), tuple(outer), followed
         if key not in self._by_rules:
-            own, enclosing = ([self._rules[place] for place in places] for places in key)
+            own, enclosing = ([self._rules[place] for place in places] for places in key[:2])
             inherited = [rule for rule in enclosing if rule.target.passes_down(rule.effect)]
-            self._by_rules[key] = self._under(own, inherited, document)
+            self._by_rules[key] = self._under([*own, *followed], inherited, document)
         return self._by_rules[key]
+
+    def _followed_to(self, document: str) -> list[Deny]:
+        return [deny for deny in self._followed.get(document, ()) if self._engine.binds(deny.rule)]
 
     def _under(self, rules: list[Rule], inherited: list[Rule], document: str) -> DocumentRights:
         targets = [rule.target for rule in rules]

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pincite.domain.rights import ACTIONS, READING_ACTIONS, SEE, WHOLE_DOCUMENT_ACTIONS, Effect
-from pincite.policy.targets import Target, fold, parse_target
+from pincite.policy.targets import Target, fold, parse_target, wider_reading
 
 ADMIN = "admin"
 EVERYONE = "*"
@@ -34,6 +35,12 @@ class Rule(Struct, frozen=True):
     @property
     def meaning(self) -> tuple[object, ...]:
         return self.subject, self.target, self.action, self.effect
+
+    @property
+    def readings(self) -> tuple["Rule", ...]:
+        """A deny whose target can be meant in two ways takes both."""
+        other = wider_reading(self.resource) if self.effect == "deny" else None
+        return (self, replace(self, resource=other)) if other else (self,)
 
     def __str__(self) -> str:
         return line_of(self.fields)

@@ -14,6 +14,7 @@ from msgspec import Struct
 LAST_PAGE = sys.maxsize
 _PAGE_RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:([-–—])\s*([0-9]{1,9})?\s*)?")
 _PART_OF_A_NAME = re.compile(r"[/*]|\.[^\W\d]\w*$")
+_FILE_ENDING = re.compile(r"\.[^\W\d]\w{0,4}$")
 _GLOB_TOKEN = re.compile(r"(?<![^/])\*\*+/|\*\*+|\[[^\[\]/]+\]|.", re.DOTALL)
 _NOT_LITERAL = re.compile(r"\*\*+/?|\[[^\[\]/]+\]|[*?]")
 _CONTAINER = re.compile(r"\.(?:eml|msg|zip)(?=/)", re.I)
@@ -73,6 +74,18 @@ def parse_target(text: str) -> Target:
     if re.search(r"\{.*,.*\}", glob):
         raise ValueError(f"'{text}' lists alternatives in braces; write one rule for each")
     return Target(fold(glob), pages)
+
+
+def looks_like_a_file(name: str) -> bool:
+    return bool(_FILE_ENDING.search(name))
+
+
+def wider_reading(text: str) -> str | None:
+    """`firm/Matter #12` may be a folder rather than a page, and `merger.pdf` a file's name without its folder."""
+    target = parse_target(text)
+    if looks_like_a_file(target.glob):
+        return None if "/" in target.glob or "**" in target.glob else f"**/{text}"
+    return f"{text}/**" if target.pages and not target.glob.endswith("*") else None
 
 
 def _page_range(text: str) -> tuple[int, int]:

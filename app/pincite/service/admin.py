@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pincite.domain.audit import Hold
-from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Viewer
+from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Release, Viewer
 from pincite.gate.library.holds import Holds
 from pincite.gate.oversight.administration import Administrator
 from pincite.service.session import Session
@@ -28,7 +28,7 @@ def viewers(session: Session, document: str) -> tuple[str, list[Viewer]]:
 
 
 def grant(session: Session, fields: Sequence[str]) -> PolicyChange | None:
-    """Add a policy line, given as its fields. None if the policy has it already."""
+    """Add a policy line, given as its fields. A short name is resolved. None if the policy has it already."""
     with session.task("policy grant") as task:
         return Administrator(task).grant(fields)
 
@@ -36,6 +36,18 @@ def grant(session: Session, fields: Sequence[str]) -> PolicyChange | None:
 def revoke(session: Session, fields: Sequence[str]) -> PolicyChange:
     with session.task("policy revoke") as task:
         return Administrator(task).revoke(fields)
+
+
+def release_copies(session: Session, patterns: Sequence[str]) -> Release:
+    """Lift from these documents the denies that follow their content from another name."""
+    with session.task("policy release") as task:
+        return Administrator(task).release(patterns)
+
+
+def recover_policy(session: Session) -> PolicyChange | None:
+    """For the data folder's owner, when the policy is empty, missing or without them. None if nothing was amiss."""
+    with session.task("policy recover") as task:
+        return Administrator(task).recover()
 
 
 def holds(session: Session) -> list[Hold]:

@@ -84,12 +84,15 @@ class Pincite:
     viewers = _method(admin.viewers)
     grant = _method(admin.grant)
     revoke = _method(admin.revoke)
+    release_copies = _method(admin.release_copies)
+    recover_policy = _method(admin.recover_policy)
     holds = _method(admin.holds)
     place_hold = _method(admin.place_hold)
     lift_hold = _method(admin.lift_hold)
 
     examine = _method(care.examine)
     rebuild_index = _method(care.rebuild_index)
+    accept_loss = _method(care.accept_loss)
     backup = _method(care.backup)
     restore = _method(care.restore)
 

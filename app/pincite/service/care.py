@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from pincite.domain.care import Backup, Diagnosis, Restored
-from pincite.domain.errors import PolicyError, TraceError
+from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
+from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.library import Progress
+from pincite.domain.system import current_account
 from pincite.gate.oversight.backups import Backups
 from pincite.gate.oversight.health import Health
 from pincite.service.session import Session, ignore
@@ -16,9 +17,13 @@ def examine(session: Session, *, quick: bool = False) -> list[Diagnosis]:
 
     try:
         with session.task("doctor") as task:
-            inside = Health(task, session.workspace.home).examine(quick=quick)
+            inside = Health(task).examine(quick=quick)
     except (PolicyError, TraceError) as error:
         inside = closed_gate(error)
+    except DeniedError as error:
+        if session.acting_as or session.account.name != current_account().name:
+            raise
+        inside = closed_gate(PolicyError(f"{error} The policy gives you neither, though you own the data folder."))
     return [*examine_machine(session.workspace.home, quick=quick), *inside]
 
 
@@ -31,16 +36,22 @@ def rebuild_index(
 ) -> int:
     """Returns the number of documents. To stop early, raise `CancelledError` from `on_progress`."""
     with session.task("rebuild index") as task:
-        return Health(task, session.workspace.home).rebuild_index(text_only, on_progress, on_wait)
+        return Health(task).rebuild_index(text_only, on_progress, on_wait)
+
+
+def accept_loss(session: Session) -> AcceptedLoss:
+    """Go on with a database that is missing or older, when no backup can replace it."""
+    with session.task("accept loss") as task:
+        return Health(task).accept_loss()
 
 
 def backup(session: Session, write: Callable[[bytes], None], *, on_wait: Callable[[], None] = ignore) -> Backup:
     """Hand the archive to `write`, piece by piece. It is whole only if this returns."""
     with session.task("backup") as task:
-        return Backups(task, session.workspace.home).write(write, on_wait)
+        return Backups(task).write(write, on_wait)
 
 
 def restore(session: Session, read: Callable[[], bytes], *, on_wait: Callable[[], None] = ignore) -> Restored:
     """`read` gives the archive's next piece, and no bytes at its end."""
     with session.task("restore") as task:
-        return Backups(task, session.workspace.home).restore(read, on_wait)
+        return Backups(task).restore(read, on_wait)

@@ -53,7 +53,8 @@ def closed_gate(error: Exception) -> list[Diagnosis]:
     """What can be said about the library when no call gets through."""
     skipped = [Diagnosis(check, "skipped", "Mend the failures, then run this again.") for check in _BEHIND_THE_GATE]
     if isinstance(error, PolicyError):
-        cause = Diagnosis("policy", "failed", str(error), "Correct policy.csv in an editor, or take it from a backup.")
+        remedy = "Correct policy.csv in an editor. If it is empty, missing or locks you out: pincite policy recover"
+        cause = Diagnosis("policy", "failed", str(error), remedy)
     elif isinstance(error, TraceError):
         cause = Diagnosis("trace", "failed", str(error), "Check the disk, the folder's rights and the signing key.")
     else:

@@ -1,6 +1,6 @@
 """Adding, removing and correcting documents."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from pincite.domain.documents import Card
 from pincite.domain.errors import CancelledError, NotFoundError
 from pincite.domain.library import AddReport, Progress
-from pincite.domain.system import write_atomically
 from pincite.gate.library.curation import Curator
 from pincite.service.session import Session, ignore
 
@@ -26,6 +25,7 @@ def add(
     text_only: bool = False,
     password: str | None = None,
     force_ocr: bool = False,
+    purged_too: bool = False,
     on_progress: Callable[[Progress], None] = ignore,
     on_wait: Callable[[], None] = ignore,
 ) -> AddReport:
@@ -34,21 +34,25 @@ def add(
     from pincite.ingest.handover import OwnFiles
 
     order = AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr)
-    return add_ordered(session, order, OwnFiles(), on_progress, on_wait)
+    return add_ordered(session, order, purged_too, lambda _: OwnFiles(), on_progress, on_wait)
 
 
 def add_ordered(
     session: Session,
     order: "AddOrder",
-    files: "Files",
+    purged_too: bool,
+    files: Callable[[Path], "Files"],
     on_progress: Callable[[Progress], None],
     on_wait: Callable[[], None],
 ) -> AddReport:
+    """`files` is given a folder for its copies."""
     from pincite.ingest.adding import Adding
 
-    with session.task("add") as task, (curator := Curator(task)).changing(on_wait):
-        adding = Adding(curator, files, on_progress, force_ocr=order.force_ocr)
-        report = adding.run(order.listings, order.collection, order.password)
+    with session.task("add") as task, (curator := Curator(task, purged_too=purged_too)).changing(on_wait):
+        with curator.scratch() as scratch:
+            adding = Adding(curator, files(scratch), scratch, on_progress, force_ocr=order.force_ocr)
+            report = adding.run(order.listings, order.collection, order.password)
+        report = replace(report, notices=(*report.notices, *curator.notices(adding.names)))
         if order.text_only or not adding.names:
             return report
         if (embedder := session.workspace.embedder()) is None:
@@ -67,8 +71,12 @@ def remove(
     on_wait: Callable[[], None] = ignore,
     should_stop: Callable[[], bool] = bool,
     purge: bool = False,
+    on_notice: Callable[[str], None] = ignore,
 ) -> list[str]:
-    """Remove the documents, folders or globs named, if `confirm` agrees. `purge` also erases their text."""
+    """Remove the documents, folders or globs named, if `confirm` agrees. `purge` also erases their text.
+
+    `on_notice` is told of the copies under other names that a purge has left.
+    """
     with session.task("remove") as task:
         curator = Curator(task)
         matches = {pattern: curator.resolve(pattern, removed_too=purge) for pattern in patterns}
@@ -82,20 +90,12 @@ def remove(
             if should_stop():  # The wait may have been long.
                 raise CancelledError("Stopped. Nothing was removed.")
             if purge:
-                _erase_cases(session.workspace.home, curator.purge(names))
+                for notice in curator.purge(names):
+                    on_notice(notice)
             else:
                 curator.remove(names)
                 curator.tidy()
         return names
-
-
-def _erase_cases(home: Path, runs: Collection[str]) -> None:
-    """An answer that was marked wrong is saved as a case named after its run, with words from the document."""
-    for path in home.glob("*.jsonl"):
-        lines = path.read_bytes().splitlines(keepends=True)
-        kept = [line for line in lines if not any(f'"{run}"'.encode() in line for run in runs)]
-        if kept != lines:
-            write_atomically(path, b"".join(kept))
 
 
 def correct_card(session: Session, document: str, card: Card) -> None:

@@ -14,12 +14,12 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from pincite.domain.answers import Answer, Event, Request
     from pincite.domain.audit import Hold, TraceQuery, Verification
-    from pincite.domain.care import Backup, Diagnosis, Restored
+    from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
     from pincite.domain.documents import Box, Card, Page
     from pincite.domain.history import Recheck, RunSummary, ShownRecord
     from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
     from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
-    from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Viewer
+    from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Release, Viewer
     from pincite.evaluation.cases import Case
     from pincite.evaluation.scoring import Scored
     from pincite.review.term_report import TermReport
@@ -48,6 +48,7 @@ class Client(Protocol):
         text_only: bool = False,
         password: str | None = None,
         force_ocr: bool = False,
+        purged_too: bool = False,
         on_progress: Callable[[Progress], None] = ...,
         on_wait: Callable[[], None] = ...,
     ) -> AddReport: ...
@@ -60,6 +61,7 @@ class Client(Protocol):
         on_wait: Callable[[], None] = ...,
         should_stop: Callable[[], bool] = ...,
         purge: bool = False,
+        on_notice: Callable[[str], None] = ...,
     ) -> list[str]: ...
 
     def correct_card(self, document: str, card: Card) -> None: ...
@@ -169,6 +171,10 @@ class Client(Protocol):
 
     def revoke(self, fields: Sequence[str]) -> PolicyChange: ...
 
+    def release_copies(self, patterns: Sequence[str]) -> Release: ...
+
+    def recover_policy(self) -> PolicyChange | None: ...
+
     def holds(self) -> list[Hold]: ...
 
     def place_hold(self, patterns: Sequence[str], reason: str) -> list[str]: ...
@@ -184,6 +190,8 @@ class Client(Protocol):
         on_progress: Callable[[Progress], None] = ...,
         on_wait: Callable[[], None] = ...,
     ) -> int: ...
+
+    def accept_loss(self) -> AcceptedLoss: ...
 
     def backup(self, write: Callable[[bytes], None], *, on_wait: Callable[[], None] = ...) -> Backup: ...
 

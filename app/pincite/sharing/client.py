@@ -100,12 +100,15 @@ class RemotePincite:
     viewers = _sent(admin.viewers)
     grant = _sent(admin.grant)
     revoke = _sent(admin.revoke)
+    release_copies = _sent(admin.release_copies)
+    recover_policy = _sent(admin.recover_policy)
     holds = _sent(admin.holds)
     place_hold = _sent(admin.place_hold)
     lift_hold = _sent(admin.lift_hold)
 
     examine = _sent(care.examine)
     rebuild_index = _sent(care.rebuild_index)
+    accept_loss = _sent(care.accept_loss)
     backup = _sent(care.backup)
     restore = _sent(care.restore)
 
@@ -120,6 +123,7 @@ class RemotePincite:
         text_only: bool = False,
         password: str | None = None,
         force_ocr: bool = False,
+        purged_too: bool = False,
         on_progress: Callable[[Progress], None] = ignore,
         on_wait: Callable[[], None] = ignore,
     ) -> AddReport:
@@ -138,7 +142,7 @@ class RemotePincite:
             return guarded
 
         readers = if_offered(files.size), if_offered(files.sha256), if_offered(files.piece)
-        report: AddReport = self._call("add_sent", order, *readers, on_progress, on_wait)
+        report: AddReport = self._call("add_sent", order, purged_too, *readers, on_progress, on_wait)
         return report
 
     def export_trace(self, path: Path, query: TraceQuery | None = None) -> Verification:

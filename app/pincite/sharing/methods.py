@@ -22,8 +22,9 @@ _JOBS: tuple[Callable[..., Any], ...] = (
     *(audit.runs, audit.records, audit.search_trace, audit.verify_trace),
     *(audit.checkpoint, audit.public_key, audit.recheck),
     *(admin.check_policy, admin.explain, admin.viewers, admin.grant),
-    *(admin.revoke, admin.holds, admin.place_hold, admin.lift_hold),
-    *(care.examine, care.rebuild_index, care.backup, care.restore),
+    *(admin.revoke, admin.release_copies, admin.recover_policy),
+    *(admin.holds, admin.place_hold, admin.lift_hold),
+    *(care.examine, care.rebuild_index, care.accept_loss, care.backup, care.restore),
     *(agents.admit_agent, agents.call_tool),
     *(served.add_sent, served.send_trace, served.try_case, served.describe),
 )

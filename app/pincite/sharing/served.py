@@ -44,14 +44,17 @@ def describe(session: Session) -> Site:
 def add_sent(
     session: Session,
     order: AddOrder,
+    purged_too: bool,
     size: Callable[[PurePath], int],
     sha256: Callable[[PurePath], str],
     piece: Callable[[PurePath, int], Piece],
     on_progress: Callable[[Progress], None],
     on_wait: Callable[[], None],
 ) -> AddReport:
-    with tempfile.TemporaryDirectory(prefix="pincite-") as spool:
-        return library.add_ordered(session, order, SentFiles(Path(spool), size, sha256, piece), on_progress, on_wait)
+    def files(spool: Path) -> SentFiles:
+        return SentFiles(spool, size, sha256, piece)
+
+    return library.add_ordered(session, order, purged_too, files, on_progress, on_wait)
 
 
 def send_trace(

@@ -2,9 +2,10 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from msgspec import json
 
@@ -12,6 +13,7 @@ from pincite.domain.audit import Hold
 from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
 from pincite.store.database import Connection, Database
+from pincite.store.holdings import Holdings, Named, Purge
 from pincite.store.reviews import Reviews
 
 _PAGES_KEPT = 1500
@@ -22,26 +24,52 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
         self.reviews = Reviews(self._database)
-        self._listing: tuple[bytes, dict[str, Document]] | None = None
+        self._holdings: tuple[bytes, Holdings] | None = None
         self._pages: OrderedDict[tuple[str, int], Page] = OrderedDict()
         self._contents: dict[str, Contents] = {}
         self._cache_lock = threading.Lock()
 
-    def documents(self) -> dict[str, Document]:
-        """By name. The same object is returned until the library changes."""
-        if self._listing is None or self._listing[0] != self._database.stamp():
+    def holdings(self) -> Holdings:
+        """The same object is returned until the library changes."""
+        known = self._holdings
+        if known is None or known[0] != self._database.stamp():
             with self._database.reading() as connection:
-                stamp = self._database.stamp()
-                rows = connection.execute(
-                    "SELECT name, pages, coalesce(corrections.card, documents.card), sha256, id, reader_version,"
-                    " vectors, notices, title_page, card_pages"
-                    " FROM documents LEFT JOIN corrections USING (name, sha256) ORDER BY name"
-                ).fetchall()
+                known = self._database.stamp(), _holdings(connection)
             with self._cache_lock:
                 self._pages.clear()
                 self._contents.clear()
-            self._listing = stamp, {row[0]: _document(*row) for row in rows}
-        return self._listing[1]
+            self._holdings = known
+        return known[1]
+
+    def documents(self) -> dict[str, Document]:
+        return self.holdings().documents
+
+    def holds(self) -> dict[str, Hold]:
+        return self.holdings().holds
+
+    @property
+    def is_vouched_for(self) -> bool:
+        return self._database.witness.path.exists()
+
+    def vouch(self, former_names: Mapping[Named, bool], purges: Sequence[Purge]) -> None:
+        """Take this database for the library from now on, and tell it of its past unless it knows."""
+        with self._database.writing(vouched_for=True) as connection:
+            if connection.execute("SELECT knows_past FROM state").fetchall() == [(False,)]:
+                _insert(connection, "former_names", [(*named, denied) for named, denied in former_names.items()])
+                _insert(connection, "purges", purges)
+                connection.execute("UPDATE state SET knows_past = true")
+
+    def contents_as_found(self) -> set[str]:
+        """The hashes in a database that is missing or not trusted."""
+        if not self._database.path.exists():
+            return set()
+        with self._database.reading_as_found() as connection:
+            return {sha256 for (sha256,) in connection.execute("SELECT sha256 FROM documents").fetchall()}
+
+    def accept_as_found(self) -> None:
+        self._database.forget_witness()
+        with self._database.writing() as connection:
+            connection.execute("UPDATE state SET knows_past = false")
 
     def contents(self, document: Document) -> Contents:
         if (contents := self._contents.get(document.id)) is None:
@@ -89,8 +117,8 @@ class Catalogue:
         with self._database.writing() as connection:
             connection.execute("INSERT OR REPLACE INTO collections VALUES (?, ?)", [collection, folder])
 
-    def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> None:
-        """A file that has become unreadable takes its old text with it."""
+    def put(self, readings: Sequence[Reading], failures: Sequence[Failure], denied: Collection[str]) -> None:
+        """A file that has become unreadable takes its old text with it. `denied` are the names that a deny covers."""
         import pyarrow
 
         pages = pyarrow.table(
@@ -101,7 +129,13 @@ class Catalogue:
             }
         )
         with self._database.writing() as connection:
-            _delete(connection, [r.document.name for r in readings] + [failure.document for failure in failures])
+            names = [r.document.name for r in readings] + [failure.document for failure in failures]
+            _delete(connection, names, denied)
+            connection.execute(
+                "DELETE FROM purges WHERE finished AND list_contains(?, sha256)"
+                " AND (everywhere OR list_contains(?, name))",
+                [[r.document.sha256 for r in readings], names],
+            )
             connection.register("incoming", pages)
             connection.execute("INSERT INTO pages SELECT * FROM incoming")
             for reading in readings:
@@ -111,9 +145,11 @@ class Catalogue:
                     "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)", [failure.document, failure.path, failure.reason]
                 )
 
-    def remove(self, names: Sequence[str]) -> None:
+    def remove(self, names: Sequence[str], denied: Collection[str], purges: Sequence[Purge] = ()) -> None:
+        """A purge is noted in the transaction that unlists its documents, so that it cannot be forgotten."""
         with self._database.writing() as connection:
-            _delete(connection, names)
+            _delete(connection, names, denied)
+            _insert(connection, "purges", purges)
             connection.execute("DELETE FROM corrections WHERE list_contains(?, name)", [list(names)])
             connection.execute("DELETE FROM review_decisions WHERE list_has_any(?, sources)", [list(names)])
             connection.execute(
@@ -127,10 +163,13 @@ class Catalogue:
             row = [document.name, document.sha256, json.encode(card).decode()]
             connection.execute("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", row)
 
-    def holds(self) -> dict[str, Hold]:
-        with self._database.reading() as connection:
-            rows = connection.execute("SELECT name, reason, account, since FROM holds ORDER BY name").fetchall()
-        return {name: Hold(name, reason, user, since.replace(tzinfo=UTC)) for name, reason, user, since in rows}
+    def release(self, releases: Iterable[tuple[str, str, str]]) -> None:
+        with self._database.writing() as connection:
+            _insert(connection, "releases", list(releases))
+
+    def finish_purges(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE purges SET finished = true")
 
     def hold(self, holds: Sequence[Hold]) -> None:
         with self._database.writing() as connection:
@@ -154,8 +193,42 @@ def _integers(numbers: Iterable[int]) -> str:
     return ", ".join(str(int(number)) for number in numbers)
 
 
-def _delete(connection: Connection, names: Sequence[str]) -> None:
+def _holdings(connection: Connection) -> Holdings:
+    def rows(query: str) -> list[Any]:
+        return connection.execute(query).fetchall()
+
+    documents = rows(
+        "SELECT name, pages, coalesce(corrections.card, documents.card), sha256, id, reader_version, vectors, notices,"
+        " title_page, card_pages FROM documents LEFT JOIN corrections USING (name, sha256) ORDER BY name"
+    )
+    holds = rows("SELECT name, reason, account, since FROM holds ORDER BY name")
+    former_names: dict[Named, bool] = {}
+    for name, sha256, denied in rows("FROM former_names"):
+        former_names[name, sha256] = denied or former_names.get((name, sha256), False)
+    return Holdings(
+        {row[0]: _document(*row) for row in documents},
+        {name: Hold(name, reason, user, since.replace(tzinfo=UTC)) for name, reason, user, since in holds},
+        former_names,
+        frozenset(rows("FROM releases")),
+        tuple(Purge(*row) for row in rows("FROM purges")),
+        rows("SELECT knows_past FROM state")[0][0],
+    )
+
+
+def _insert(connection: Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """In one statement: `executemany` takes a millisecond for each row."""
+    if rows:
+        columns = [list(column) for column in zip(*rows, strict=True)]
+        connection.execute(f"INSERT INTO {table} SELECT {', '.join(['unnest(?)'] * len(columns))}", columns)
+
+
+def _delete(connection: Connection, names: Sequence[str], denied: Collection[str]) -> None:
     named = [list(names)]
+    connection.execute(
+        "INSERT INTO former_names SELECT name, sha256, list_contains(?::VARCHAR[], name) FROM documents"
+        " WHERE list_contains(?, name)",
+        [list(denied), *named],
+    )
     connection.execute(
         "DELETE FROM pages WHERE document IN (SELECT id FROM documents WHERE list_contains(?, name))", named
     )

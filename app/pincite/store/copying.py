@@ -5,9 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from pincite.domain.system import file_lock, write_atomically
-from pincite.store.index import Index
-from pincite.store.library import Library
+from pincite.domain.system import file_lock, sync_folder, write_atomically
+from pincite.store.witness import WITNESS
 
 _FOLDERS = ("originals", "index")
 # The log holds what a killed writer had committed. The database is last, so that documents appear only when whole.
@@ -27,12 +26,11 @@ def snapshot(home: Path, copy: Callable[[Path], IO[bytes]]) -> dict[str, Path | 
     return copies | {path.relative_to(home).as_posix(): path for path in paths}
 
 
-def exchange(library: Library, home: Path, new: Path, kept: Path) -> None:
-    """Move the library to `kept` and the one in `new` to its place."""
+def move(source: Path, target: Path, home: Path) -> None:
+    """Move a library into or out of `home`. Safe to repeat after a crash."""
     with file_lock(home / "library.lock"):
-        for source, target in ((home, kept), (new, home)):
-            for name in (*_FOLDERS, *_DATABASE):
-                if os.path.lexists(source / name):
-                    (source / name).rename(target / name)
+        for name in (WITNESS, *_FOLDERS, *_DATABASE):
+            if os.path.lexists(source / name):
+                (source / name).rename(target / name)
         write_atomically(home / "library.stamp", os.urandom(16).hex().encode())
-    library.index = Index(home / "index")
+        sync_folder(target)

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -12,6 +12,7 @@ import duckdb
 from pincite.domain.errors import StoreError
 from pincite.domain.system import file_lock, sync_folder, write_atomically
 from pincite.store import migrations
+from pincite.store.witness import Witness, lost
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -32,71 +33,102 @@ class Database:
         self.path = folder / "library.duckdb"
         self._lock = folder / "library.lock"
         self._stamp = folder / "library.stamp"
+        self.witness = Witness(folder)
         self._migrated = False
         self._idle_readers: deque[Connection] = deque(maxlen=_READERS_KEPT)
 
     def stamp(self) -> bytes:
-        """Changes with every write, so that what was read can be kept until then."""
-        try:
-            return self._stamp.read_bytes()
-        except FileNotFoundError:
-            return b""
+        """Changes with every write, or if the file is exchanged, so that what was read can be kept until then."""
+        stamp = b""
+        with suppress(FileNotFoundError):
+            file = self.path.stat()
+            stamp = b"%d %d " % (file.st_ino, file.st_mtime_ns)
+            stamp += self._stamp.read_bytes()
+        return stamp
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        if not self._migrated:
-            self._migrate()
-        with self._attached() as connection:
+        self._migrate()
+        with self.reading_as_found() as connection:
+            self.witness.check(connection)
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """One transaction: all of it happens, or none."""
-        if not self._migrated:
-            self._migrate()
-        with file_lock(self._lock), self._connect(self.path) as connection:
-            write_atomically(self._stamp, os.urandom(16).hex().encode())
-            connection.begin()
-            yield connection
-            connection.commit()
+    def writing(self, *, vouched_for: bool = False) -> Iterator[Connection]:
+        """One transaction: all of it happens, or none. `vouched_for` starts the witness."""
+        self._migrate()
+        with file_lock(self._lock):
+            self._require_file()
+            with self._connect(self.path) as connection:
+                self.witness.check(connection)
+                write_atomically(self._stamp, os.urandom(16).hex().encode())
+                connection.begin()
+                yield connection
+                connection.execute("UPDATE state SET generation = generation + 1")
+                connection.commit()
+                if vouched_for or self.witness.path.exists():
+                    self.witness.note(connection)
+
+    def forget_witness(self) -> None:
+        """Whatever database is there then counts as the library, and a missing one is made anew."""
+        with file_lock(self._lock):
+            for path in (self.witness.path, self._stamp):
+                path.unlink(missing_ok=True)
+        self._migrated = False
 
     def rewrite(self) -> None:
         """Deleted text survives CHECKPOINT and VACUUM. Only a copy to a new file leaves it behind."""
-        if not self._migrated:
-            self._migrate()
+        self._migrate()
         fresh = self.path.with_suffix(".new")
         with file_lock(self._lock):
-            for leftover in self.path.parent.glob("library.new*"):
-                leftover.unlink()
+            self._require_file()
+            self._drop_drafts()
             # Attaching counts as external access. Extensions stay off, and no outside text reaches these statements.
-            with self._connect(Path(":memory:"), enable_external_access=True) as connection:
-                for alias, path in (("stale", self.path), ("fresh", fresh)):
-                    connection.execute(f"ATTACH {_quoted(path)} AS {alias}")
-                connection.execute("CHECKPOINT stale; COPY FROM DATABASE stale TO fresh; DETACH stale; DETACH fresh")
-            shutil.copymode(self.path, fresh)
-            fresh.replace(self.path)
+            try:
+                with self._connect(Path(":memory:"), enable_external_access=True) as connection:
+                    for alias, path in (("stale", self.path), ("fresh", fresh)):
+                        connection.execute(f"ATTACH {_quoted(path)} AS {alias}")
+                    connection.execute("CHECKPOINT stale; COPY FROM DATABASE stale TO fresh")
+                    connection.execute("DETACH stale; DETACH fresh")
+                shutil.copymode(self.path, fresh)
+                fresh.replace(self.path)
+            finally:
+                self._drop_drafts()  # Half a copy may be what filled the disk.
             sync_folder(self.path.parent)
 
+    def _drop_drafts(self) -> None:
+        for draft in self.path.parent.glob("library.new*"):
+            draft.unlink()
+
+    def _require_file(self) -> None:
+        if not self.path.exists():
+            raise lost(self.path.parent, "is missing")
+
     def _migrate(self) -> None:
-        if self.path.exists():
-            with self._attached() as connection:
+        if not self.path.exists():
+            self._migrated = False
+        elif not self._migrated:
+            with self.reading_as_found() as connection:
+                self.witness.check(connection)
                 self._migrated = migrations.format_version(connection) == len(migrations.MIGRATIONS)
         if not self._migrated:
             with file_lock(self._lock):
+                if self.witness.path.exists() or self._stamp.exists():
+                    self._require_file()
                 # A file cut off while it is being created would never open again.
                 target = self.path if self.path.exists() else self.path.with_suffix(".new")
-                for leftover in self.path.parent.glob("library.new*"):
-                    leftover.unlink()
+                self._drop_drafts()
                 with self._connect(target) as connection:
                     migrations.migrate(connection)
                 target.replace(self.path)
             self._migrated = True
 
     @contextmanager
-    def _attached(self) -> Iterator[Connection]:
+    def reading_as_found(self) -> Iterator[Connection]:
         """Starting DuckDB takes ten times as long as attaching a file, so readers stay and only let go of the file."""
         attach = f"ATTACH {_quoted(self.path)} AS library (READ_ONLY); USE library"
         with file_lock(self._lock, shared=True), self._explained():
+            self._require_file()
             try:
                 reader = self._idle_readers.pop()
             except IndexError:

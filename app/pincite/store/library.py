@@ -1,7 +1,7 @@
 """Keep DuckDB, the index and the originals in step, whenever the process dies."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,10 +27,12 @@ class Library:
         with file_lock(self._lock, on_wait=on_wait):
             yield
 
-    def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> list[Failure]:
+    def put(
+        self, readings: Sequence[Reading], failures: Sequence[Failure], denied: Collection[str] = ()
+    ) -> list[Failure]:
         """Store a batch and return all its failures. DuckDB's commit comes last: until then nothing is visible."""
         if not self.index.has_text():
-            self.tidy()
+            self._reindex()
         kept, failed = [], list(failures)
         for reading in readings:
             try:
@@ -39,11 +41,15 @@ class Library:
             except (UnreadableFileError, FileNotFoundError) as error:
                 failed.append(Failure(reading.source.decode(errors="replace"), str(error), reading.document.name))
         self.index.add_text([(r.document.id, page.number, page.terms) for r in kept for page in r.pages])
-        self.catalogue.put(kept, failed)
+        self.catalogue.put(kept, failed, denied)
         return failed
 
     def tidy(self) -> None:
-        """Make the index and the originals hold exactly what DuckDB does."""
+        """Make the originals and the index hold exactly what DuckDB does."""
+        self.originals.tidy({document.sha256 for document in self.catalogue.documents().values()})
+        self._reindex()
+
+    def _reindex(self) -> None:
         documents = self.catalogue.documents().values()
         if not self.index.has_text():
             self.index.create_text()
@@ -54,15 +60,14 @@ class Library:
                 self.index.add_text([(document.id, page.number, index_text(page.text)) for page in pages])
         self.index.mark_text_ready()
         self.index.tidy({document.id for document in documents})
-        self.originals.tidy({document.sha256 for document in documents})
 
     def shed_deleted(self) -> None:
         """Leave nothing on disk of the documents that have been removed. Safe to repeat after a crash."""
-        self.catalogue.shed_deleted()
         self.tidy()
         self.index.shed_deleted()
+        self.catalogue.shed_deleted()  # Last, since it needs the most room.
 
     def ensure_index(self) -> None:
         if not self.index.has_text():
             with self.changing():
-                self.tidy()
+                self._reindex()

@@ -43,6 +43,18 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         );
         """,
     ),
+    (
+        "generations, former names, released copies and purges",
+        """
+        CREATE TABLE state (id VARCHAR NOT NULL, generation BIGINT NOT NULL, knows_past BOOLEAN NOT NULL);
+        INSERT INTO state VALUES (uuid(), 0, false);
+        CREATE TABLE former_names (name VARCHAR NOT NULL, sha256 VARCHAR NOT NULL, denied BOOLEAN NOT NULL);
+        CREATE TABLE releases (name VARCHAR NOT NULL, sha256 VARCHAR NOT NULL, rule VARCHAR NOT NULL);
+        CREATE TABLE purges (
+            name VARCHAR NOT NULL, sha256 VARCHAR NOT NULL, everywhere BOOLEAN NOT NULL, finished BOOLEAN NOT NULL
+        );
+        """,
+    ),
 )
 
 

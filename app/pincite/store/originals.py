@@ -32,3 +32,11 @@ class Originals:
         for path in self._folder.glob("*"):
             if path.name not in live:
                 path.unlink()
+
+    def set_aside(self, live: Collection[str], folder: Path) -> int:
+        """Move the files that no document accounts for, and return their number."""
+        strays = [path for path in self._folder.glob("*") if path.name not in live]
+        for path in strays:
+            folder.mkdir(mode=0o700, exist_ok=True)
+            path.replace(folder / path.name)
+        return len(strays)

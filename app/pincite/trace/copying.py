@@ -30,14 +30,13 @@ def snapshot(files: TraceFiles, copy: Callable[[Path], IO[bytes]]) -> Iterator[t
         yield taken
 
 
-def exchange(files: TraceFiles, new: Path, kept: Path) -> None:
-    """Move the trace to `kept` and the one in `new` to its place. The folder stays, because its locks are in use."""
-    kept.mkdir(mode=0o700)
+def move(source: Path, target: Path, files: TraceFiles) -> None:
+    """Move a trace into or out of the folder of `files`, which stays, since its locks are in use. Safe to repeat."""
+    target.mkdir(mode=0o700, exist_ok=True)
     with files.erasure_locked(shared=False), files.index_locked(), files.locked():
-        # The keys go last and come first: records without their key would close the gate if this were cut short.
-        for path in sorted(files.folder.glob("[!.]*"), key=lambda path: path.name in _KEYS):
-            path.rename(kept / path.name)
-        for path in sorted(new.glob("[!.]*"), key=lambda path: (path.name not in _KEYS, path.name)):
-            path.rename(files.folder / path.name)
-        sync_folder(kept)
-        sync_folder(files.folder)
+        # The keys go last and come first: a process that is still running must never find records without them.
+        is_leaving = source == files.folder
+        for path in sorted(source.glob("[!.]*"), key=lambda path: ((path.name in _KEYS) == is_leaving, path.name)):
+            path.replace(target / path.name)
+        sync_folder(source)
+        sync_folder(target)

@@ -1,7 +1,7 @@
 """Erases text from the disk and leaves the chain whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pincite.domain.audit import Erasure, Record
@@ -15,14 +15,19 @@ _RUNS_PER_RECORD = 1000
 _CHUNK = 1 << 20
 
 
-def erase(trace: Trace, *documents: str, run: str, user: str, acting_as: str | None = None) -> Erasure:
-    """Erase all text of every run that touched one of the documents. After a crash, call it again."""
+def erase(
+    trace: Trace, *documents: str, contents: Collection[str] = (), run: str, user: str, acting_as: str | None = None
+) -> Erasure:
+    """Erase all text of every run that touched one of the documents, or one of these hashes under any name.
+
+    After a crash, call it again.
+    """
     files = trace.files
     with failing_as("Cannot erase the trace's text"), files.erasure_locked(shared=False), files.locked():
         # Settle a last record that lacks only its newline, so that it is seen here.
         trace.writer.tail()
         # The chain is read rather than the index: nothing vouches for the index.
-        touched = {record.run for record in _records(files) if not record.pages.keys().isdisjoint(documents)}
+        touched = set(_runs_touching(files, set(documents), contents))
         kept: dict[int, list[tuple[int, int]]] = {segment: [] for segment in files.text_segments()}
         doomed: list[str] = []
         for record in _records(files):
@@ -38,6 +43,15 @@ def erase(trace: Trace, *documents: str, run: str, user: str, acting_as: str | N
         for segment, ranges in kept.items():
             _blank_all_but(files.text_path(segment), ranges)
     return Erasure(len(runs), len(doomed))
+
+
+def _runs_touching(files: TraceFiles, documents: set[str], contents: Collection[str]) -> Iterator[str]:
+    last_seen: dict[str, str] = {}
+    for record in _records(files):
+        # An add and most releases say which content a name had at that moment.
+        last_seen |= record.facts.get("sha256", {})
+        if any(name in documents or last_seen.get(name) in contents for name in record.pages):
+            yield record.run
 
 
 def _records(files: TraceFiles) -> Iterator[Record]:

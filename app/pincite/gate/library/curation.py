@@ -1,5 +1,6 @@
 """Changes to the library: add, embed, remove."""
 
+import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,34 +12,53 @@ from pincite.domain.documents import Card
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.library import Document, Failure, Progress, Reading
 from pincite.gate.access import Access
-from pincite.gate.library.holds import held_among
+from pincite.gate.library import notices
+from pincite.gate.library.holds import held_among, with_held_content
+from pincite.gate.library.purging import finish_purges, purges_of, remaining_copies
+from pincite.gate.library.upkeep import SCRATCH, changing
 from pincite.gate.release import cards
 from pincite.gate.task import Task
 from pincite.gate.vault import in_scope, vector_fingerprint
 from pincite.inference.embedder import Embedder, RememberingEmbedder
 from pincite.policy.targets import containers_of
 from pincite.retrieval.passages import embedding_text, split_page
-from pincite.trace.erasure import erase
+from pincite.store.holdings import Purge
 
 _PASSAGES_PER_CALL = 64
 
 
 class Curator:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, *, purged_too: bool = False) -> None:
+        """`purged_too` lets content that was purged be added again."""
         self._access = Access.of(task)
         self._library = self._access.vault.library
+        self._purged_too = purged_too
+        self.left_out: set[str] = set()
+        """The names offered to `put` whose content was purged."""
 
     @contextmanager
     def changing(self, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
-        with self._library.changing(on_wait):
+        if self._purged_too:
+            self._access.require("admin", reason="Purged files cannot be added again")
+        with changing(self._access.vault, self._access.caller, on_wait):
             yield
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A private folder for use while `changing`. If this run is killed, the next one empties it."""
+        folder = self._access.vault.home / SCRATCH
+        folder.mkdir(mode=0o700, exist_ok=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def permitted(self, action: str, names: Sequence[str]) -> set[str]:
         """The names on which the user has `action`. One decision is recorded for each answer."""
         rights = self._access.rights()
         allowed = {name for name in names if rights.allows(action, name)}
         if action == "remove" and allowed:
-            allowed -= held_among(allowed, self._library.catalogue.holds())
+            allowed -= held_among(allowed, self._library.catalogue.holdings())
         for verdict, group in ((True, allowed), (False, set(names) - allowed)):
             if group:
                 self._access.decided(action, rights, verdict, sorted(group))
@@ -104,22 +124,33 @@ class Curator:
             if not rights.allows("add", name):
                 self._access.require("add", name)
         refused = self._held_from_change(readings, failures)
-        readings = [reading for reading in readings if reading.document.name not in refused]
+        skipped = refused.keys() | self._leave_out_purged(readings)
+        readings = [reading for reading in readings if reading.document.name not in skipped]
         failures = [failure for failure in failures if failure.document not in refused]
-        names = [name for name in names if name not in refused]
+        names = [name for name in names if name not in skipped]
         hashes = {reading.document.name: reading.document.sha256 for reading in readings}
         self._access.record("change", {"tool": "add", "sha256": hashes}, pages=dict.fromkeys(names, ()))
-        failed = self._library.put([cards.with_card_sources(reading) for reading in readings], failures)
+        failed = self._library.put(
+            [cards.with_card_sources(reading) for reading in readings], failures, self._denied(names)
+        )
         return [*failed, *refused.values()]
 
+    def _leave_out_purged(self, readings: Sequence[Reading]) -> set[str]:
+        purges = () if self._purged_too else self._library.catalogue.holdings().purges
+        barred = {("" if purge.everywhere else purge.name, purge.sha256) for purge in purges}
+        documents = (reading.document for reading in readings)
+        names = {d.name for d in documents if not barred.isdisjoint([("", d.sha256), (d.name, d.sha256)])}
+        self.left_out |= names
+        return names
+
     def _held_from_change(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> dict[str, Failure]:
-        if not (holds := self._library.catalogue.holds()):
+        if not (holdings := self._library.catalogue.holdings()).holds:
             return {}
-        stored = self._library.catalogue.documents()
+        stored = holdings.documents
         offered = {r.document.name: (r.source.decode(errors="replace"), r.document.sha256) for r in readings}
         offered |= {failure.document: (failure.path, "") for failure in failures}
         changed = [name for name, (_, sha256) in offered.items() if name in stored and stored[name].sha256 != sha256]
-        if held := sorted(held_among(changed, holds)):
+        if held := sorted(held_among(changed, holdings)):
             self._access.decided("add", self._access.rights(), False, held)
         reason = "it is under legal hold, so the library keeps the version it has"
         return {name: Failure(offered[name][0], reason, name) for name in held}
@@ -138,36 +169,51 @@ class Curator:
 
     def remove(self, names: Sequence[str]) -> None:
         """Attachments and archive members go with their parents."""
-        self._remove(names, self._names(), "remove")
+        self._unlist(self._doomed(names, self._names()), "remove")
 
-    def purge(self, names: Sequence[str]) -> set[str]:
-        """Remove, erase the text from the disk, and return the runs erased. Repeat a purge that was cut short."""
+    def purge(self, names: Sequence[str]) -> list[str]:
+        """Remove, and erase the text from the disk. Returns notices of the copies that keep it."""
         access, stored = self._access, self._names()
         for name in names:
             if kept := [outer for outer in containers_of(name) if outer in stored and outer not in names]:
                 raise UsageError(f"The kept original of {kept[0]} holds {name} too. Purge that instead.")
-        doomed = self._remove(names, stored | access.vault.trace.documents(tool="add"), "purge")
-        self._library.shed_deleted()
-        acting_as = access.acting_as.name if access.acting_as else None
-        erase(access.vault.trace, *doomed, run=access.id, user=access.caller.name, acting_as=acting_as)
-        return {run for record in access.vault.trace.records(access.id) for run in record.facts.get("runs", ())}
+        doomed = self._doomed(names, stored | access.vault.trace.documents(tool="add"))
+        holdings = self._library.catalogue.holdings()
+        if held := with_held_content(doomed, holdings):
+            access.decided("remove", access.rights(), False, sorted(held))
+            raise DeniedError(
+                f"{_asked_for(min(held), names)} had content that is under legal hold, so nothing was purged."
+            )
+        purges = purges_of(set(doomed), holdings)
+        self._unlist(doomed, "purge", purges)
+        finish_purges(access)
+        return notices.of_remaining(remaining_copies(purges, self._library.catalogue.holdings()), access.rights())
 
     def _names(self) -> set[str]:
         catalogue = self._library.catalogue
         return {*catalogue.documents(), *(failure.document for failure in catalogue.failures())}
 
-    def _remove(self, names: Sequence[str], among: Collection[str], tool: str) -> list[str]:
+    def _doomed(self, names: Sequence[str], among: Collection[str]) -> list[str]:
         inside = tuple(f"{name}/" for name in names)
         doomed = sorted({*names, *(name for name in among if name.startswith(inside))})
         if refused := sorted(set(doomed) - self.permitted("remove", doomed)):
-            # The refusal names what was asked for: the attachment that causes it may be invisible.
-            asked = next(name for name in sorted(names) if f"{refused[0]}/".startswith(f"{name}/"))
             if self._access.rights().allows("remove", refused[0]):
-                raise DeniedError(f"{asked} is under legal hold, so nothing was removed.")
-            raise DeniedError(f"This is not allowed: it needs the `remove` right on all of {asked}.")
-        self._access.record("change", {"tool": tool}, pages=dict.fromkeys(doomed, ()))
-        self._library.catalogue.remove(doomed)
+                raise DeniedError(f"{_asked_for(refused[0], names)} is under legal hold, so nothing was removed.")
+            raise DeniedError(
+                f"This is not allowed: it needs the `remove` right on all of {_asked_for(refused[0], names)}."
+            )
         return doomed
+
+    def _unlist(self, names: Sequence[str], tool: str, purges: Sequence[Purge] = ()) -> None:
+        self._access.record("change", {"tool": tool}, pages=dict.fromkeys(names, ()))
+        self._library.catalogue.remove(names, self._denied(names), purges)
+
+    def _denied(self, names: Sequence[str]) -> list[str]:
+        return list(filter(self._access.standing().policy.denies.singles_out, names))
+
+    def notices(self, names: Collection[str]) -> list[str]:
+        """What the user must know of these documents' content, after adding them."""
+        return notices.of_added(names, self.left_out, self._access.standing(), self._access.rights())
 
     def tidy(self) -> None:
         self._library.tidy()
@@ -206,3 +252,8 @@ class Curator:
             places = [(passage.page, passage.position) for passage in passages]
             self._library.index.add_vectors(fingerprint, document.id, places, numpy.concatenate(batches))
         self._library.catalogue.set_vectors([document.id], fingerprint)
+
+
+def _asked_for(name: str, asked: Sequence[str]) -> str:
+    """A refusal names what was asked for: the attachment that causes it may be invisible."""
+    return next(outer for outer in sorted(asked) if f"{name}/".startswith(f"{outer}/"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import to_builtins
 
 from pincite.domain.audit import Record, TraceQuery, Verification
-from pincite.domain.errors import DeniedError, NotFoundError
+from pincite.domain.errors import DeniedError, NotFoundError, StoreError
 from pincite.domain.history import RecordedAnswer, RunSummary, ShownRecord
 from pincite.gate.access import Access
 from pincite.gate.oversight.history import recorded_answer
@@ -32,8 +32,16 @@ class Auditor:
         self._trace = self._access.vault.trace
 
     @cached_property
+    def _text_rights(self) -> Rights | None:
+        """None when the store is lost. Records can then still be read, but not their text, which denies may follow."""
+        try:
+            return self._access.rights_in_trace()
+        except StoreError:
+            return None
+
+    @cached_property
     def _rights(self) -> Rights:
-        return self._access.rights()
+        return self._text_rights or self._access.home_rights()
 
     def runs(self, limit: int) -> list[RunSummary]:
         everybody = self._rights.allows("audit")
@@ -128,6 +136,8 @@ class Auditor:
         return records
 
     def _shows_text(self, records: Sequence[Record]) -> bool:
+        if not self._text_rights:
+            return False
         if self._rights.allows("audit") and self._may_read(pages_of(records)):
             return True
         # A removal names the attachments that went with a document, which its user may never have seen.
@@ -137,6 +147,8 @@ class Auditor:
 
     def _may_read(self, pages: Mapping[str, Sequence[int]], action: str = "read") -> bool:
         """Whether somebody else's run may be read. One that found nothing needs the right on the whole home."""
+        if not self._text_rights:
+            return False
         named = {name: numbers for name, numbers in pages.items() if is_plain_name(name)}
         if not named:
             return self._rights.allows("read") and self._rights.allows(action)

@@ -1,22 +1,31 @@
 """The whole data folder, out and in. A backup holds every page unredacted, and the trace's signing key."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from pincite import __version__
+from pincite.domain.audit import JSON
 from pincite.domain.care import Backup, Restored
-from pincite.domain.errors import DeniedError, PinciteError, StoreError
+from pincite.domain.errors import DeniedError, PinciteError, StoreError, StoreLostError
 from pincite.domain.settings import load_settings
-from pincite.domain.system import file_lock, sync_folder
+from pincite.domain.system import file_lock
 from pincite.gate.access import Access
-from pincite.gate.release.pages import Pages
+from pincite.gate.library.restoring import (
+    UNPACKED,
+    begin_restore,
+    explained,
+    finish_restore,
+    is_backed_up,
+    is_restoring,
+    site_files,
+)
+from pincite.gate.library.upkeep import changing
 from pincite.gate.task import Task
 from pincite.policy.policy import Policy, Rights
 from pincite.policy.redaction import Redactor
@@ -27,41 +36,18 @@ from pincite.trace import copying as trace_files
 from pincite.trace.log import Trace
 from pincite.trace.verification import checkpoint, verify
 
-UNPACKED = ".restoring"
-_POLICY = (".policy.created", ".policy.recorded", "policy.csv")
-_SITE_SUFFIXES = (".toml", ".jsonl", ".json")
-
-
-def is_backed_up(name: str) -> bool:
-    """By its path within the data folder. Locks, caches and models are not."""
-    folder, _, inner = name.partition("/")
-    if folder == "trace":
-        return trace_files.is_trace_file(inner)
-    return "\0" not in name and (_is_site_file(name) or library_files.is_library_file(name))
-
-
-def _is_site_file(name: str) -> bool:
-    """The policy, settings, glossary and saved cases."""
-    return name in _POLICY or ("/" not in name and not name.startswith(".") and name.endswith(_SITE_SUFFIXES))
-
-
-def _site_files(folder: Path) -> list[Path]:
-    """The policy comes last, since it may name classes that the settings define."""
-    paths = (path for path in folder.iterdir() if _is_site_file(path.name) and path.is_file())
-    return sorted(paths, key=lambda path: (path.name in _POLICY, path.name))
-
 
 class Backups:
-    def __init__(self, task: Task, home: Path) -> None:
+    def __init__(self, task: Task) -> None:
         access = Access.of(task)
-        self._access, self._vault, self._home = access, access.vault, home
+        self._access, self._vault, self._home = access, access.vault, access.vault.home
 
     def write(self, write: Callable[[bytes], None], on_wait: Callable[[], None]) -> Backup:
         """`add` and `remove` wait until it is done. Questions and reviews go on."""
         access, vault = self._access, self._vault
         access.require("admin", reason="A backup cannot be made")
-        with _explained("The backup failed"), vault.library.changing(on_wait), ExitStack() as stack:
-            documents, rights = vault.library.catalogue.documents(), access.rights()
+        with explained("The backup failed"), changing(vault, access.caller, on_wait), ExitStack() as stack:
+            documents, rights = vault.library.catalogue.documents(), access.rights_in_trace()
             # The trace still holds text of documents that have been removed.
             if not all(_is_wholly_open(rights, name) for name in {*documents, *vault.trace.documents(tool="add")}):
                 access.decided("backup", rights, False)
@@ -75,7 +61,7 @@ class Backups:
             access.release("backup", rights, pages, count=len(documents))
             # The trace is taken last, so that it accounts for all the rest and for this backup.
             with file_lock(vault.policy.lock_path):
-                files |= {path.name: copy(path) for path in _site_files(self._home)}
+                files |= {path.name: copy(path) for path in site_files(self._home)}
                 records, trace = stack.enter_context(trace_files.snapshot(vault.trace.files, copy))
             files |= {f"trace/{name}": file for name, file in trace.items()}
             backup = Backup(datetime.now(UTC), __version__, len(documents), sum(map(len, pages.values())), records)
@@ -85,8 +71,9 @@ class Backups:
     def restore(self, read: Callable[[], bytes], on_wait: Callable[[], None]) -> Restored:
         """Nothing is touched until the whole backup has been unpacked and checked, and nothing is deleted."""
         self._access.require("admin", reason="A backup cannot be restored")
-        with _explained("The restore failed"), self._vault.library.changing(on_wait):
-            if self._vault.library.catalogue.documents():
+        with explained("The restore failed"), self._vault.library.changing(on_wait):
+            finish_restore(self._vault)
+            if self._holds_documents():
                 raise StoreError(
                     f"{self._home} already holds documents, so nothing was restored. "
                     "Restore into a new folder: set PINCITE_HOME to it."
@@ -97,9 +84,19 @@ class Backups:
             try:
                 backup = unpack_archive(read, new, is_backed_up)
                 warnings = tuple(self._examine(new))
-                return Restored(backup, str(self._exchange(new, backup)), warnings)
+                kept = self._begin(new, backup)
             finally:
-                shutil.rmtree(new, ignore_errors=True)
+                if not is_restoring(self._home):
+                    shutil.rmtree(new, ignore_errors=True)
+            finish_restore(self._vault)
+            return Restored(backup, str(kept), warnings)
+
+    def _holds_documents(self) -> bool:
+        """A folder that has lost its database holds none, and what is left of it is kept."""
+        try:
+            return bool(self._vault.library.catalogue.documents())
+        except StoreLostError:
+            return (self._home / "library.duckdb").exists()
 
     def _copy(self, stack: ExitStack, path: Path) -> IO[bytes]:
         """The copy has no name, so a crash leaves no text where a purge would miss it."""
@@ -126,32 +123,24 @@ class Backups:
                 f"If it should, add the line 'g, {caller.name}, admin' to {self._vault.policy.path}."
             )
 
-    def _exchange(self, new: Path, backup: Backup) -> Path:
+    def _begin(self, new: Path, backup: Backup) -> Path:
         access, vault, home = self._access, self._vault, self._home
         kept = Path(tempfile.mkdtemp(prefix=f"before-restore-{datetime.now(UTC):%Y%m%d}-", dir=home))
-        facts = {"tool": "restore", "backup": backup.created.isoformat(), "count": backup.documents, "kept": kept.name}
+        facts: dict[str, JSON] = {
+            "tool": "restore",
+            "backup": backup.created.isoformat(),
+            "count": backup.documents,
+            "kept": kept.name,
+        }
         access.record("change", facts)
         with vault.trace.files.locked():
-            earlier = {"key": vault.trace.writer.key.public.fingerprint, "records": vault.trace.files.head().seq}
-        with file_lock(vault.policy.lock_path):
-            trace_files.exchange(vault.trace.files, new / "trace", kept / "trace")
-            # The run goes on in the restored trace, which must say how it came to be here.
-            access.append("start", {"command": "restore", "scope": []})
-            access.append("change", {**facts, "replaced_trace": earlier})
-            for path in _site_files(home):
-                shutil.copy2(path, kept / path.name)
-                if not (new / path.name).exists() and path.name not in _POLICY:
-                    path.unlink()
-            for path in _site_files(new):
-                os.replace(path, home / path.name)
-        # Other settings can wait for a restart. What the restored policy hides cannot.
-        sensitive = load_settings(home).sensitive
-        vault.policy, vault.redactor = Policy(home, sensitive), Redactor(sensitive)
-        vault.pages = Pages(vault.library.catalogue, vault.redactor)
-        # Only now, or the documents would be open under the policy that was here before.
-        library_files.exchange(vault.library, home, new, kept)
-        sync_folder(kept)
-        sync_folder(home)
+            earlier: JSON = {"key": vault.trace.writer.key.public.fingerprint, "records": vault.trace.files.head().seq}
+        # The run goes on in the restored trace, which must say how it came to be here.
+        restored, acting_as = Trace(new / "trace"), access.acting_as.name if access.acting_as else None
+        append = partial(restored.append, access.id, user=access.caller.name, acting_as=acting_as)
+        append("start", facts={"command": "restore", "scope": []})
+        append("change", facts={**facts, "replaced_trace": earlier})
+        begin_restore(home, kept)
         return kept
 
 
@@ -164,12 +153,3 @@ def _opened(files: Mapping[str, Path | IO[bytes]]) -> Iterator[tuple[str, IO[byt
     for name, source in files.items():
         with source.open("rb") if isinstance(source, Path) else source as file:
             yield name, file
-
-
-@contextmanager
-def _explained(what: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        raise StoreError(f"{what}: {error.strerror or error}{where}.") from error

@@ -2,44 +2,51 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from datetime import UTC, datetime
 
 import msgspec
 
-from pincite.domain.care import Diagnosis
-from pincite.domain.errors import ModelError, StoreError
+from pincite.domain.care import AcceptedLoss, Diagnosis
+from pincite.domain.errors import ModelError, StoreError, StoreLostError, UsageError
 from pincite.domain.library import Document, Progress
 from pincite.gate.access import Access
 from pincite.gate.library.curation import Curator
+from pincite.gate.library.upkeep import changing
+from pincite.gate.losses import losses_of, require_no_loss
 from pincite.gate.oversight.administration import Administrator
-from pincite.gate.oversight.backups import UNPACKED
 from pincite.gate.task import Task
 from pincite.gate.vault import vector_fingerprint
 from pincite.inference.embedder import Embedder
 from pincite.inference.installed import sha256_of
 from pincite.store.index import Index
+from pincite.trace.changes import ACCEPT_LOSS, changes_in
 from pincite.trace.verification import verify
 
 _NAMED = 3
 _REBUILD = "Run `pincite doctor --rebuild-index`."
 _RESTORE = "Restore the last backup into a new data folder, or add the documents to one."
+_RESTORE_LOST = (
+    "Run `pincite restore FILE` with PINCITE_HOME set to a new folder. Keep this one: it has the later trace."
+)
 
 
 class Health:
-    def __init__(self, task: Task, home: Path) -> None:
+    def __init__(self, task: Task) -> None:
         access = Access.of(task)
-        self._access, self._vault, self._home = access, access.vault, home
+        self._access, self._vault, self._home = access, access.vault, access.vault.home
         self._library = access.vault.library
 
     def examine(self, *, quick: bool) -> list[Diagnosis]:
-        rights = self._access.overseeing("doctor")
-        self._access.release("doctor", rights, {})
+        self._access.overseeing("doctor")
+        self._access.release("doctor", self._access.home_rights(), {})
         try:
-            documents = list(self._library.catalogue.documents().values())
+            documents = list(self._access.standing().holdings.documents.values())
+            require_no_loss(self._library.catalogue, self._vault.trace)
             library = [*self._store(documents, quick), self._keywords(documents), self._vectors(documents)]
             library.append(self._policy())
         except StoreError as error:
-            library = [Diagnosis("store", "failed", str(error), "" if "Upgrade" in str(error) else _RESTORE)]
+            remedy = _RESTORE_LOST if isinstance(error, StoreLostError) else "" if "Upgrade" in str(error) else _RESTORE
+            library = [Diagnosis("store", "failed", str(error), remedy)]
             library += [Diagnosis(check, "skipped", "It needs the store.") for check in ("index", "vectors", "policy")]
         return [*library, *self._trace(quick)]
 
@@ -49,7 +56,7 @@ class Health:
         """Vectors take far longer to make than keywords, so sound ones are kept."""
         self._access.require("admin", reason="The index cannot be rebuilt")
         library, folder = self._library, self._home / "index"
-        with library.changing(on_wait):
+        with changing(self._vault, self._access.caller, on_wait):
             documents = library.catalogue.documents()
             self._access.record("change", {"tool": "rebuild index"})
             on_progress(Progress("indexing", 0, len(documents)))
@@ -70,6 +77,30 @@ class Health:
                     on_progress(msgspec.structs.replace(progress, current=""))  # A deny may hide the name.
         return len(documents)
 
+    def accept_loss(self) -> AcceptedLoss:
+        """Go on with the store as it is found. The kept files that it does not account for are set aside."""
+        access, catalogue = self._access, self._library.catalogue
+        access.require("admin", reason="A loss cannot be accepted")
+        with self._library.changing():
+            try:
+                require_no_loss(catalogue, self._vault.trace)
+            except StoreLostError:
+                pass
+            else:
+                raise UsageError("The library's database is whole, so there is no loss to accept.")
+            access.record("change", {"tool": "set aside"})
+            kept = self._home / f"lost-{datetime.now(UTC):%Y%m%d}"
+            # First of all: once the store is trusted again, the next change sweeps what it does not know.
+            count = self._library.originals.set_aside(catalogue.contents_as_found(), kept)
+            catalogue.accept_as_found()
+            losses = losses_of(catalogue, changes_in(self._vault.trace))
+            facts = {"tool": ACCEPT_LOSS, "holds": len(losses.holds), "kept": kept.name if count else None}
+            access.record("change", facts, pages=dict.fromkeys(sorted(set[str]().union(*losses)), ()))
+            rights = access.rights()
+            self._library.tidy()
+        documents, holds, returned = (tuple(sorted(n for n in names if rights.on(n).actions)) for names in losses)
+        return AcceptedLoss(documents, holds, returned, str(kept) if count else "")
+
     def _store(self, documents: list[Document], quick: bool) -> Iterator[Diagnosis]:
         pages = sum(document.pages for document in documents)
         if not quick and (unreadable := self._among(d for d in documents if not self._has_pages(d))):
@@ -82,9 +113,12 @@ class Health:
             yield Diagnosis("originals", "failed", f"The kept file is missing or altered for {lost}.", remedy)
         else:
             yield Diagnosis("originals", "ok", "Every file is there." if quick else "Every file matches its checksum.")
-        if (unpacked := self._home / UNPACKED).exists():
-            remedy = f"Unless one is running, delete {unpacked}: a purge does not reach it."
-            yield Diagnosis("store", "warning", "A restore did not finish.", remedy)
+        if purges := self._library.catalogue.holdings().unfinished_purges:
+            message = f"A purge is unfinished, so text is still on disk. Documents: {len({p.name for p in purges}):,}."
+            remedy = (
+                "Unless it is still running, free as much disk as the database takes. The next command finishes it."
+            )
+            yield Diagnosis("purge", "failed", message, remedy)
 
     def _has_pages(self, document: Document) -> bool:
         try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pincite.domain.documents import row_text
 from pincite.domain.library import Denial
 from pincite.domain.numbers import currency_named
-from pincite.domain.rights import REDACTED
+from pincite.domain.rights import REDACTED, DocumentRights
 from pincite.gate.access import Access
 from pincite.gate.task import Task
 from pincite.gate.tools.ledger_tables import Kind, Stitched, folded, spellings, stitched
@@ -72,7 +72,7 @@ class Tally(NamedTuple):
 class Ledgers:
     def __init__(self, task: Task) -> None:
         self._access = Access.of(task)
-        self._held: dict[tuple[str, str], list[Stitched]] = {}
+        self._held: dict[tuple[str, DocumentRights], list[Stitched]] = {}
 
     def describe(self, name: str, question: str) -> list[Ledger] | Denial:
         view = self._access.view()
@@ -105,7 +105,7 @@ class Ledgers:
         if not allowed:
             closed = min(set(range(1, document.pages + 1)) - set(readable))
             return Denial("read", document.name, closed if readable else None)
-        if (key := (document.id, view.rights.policy_sha256)) not in self._held:
+        if (key := (document.id, view.rights.on(document.name))) not in self._held:
             pages = (page for _, page in access.fetch({document: readable}, view.rights))
             self._held[key] = stitched(sorted(pages, key=lambda page: page.number))
         return self._held[key]

@@ -1,0 +1,61 @@
+"""Erases from the disk what has been unlisted for a purge. Every step is safe to repeat."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from pincite.domain.errors import PinciteError, StoreError
+from pincite.domain.system import write_atomically
+from pincite.gate.access import Access
+from pincite.policy.targets import containers_of
+from pincite.store.holdings import Holdings, Purge
+from pincite.trace.erasure import erase
+
+
+def purges_of(names: Collection[str], holdings: Holdings) -> list[Purge]:
+    """One for each content that a name has had."""
+    kept = {sha256 for name, sha256 in holdings.current if name not in names}
+    contents = holdings.contents_of(names)
+    unread = set(names) - {name for name, _ in contents}
+    return [
+        *(Purge(name, sha256, sha256 not in kept) for name, sha256 in sorted(contents)),
+        *(Purge(name, "", everywhere=False) for name in sorted(unread)),
+    ]
+
+
+def remaining_copies(purges: Collection[Purge], holdings: Holdings) -> list[str]:
+    """The documents that have purged content, and the emails and archives that it was removed from."""
+    contents = {purge.sha256 for purge in purges}
+    copies = {name for name, sha256 in holdings.current if sha256 in contents}
+    former = (name for name, sha256 in holdings.former_names if sha256 in contents and name not in holdings.documents)
+    return sorted(copies | {outer for name in former for outer in containers_of(name) if outer in holdings.documents})
+
+
+def finish_purges(access: Access) -> None:
+    """Call with the library locked against changes."""
+    vault = access.vault
+    purges = vault.library.catalogue.holdings().unfinished_purges
+    names, contents = sorted({purge.name for purge in purges}), {p.sha256 for p in purges if p.everywhere}
+    acting_as = access.acting_as.name if access.acting_as else None
+    try:
+        erase(vault.trace, *names, contents=contents, run=access.id, user=access.caller.name, acting_as=acting_as)
+        records = vault.trace.records(access.id)
+        _erase_cases(vault.home, {run for record in records for run in record.facts.get("runs", ())})
+        vault.library.shed_deleted()
+        vault.library.catalogue.finish_purges()
+    except (PinciteError, OSError) as error:
+        cause = f"{error.strerror}." if isinstance(error, OSError) else error
+        raise StoreError(
+            f"A purge is unfinished: its documents are unlisted, but their text is still on disk. {cause} "
+            "Once that is mended, the next command finishes it."
+        ) from error
+
+
+def _erase_cases(home: Path, runs: Collection[str]) -> None:
+    """An answer that was marked wrong is saved as a case named after its run, with words from the document."""
+    for draft in home.glob(".*.jsonl.*.tmp"):
+        draft.unlink()
+    for path in home.glob("*.jsonl"):
+        lines = path.read_bytes().splitlines(keepends=True)
+        kept = [line for line in lines if not any(f'"{run}"'.encode() in line for run in runs)]
+        if kept != lines:
+            write_atomically(path, b"".join(kept))
