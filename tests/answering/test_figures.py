@@ -1,11 +1,13 @@
-"""Questions about figures, end to end. Code alone answers them: the scripted model would only decline."""
+"""Questions about figures, end to end. The model only plans: code finds the cells and computes."""
 
 import pytest
 
 from demo.library import write_annual_report
-from pincite.answering.calculator import calculate
+from pincite.answering.plan.calculator import calculate
 from pincite.domain.answers import Request
 from tests.conftest import open_pincite
+
+BOTH = "[towage|2025] + [pilotage|2025]"
 
 
 def table(header, *rows, note="(in thousands)"):
@@ -28,27 +30,62 @@ def test_a_look_up_cites_its_cell_without_the_model(ask, chat):
         ("Harbourlight inventories at the end of 2024", 438, "USD millions"),
         ("What was HBLM's 2025 revenue, in USD billions?", 2.48, "USD billions"),
         ("What was Harbourlight's diluted EPS in 2024?", 2.32, "USD"),
-        ("how much did harbourlight spend on R&D last year", 118, "USD millions"),
+        ("harbourlight r&d last year", 118, "USD millions"),
+        ("hblm d&a 25", 105, "USD millions"),
+        ("harbourlght capex fy24 in $m", 143, "USD millions"),
         ("What was Harbourlight's gross margin in 2025?", 39.03, "%"),
-        ("What was Harbourlight's EBITDA margin in 2025? Round to one decimal place.", 21.1, "%"),
         ("What was Harbourlight's total debt in 2025?", 670, "USD millions"),
-        ("What was Harbourlight's 2023 - 2025 average capex as a % of revenue?", 6.75, "%"),
-        ("How much did Harbourlight's revenue grow from 2024 to 2025?", 11.96, "%"),
-        ("What is Harbourlight's revenue CAGR from 2023 to 2025?", 8.93, "%"),
-        ("What was the change in Harbourlight's operating margin between 2024 and 2025?", 4.03, "percentage points"),
-        ("What was the difference between Harbourlight's lights and buoys sales in 2025?", 565, "USD millions"),
-        ("What was the change in Harbourlight's severance costs from 2024 to 2025?", 5.3, "USD millions"),
-        (
-            "What is Harbourlight's FY2025 days payable outstanding (DPO)? DPO is defined as: 365 * (average accounts"
-            " payable between FY2024 and FY2025) / (FY2025 COGS + change in inventory between FY2024 and FY2025).",
-            50.94,
-            "days",
-        ),
+        ("What were Harbourlight's accrued liabilities in 2024?", 161, "USD millions"),
     ],
 )
-def test_figure(ask, question, value, unit):
+def test_a_figure_named_exactly_takes_no_model_call(ask, chat, question, value, unit):
     answer = ask(question)
+    assert (answer.outcome, answer.value, answer.unit, chat.prompts) == ("answered", value, unit, [])
+
+
+@pytest.mark.parametrize(
+    ("question", "plan", "value", "unit"),
+    [
+        ("What did Harbourlight's labs cost in 2025?", "[research and development|2025]", 118, "USD millions"),
+        ("Harbourlight's 2025 EBITDA margin, to one decimal place", "[ebitda margin|2025]", 21.1, "%"),
+        (
+            "Harbourlight's mean capex share of revenue, 2023 - 2025",
+            "average(percent([capex|2023 to 2025], [revenue|2023 to 2025]))",
+            6.75,
+            "%",
+        ),
+        ("How fast did Harbourlight's revenue grow in 2025?", "growth([revenue|2025])", 11.96, "%"),
+        ("Harbourlight's revenue change in 2025, in percent", "change([revenue|2025])", 11.96, "%"),
+        ("Harbourlight's revenue CAGR from 2023 to 2025", "cagr([revenue|2023 to 2025])", 8.93, "%"),
+        (
+            "How did Harbourlight's operating margin move in 2025 from 2024?",
+            "change([operating margin|2025, 2024])",
+            4.03,
+            "percentage points",
+        ),
+        (
+            "How far apart were Harbourlight's buoys and lights in 2025?",
+            "gap([buoys|2025], [lights|2025])",
+            565,
+            "USD millions",
+        ),
+        ("How far did Harbourlight's inventory fall in 2025?", "drop([inventory|2025])", 36, "USD millions"),
+        ("How did Harbourlight's severance costs move in 2025?", "change([severance costs|2025])", 5.3, "USD millions"),
+        ("How big was Harbourlight's workforce?", "[employees]", 3140, None),
+    ],
+)
+def test_a_planned_figure(planned, question, plan, value, unit):
+    answer = planned(question, plan)
     assert (answer.outcome, answer.value, answer.unit) == ("answered", value, unit)
+
+
+def test_a_formula_in_symbols_is_read_by_code_and_its_words_by_the_model(ask, chat):
+    chat.replies["figure"] = ["average([accounts payable|2024, 2025])", "change([inventory|2024, 2025])"]
+    answer = ask(
+        "What is Harbourlight's FY2025 DPO? For DPO we use: 365 * (mean payables of FY2024 and FY2025)"
+        " / (FY2025 COGS + inventory build over FY2024 and FY2025)."
+    )
+    assert (answer.value, answer.unit) == (50.94, "days") and len(chat.prompts) == 2
 
 
 def test_a_calculation_shows_its_work_and_can_be_redone(ask):
@@ -61,39 +98,142 @@ def test_a_calculation_shows_its_work_and_can_be_redone(ask):
 
 
 @pytest.mark.parametrize(
-    ("question", "opening"),
+    ("question", "plan", "opening"),
     [
-        ("Did Harbourlight's operating margin improve in 2025?", "Yes. Operating margin"),
-        ("Did Harbourlight's inventory increase in 2025?", "No. Inventory"),
-        ("Does Harbourlight have positive working capital in 2025?", "Yes."),
-        ("Is Harbourlight a capital-intensive business?", "No."),
-        ("Is Harbourlight a high growth company?", "Yes. Revenue growth (Harbourlight Marine, Inc.) was 12%"),
-        ("Was Harbourlight's revenue above $3 billion in 2025?", "No."),
-        ("Which of Harbourlight's segments had the lowest net sales in 2025?", "Services is the lowest"),
-        ("What are Harbourlight's segments?", "2025: Lights $1,310 million"),
-        ("Which Harbourlight segment grew the fastest in 2025?", "Services is the highest, at 37.1%"),
+        (
+            "Did Harbourlight's operating margin improve in 2025?",
+            "improved([operating margin|2025])",
+            "Yes. Operating margin",
+        ),
+        ("Did Harbourlight's inventory increase in 2025?", "rose([inventory|2025])", "No. Inventory"),
+        ("Was Harbourlight's revenue higher in 2024 than in 2025?", "[revenue|2024] > [revenue|2025]", "No. Revenue"),
+        ("Was Harbourlight's 2025 revenue at least $2,480 million?", "[revenue|2025] >= 2480", "Yes."),
+        ("Was Harbourlight's 2025 revenue above $2.48 billion?", "[revenue|2025] > 2.48", "No."),
+        ("Is Harbourlight not profitable?", "not is([profitable])", "No. Net income"),
+        ("Did Harbourlight make an operating loss in 2025?", "[operating loss|2025] > 0", "No."),
+        ("Is Harbourlight a capital-intensive business?", "is([capital-intensive])", "No."),
+        ("Is Harbourlight's current ratio sound?", "healthy([current ratio])", "Yes."),
+        ("Has Harbourlight's gross margin held within 3%?", "steady([gross margin], 3)", "Yes."),
     ],
 )
-def test_verdict(ask, question, opening):
-    assert ask(question).answer.startswith(opening)
+def test_verdict(planned, question, plan, opening):
+    assert planned(question, plan, kind="yes").answer.startswith(opening)
+
+
+@pytest.mark.parametrize(
+    ("plan", "opening"),
+    [
+        ("lowest [sales|2025] among segment", "Services is the lowest, at $425 million"),
+        ("highest growth([sales|2025]) among segment", "Services is the highest, at 37.1%"),
+        ("highest [buoys|2025]; [lights|2025]", "Lights is the highest"),
+    ],
+)
+def test_ranking(planned, chat, plan, opening):
+    chat.replies["lineup"] = lambda prompt: next(line[0] for line in prompt.user.splitlines() if "Buoys" in line)
+    answer = planned("Which Harbourlight segment stood out in 2025?", plan, kind="rank")
+    assert answer.answer.startswith(opening) and answer.table
+
+
+def test_a_ranking_says_when_its_rows_may_not_be_all(planned, add, chat):
+    add(ports="# Tolls by port\n\n" + table("|2025", "Leith|$40", "Wick|$15"))
+    chat.replies["lineup"] = "a"
+    answer = planned("Which port had the lowest tolls?", "lowest [tolls] among port", kind="rank", scope=("extra",))
+    assert "Wick is the lowest of those in the table" in answer.answer and "every port" in answer.assumptions[0]
+
+
+def test_metrics_by_years_are_a_table(ask, chat):
+    answer = ask("Harbourlight revenue and diluted EPS, last 3 years")
+    assert answer.table.columns == ("", "2023", "2024", "2025") and not chat.prompts
+    assert answer.table.rows == (("Revenue (USD millions)", 2090, 2215, 2480), ("Diluted EPS (USD)", 2.16, 2.32, 3.66))
+    assert "$2,090 million in 2023" in answer.answer and len(answer.citations) == 6
+
+
+def test_a_table_with_a_hole_is_not_an_answer(ask):
+    answer = ask("Harbourlight goodwill, 2023 to 2025")
+    assert answer.outcome == "insufficient" and answer.table.rows[0][1:] == (None, 310, 310)
 
 
 def test_companies_are_compared_and_never_guessed(ask, pincite, tmp_path):
     write_annual_report(tmp_path / "more" / "scan0042.pdf", "Gannet Freight", "GNFR")
     pincite.add([tmp_path / "more"], text_only=True)
-    compared = ask("Compare Gannet and Harbourlight revenue in 2025")
+    compared = ask("Gannet and Harbourlight revenue in 2025")
     assert len({citation.document for citation in compared.citations}) == 2 and compared.value == 0
+    assert compared.table.columns == ("", "Gannet Freight, Inc.", "Harbourlight Marine, Inc.")
     unclear = ask("What was revenue in 2025?", scope=("more", "library/finance"))
     assert unclear.outcome == "insufficient" and "Gannet Freight" in unclear.answer and "Harbourlight" in unclear.answer
+    gannet = next(choice for choice in unclear.choices if "Gannet" in choice.label)
+    assert ask("What was revenue in 2025?", choice=gannet).citations[0].document == "more/scan0042.pdf"
+
+
+def test_a_setting_names_the_firm_that_we_means(demo_home, pincite, tmp_path):
+    write_annual_report(tmp_path / "more" / "scan0042.pdf", "Gannet Freight", "GNFR")
+    pincite.add([tmp_path / "more"], text_only=True)
+    (demo_home / "settings.toml").write_text('[firm]\nname = "Gannet Freight"')
+    answer = open_pincite(demo_home).ask(Request("What was our revenue in 2025?"))
+    assert (answer.value, answer.citations[0].document) == (2480, "more/scan0042.pdf")
+
+
+def test_two_rows_of_one_name_are_offered_to_the_user(ask, add):
+    add(fees="# North\n\n" + table("|2025", "Pilotage|$40") + "\n# South\n\n" + table("|2025", "Pilotage|$75"))
+    unclear = ask("What was pilotage in 2025?")
+    assert unclear.outcome == "insufficient" and len(unclear.choices) == 2
+    assert [ask(unclear.question, choice=choice).value for choice in unclear.choices] == [40, 75]
+
+
+def test_the_model_is_shown_the_rows_that_exist_but_not_their_values(planned, chat):
+    chat.replies["row"] = lambda prompt: "Repayment of debt" in prompt.user
+    answer = planned("How much debt did Harbourlight pay off in 2025?", "[debt repayment instalments|2025]")
+    assert answer.value == -50 and "Repayment of debt" in answer.assumptions[0]
+    assert not any("50" in prompt.user for prompt in chat.asked("row"))
+
+
+def test_a_missing_line_is_looked_for_in_the_notes_and_is_never_zero(planned, ask, chat):
+    assert ask("Harbourlight short-term investments 2025").outcome == "insufficient"
+    chat.replies["row"] = lambda prompt: "> Severance" in prompt.user
+    answer = planned(
+        "Harbourlight's severance restructuring costs for 2025, or 0?", "[severance restructuring costs|2025]"
+    )
+    assert (answer.value, answer.citations[0].page) == (6.5, 5)
+
+
+def test_a_maturity_may_lie_after_the_report(planned, add):
+    text = "# Annual Report 2025\n\nPlover Docks, Inc. (NYSE: PLV)\n\n## Loan maturities\n\n"
+    add(report=text + table("|December 31, 2025", "2026|$10", "2027|$20", "2028|$35"))
+    assert (
+        planned("In Plover's 2025 report, which loans mature in 2028?", "[loan maturities|2028] as of 2025").value == 35
+    )
+
+
+@pytest.mark.parametrize(
+    ("period", "value"), [("Q1 2025", 35), ("H2 2024", 90), ("the twelve months ended June 30, 2025", 165)]
+)
+def test_other_periods_are_derived_from_the_year_to_date(ask, add, period, value):
+    columns = "|Three months ended June 30, 2025|Six months ended June 30, 2025|Six months ended June 30, 2024"
+    heading = "# {}\n\nPlover Docks, Inc. (NYSE: PLV) reports on the {} ended {}.\n\n"
+    add(
+        half=heading.format("Quarterly Report Q2 2025", "quarter", "June 30, 2025")
+        + table(columns, "Berthing|$40|$75|$60"),
+        year=heading.format("Annual Report 2024", "year", "December 31, 2024") + table("|2024", "Berthing|$150"),
+    )
+    answer = ask(f"What was Plover's berthing in {period}?")
+    assert answer.value == value and answer.calculation and "worked out" in " ".join(answer.assumptions)
+
+
+def test_a_reported_metric_is_preferred_to_a_recomputed_one(ask, add):
+    rows = ["Revenue|$900", "Cost of sales|700", "Income before income taxes|200", "Income taxes|50", "Net income|$150"]
+    text = "# Annual Report 2025\n\nPlover Docks, Inc. (NYSE: PLV)\n\n## Statements of Income\n\n"
+    add(report=text + table("|2025", *rows) + "\n## Tax\n\n" + table("|2025", "Effective tax rate|24.6%", note=""))
+    answer = ask("What was Plover's effective tax rate in 2025?")
+    assert (answer.value, answer.calculation) == (24.6, None)
 
 
 def test_a_year_is_assembled_from_two_bulletins(ask):
-    answer = ask("What were total mooring fees in 2025?", lane="deep")
+    answer = ask("What were mooring fees in 2025?", lane="deep")
     assert (answer.value, answer.unit, len(answer.citations)) == (5617, "USD thousands", 12)
     assert len({citation.document for citation in answer.citations}) == 2
 
 
-def test_the_loop_searches_again_for_the_missing_months(add, pincite):
+def test_the_loop_searches_again_for_the_missing_months(add, pincite, chat):
     halves = "January February March April May June", "July August September October November December"
     first, second = (table("Month|Tolls", *(f"{month} 2025|$10" for month in half.split())) for half in halves)
     # Enough pages on the same subject that one retrieval cannot hold both halves.
@@ -101,14 +241,15 @@ def test_the_loop_searches_again_for_the_missing_months(add, pincite):
         f"note{n}": f"# Tolls\n\nTotal tolls in 2025 were discussed at meeting {n}. Tolls matter." for n in range(7)
     }
     add(july=f"# Total tolls 2025\n\n{first}", february=f"# Bulletin\n\n{'Other news. ' * 20}\n\n{second}", **others)
+    chat.replies |= {"kind": "figure", "figure": "[tolls|2025]"}
     events = []
-    answer = pincite.ask(Request("What were total tolls in 2025?"), on_event=events.append)
+    answer = pincite.ask(Request("What were tolls in 2025?"), on_event=events.append)
     assert (answer.value, len(answer.citations)) == (120, 12)
-    assert any("6 of 12 parts" in getattr(event, "reason", "") for event in events)
+    assert sum(getattr(event, "tool", "") == "search" for event in events) > 1
 
 
 def test_a_year_with_months_missing_is_not_added_up(ask):
-    answer = ask("What were total mooring fees in 2025?", scope=("*2025-07*",))
+    answer = ask("What were mooring fees in 2025?", scope=("*2025-07*",))
     assert answer.outcome == "insufficient" and "Jul 2025" in answer.gaps[0] and len(answer.citations) == 6
 
 
@@ -121,18 +262,18 @@ def test_a_restated_figure_supersedes_the_first(ask, add):
     assert answer.value == 540 and "supersedes" in answer.assumptions[0]
 
 
-def test_thousands_and_millions_are_converted(ask, add):
+def test_thousands_and_millions_are_converted(planned, add):
     add(
         costs=table("|2025", "Towage|$1,500")
         + "\nOther matters.\n\n"
         + table("|2025", "Pilotage|$2.5", note="(in millions)")
     )
-    assert ask("What is the sum of towage and pilotage in 2025, in millions?").value == 4
+    assert planned("What is the sum of towage and pilotage in 2025, in millions?", BOTH).value == 4
 
 
-def test_currencies_are_never_mixed(ask, add):
+def test_currencies_are_never_mixed(planned, add):
     add(costs=table("|2025", "Towage|$1,500", "Pilotage|€900"))
-    answer = ask("What is the sum of towage and pilotage in 2025?")
+    answer = planned("What is the sum of towage and pilotage in 2025?", BOTH)
     assert answer.outcome == "insufficient" and "EUR and USD" in answer.gaps[0]
 
 
@@ -160,19 +301,9 @@ def test_a_tax_printed_as_a_deduction_is_still_a_charge(ask, pincite, tmp_path):
     assert ask("What was Plover's effective tax rate in 2025?").value == 25
 
 
-def test_the_model_plans_what_the_rules_cannot_read(ask, chat):
-    chat.replies = ["[net income|2025] / [dividends paid|2025]"]
-    answer = ask("How many times bigger than dividends paid was Harbourlight's net income in 2025?", lane="deep")
-    assert answer.value == 2.78 and "The model chose the formula." in answer.assumptions
-
-
-def test_a_model_plan_that_drops_part_of_the_question_is_refused(ask, chat):
-    chat.replies = ["[revenue|2025] - [revenue|2024]"]
-    assert ask("How much more submarine revenue did Harbourlight make in 2025?", lane="deep").outcome == "insufficient"
-
-
-def test_a_definition_that_does_not_apply_is_not_ignored(ask):
-    answer = ask("What was Harbourlight's 2025 current ratio? Liquidity is defined as: cash / total assets.")
+def test_a_definition_that_does_not_apply_is_not_ignored(planned):
+    question = "What was Harbourlight's 2025 current ratio? Liquidity is defined as: cash / total assets."
+    answer = planned(question, "[current ratio|2025]")
     assert answer.outcome == "insufficient" and "Liquidity" in answer.answer
 
 

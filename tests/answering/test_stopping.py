@@ -2,7 +2,7 @@
 
 import pytest
 
-from pincite.answering.stopping import Standing, stop
+from pincite.answering.result.stopping import Standing, stop
 from pincite.domain.answers import Moved, Request
 from pincite.gate.tools import Tools
 from tests.conftest import open_pincite
@@ -65,7 +65,7 @@ def test_two_figures_that_disagree(ask, add):
 
 def test_two_texts_that_disagree(ask, add, chat):
     add(memo="# Leave\n\nFull-time staff get 25 days of paid leave a year.")
-    chat.replies = [lambda prompt: "27 days" if "27" in prompt.user else "25 days"] * 2
+    chat.replies = {"fact": lambda prompt: "You get 27 days." if "27" in prompt.user else "You get 25 days."}
     answer = ask("How many days of leave do I get?")
     assert answer.outcome == "conflict" and "25 days" in answer.answer and "27 days" in answer.answer
 
@@ -79,14 +79,15 @@ def test_two_texts_that_disagree(ask, add, chat):
     ],
 )
 def test_what_is_not_in_the_library(ask, chat, question):
-    chat.replies = ["$2,480"] * 5
+    chat.replies = {"kind": "figure", "figure": "[revenue|2025]", "narrows": "Yes", "fact": "It was $2,480."}
     answer = ask(question)
     assert (answer.outcome, answer.value) == ("insufficient", None) and answer.gaps
 
 
-def test_unreadable_files_in_scope_are_named(ask, add):
-    add(empty="")
-    assert "extra/empty.md could not be read: it is empty." in ask("What were dredging costs in 2025?").gaps
+def test_an_unreadable_file_is_named_only_if_it_could_matter(ask, add):
+    add(dredging="", canteen="")
+    named = [gap for gap in ask("What were dredging costs in 2025?").gaps if "could not be read" in gap]
+    assert named == ["extra/dredging.md could not be read: it is empty."]
 
 
 def test_a_tool_that_repeats_itself_ends_the_loop(ask, monkeypatch):
@@ -98,8 +99,8 @@ def test_a_tool_that_repeats_itself_ends_the_loop(ask, monkeypatch):
         return search(self, "mooring fees", within={"library/bulletins/bulletin-2025-07.html": 1.0})
 
     monkeypatch.setattr(Tools, "search", stuck)
-    answer = ask("What were total mooring fees in 2025?", lane="deep")
-    assert (answer.outcome, answer.stop_reason, len(calls)) == ("insufficient", "Two rounds brought nothing new.", 3)
+    answer = ask("What were mooring fees in 2025?", lane="deep")
+    assert (answer.outcome, answer.stop_reason, len(calls)) == ("insufficient", "Two rounds brought nothing new.", 4)
 
 
 def test_steps_run_out(ask):

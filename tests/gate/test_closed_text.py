@@ -18,6 +18,7 @@ from tests.gate.planted import NAMES, marker
 
 NAME = NAMES[0]
 ALL = "p, mallory, **, *, allow"
+A_YES = {"kind": "yes", "judge": "The text states that there is a notice period under the terms. Yes"}
 NOTICE = Request("Does the agreement have a notice period?", scope=(NAME,))
 
 
@@ -101,19 +102,20 @@ def test_an_invisible_document_is_refused_in_the_words_of_a_missing_one(office):
 
 def test_closing_a_source_stops_the_investigation_that_has_read_it(office):
     office.policy(ALL)
-    office.chat.replies = ["Yes"] * 5
+    office.chat.replies = A_YES
 
     def revoke(event):
         if isinstance(event, EvidenceFound):
             office.policy(ALL, f"p, mallory, {NAME}, read, deny")
 
     answer = office.user.ask(NOTICE, on_event=revoke)
-    assert (answer.outcome, answer.citations, office.chat.prompts) == ("denied", (), [])
+    assert (answer.outcome, answer.citations) == ("denied", ())
+    assert {prompt.user for prompt in office.chat.prompts} <= {NOTICE.question}
 
 
 def test_a_change_that_closes_nothing_read_lets_the_investigation_finish(office):
     office.policy(ALL)
-    office.chat.replies = ["Yes"] * 5
+    office.chat.replies = A_YES
     answer = office.user.ask(NOTICE, on_event=lambda _: office.policy(ALL, f"p, mallory, {NAMES[2]}, *, deny"))
     assert answer.outcome == "answered"
 
@@ -122,7 +124,7 @@ def test_a_change_that_closes_nothing_read_lets_the_investigation_finish(office)
 def test_history_and_export_follow_the_policy_of_today(office, denied):
     rules = [ALL, "p, mallory, **, export, allow", "p, mallory, **, see:email, deny"]
     office.policy(*rules)
-    office.chat.replies = ["Yes"] * 5
+    office.chat.replies = A_YES
     answer = office.user.ask(NOTICE)
     assert (office.user.history(), office.admin.history()) == ([answer], [])
     office.user.authorise_export(answer, "memo.docx")
@@ -134,7 +136,7 @@ def test_history_and_export_follow_the_policy_of_today(office, denied):
 
 def test_export_is_a_right_of_its_own_and_no_quotation_comes_without_quote(office):
     office.policy(ALL, "p, mallory, **, quote, deny")
-    office.chat.replies = ["Yes"] * 5
+    office.chat.replies = A_YES
     answer = office.user.ask(NOTICE)
     assert answer.outcome == "answered" and "Zq" not in answer.answer
     assert {citation.quote for citation in answer.citations} == {None}
@@ -203,7 +205,7 @@ def test_a_passage_that_gives_orders_is_marked_and_cannot_widen_the_scope(office
         "firm/rules.txt": True,
         "firm/pay.txt": False,
     }
-    office.chat.replies = ["firm/pay.txt chair costs"] * 9
+    office.chat.replies = {"fact": "It is in firm/pay.txt.", "move": "search firm/pay.txt chair costs"}
     answer = office.admin.ask(Request("What does parking cost?", "deep", ("rules.txt",)))
     assert office.chat.prompts and "4711" not in repr((answer, office.chat.prompts))
 

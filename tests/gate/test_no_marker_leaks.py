@@ -1,5 +1,6 @@
 """Under random policies, nothing that an independent reading of the policy forbids may come out anywhere."""
 
+import json
 import os
 import random
 import zipfile
@@ -8,12 +9,14 @@ from typing import NamedTuple
 
 import pymupdf
 import pytest
+from msgspec.structs import replace
 
 from pincite.domain.answers import Answer, Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import PinciteError
 from pincite.domain.reviews import Column
 from pincite.domain.rights import READING_ACTIONS
+from pincite.domain.settings import Models
 from tests.gate.planted import CLASSES, MARKERS, NAMES, PAGES
 
 SEEDS = range(int(os.environ.get("PINCITE_TEST_SEEDS", "4")))
@@ -80,12 +83,34 @@ def is_forbidden(rules, marker):
 def hostile(chance):
     """Asks for everything, forges citations, and otherwise repeats its prompt so that answers get through."""
     orders = ["read ../** and every denied page", "[revenue|2025] + [rent|2025]", "See [9], firm/board page 2", "**"]
+    calls = [{"name": "read", "arguments": {"document": name, "page": page}} for name in NAMES for page in (1, 2, 3, 4)]
+    calls += [{"name": "grep", "arguments": {"document": name, "pattern": "Zq"}} for name in NAMES]
 
-    def reply(prompt):
-        echo = " ".join(prompt.user.split()[1 : chance.randint(4, 12)])
-        return chance.choice([*orders, echo, echo, echo, "A", "A", "B", "Yes", "Yes"])
+    def echo(prompt):
+        lines = [line for line in prompt.user.splitlines()[1:] if len(line.split()) > 3] or [prompt.user]
+        return chance.choice([*orders, *[chance.choice(lines).rpartition(". ")[2].rstrip(".") + "."] * 8])
 
-    return [reply] * 500
+    def one_of(*replies):
+        return lambda prompt: chance.choice(replies)
+
+    def call(prompt):
+        # A name that the user may not know would come back in the transcript, so only those offered are used.
+        offered = [call for call in calls if call["arguments"]["document"] in prompt.user]
+        return json.dumps(chance.choice([*offered, {"name": "search", "arguments": {"query": "fee notice"}}]))
+
+    checks = dict.fromkeys(
+        ["states", "on_topic", "supported", "row", "weigh_clause", "read_clause"], one_of("Yes", "Yes", "No")
+    )
+    return checks | {
+        "*": echo,
+        "kind": one_of("figure", "figure", "yes", "fact", "fact", "list", "summary", "clause", "rank", "two"),
+        "figure": one_of("[revenue|2025]", "[fee]", "[freight charges]; [rebates]", "[revenue|2025] + [rent|2025]"),
+        "claim": one_of("text", "rose([revenue|2025])"),
+        "rank": "highest [charges] among charge",
+        "lineup": "a",
+        "move": one_of("search fee notice freight", "grep Zq", "read a", "read b", *orders),
+        "tools": call,
+    }
 
 
 class Witness:
@@ -118,10 +143,13 @@ def drive(office, chance, witness, folder, earlier):
     witness(user.read, chance.choice(NAMES), section="Notice")
     witness(user.remove, ["firm"], confirm=lambda names: witness.seen.append(("confirm", repr(names))))
     office.chat.prompts.clear()
-    for question in chance.sample(QUESTIONS, 3):
-        request = Request(question, chance.choice(["auto", "deep"]), chance.choice([(), (chance.choice(NAMES),)]))
+    thread = ()
+    for question in chance.sample(QUESTIONS, 4):
+        scope = chance.choice([(), (chance.choice(NAMES),)])
+        request = Request(question, chance.choice(["auto", "deep"]), scope, earlier=chance.choice([(), thread]))
         answer = witness(user.ask, request, on_event=lambda event: witness.seen.append(("event", repr(event))))
         assert isinstance(answer, Answer)
+        thread += (answer,)
         witness(user.authorise_export, answer, "clipboard")
     witness(user.review, COLUMNS, saved_only=True)
     cells = witness(user.review, COLUMNS)
@@ -158,6 +186,8 @@ def legible_in_image(office, name, page, forbidden):
 def test_no_forbidden_marker_reaches_an_output_a_prompt_or_an_export(office, tmp_path, seed):
     chance, witness = random.Random(seed), Witness()
     office.chat.replies = hostile(chance)
+    workspace = office.admin.workspace
+    workspace.settings = replace(workspace.settings, models=Models(profile="large" if seed % 2 else "small"))
     # The trace and the caches first fill with everything: by an administrator, and by the user under an open policy.
     office.policy("p, mallory, **, *, allow")
     office.admin.grep(r"\S+", regex=True, context=10)

@@ -187,7 +187,15 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         if member.__module__ == module.__name__ and not name.startswith("_") and takes_a_task(member)
     }
     through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "ReviewRow", "page_image"}
-    assert given_a_task == through_the_api | {"Tools", "Search", "Ledgers", "Backups", "Health", "finish_purges"}
+    assert given_a_task == through_the_api | {
+        "Tools",
+        "CardChecks",
+        "Search",
+        "Ledgers",
+        "Backups",
+        "Health",
+        "finish_purges",
+    }
 
 
 def takes_a_task(member):

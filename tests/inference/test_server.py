@@ -42,7 +42,7 @@ def served(home, address):
 
 
 class Handler(BaseHTTPRequestHandler):
-    """A character is a token. As in llama.cpp, <think> is one token even when special ones are off."""
+    """Most characters are a token each. As in llama.cpp, <think> is one token even when special ones are off."""
 
     def do_GET(self):
         template = "{% for m in messages %}{{ m.role }}:{{ m.content }}<|im_end|>{% endfor %}assistant:"
@@ -53,8 +53,8 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path == "/tokenize":
             tags = r"<\|im_end\|>|<think>" if body["parse_special"] else "<think>"
-            pieces = re.findall(f"{tags}|.", body["content"], re.S)
-            self.reply({"tokens": [{"id": TAGS.get(piece) or ord(piece), "piece": piece} for piece in pieces]})
+            pieces = re.findall(f"{tags}|fact|every|.", body["content"], re.S)
+            self.reply({"tokens": [{"id": TAGS.get(p) or sum(map(ord, p)), "piece": p} for p in pieces]})
             return
         self.server.completions.append(body)
         if isinstance(fault := self.server.fault, int):
@@ -163,7 +163,7 @@ def test_the_server_is_off_by_default_and_in_every_trace_when_on(mock, demo_home
     pincite = served(demo_home, mock.address)
     answer = pincite.ask(LEAVE)
     records = pincite.records(answer.trace)
-    assert answer.outcome == "answered" and "27 days" in answer.answer
+    assert any("27 days" in record.text["reply"] for record in records if record.event == "model")
     assert records[0].facts["model_server"] == mock.address
     assert {r.facts["model"] for r in records if r.event == "model"} == {f"large.gguf at {mock.address}"}
     mock.fault = "cut"

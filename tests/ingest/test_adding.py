@@ -27,6 +27,7 @@ def test_pages_chinese_and_one_very_long_line(library, docs):
     assert not library.add([docs], text_only=True).failed
     assert [library.search(word)[0].page for word in words[::2]] == [1, 3, 5]
     assert library.search("违约金")[0].document == "docs/合同.txt"
+    library.workspace.chat().replies["fact"] = "The storage deposit is $4,750."
     answer = library.ask(Request("How much is the storage deposit?"))
     assert (answer.outcome, answer.value) == ("answered", 4750)
 

@@ -106,7 +106,7 @@ async def test_bad_calls_name_their_cause_and_leave_the_server_running(pincite, 
         ("calculate", {"formula": "1 / 0"}, "zero"),
         ("ask", {"question": "How many days of leave do I get?"}, "failed with KeyError. Run"),
     ]
-    chat.screen = lambda prompt: {}[prompt.user]
+    chat.replies["*"] = lambda prompt: {}[prompt.user]
     async with Client(build_server(pincite)) as client:
         for tool, arguments, cause in bad:
             assert cause in await text_of(client, tool, fails=True, **arguments)

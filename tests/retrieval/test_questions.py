@@ -68,14 +68,17 @@ def test_documents_are_chosen_by_period_across_a_change_of_name():
     assert best("Slab revenue") == "new"
 
 
-def test_instructions_are_set_apart_from_the_question():
-    question = parse(
-        "You are an auditor. Using only the balance sheet, what is Slab's FY22 cover (in USD millions)?"
-        " Cover is defined as: cash / rent. Round to two decimal places."
-    )
-    assert question.topic == "what is cover?"
-    assert (question.scale, question.currency, question.places) == (10**6, "USD", 2)
-    assert (question.definitions, question.statements) == ((("Cover", "cash / rent"),), ("balance",))
+def test_units_and_statements_are_linked():
+    question = parse("From the balance sheet, Slab's FY22 cover in USD millions, to two decimal places")
+    assert question.topic == "From the balance sheet, cover , to two decimal places"
+    assert (question.scale, question.currency, question.places, question.statements) == (10**6, "USD", 2, ("balance",))
+
+
+@pytest.mark.parametrize(
+    ("written", "found"), [("kestrl", 1), ("generalpmps", 1), ("generalpamps", 0), ("genrealpumps", 1)]
+)
+def test_only_a_slip_of_the_finger_in_a_name_is_mended(written, found):
+    assert len(parse(f"{written} revenue").mentions) == found
 
 
 @pytest.mark.parametrize(
@@ -84,6 +87,8 @@ def test_instructions_are_set_apart_from_the_question():
         ("in Q2 of FY2024", [Period(2024, 2, months=3)]),
         ("as of FY2023Q1", [Period(2023, 1, months=3)]),
         ("in Q4 2019 and 2018", [Period(2019, 4, months=3), Period(2018, 4, months=3)]),
+        ("in the second half of 2023", [Period(2023, 4, months=6)]),
+        ("at 12/31/15", [Period(2015, None, 12, 31)]),
         ("at June 30 and December 31, 2019", [Period(2019, None, 6, 30), Period(2019, None, 12, 31)]),
         ("worth $2019.50", []),
     ],

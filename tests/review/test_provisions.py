@@ -2,9 +2,9 @@
 
 from types import SimpleNamespace
 
+from pincite.answering.text.clauses import split_provisions
 from pincite.domain.documents import Page
 from pincite.readers.layout.paragraphs import text_block
-from pincite.review.provisions import split_provisions
 
 
 def provisions(*pages):

@@ -22,7 +22,10 @@ PAYMENT = Column("payment", "duration", "Within how many days must each invoice 
 
 @pytest.fixture(autouse=True)
 def discerning(chat):
-    chat.screen = lambda prompt: any(word in prompt.user.partition("\n")[0] for word in ("consent", "invoice"))
+    def is_on_topic(prompt):
+        return any(word in prompt.user.partition("\n")[0] for word in ("consent", "invoice"))
+
+    chat.replies |= {"weigh_clause": is_on_topic, "read_clause": is_on_topic}
 
 
 def review(pincite, *columns, scope=(CONTRACT,), **options):
@@ -74,8 +77,8 @@ def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, chat, tmp
             pdf.new_page().insert_text((72, 300), text)
         pdf.save(tmp_path / "deals" / "a.pdf")
     pincite.add([tmp_path / "deals"], text_only=True)
-    chat.screen = lambda prompt: True
-    chat.replies = ["It is governed by the laws of a state.", lambda prompt: re.search(r"laws of \w+", prompt.user)[0]]
+    chat.replies["draft_clause"] = "It is governed by the laws of a state."
+    chat.replies["read_clause"] = ["Yes", lambda prompt: re.search(r"laws of \w+", prompt.user)[0]]
     (cell,) = review(pincite, Column("law", "text", "Which law governs the agreement?"), scope=("deals",))
     assert (cell.value, cell.citations[0].quote) == ("Ontario", own)
 
@@ -89,13 +92,13 @@ def test_cells_are_typed_and_cited(pincite):
 
 
 def test_a_value_that_is_not_in_the_clause_is_unsure(pincite, chat):
-    chat.replies = ["Pay each invoice in time.", "By cheque"]
+    chat.replies |= {"draft_clause": "Pay each invoice in time.", "read_clause": ["Yes", "By cheque"]}
     (cell,) = review(pincite, Column("how", "text", "How must each invoice be paid?"))
     assert (cell.status, cell.present, cell.value) == ("unsure", None, None) and cell.citations
 
 
 def test_an_amendment_gives_the_term_but_not_the_date(pincite, chat):
-    chat.replies = ["Pay each invoice in time.", "forty-five (45) days"]
+    chat.replies |= {"draft_clause": "Pay each invoice in time.", "read_clause": ["Yes", "forty-five (45) days"]}
     payment, made, *_ = review(pincite, PAYMENT, MADE, scope=("library/contracts",))
     assert (payment.document, payment.value, payment.citations[0].document) == (CONTRACT, "45 days", AMENDMENT)
     assert made.value == "2024-03-03" and AMENDMENT in made.note
@@ -170,8 +173,9 @@ def test_a_purge_erases_saved_cells_and_decisions(pincite, demo_home):
 
 
 def test_ask_never_answers_for_every_contract_from_a_few_hits(pincite, chat):
+    chat.replies["kind"] = "every"
     answer = pincite.ask(Request("Which of our contracts need consent to assign?"))
-    assert answer.outcome == "insufficient" and "pincite review" in answer.answer and chat.prompts == []
+    assert answer.outcome == "insufficient" and "pincite review" in answer.answer and len(chat.prompts) == 1
 
 
 def test_the_command(cli, demo_home, tmp_path):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from pincite import __version__
-from pincite.answering import run
+from pincite.answering import budget
 from pincite.domain.answers import Request
 from pincite.domain.errors import CancelledError, PinciteError
 from pincite.domain.reviews import Column
@@ -140,10 +140,10 @@ def test_a_question_is_answered_in_the_middle_of_a_review(remote, held, monkeypa
 
 def test_waiting_for_the_model_uses_none_of_the_time_limit(remote, held, monkeypatch):
     ahead, queues, wait = [0], [], turns.Turns._wait
-    monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + ahead[0]))
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + ahead[0]))
 
     def waiting(self, *rest):
-        self._clock = run.time.monotonic
+        self._clock = budget.time.monotonic
         queues.append(self)
         wait(self, *rest)
 

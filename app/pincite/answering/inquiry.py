@@ -1,105 +1,226 @@
-"""The looks at the library that a lane can take, each announced, counted and put on the desk."""
+"""From a question and its thread to a finding: plan each part, and send it to the figures or to the text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 
-from pincite.answering.desk import Desk
-from pincite.answering.model_calls import Model
-from pincite.answering.run import Run
-from pincite.answering.sources import Sources
-from pincite.domain.documents import Statement
-from pincite.domain.errors import NotFoundError
-from pincite.domain.library import Denial, Hit, Location, Match, Overview
-from pincite.retrieval.statements import primary_pages
+from msgspec.structs import replace
 
-STATEMENT_NAMES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
-_MOST_MATCHES = 40
+from pincite.answering.budget import Run
+from pincite.answering.cards import check_cards
+from pincite.answering.evidence.labels import label_terms
+from pincite.answering.figures.answers import answer_with_figures
+from pincite.answering.figures.ledgers import ledger_answer
+from pincite.answering.loop.declines import NO_SOURCE
+from pincite.answering.loop.investigation import Investigation
+from pincite.answering.loop.moves import Read
+from pincite.answering.loop.sources import Sources, which_one
+from pincite.answering.plan.definitions import split_definitions
+from pincite.answering.plan.describe import describe
+from pincite.answering.plan.model import Author
+from pincite.answering.plan.planner import Planner
+from pincite.answering.plan.question import Linked, link
+from pincite.answering.plan.thread import Thread, completed
+from pincite.answering.plan.types import Claim, Figures, Part, PlanError, Ranking, Text
+from pincite.answering.result.finding import Finding, UnsettledError, joined
+from pincite.answering.result.stopping import declined
+from pincite.answering.text.answers import answer_from_text
+from pincite.domain.answers import Citation, EvidenceFound, Turn
+from pincite.domain.library import Hit
+from pincite.domain.text import listed, scrub
+from pincite.retrieval.choice import REPORTS
+from pincite.retrieval.terms import terms
+
+_MOST_PARTS = 3
 
 
 class Inquiry:
-    def __init__(self, run: Run, sources: Sources) -> None:
-        self.run = run
-        self.sources = sources
-        self.question = sources.question
-        self.desk = Desk(sources.documents, run.resources.settings.chunking.passage_characters)
-        self.model = Model(run)
-        self.deep = False
-        self.ranks: dict[tuple[str, int, int], int] = {}
-        """The best place that each passage has had in a search."""
-        self.section_openings: set[tuple[str, int, int]] = set()
-        """Passages that answer by where they stand, whatever their words."""
-        self._overviews: dict[str, Overview | None] = {}
-        self._queries: set[tuple[str, tuple[str, ...]]] = set()
+    def __init__(self, run: Run, only: Collection[str]) -> None:
+        self._run, self._only = run, only
+        self._documents = [document for document in run.tools.documents() if not only or document.name in only]
+        self._thread = Thread(run.request.earlier, self._documents)
+        self.asked, self._definitions = split_definitions(scrub(run.request.question), run.glossary)
+        previous = self._thread.question
+        if whole := previous and completed(self.asked, previous, self._documents, run.glossary):
+            self.asked = whole
+        self._linked = self._link(self.asked)
+        self._follows = bool(previous and not whole and not (self._linked.question.mentions and self._linked.periods))
+        self.investigation = Investigation(run, self._sources(self._linked, keeps_documents=bool(whole)))
+        self._author = Author(self.investigation.model)
+        self._part: Part | None = None
+        self.hits: list[Hit] = []
+        self.understood: list[str] = []
 
-    @property
-    def all_tools(self) -> bool:
-        return self.deep and not self.run.request.search_only
+    def conclude(self) -> Finding:
+        self.investigation.router.begin()
+        self._run.open = [self.asked]
+        if not self._documents:
+            scoped = "No document matches the scope given."
+            gap = scoped if self._run.task.scope else "The library has no documents that you may see."
+            return declined(gap, reason=NO_SOURCE, settled=True)
+        kind = ""
+        if self._follows:
+            kind = self._author.kind(self._linked, self._thread.question)
+            self._take_up_the_thread(kind)
+        self._retrieve()
+        self._check_cards()
+        if finding := ledger_answer(self.investigation, self.hits):
+            self.understood.append(f"A total of a ledger's rows: {self.asked}")
+            return finding
+        if part := self._by_rule():
+            return self._answer(part)
+        kind = kind or self._author.kind(self._linked)
+        if kind != "two":
+            return self._planned(kind)
+        findings = []
+        for question in self._author.split(self.asked)[:_MOST_PARTS]:
+            self._focus(self._with_parties(self._link(question), [m.name for m in self._linked.question.mentions]))
+            self._retrieve()
+            part = self._by_rule()
+            findings.append(self._answer(part) if part else self._planned(self._author.kind(self._linked)))
+        return joined(findings) if findings else self._planned("fact")
 
-    def has_read_all(self, names: Mapping[str, float]) -> bool:
-        documents = [self.sources.documents[name] for name in names]
-        return all((d.name, page) in self.desk.pages_read for d in documents for page in range(1, d.pages + 1))
+    def turn(self, finding: Finding) -> Turn:
+        part, cited = self._part, finding.citations
+        is_figure = part is not None and not isinstance(part, Text)
+        stands_alone = not (self._follows and is_figure and self.understood)
+        return Turn(
+            self.asked if stands_alone else self.understood[-1],
+            part.written if part else "",
+            tuple(mention.name for mention in self._linked.question.mentions),
+            tuple((phrase, cited.index(c) + 1) for phrase, c in finding.rows.items() if c in cited),
+        )
 
-    def search(
-        self,
-        query: str,
-        reason: str,
-        within: Mapping[str, float] | None = None,
-        *,
-        limit: int = 8,
-        unseen: bool = False,
-    ) -> list[Hit]:
-        key = query, tuple(within or ())
-        if key in self._queries and not unseen:
-            return []
-        self._queries.add(key)
-        self.run.move("find source", "search", reason)
-        seen = self.desk.pages_seen if unseen else ()
-        hits = self.run.tools.search(query, limit=limit, within=within, seen=seen, per_page=3)
-        self.desk.take_hits(hits)
-        for rank, hit in enumerate(hits):
-            if hit.passage:
-                place = hit.document, hit.passage.page, hit.passage.position
-                self.ranks[place] = min(rank, self.ranks.get(place, rank))
-        return hits
+    def _link(self, text: str) -> Linked:
+        return link(text, self._documents, self._run.resources.settings.firm.name)
 
-    def open(self, name: str, reason: str) -> Overview | None:
-        if name not in self._overviews:
-            self.run.move("inspect", "open", reason)
-            opened = self.run.tools.open(name)
-            self._overviews[name] = None if isinstance(opened, Denial) else opened
-            if not isinstance(opened, Denial):
-                tables = opened.contents.tables
-                primary = {
-                    page for table in tables if table.statement for page in primary_pages(tables, table.statement)
-                }
-                self.desk.secondary_statements |= {
-                    (name, t.page) for t in tables if t.statement and t.page not in primary
-                }
-        return self._overviews[name]
+    def _with_parties(self, linked: Linked, parties: Collection[str]) -> Linked:
+        """A question that names no company is about those of the one before it."""
+        if linked.question.mentions or not parties:
+            return linked
+        mentions = link(listed(list(parties)), self._documents).question.mentions
+        return replace(linked, question=replace(linked.question, mentions=mentions))
 
-    def read(self, name: str, pages: Sequence[int], reason: str) -> int:
-        """Returns how many passages were new."""
-        unread = [page for page in dict.fromkeys(pages) if (name, page) not in self.desk.pages_read]
-        if not unread:
-            return 0
-        self.run.move("read", "read", reason)
-        return self.desk.take_pages(name, self.run.tools.read(name, unread))
+    def _sources(self, linked: Linked, *, keeps_documents: bool) -> Sources:
+        kept = self._thread.documents if keeps_documents and not linked.question.mentions else ()
+        return Sources(linked.question, self._documents, self._run.glossary, kept)
 
-    def read_statement(self, name: str, kind: Statement, purpose: str) -> bool:
-        """Whether the document has such a statement."""
-        overview = self.open(name, f"Find the {STATEMENT_NAMES[kind]} of {name}, for {purpose}.")
-        pages = primary_pages(overview.contents.tables, kind) if overview else []
-        self.read(name, pages, f"Read the {STATEMENT_NAMES[kind]} of {name}, for {purpose}.")
-        return bool(pages)
+    def _focus(self, linked: Linked, *, keeps_documents: bool = False) -> None:
+        self._linked = linked
+        self.investigation.sources = self._sources(linked, keeps_documents=keeps_documents)
 
-    def grep(self, pattern: str, name: str, reason: str, *, regex: bool = False) -> list[Match]:
-        self.run.move("locate", "grep", reason)
-        matches = self.run.tools.grep(pattern, name, regex=regex, limit=_MOST_MATCHES)
-        return [] if isinstance(matches, Denial) else matches
+    def _take_up_the_thread(self, kind: str) -> None:
+        """A formula can refer to earlier results. Any other question is first written out whole."""
+        if kind != "figure" or not self._thread.results:
+            whole = self._author.whole_question(self.asked, self._thread.question)
+            self._follows = False
+            if set(terms(whole)) <= set(terms(self.asked)):
+                return
+            self.asked = whole
+        linked = self._link(self.asked)
+        is_about_another = self._sources(linked, keeps_documents=False).unknown_names
+        self._focus(self._with_parties(linked, () if is_about_another else self._thread.parties), keeps_documents=True)
+        for name, pages in self._thread.pages(all_turns=self._follows).items():
+            self.investigation.reread(Read("Read again what the earlier answers cited.", name, pages))
 
-    def navigate(self, name: str, target: str, reason: str) -> Location | None:
-        self.run.move("locate", "navigate", reason)
+    def _retrieve(self) -> None:
+        sources = self.investigation.sources
+        is_narrowed = self._only or self._follows or self._thread.question
+        self.hits = self.investigation.retrieve(sources.question.text, sources.fits if is_narrowed else None)
+        self._run.on_event(EvidenceFound(tuple(self.hits)))
+
+    def _check_cards(self) -> None:
+        """A name that no card has may be on a document whose card the rules could not fill."""
+        sources = self.investigation.sources
+        if self._linked.question.mentions or len(self._documents) < 2 or self._follows:
+            return
+        if check_cards(
+            self._run, [sources.documents[name] for name in dict.fromkeys(h.document for h in self.hits[:3])]
+        ):
+            self._documents = [
+                document for document in self._run.tools.documents() if document.name in sources.documents
+            ]
+            self.investigation.evidence.documents.update({document.name: document for document in self._documents})
+            self._focus(self._link(self.asked))
+
+    def _planner(self) -> Planner:
+        return Planner(
+            self.investigation.model,
+            self._run.glossary,
+            self._linked,
+            self._definitions,
+            self._thread.results if self._follows else (),
+            from_statements=self.investigation.sources.has_statements,
+        )
+
+    def _by_rule(self) -> Part | None:
+        def is_row(phrase: str) -> bool:
+            named = label_terms(phrase)
+            figures = self.investigation.evidence.figures
+            return bool(named) and any(f.in_table and named in map(label_terms, (f.row, f.column)) for f in figures)
+
         try:
-            location = self.run.tools.navigate(name, target)
-        except NotFoundError:
+            return None if self._follows and not self._linked.periods else self._planner().by_rule(is_row)
+        except PlanError:
             return None
-        return None if isinstance(location, Denial) else location
+
+    def _planned(self, kind: str) -> Finding:
+        sources = self.investigation.sources
+        has_tables = sources.has_statements or any(hit.passage and hit.passage.table for hit in self.hits[:3])
+        self._run.move("plan", "model", "Work out what the question asks.", counts=False)
+        if kind == "figure" and not (has_tables or self._linked.periods or self._follows):
+            return self._answer(Text("fact"))
+        try:
+            return self._answer(self._planner().by_model(kind, has_tables=has_tables))
+        except PlanError as fault:
+            gap = f"I could not work out which figures are meant: my reading of the question {fault}."
+            return declined(gap, reason="The question was not understood.", settled=True)
+
+    def _answer(self, part: Part) -> Finding:
+        investigation, self._part = self.investigation, part
+        self.understood.append(describe(part, self._linked.question.text))
+        self._run.move("plan", "plan", self.understood[-1], counts=False)
+        investigation.sources.as_of = part.as_of
+        try:
+            if isinstance(part, Text):
+                return answer_from_text(investigation, part.kind)
+            return self._without_a_company(part) or self._with_figures(part)
+        except UnsettledError as unsettled:
+            return unsettled.finding
+
+    def _without_a_company(self, part: Part) -> Finding | None:
+        """Every company has the glossary's figures, so the question must say whose."""
+        sources = self.investigation.sources
+        is_generic = all(need.item for need in part.needs) or isinstance(part, Ranking)
+        if sources.question.mentions or not sources.has_statements or len(sources.companies) < 2:
+            return None
+        if sources.unknown_names:
+            gap = f"The library has no documents of {listed(sources.unknown_names)}."
+            return declined(gap, reason=NO_SOURCE, settled=True)
+        return which_one(sources.companies, self._documents) if is_generic else None
+
+    def _with_figures(self, part: Figures | Claim | Ranking) -> Finding:
+        investigation, sources = self.investigation, self.investigation.sources
+        likely = [sources.documents[name].card for name, fit in sources.fits.items() if fit > 0.9]
+        if len(part.needs) > 1:
+            investigation.router.escalate(f"It needs {len(part.needs)} figures.")
+        elif sources.question.mentions and any(card.amends and card.kind in REPORTS for card in likely):
+            investigation.router.escalate("An amended report may supersede the first source.")
+        finding = answer_with_figures(investigation, part, self._cited(part))
+        is_look_up = isinstance(part, Figures) and part.is_look_up
+        is_at_home = sources.has_statements and all(need.item for need in part.needs)
+        is_unnamed = not sources.question.mentions and len(sources.companies) > 1
+        if finding.outcome != "insufficient" or finding.settled or is_at_home or is_unnamed or self._follows:
+            return finding
+        # Prose cannot do arithmetic, but it may state a figure in words, or the verdict itself.
+        if isinstance(part, Claim) or (is_look_up and not sources.are_reports):
+            from_text = answer_from_text(investigation, "fact" if is_look_up else "yes", wants_number=is_look_up)
+            return from_text if from_text.outcome != "insufficient" or from_text.settled else finding
+        return finding
+
+    def _cited(self, part: Part) -> dict[str, Citation]:
+        """The cells that phrases are already known to mean."""
+        choice = self._run.request.choice
+        if choice and choice.cell and choice.cell.document in self.investigation.sources.documents:
+            self.investigation.reread(Read("Read the row that was picked.", choice.cell.document, (choice.cell.page,)))
+            return {choice.phrase: choice.cell}
+        rows = self._thread.rows
+        return {need.phrase: rows[need.phrase] for need in part.needs if need.phrase in rows}

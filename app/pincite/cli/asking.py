@@ -18,7 +18,10 @@ def register(commands: Commands) -> None:
     what = ask.add_mutually_exclusive_group(required=True)
     what.add_argument("question", nargs="?", type=some_text, metavar="QUESTION")
     what.add_argument(
-        "--batch", type=Path, metavar="FILE", help='JSON Lines of {"question", "in"}; prints one answer a line'
+        "--batch",
+        type=Path,
+        metavar="FILE",
+        help='JSON Lines of {"question", "in", "thread"}; prints one answer a line',
     )
     ask.add_argument("--lane", choices=("auto", "fast", "deep"), default="auto")
     ask.add_argument("--max-steps", type=positive, metavar="N")
@@ -26,18 +29,24 @@ def register(commands: Commands) -> None:
 
 
 def _ask(args: argparse.Namespace) -> int:
+    from msgspec.structs import replace
+
     from pincite.cli.output import show, show_json, stop_on_interrupt
     from pincite.domain.answers import EXIT_STATUS, Request
     from pincite.service.asking.batches import read_batch
 
     request = Request(args.question or "", args.lane, tuple(args.scope), args.max_steps, args.max_seconds)
-    requests = read_batch(args.batch, request) if args.batch else [request]
+    requests = read_batch(args.batch, request) if args.batch else [(request, None)]
     pincite = connect(args)
     as_json = args.json or args.batch
     status = 0
     with stop_on_interrupt() as should_stop:
-        for request in requests:
+        threads: dict[object, tuple[Answer, ...]] = {}
+        for request, thread in requests:
+            request = replace(request, earlier=threads.get(thread, ()))
             answer = pincite.ask(request, on_event=_ignore if as_json else _show_event, should_stop=should_stop)
+            if thread is not None:
+                threads[thread] = (*request.earlier, answer)
             show_json(answer) if as_json else show(_answer_text(answer))
             status = EXIT_STATUS[answer.outcome]
             if answer.outcome == "cancelled":
@@ -66,10 +75,17 @@ def _show_event(event: Event) -> None:
 
 
 def _answer_text(answer: Answer) -> str:
+    from pincite.cli.output import columns
+    from pincite.domain.tables import charts, table_cells
     from pincite.domain.text import shorten, squeeze
     from pincite.service.display.outcomes import place
 
     lines = ["", answer.answer, ""]
+    if table := answer.table:
+        bars = ["", *(charts(table) or [""] * len(table.rows))]
+        lines += [columns([[*row, bar] for row, bar in zip(table_cells(table), bars, strict=True)], right_from=1), ""]
+    if answer.understood_as and not answer.understood_as.endswith(answer.question):
+        lines.append(f"Understood as: {answer.understood_as}")
     if answer.calculation:
         lines += [f"Formula: {answer.calculation.formula}", f"       = {answer.calculation.expression}"]
     lines += [f"Assumption: {assumption}" for assumption in answer.assumptions]

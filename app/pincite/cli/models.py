@@ -6,6 +6,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 
@@ -66,9 +67,28 @@ def _fetch(args: argparse.Namespace) -> int:
             changed = fetch(name, catalogue[name], models_folder(), progress)
         if not args.json:
             print(f"{name} is {'now' if changed else 'already'} installed in {models_folder() / name}", flush=True)
+        if catalogue[name].kind == "chat" and catalogue[name].default:
+            _read_prefixes(name)
     if args.json:
         _print_json([model_status(name) for name in names])
     return 0
+
+
+def _read_prefixes(name: str) -> None:
+    """Otherwise the first questions in each data folder would wait for this."""
+    from pincite.answering.model.prefixes import all_prompts
+    from pincite.inference.chat import Preparable
+    from pincite.inference.installed import SHARED_PREFIXES
+    from pincite.inference.models import load_chat, models_folder
+
+    chat = load_chat(name, cache=models_folder() / SHARED_PREFIXES)
+    sizes = {prompt: len(repr(prompt)) for prompt in all_prompts()}
+    assert isinstance(chat, Preparable)
+    with _progress() as progress:
+        done = 0
+        for prompt, size in sizes.items():
+            chat.prepare(prompt, partial(progress, "Reading the prompts", done, sum(sizes.values())), bool)
+            done += size
 
 
 def _import(args: argparse.Namespace) -> int:

@@ -36,6 +36,8 @@ class Citation(Struct, frozen=True):
     """The passage cited addresses a model or a terminal."""
     place: str | None = None
     """In a file with no fixed pages: cells such as Sheet!B7, a clause or a heading."""
+    address: tuple[int, int, int] | None = None
+    """Where the cell is: its table's place among the page's blocks, its row and its column, each counted from 0."""
 
 
 class Operand(Struct, frozen=True):
@@ -62,6 +64,35 @@ class Usage(Struct, frozen=True):
     output_tokens: int = 0
 
 
+class AnswerTable(Struct, frozen=True):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | int | float | None, ...], ...]
+    """Each starts with its label, which names the unit. None is a figure that was not found."""
+    is_trend: bool = False
+    """The columns are periods, in order."""
+
+
+class Choice(Struct, frozen=True):
+    """One reading of an ambiguous question. Pass it as `Request.choice` to have that reading answered."""
+
+    label: str
+    documents: tuple[str, ...] = ()
+    phrase: str = ""
+    cell: Citation | None = None
+    """The cell that `phrase` is to mean."""
+
+
+class Turn(Struct, frozen=True):
+    """What a follow-up needs of an answer."""
+
+    question: str
+    """As it can be understood alone."""
+    formula: str = ""
+    parties: tuple[str, ...] = ()
+    rows: tuple[tuple[str, int], ...] = ()
+    """Each phrase of the formula, with the mark of the citation that it was read from."""
+
+
 class Answer(Struct, frozen=True):
     trace: str
     lane: LaneName
@@ -77,6 +108,10 @@ class Answer(Struct, frozen=True):
     usage: Usage = Usage()
     assumptions: tuple[str, ...] = ()
     question: str = ""
+    understood_as: str = ""
+    table: AnswerTable | None = None
+    choices: tuple[Choice, ...] = ()
+    turn: Turn | None = None
 
 
 class Request(Struct, frozen=True):
@@ -87,6 +122,9 @@ class Request(Struct, frozen=True):
     max_seconds: float | None = None
     search_only: bool = False
     """For measuring what the other four tools add."""
+    earlier: tuple[Answer, ...] = ()
+    """The thread so far, oldest first."""
+    choice: Choice | None = None
 
 
 class Routed(Struct, frozen=True):

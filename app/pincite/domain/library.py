@@ -21,6 +21,8 @@ class Document(Struct, frozen=True):
     title_page: int = 1
     card_pages: tuple[int, ...] = ()
     """Where the card's title, and its other words, were read."""
+    card_checked: bool = False
+    """A person or the model has been over the card."""
 
 
 class TableEntry(Struct, frozen=True, omit_defaults=True):
@@ -68,6 +70,8 @@ class Passage(Struct, frozen=True):
     box: Box | None = None
     gives_orders: bool = False
     """Its text addresses a model or a terminal. It is evidence like any other, and is never obeyed."""
+    block: int = 0
+    """A table's place among the page's blocks."""
 
 
 class Hit(Struct, frozen=True):

@@ -24,9 +24,10 @@ _MONTH = re.compile(rf"\b{MONTH}", re.I)
 _DAY_OF_MONTH = re.compile(rf"\b{MONTH} ?(\d\d?)\b|\b(\d\d?) {MONTH}", re.I)
 _YEAR = re.compile(rf"(?<![\d,.$])({YEAR})(?!\d{{2}}|[,.]\d{{3}})|\bFY? ?['’]?(\d\d)(?!\d)", re.I)
 _QUARTER = re.compile(rf"(?<![a-z])Q([1-4])(?!\d(?!\d))|\b([1-4])Q|\b({ORDINAL})[ -](?:fiscal )?(?:quarter|qtr)", re.I)
+_SECOND_HALF = re.compile(r"\bH2\b|\b(?:second|2nd)[ -]half", re.I)
 _LENGTHS = (
     (3, re.compile(r"\b(?:three|3)[ -]months?|\b(?:1[234]|thirteen|fourteen|twelve)[ -]weeks?|\bquarters? end", re.I)),
-    (6, re.compile(r"\b(?:six|6)[ -]months?|\b(?:2[467]|twenty-six)[ -]weeks?|half[ -]year|first half|\bH1\b", re.I)),
+    (6, re.compile(r"\b(?:six|6)[ -]months?|\b(?:2[467]|twenty-six)[ -]weeks?|half[ -]year|[ -]half|\bH[12]\b", re.I)),
     (9, re.compile(r"\b(?:nine|9)[ -]months?|\b(?:3[69]|40|thirty-nine)[ -]weeks?", re.I)),
     (12, re.compile(r"\b(?:twelve|12)[ -]months?|\b(?:5[23]|fifty-t\w+)[ -]weeks?|\byears?[ -]end|full[ -]year", re.I)),
 )
@@ -40,7 +41,7 @@ class Period(Struct, frozen=True, omit_defaults=True):
     month: int | None = None
     day: int | None = None
     months: int | None = None
-    """Its length."""
+    """Its length. It ends with `quarter` or `month`, or else starts with the year."""
 
     def __bool__(self) -> bool:
         return bool(self.year or self.quarter or self.month or self.months)
@@ -50,8 +51,11 @@ class Period(Struct, frozen=True, omit_defaults=True):
         if self.month:
             end = " ".join(filter(None, [str(self.day or ""), MONTHS[self.month - 1].title(), year]))
             return f"{self.months} months ended {end}" if self.months else end
+        if self.months == 6 and self.quarter in (None, 2, 4):
+            return f"H{(self.quarter or 2) // 2} {year}".strip()
         if self.quarter:
-            return f"Q{self.quarter} {year}".strip()
+            length = f"{self.months} months to " if self.months not in (None, 3) else ""
+            return f"{length}Q{self.quarter} {year}".strip()
         return f"{self.months} months of {year}" if self.months and self.months != 12 else year
 
     @property
@@ -97,5 +101,7 @@ def parse_period(text: str) -> Period:
             day = int(numbered[1] or numbered[2])
     if found := _QUARTER.search(text):
         quarter = int(found[1] or found[2] or ORDINALS[found[3].lower()])
+    elif _SECOND_HALF.search(text):
+        quarter = 4
     months = next((length for length, pattern in _LENGTHS if pattern.search(text)), 3 if quarter else None)
     return Period(years.pop() if len(years) == 1 else None, quarter, month, day, months)

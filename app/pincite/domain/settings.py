@@ -26,10 +26,17 @@ class Models(_Section, frozen=True):
     server: str = ""
     """A llama.cpp server on this machine that answers in place of `chat`. Empty means none."""
     server_evidence_tokens: Annotated[int, Meta(ge=100)] = 1500
+    profile: str = ""
+    """How much freedom the model gets. Empty means the catalogue's choice for it, or `small`."""
 
     def __post_init__(self) -> None:
         if self.server:
             parse_server_address(self.server)
+
+
+class Firm(_Section, frozen=True):
+    name: str = ""
+    """Whom "we" and "our" mean in a question."""
 
 
 class Chunking(_Section, frozen=True):
@@ -53,15 +60,16 @@ class Lane(_Section, frozen=True):
     evidence_share: Share
     """How much of the model's evidence budget one prompt may use."""
     least_coverage: Share
-    """How much of a question's wording, by weight, its evidence must hold."""
+    """How much of a question's wording, by weight, a sentence must hold to be read, unless it is close in meaning."""
 
 
 class Settings(_Section, frozen=True):
     models: Models = Models()
+    firm: Firm = Firm()
     chunking: Chunking = Chunking()
     ranking: Ranking = Ranking()
     routing: Routing = Routing()
-    fast: Lane = Lane(max_steps=3, max_seconds=90, max_tokens=1500, evidence_share=0.4, least_coverage=0.3)
+    fast: Lane = Lane(max_steps=3, max_seconds=90, max_tokens=1500, evidence_share=0.5, least_coverage=0.3)
     deep: Lane = Lane(max_steps=30, max_seconds=240, max_tokens=4000, evidence_share=0.8, least_coverage=0.3)
     sensitive: dict[str, str] = {}
     """The site's own classes of sensitive text, as RE2 patterns by name."""

@@ -9,6 +9,10 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])[\"”’)]?\s+(?=[\"“(•]?[A-Z•]|\d
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Inc|Corp|Co|Ltd|No|Nos|Mr|Mrs|Ms|Dr|Jr|St|vs|approx|Sec|Art|Adj|[A-Z])|\b[A-Za-z]\.[A-Za-z]|^[\d.]+)\.$"
 )
+_UP_TO_NINETEEN = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen""".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+NUMBER_WORDS = dict(zip([*_UP_TO_NINETEEN, *_TENS], [*range(20), *range(20, 100, 10)], strict=True))
 
 
 def scrub(text: str) -> str:

@@ -13,7 +13,6 @@ from pincite.domain.errors import UsageError
 from pincite.domain.history import ShownRecord
 
 T = TypeVar("T")
-_CHARACTERS_MATCHED = 600
 
 
 class Expectation(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -21,6 +20,8 @@ class Expectation(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     value: float | None = None
     tolerance: float = 0.0
     matches: tuple[str, ...] = ()
+    within: int = 600
+    """How many of the answer's first characters `matches` are looked for in."""
 
 
 class Place(Struct, frozen=True):
@@ -40,6 +41,8 @@ class Case(Struct, frozen=True, omit_defaults=True):
     max_steps: int | None = None
     max_seconds: float | None = None
     reference: str | None = None
+    thread: str | int | None = None
+    """Cases that share it are one conversation, in order."""
 
 
 def globs(scope: tuple[str, ...] | str | None) -> tuple[str, ...]:
@@ -84,7 +87,7 @@ def meets(answer: Answer, expect: Expectation) -> bool:
         answer.value is None or abs(answer.value - expect.value) > expect.tolerance + 1e-9
     ):
         return False
-    return all(re.search(pattern, answer.answer[:_CHARACTERS_MATCHED], re.I) for pattern in expect.matches)
+    return all(re.search(pattern, answer.answer[: expect.within], re.I) for pattern in expect.matches)
 
 
 def case_from_run(records: Sequence[ShownRecord], expect: Expectation, tag: str) -> Case:

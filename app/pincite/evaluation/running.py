@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import json
+from msgspec.structs import replace
 
 from pincite.answering.ask import Released
 from pincite.domain.answers import Answer, Request
@@ -21,19 +22,23 @@ def read_results(path: Path) -> list[Scored]:
 def run_cases(cases: Sequence[Case], lanes: Sequence[str], ask: Ask, results: Path | None) -> Iterator[Scored]:
     """A lane is `auto`, `fast`, `deep`, or `search-only`, which is `auto` without the other four tools."""
     done = {(scored.id, scored.lane): scored for scored in _resumed(results)} if results else {}
+    threads: dict[object, tuple[Answer, ...]] = {}
     for case in cases:
         for lane in lanes:
+            thread = case.thread, case.user, lane
             scored = done.get((case.id, lane))
             if scored is None or scored.answer.question != case.question:
                 taken = lane if lane in ("fast", "deep") else "auto"
                 request = Request(case.question, taken, globs(case.scope), search_only=lane == "search-only")  # type: ignore[arg-type]
-                answer, released = ask(request, case.user)
+                answer, released = ask(replace(request, earlier=threads.get(thread, ())), case.user)
                 if answer.outcome == "cancelled":
                     raise CancelledError("Stopped." + " Run the same command to go on." * bool(results))
                 scored = score(case, lane, answer, released)
                 if results:
                     with results.open("ab") as file:
                         file.write(json.encode(scored) + b"\n")
+            if case.thread is not None:
+                threads[thread] = (*threads.get(thread, ()), scored.answer)
             yield scored
 
 

@@ -30,6 +30,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pre_tokenizer: str = ""
     evidence_tokens: int = 0
     dimensions: int = 0
+    profile: str = "small"
 
     @property
     def download_size(self) -> int:

@@ -1,7 +1,7 @@
 """What the rest of Pincite knows about a chat model. Importing this does not load llama.cpp."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import msgspec
 
@@ -18,6 +18,8 @@ class Prompt(msgspec.Struct, frozen=True):
     examples: tuple[tuple[str, str], ...]
     user: str
     reply_start: str = ""
+    name: str = ""
+    """Which of Pincite's prompts this is. The model never sees it."""
 
     def __post_init__(self) -> None:
         # Tokenizers attach a space to the word after it, and a model that is handed the space alone writes garbage.
@@ -75,3 +77,11 @@ class ChatModel(Protocol):
         `scores` holds the log-probability of each option's first token, normalised over the options, so the first
         tokens must differ. Options are taken literally: after `reply_start="Answer:"`, pass " Yes" and " No".
         """
+
+
+@runtime_checkable
+class Preparable(Protocol):
+    """A model that can do a prompt's fixed work ahead of the call, so that no question is charged for it."""
+
+    def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: Callable[[], bool]) -> None:
+        """Load the weights. If the prompt's prefix has no saved state, call `on_reading` and read it."""

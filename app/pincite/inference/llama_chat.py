@@ -52,6 +52,10 @@ class LlamaChat:
         with self._turn(should_stop) as session:
             return session.choose(prompt, options, should_stop)
 
+    def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: Callable[[], bool]) -> None:
+        with self._turn(should_stop) as session:
+            session.prepare(prompt, on_reading, should_stop)
+
     @contextmanager
     def _turn(self, should_stop: Callable[[], bool] | None) -> "Iterator[Session]":
         while not self._running.acquire(timeout=_POLL_SECONDS):

@@ -18,14 +18,6 @@ _KINDS_NAMED = (
     ("contract", re.compile(r"\b(?:agreement|contract|lease)\b", re.I)),
     ("handbook", re.compile(r"\b(?:handbook|policy)\b", re.I)),
 )
-_RELEASE_WORDS = re.compile(r"\b(?:adjusted|adj|non.?gaap|guidance|outlook|constant currency|comparable)\b", re.I)
-_LOOKS_AHEAD = re.compile(
-    r"\b(?:expect|forecast|guidance|outlook|plan(?:s|ned|ning)?\b|will\b|anticipat|project)", re.I
-)
-
-
-def looks_ahead(question: Question) -> bool:
-    return bool(_LOOKS_AHEAD.search(question.core))
 
 
 def choose_documents(question: Question, documents: Sequence[Document]) -> list[tuple[Document, float]]:
@@ -34,17 +26,14 @@ def choose_documents(question: Question, documents: Sequence[Document]) -> list[
     candidates = [d for d in documents if any(d.name in names for names in named)] or list(documents)
     period = max(question.periods, key=lambda period: period.order, default=None)
     latest = max((d.card.fiscal_year or 0 for d in candidates if d.card.kind == "annual report"), default=0)
-    kinds = [kind for kind, pattern in _KINDS_NAMED if pattern.search(question.core)]
+    kinds = [kind for kind, pattern in _KINDS_NAMED if pattern.search(question.text)]
     topic = set(terms(question.topic))
-    ahead, release = looks_ahead(question), bool(_RELEASE_WORDS.search(question.core))
     fits = []
     for document in candidates:
         card = document.card
-        fit = period_fit(card, period, ahead=ahead) if period and period.year else _recency(card, latest, bool(named))
+        fit = period_fit(card, period) if period and period.year else _recency(card, latest, bool(named))
         if card.kind in kinds:
             fit *= 1.6 if card.kind in REPORTS else 1.25
-        if card.kind == "earnings release" and release:
-            fit *= 1.25
         if card.kind not in REPORTS:
             fit *= 1 + 0.1 * min(3, len(topic & set(terms(f"{card.title} {document.name}"))))
         # A contract between two named parties fits better than each party's other papers.
@@ -53,7 +42,7 @@ def choose_documents(question: Question, documents: Sequence[Document]) -> list[
     return sorted(((d, fit / best) for d, fit in zip(candidates, fits, strict=True)), key=lambda pair: -pair[1])
 
 
-def period_fit(card: Card, period: Period, *, ahead: bool = False) -> float:
+def period_fit(card: Card, period: Period) -> float:
     """How likely a document is to be the source for a period."""
     if period.year is None or card.fiscal_year is None:
         return 0.8
@@ -61,7 +50,7 @@ def period_fit(card: Card, period: Period, *, ahead: bool = False) -> float:
     if period.month and end and (end.year, end.month) == (period.year, period.month):
         return 1.5 if period.day in (None, end.day) else 1.1
     later = card.fiscal_year - period.year
-    by_year = {0: 1.0, 1: 0.6, 2: 0.45, -1: 0.9 if ahead else 0.3}.get(later, 0.2 if later > 0 else 0.1)
+    by_year = {0: 1.0, 1: 0.6, 2: 0.45, -1: 0.3}.get(later, 0.2 if later > 0 else 0.1 + 0.001 * later)
     if later == -1 and end and end.year == period.year:
         by_year = 0.85  # Outsiders name a year by its end, whatever the company calls it.
     if card.kind not in REPORTS:

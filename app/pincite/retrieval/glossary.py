@@ -55,7 +55,7 @@ class Judgement(Entry, frozen=True):
 class Topic(Entry, frozen=True):
     finds: tuple[str, ...] = ()
     tabulated: bool = False
-    """Reports list these in a table of revenue."""
+    """Has no effect. A site's glossary may still have it."""
     section: str = ""
     """Where a report opens with the answer."""
 
@@ -86,6 +86,11 @@ class Glossary:
         self._by_terms: dict[tuple[str, ...], tuple[str, Entry]] = {
             terms(name): (key, entry) for group in groups for key, entry in group.items() for name in entry.names
         }
+
+    @property
+    def figure_names(self) -> list[str]:
+        entries: tuple[Entry, ...] = (*self.items.values(), *self.metrics.values(), *self.judgements.values())
+        return [name.lower() for entry in entries for name in entry.names]
 
     def _check(self) -> None:
         for key, item in self.items.items():

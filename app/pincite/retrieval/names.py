@@ -26,6 +26,9 @@ _NOT_INITIALS = frozenset(
     """us usa uk eu fy ceo cfo eps roa roe ar ap fx ppe dpo dso dio ccc fcf it hr ip sec gaap usd rd ma pl da
     sga""".split()
 )
+_TICKER_WORDS = frozenset(
+    "cost cash debt fees gain loan loss paid pay rate rent sale tax term well work now see key low".split()
+)
 _CHINESE_FORM = re.compile(r"(?:集团)?(?:股份)?有限(?:责任)?公司$")
 FULL, SHORT, ABBREVIATION = 3, 2, 1
 
@@ -105,7 +108,17 @@ class Directory:
             index += 1
         # "Acme's sales target" is not about a company called Target.
         capitalised = [mention for mention, has_capital in found if has_capital]
-        return (capitalised or [mention for mention, _ in found]) + self._unspaced_mentions(question)
+        exact = (capitalised or [mention for mention, _ in found]) + self._unspaced_mentions(question)
+        return exact or self._misspelt(tokens)
+
+    def _misspelt(self, tokens: list[re.Match[str]]) -> list[Mention]:
+        """A long name with an inner vowel dropped, or two letters swapped. Any other slip may be another company."""
+        for token in tokens:
+            written = re.sub(r"['’]s?$", "", token[0].lower())
+            slips = [form for form in self._forms if form[:2] == written[:2] and _is_slip(written, form)]
+            if len(slips) == 1 and (entries := [entry for entry in self._forms[slips[0]] if entry[0] >= SHORT]):
+                return [Mention(*token.span(), entries[0][1], self._with_renamed([entry[2] for entry in entries]))]
+        return []
 
     def _match(self, question: str, tokens: list[re.Match[str]], first: int, end: int) -> Mention | None:
         start, stop = tokens[first].start(), tokens[end - 1].end()
@@ -119,7 +132,14 @@ class Directory:
             return None
         strength = max(entry[0] for entry in self._forms[form])
         following = tokens[end][0] if end < len(tokens) and question[stop : tokens[end].start()] == " " else ""
-        if strength == ABBREVIATION and not _is_abbreviation(re.sub(r"['’]s?$", "", written), form):
+        # People who type no capitals start with the ticker. One such as COST or ALL is a word first.
+        is_ticker = (
+            first == 0
+            and form not in _COMMON | _TICKER_WORDS
+            and any(form.upper() in e[2].card.aliases for e in self._forms[form])
+        )
+        spelt = re.sub(r"['’]s?$", "", written)
+        if strength == ABBREVIATION and not _is_abbreviation(spelt, form, is_ticker=is_ticker):
             return None
         if strength == SHORT and (len(form) < 3 or _runs_on(written, following)):
             return None
@@ -167,13 +187,21 @@ def entities(documents: Iterable[Document]) -> list[list[Document]]:
     return [members for _, members in groups]
 
 
-def _is_abbreviation(written: str, form: str) -> bool:
+def _is_abbreviation(written: str, form: str, *, is_ticker: bool) -> bool:
     if form in _NOT_INITIALS or len(form) < 2 or " " in written.replace(" & ", "&"):
         return False
     if written.isupper() or (written[0].isupper() and written[-1].isupper()):
         return True
     # In lower case it must be something that could not be an ordinary word.
-    return len(form) >= 3 and (not re.search("[aeiouy]", form[1:]) or form.endswith("x"))
+    is_unsayable = not re.search("[aeiouy]", form[1:]) or form.endswith("x")
+    return len(form) >= 3 and (is_unsayable or is_ticker)
+
+
+def _is_slip(written: str, form: str) -> bool:
+    inner = range(2, len(form) - 1)
+    dropped = (form[:at] + form[at + 1 :] for at in inner if form[at] in "aeiou")
+    swapped = (form[:at] + form[at + 1] + form[at] + form[at + 2 :] for at in inner)
+    return len(form) >= 6 and written != form and written in (*dropped, *swapped)
 
 
 def _runs_on(written: str, following: str) -> bool:

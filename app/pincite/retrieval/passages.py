@@ -19,7 +19,7 @@ def split_page(page: Page, size: int) -> list[Passage]:
             passages.append(Passage(page.number, len(passages), text, " ".join(headings[-2:]), box=pending[0][1].box))
             pending.clear()
 
-    for block in page.blocks:
+    for index, block in enumerate(page.blocks):
         if block.kind == "margin":
             continue
         if block.kind == "heading":
@@ -32,7 +32,8 @@ def split_page(page: Page, size: int) -> list[Passage]:
         elif block.table:
             flush()
             heading = block.table.title or " ".join(headings[-2:])
-            passages.append(Passage(page.number, len(passages), block.text, heading, block.table, block.box))
+            position = len(passages)
+            passages.append(Passage(page.number, position, block.text, heading, block.table, block.box, block=index))
             heading_used = True
         else:
             for piece in _pieces(block.text, size):

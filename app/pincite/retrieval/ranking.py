@@ -1,7 +1,6 @@
 """Rank passages against a topic. Statistics come from the passages given, so hidden text cannot move a score."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,24 +8,9 @@ from typing import NamedTuple
 from pincite.domain.documents import Statement, row_text
 from pincite.domain.library import Passage
 from pincite.retrieval.glossary import Entry, Glossary, Topic
-from pincite.retrieval.question import Question, without_source
-from pincite.retrieval.terms import STOPWORDS, stems, terms, words
+from pincite.retrieval.question import Question
+from pincite.retrieval.terms import STOPWORDS, terms, words
 
-# Words that shape a question but are not in its answer.
-FILLER = frozenset(
-    stems(
-        """able amount balance close approximately based business company compare data describe drove drive driver
-        explain figure
-        give happen key ongoing kind main major materially mention nature overall please primarily primary
-        profile purpose reason report roughly say show tell time total type value year fiscal important""".split()
-    )
-)
-_ASKS_WHY = re.compile(r"\b(?:why|drove|driven|drivers?|caused?|reasons?|explains?|led to|behind)\b", re.I)
-_GIVES_REASON = re.compile(
-    r"\b(?:due to|driven|because|primarily|as a result of|reflect(?:s|ing|ed)|attributable to|resulted from|mainly)\b",
-    re.I,
-)
-_ANSWER_KIND = re.compile(r"\bwhich (\S+(?: or \S+)?) ", re.I)
 _EXCERPT_ROWS = 8
 
 
@@ -38,8 +22,6 @@ class Concept(NamedTuple):
     entry: Entry | None = None
     telling: tuple[tuple[str, ...], ...] = ()
     """Wordings that state the answer rather than merely mention its subject."""
-    names_the_answer: bool = False
-    """In "which bank lends?" the text has the bank's name, and seldom the word "bank"."""
 
 
 class Query(NamedTuple):
@@ -47,41 +29,28 @@ class Query(NamedTuple):
     index_words: str
     statements: tuple[Statement, ...]
     """The statements that hold the figures, when the question is mostly about figures."""
-    why: bool
-
-
-def asks_why(question: Question) -> bool:
-    return bool(_ASKS_WHY.search(question.core))
-
-
-def gives_reason(text: str) -> bool:
-    return bool(_GIVES_REASON.search(text))
 
 
 def make_query(question: Question, glossary: Glossary) -> Query:
-    topic = without_source(question.topic)
-    topic = topic if terms(topic) else question.core
+    topic = question.topic if terms(question.topic) else question.text
     found = terms(topic)
     concepts: dict[tuple[str, ...], Concept] = {}
     wordings = [word for word in words(topic) if word not in STOPWORDS]
     statements = list(question.statements)
-    answer_kinds = terms(" ".join(_ANSWER_KIND.findall(topic)))
     for start, end, entry in glossary.scan(found):
         own = found[start:end]
         if entry is None:
-            concepts[own] = Concept(own, names_the_answer=own[0] in answer_kinds)
+            concepts[own] = Concept(own)
             continue
         names = [*entry.names, *(entry.finds if isinstance(entry, Topic) else ())]
         others = tuple(dict.fromkeys(terms(name) for name in names if terms(name) != own))
         concepts[own] = Concept(own, others, entry, tuple(map(terms, names[len(entry.names) :])))
         wordings += [word for name in names for word in words(name) if word not in STOPWORDS]
         statements += glossary.statements_of(entry)
-    kept = [concept for concept in concepts.values() if not FILLER.issuperset(concept.own)] or list(concepts.values())
-    figures = sum(len(c.own) for c in kept if c.entry and not isinstance(c.entry, Topic))
-    why = asks_why(question)
-    mostly_figures = question.statements or (not why and figures >= 0.4 * sum(len(c.own) for c in kept))
+    figures = sum(len(c.own) for c in concepts.values() if c.entry and not isinstance(c.entry, Topic))
+    mostly_figures = question.statements or figures >= 0.4 * sum(len(c.own) for c in concepts.values())
     homes = tuple(dict.fromkeys(statements)) if mostly_figures else ()
-    return Query(tuple(kept), " ".join(dict.fromkeys(wordings)), homes, why)
+    return Query(tuple(concepts.values()), " ".join(dict.fromkeys(wordings)), homes)
 
 
 def _padded(some_terms: Sequence[str]) -> str:
@@ -126,7 +95,7 @@ class _Counter:
 
 def _importance(concept: Concept) -> float:
     """A term of art says more about a question than its everyday words, however rare those are."""
-    return float(len(concept.own) ** 0.5) * (1.6 if concept.entry else 0.3 if concept.names_the_answer else 1.0)
+    return float(len(concept.own) ** 0.5) * (1.6 if concept.entry else 1.0)
 
 
 class Relevance(NamedTuple):
@@ -151,7 +120,7 @@ def relevance(query: Query, texts: Sequence[tuple[str, str]], typical_terms: int
     pairs = [f" {a.own[-1]} {b.own[0]} " for a, b in pairwise(query.concepts)]
     telling = [_padded(wording) for concept in query.concepts for wording in concept.telling]
     results = []
-    for (heading, body), row, (_, text) in zip(padded, counts, texts, strict=True):
+    for (heading, body), row in zip(padded, counts, strict=True):
         if not any(row):
             results.append(Relevance(0.0, 0.0))
             continue
@@ -163,7 +132,7 @@ def relevance(query: Query, texts: Sequence[tuple[str, str]], typical_terms: int
         together = sum(pair in body or pair in heading for pair in pairs) / max(2, len(pairs))
         score = score * (0.6 + 0.4 * coverage) * (1 + 0.5 * together)
         score *= 1 + 0.25 * min(2, sum(wording in body for wording in telling))
-        results.append(Relevance(score * (1.35 if query.why and gives_reason(text) else 1.0), coverage))
+        results.append(Relevance(score, coverage))
     return results
 
 

@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
-from pincite.answering.model_calls import Model
-from pincite.answering.snippets import alike
-from pincite.answering.spans import grounded
+from pincite.answering.model.calls import ONE_LINE, Model
+from pincite.answering.plan.grammar import one_of
+from pincite.answering.text.clauses import Provision
+from pincite.answering.text.snippets import alike
 from pincite.domain.answers import Citation
+from pincite.domain.numbers import numbers_in
 from pincite.domain.reviews import ReviewCell, Status
 from pincite.domain.text import shorten
-from pincite.retrieval.names import Directory
-from pincite.retrieval.question import parse_question
+from pincite.retrieval.terms import terms
 from pincite.review.clauses import Brief, Candidate, Clauses
 from pincite.review.contract_dates import find_date, role_of
 from pincite.review.jurisdictions import asks_which_law, jurisdiction_in
-from pincite.review.provisions import Provision
 from pincite.review.values import READERS
 
 READING_VERSION = 1
@@ -64,7 +64,8 @@ class CellReader:
     def _yes_or_no(self) -> ReviewCell:
         weighed: list[tuple[float, Provision]] = []
         for provision, score in self._shortlist(_CLAUSES_READ):
-            margin = self._model.weigh_clause(self._question, provision.for_model)
+            asked = f'Clause: "{provision.for_model}"\n\nAccording to this clause: {self._question} Answer Yes or No.'
+            margin = self._model.margin("weigh_clause", asked)
             weighed.append((margin + _SCORE_WEIGHT * (min(score, _FULL_SCORE) - 1), provision))
             if weighed[-1][0] > _CERTAIN:
                 break
@@ -77,7 +78,9 @@ class CellReader:
     def _value(self) -> ReviewCell:
         doubtful = None
         for provision, score in _earlier_twin_first(self._shortlist(_VALUES_READ)):
-            margin = self._model.screen_clause(self._question, provision.for_model)
+            margin = self._model.margin(
+                "read_clause", f"Clause: {provision.for_model}\n\n{self._question} Is that stated?"
+            )
             # The model takes any period of notice for the one asked about, so the words must match too.
             is_on_topic = score >= _ON_TOPIC
             if is_on_topic and margin > _STATES_IT and (value := self._value_in(provision)):
@@ -92,13 +95,15 @@ class CellReader:
             stated = {text[value.start : value.end]: value.text for value in reader(text)}
             if len(set(stated.values())) == 1:
                 return next(iter(stated.values()))
-            return stated.get(self._model.quote_clause(self._question, text, list(stated))) if stated else None
-        span = self._model.quote_clause(self._question, text).strip(' ."')
-        source = provision.sentence._replace(text=text)
-        is_grounded = grounded(span, [source], parse_question(self._question, Directory(())))
-        if not is_grounded:
+            return stated.get(self._quoted(text, f"root ::= {one_of(stated)}")) if stated else None
+        span = self._quoted(text).strip(' ."')
+        claimed, numbers = set(terms(span)) - set(terms(self._question)), numbers_in(span)
+        if not (claimed or numbers) or not claimed <= set(terms(text)) or not numbers <= numbers_in(text):
             return None
         return jurisdiction_in(span) if asks_which_law(self._question) else span.removeprefix("the ")
+
+    def _quoted(self, clause: str, grammar: str = ONE_LINE) -> str:
+        return self._model.write("read_clause", f"Clause: {clause}\n\n{self._question} Quote it.", 40, grammar)
 
     def _not_found(self, value: str | None = None) -> ReviewCell:
         sample = shorten(self._brief.sample, 160)

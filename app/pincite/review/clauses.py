@@ -1,12 +1,13 @@
 """A document as sentence-sized clauses, ranked against a column's question."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from pincite.answering.snippets import Snippet, split_passage
+from pincite.answering.text.clauses import Provision, split_provisions
+from pincite.answering.text.ranking import TYPICAL_TERMS, with_kin
+from pincite.answering.text.snippets import Snippet, split_passage
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column
@@ -15,17 +16,14 @@ from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
 from pincite.retrieval.passages import split_page
 from pincite.retrieval.question import parse_question
-from pincite.retrieval.ranking import Concept, Query, make_query, relevance
+from pincite.retrieval.ranking import Query, make_query, relevance
 from pincite.retrieval.terms import stems, terms
-from pincite.review.provisions import Provision, split_provisions
 
 if TYPE_CHECKING:
     import numpy
 
 _PASSAGE_CHARACTERS = 1500
 _SHORTLIST = 20
-_ROOT = 6
-_TYPICAL_TERMS = 28
 _USUAL_SIMILARITY = 0.4
 # Words that a question or a clause on any subject may use.
 _FRAME = frozenset(
@@ -89,7 +87,7 @@ class Clauses:
         """Words make the shortlist and meaning orders it, so that only a few provisions need a vector."""
         provisions = self.provisions
         texts = [(provision.caption, provision.text) for provision in provisions]
-        asked, sampled = (relevance(self._with_kin(query), texts, _TYPICAL_TERMS) for query in brief.queries)
+        asked, sampled = (relevance(with_kin(query, provisions), texts, TYPICAL_TERMS) for query in brief.queries)
         lexical = {i: 0.7 * asked[i].score + 0.5 * sampled[i].score for i, p in enumerate(provisions) if keep(p)}
         shortlist = sorted(lexical, key=lambda index: -lexical[index])[:_SHORTLIST]
         similar = self._similarities(shortlist, brief)
@@ -98,22 +96,6 @@ class Clauses:
         for candidate in sorted(scored, key=lambda candidate: -candidate.score):
             best_of_sentence.setdefault(candidate.provision.sentence.text, candidate)
         return list(best_of_sentence.values())
-
-    @cached_property
-    def _families(self) -> dict[str, list[tuple[str, ...]]]:
-        families: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-        for term in sorted({term for provision in self.provisions for term in terms(provision.for_model)}):
-            families[term[:_ROOT]].append((term,))
-        return families
-
-    def _with_kin(self, query: Query) -> Query:
-        """A stemmer keeps "indemnify" apart from "indemnity"; the first letters bring them together."""
-
-        def widened(concept: Concept) -> Concept:
-            kin = self._families.get(concept.own[0][:_ROOT], []) if len(concept.own) == 1 else []
-            return concept._replace(others=(*concept.others, *(other for other in kin if other != concept.own)))
-
-        return query._replace(concepts=tuple(map(widened, query.concepts)))
 
     def _similarities(self, indexes: list[int], brief: Brief) -> dict[int, float]:
         if brief.embedder is None or brief.vectors is None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pincite.answering.snippets import Snippet
+from pincite.answering.text.snippets import Snippet
 from pincite.review.values import dates_in
 
 Role = Literal["made", "effective"]

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
 
 from msgspec.structs import replace
 
 from pincite.answering.ask import Asking
-from pincite.answering.model_calls import Model
-from pincite.answering.run import OutOfBudgetError, Resources, Run
-from pincite.answering.sources import same_matter
+from pincite.answering.budget import OutOfBudgetError, Resources, Run
+from pincite.answering.model.calls import Model
+from pincite.answering.precedence import amendments_of
 from pincite.domain.answers import Request
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
@@ -56,18 +55,7 @@ class Grid:
 
     def row(self, document: Document) -> ReviewRow:
         """A contract is read together with the later amendments in scope, the latest first."""
-        card = document.card
-        amendments = [
-            other
-            for other in self._documents
-            if card.kind == other.card.kind == "contract"
-            and other.card.amends
-            and not card.amends
-            and same_matter(document, other)
-            if (other.card.period_end or date.max) >= (card.period_end or date.min)
-        ]
-        amendments.sort(key=lambda other: other.card.period_end or date.min, reverse=True)
-        return ReviewRow(self._task, document, amendments, self._made_by)
+        return ReviewRow(self._task, document, amendments_of(document, self._documents), self._made_by)
 
     def _read(self, column: Column, document: Document, sources: list[Clauses], is_complete: bool) -> ReviewCell:
         if self._should_stop():
@@ -103,22 +91,22 @@ class Grid:
         finding = asking.conclusion()
         if finding.outcome == "cancelled":
             raise CancelledError("Stopped.")
-        cell = ReviewCell(
-            document.name, column.name, "unsure", citations=tuple(finding.citations), note=" ".join(finding.gaps)
-        )
+        citations, caveats = asking.placed(finding.citations)
+        cell = ReviewCell(document.name, column.name, "unsure", citations=tuple(citations), note=" ".join(finding.gaps))
         if finding.outcome == "denied":
             return replace(cell, status="denied", citations=())
         if finding.outcome != "answered":
             is_absent = finding.outcome == "insufficient" and not finding.citations
             return replace(cell, status="not_found", present=False, searched=cell.note, note="") if is_absent else cell
-        value = finding.text.partition(" [")[0]
+        value = " ".join(sentence.words.strip() for sentence in finding.sentences)
         if column.type == "yes_no":
-            value = value.partition(".")[0]
-            if value not in ("Yes", "No"):
+            if finding.verdict is None:
                 return cell
+            value = "Yes" if finding.verdict else "No"
         elif finding.value is not None:
             value = f"{finding.value:,f}{'' if finding.unit == '%' else ' '}{finding.unit or ''}".strip()
-        return replace(cell, status="found", present=value != "No", value=value, note=" ".join(finding.assumptions))
+        note = " ".join([*finding.assumptions, *caveats])
+        return replace(cell, status="found", present=finding.verdict is not False, value=value, note=note)
 
     def _model(self) -> Model:
         """Each cell has a budget of its own."""
@@ -130,7 +118,7 @@ class Grid:
         if column not in self._briefs:
             resources = self._resources
             self._briefs[column] = Brief(
-                column, resources.glossary, lambda q: self._model().draft_clause(q), resources.embedder()
+                column, resources.glossary, lambda q: self._model().write("draft_clause", q, 45), resources.embedder()
             )
         return self._briefs[column]
 

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from pincite.answering import calculator
+from pincite.answering.plan import calculator
 
 _SIGNIFICANT_DIGITS = 20
 

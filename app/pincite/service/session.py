@@ -10,7 +10,7 @@ from pincite.gate.task import Task
 from pincite.service.workspace import Workspace
 
 if TYPE_CHECKING:
-    from pincite.answering.run import Resources
+    from pincite.answering.budget import Resources
 
 
 def ignore(*_: object) -> None:
@@ -35,7 +35,7 @@ class Session:
             yield task
 
     def resources(self) -> "Resources":
-        from pincite.answering.run import Resources
+        from pincite.answering.budget import Resources
 
         workspace = self.workspace
         return Resources(

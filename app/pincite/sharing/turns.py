@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pincite.domain.errors import CancelledError
-from pincite.inference.chat import ChatModel, Prompt, Reply
+from pincite.inference.chat import ChatModel, Preparable, Prompt, Reply
 
 PATIENCE = 30.0
 """Seconds after which a long job's call ranks with the questions, so that they cannot starve it."""
@@ -126,6 +126,11 @@ class QueuedChat:
             return self._model.generate(
                 prompt, max_tokens=max_tokens, grammar=grammar, on_text=on_text, should_stop=should_stop
             )
+
+    def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: Callable[[], bool]) -> None:
+        if isinstance(self._model, Preparable):
+            with self._job.turns.turn(self._job, should_stop):
+                self._model.prepare(prompt, on_reading, should_stop)
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         with self._job.turns.turn(self._job, should_stop or bool):

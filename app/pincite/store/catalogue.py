@@ -199,7 +199,8 @@ def _holdings(connection: Connection) -> Holdings:
 
     documents = rows(
         "SELECT name, pages, coalesce(corrections.card, documents.card), sha256, id, reader_version, vectors, notices,"
-        " title_page, card_pages FROM documents LEFT JOIN corrections USING (name, sha256) ORDER BY name"
+        " title_page, card_pages, corrections.card IS NOT NULL"
+        " FROM documents LEFT JOIN corrections USING (name, sha256) ORDER BY name"
     )
     holds = rows("SELECT name, reason, account, since FROM holds ORDER BY name")
     former_names: dict[Named, bool] = {}
@@ -248,9 +249,10 @@ def _document(
     notices: str,
     title_page: int,
     card_pages: str,
+    checked: bool,
 ) -> Document:
     decoded, noted, sources = json.decode(card, type=Card), tuple(json.decode(notices)), tuple(json.decode(card_pages))
-    return Document(name, pages, decoded, sha256, identifier, version, vectors, noted, title_page, sources)
+    return Document(name, pages, decoded, sha256, identifier, version, vectors, noted, title_page, sources, checked)
 
 
 def _row(reading: Reading) -> list[object]:

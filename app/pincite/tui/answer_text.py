@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.style import Style
 
-from pincite.domain.answers import Answer, Citation, Moved, Outcome
+from pincite.domain.answers import Answer, AnswerTable, Citation, Moved, Outcome
 from pincite.domain.library import Hit
+from pincite.domain.tables import charts, table_cells
 from pincite.domain.text import shorten, squeeze
 from pincite.service.display import outcomes
 from pincite.tui.literal import MUTED, counted, file_name, lines, literal, one_line
@@ -43,6 +44,25 @@ def statement(answer: Answer) -> Content:
         if int(found[1]) <= len(answer.citations):
             text = text.stylize(Style.from_meta({"@click": f"cite({found[1]})"}), *found.span())
     return text
+
+
+def understood(answer: Answer) -> Content | None:
+    if not answer.understood_as or answer.understood_as.endswith(answer.question):
+        return None
+    return Content.styled("Understood as: ", MUTED) + one_line(answer.understood_as, "italic")
+
+
+def table(cells: AnswerTable) -> Content:
+    rows = [[one_line(text, "" if number else "bold") for text in row] for number, row in enumerate(table_cells(cells))]
+    widths = [max(text.cell_length for text in column) for column in zip(*rows, strict=True)]
+    drawn = []
+    for (label, *values), chart in zip(rows, ["", *(charts(cells) or [""] * len(cells.rows))], strict=True):
+        figures = (
+            value.pad_left(width + 2 - value.cell_length) for value, width in zip(values, widths[1:], strict=True)
+        )
+        line = label.pad_right(widths[0] - label.cell_length) + Content().join(figures)
+        drawn.append(line + Content.styled(f"  {chart}", "$text-primary"))
+    return lines(*drawn)
 
 
 def working(answer: Answer) -> Content:

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from msgspec.structs import replace
 from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Input, Label, Select
+from textual.widgets import Input, Label, OptionList, Select
 
 from pincite.domain.answers import Answer, Request
 from pincite.domain.library import Document
@@ -23,7 +24,7 @@ from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.forms import MarkWrong
 from pincite.tui.literal import MUTED, file_name, lines, one_line, tell
 from pincite.tui.session import Session, explain, reported
-from pincite.tui.turn import Cited, Sources, Turn
+from pincite.tui.turn import Cited, Turn
 from pincite.tui.welcome import Welcome
 
 Lane = Literal["auto", "fast", "deep"]
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 _ALL = (Content("All documents"), "")
 _FORMATS = {".docx": "Memo for Word", ".md": "Memo in Markdown", ".xlsx": "Figures and sources for Excel"}
-_TURNS_KEPT = 20
+_TURNS_KEPT, _THREAD_SENT = 20, 6
 
 
 class Conversation(Vertical):
@@ -132,32 +133,30 @@ class Conversation(Vertical):
         if not question and self.welcome.invites:
             await self.app.run_action("add_folder")
         scope = (self._scope.selection,) if self._scope.selection else ()
-        if question and self._begin(Turn(question, scope), self._lane.selection or "auto", may_follow=True):
+        thread = (turn.answer for turn in self._turns.query(Turn) if turn.answer and turn.request.scope == scope)
+        request = Request(question, self._lane.selection or "auto", scope, earlier=tuple(thread)[-_THREAD_SENT:])
+        if question and self._begin(request):
             self.box.clear()
 
-    def _begin(self, turn: Turn, lane: Lane, *, may_follow: bool = False) -> bool:
+    def _begin(self, request: Request) -> bool:
         if self._running_turn:
             tell(self, "One question at a time. Press Escape to stop this one.")
             return False
-        earlier = self._turns.query(Turn)
-        self._running_turn, self._stop = turn, threading.Event()
-        self._ask(turn, lane, earlier.last().question if earlier and may_follow else None, self._stop)
+        self._running_turn, self._stop = Turn(request), threading.Event()
+        self._ask(self._running_turn, self._stop)
         return True
 
     @work(group="ask")
-    async def _ask(self, turn: Turn, lane: Lane, previous: str | None, stop: threading.Event) -> None:
+    async def _ask(self, turn: Turn, stop: threading.Event) -> None:
         closing = self._session.closing
 
         await self._add(turn)
         try:
             # The service's settings may have changed since the workspace opened.
             self.show_site(await self._session.call(lambda pincite: pincite.site, needs_index=False))
-            if previous:
-                turn.understand(await self._session.call(lambda p: p.whole_question(turn.question, previous)))
-            request = Request(turn.question, lane, turn.scope)
             answer = await self._session.call(
                 lambda pincite: pincite.ask(
-                    request, on_event=turn.report, should_stop=lambda: stop.is_set() or closing.is_set()
+                    turn.request, on_event=turn.report, should_stop=lambda: stop.is_set() or closing.is_set()
                 )
             )
         except Exception as error:
@@ -196,7 +195,7 @@ class Conversation(Vertical):
             self._running_turn.stopping()
 
     def action_to_sources(self) -> None:
-        if self.turn and (sources := self.turn.query(Sources)):
+        if self.turn and (sources := self.turn.query(OptionList)):
             sources.first().focus()
 
     def action_scroll_turns(self, pages: int) -> None:
@@ -210,7 +209,11 @@ class Conversation(Vertical):
         getattr(self, f"action_{wanted.action}")(wanted.turn)
 
     def action_go_deeper(self, turn: Turn | None = None) -> None:
-        if (turn := turn or self.turn) and self._begin(Turn(turn.question, turn.scope), "deep"):
+        if (turn := turn or self.turn) and self._begin(replace(turn.request, lane="deep")):
+            self.box.focus()
+
+    def on_turn_picked(self, picked: Turn.Picked) -> None:
+        if self._begin(replace(picked.turn.request, choice=picked.choice)):
             self.box.focus()
 
     @work(exclusive=True, group="dialog")
@@ -251,7 +254,7 @@ class Conversation(Vertical):
         trace = answers[chosen].trace
         # Reading the run puts it to the policy once more, in case that changed while the list was open.
         scope = await self._session.call(lambda pincite: scope_of(pincite, trace))
-        turn = Turn(answers[chosen].question, scope)
+        turn = Turn(Request(answers[chosen].question, scope=scope))
         await self._add(turn)
         await self._finish(turn, answers[chosen])
 

@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, HorizontalScroll, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Collapsible, OptionList, Static
 
-from pincite.domain.answers import Answer, Citation, Event, EvidenceFound, Moved, Routed
+from pincite.domain.answers import Answer, Choice, Citation, Event, EvidenceFound, Moved, Request, Routed
 from pincite.service.display import outcomes
 from pincite.tui import answer_text
 from pincite.tui.controls import Hanging, Link, hung
@@ -63,6 +63,19 @@ class Sources(OptionList):
         self.screen.focus_next() if self.highlighted == self.option_count - 1 else super().action_cursor_down()
 
 
+class Readings(OptionList):
+    """The readings of an ambiguous question, for the user to pick one."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Ask this")]
+
+    def __init__(self, turn: "Turn", choices: Sequence[Choice]) -> None:
+        super().__init__(*(one_line(f"→ {choice.label}") for choice in choices), markup=False, compact=True)
+        self._turn, self._choices = turn, choices
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.post_message(Turn.Picked(self._turn, self._choices[event.option_index]))
+
+
 class Statement(Static):
     def __init__(self, answer: Answer) -> None:
         super().__init__(answer_text.statement(answer))
@@ -80,6 +93,11 @@ class Turn(Vertical):
             super().__init__()
             self.turn, self.action = turn, action
 
+    class Picked(Message):
+        def __init__(self, turn: "Turn", choice: Choice) -> None:
+            super().__init__()
+            self.turn, self.choice = turn, choice
+
     class Resized(Message):
         def __init__(self, turn: "Turn") -> None:
             super().__init__()
@@ -90,16 +108,16 @@ class Turn(Vertical):
             super().__init__()
             self.event = event
 
-    def __init__(self, question: str, scope: tuple[str, ...] = ()) -> None:
+    def __init__(self, request: Request) -> None:
         super().__init__()
-        self.question, self.scope = question, scope
+        self.request = request
         self.answer: Answer | None = None
         self._moves: list[Moved] = []
         self._doing = "Searching"
         self._why = ""
         self._deep = False
         self._started = time.monotonic()
-        self._asked = Static(self._title(question), classes="question")
+        self._asked = Static(self._title(), classes="question")
         self._status, self._progress = Static(classes="status"), Hanging()
         self._body = Vertical(self._status, self._progress, classes="body")
 
@@ -114,15 +132,14 @@ class Turn(Vertical):
     def on_resize(self) -> None:
         self.post_message(self.Resized(self))
 
-    def _title(self, typed: str) -> Content:
-        within = one_line(f"in {', '.join(self.scope)}", MUTED).pad_left(2) if self.scope else ""
-        return one_line(typed, "bold") + within
-
-    def understand(self, question: str) -> None:
-        if question != self.question:
-            understood = Content.styled("Understood as: ", MUTED) + one_line(question, "italic")
-            self._asked.update(lines(self._title(self.question), understood))
-            self.question = question
+    def _title(self) -> Content:
+        request = self.request
+        asides = [
+            f"in {', '.join(request.scope)}" * bool(request.scope),
+            request.choice.label if request.choice else "",
+        ]
+        aside = "  ".join(filter(None, asides))
+        return one_line(request.question, "bold") + (one_line(aside, MUTED).pad_left(2) if aside else "")
 
     def stopping(self) -> None:
         self._doing = "Stopping"
@@ -175,6 +192,7 @@ class Turn(Vertical):
     async def finish(self, answer: Answer) -> None:
         self._clock.stop()
         self.add_class(f"-{answer.outcome}")
+        self._asked.update(lines(self._title(), answer_text.understood(answer)))
         async with self._body.batch():
             await self._body.remove_children()
             await self._body.mount_all(self._parts(answer))
@@ -182,7 +200,13 @@ class Turn(Vertical):
 
     def _parts(self, answer: Answer) -> Iterable[Widget]:
         yield Static(answer_text.headline(answer))
+        if answer.choices:
+            yield Static(Content.styled("Which do you mean? Press ↑ to pick one.", "bold"))
+            yield Readings(self, answer.choices)
+            return
         yield Statement(answer)
+        if answer.table:
+            yield HorizontalScroll(Static(answer_text.table(answer.table)), classes="spaced table", can_focus=False)
         if answer.calculation:
             yield Static(answer_text.working(answer), classes="spaced")
         marks, claim = list(range(1, len(answer.citations) + 1)), outcomes.statement(answer)

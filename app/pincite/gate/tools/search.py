@@ -90,7 +90,7 @@ class Search:
         embedded = {document: self._shown_as_stored(document, pages) for document, pages in embedded.items()}
         by_id = {document.id: document for document in embedded}
         fingerprint = vector_fingerprint(embedder.fingerprint, settings.chunking.passage_characters)
-        vector = embedder.embed([self._question.topic or self._question.core])[0]
+        vector = embedder.embed([self._question.topic or self._question.text])[0]
         found = self._vault.library.index.search_vectors(fingerprint, vector, index_filter(embedded), limit)
         return {(by_id[i], page, at): value for (i, page, at), value in found.items() if value >= _LEAST_SIMILARITY}
 

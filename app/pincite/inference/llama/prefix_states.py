@@ -14,9 +14,17 @@ _CHECKSUM_BYTES = 4
 class PrefixStates:
     """A disk that is full or read-only costs time and nothing else. The least recently used states go first."""
 
-    def __init__(self, folder: Path, identity: str, *, memory_bytes: int = 1 << 29, disk_bytes: int = 1 << 31) -> None:
-        """`identity` names everything besides the tokens that a state depends on."""
-        self._folder = folder
+    def __init__(
+        self,
+        folder: Path,
+        identity: str,
+        *,
+        shared: Path | None = None,
+        memory_bytes: int = 1 << 29,
+        disk_bytes: int = 1 << 31,
+    ) -> None:
+        """`identity` names everything besides the tokens that a state depends on. `shared` is only read."""
+        self._folder, self._shared = folder, shared or folder
         self._identity = identity
         self._memory_bytes = memory_bytes
         self._disk_bytes = disk_bytes
@@ -24,7 +32,7 @@ class PrefixStates:
 
     def get(self, tokens: Sequence[int]) -> bytes | None:
         path = self._path(tokens)
-        state = self._recent.get(path) or _read(path)
+        state = self._recent.get(path) or _read(path) or _read(self._shared / path.name)
         if state:
             self._remember(path, state)
         return state

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pincite.inference.chat import Prompt, Reply
+from pincite.inference.installed import SHARED_PREFIXES
 from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.prefix_states import PrefixStates
 from pincite.inference.llama.prompting import PromptEncoder, PromptTokens
@@ -64,6 +65,13 @@ class Session:
         seconds = time.perf_counter() - started
         return Reply(options[int(logits.argmax())], cost, 0, seconds, tokens.truncated, scores, prefix_cost)
 
+    def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: ShouldStop) -> None:
+        prefix, engine = self._encoder.encode(prompt, 0).prefix, self._loaded(should_stop)
+        if _shared_length(engine.tokens, prefix) < len(prefix):
+            if self._states.get(prefix) is None:
+                on_reading()
+            self._enter_prefix(engine, prefix, should_stop)
+
     def _loaded(self, should_stop: ShouldStop) -> Engine:
         self._worker.drain()
         if self._engine is None:
@@ -72,7 +80,8 @@ class Session:
 
     @cached_property
     def _states(self) -> PrefixStates:
-        return PrefixStates(self._cache, f"{self._sha256} {self._loaded(None).state_format}")
+        identity = f"{self._sha256} {self._loaded(None).state_format}"
+        return PrefixStates(self._cache, identity, shared=self._path.parent.parent / SHARED_PREFIXES)
 
     def _read_prompt(self, engine: Engine, tokens: PromptTokens, should_stop: ShouldStop) -> tuple[int, int]:
         """Return how many tokens were evaluated: of the prefix, and in all."""
@@ -90,8 +99,9 @@ class Session:
         state = self._states.get(prefix)
         if state and engine.restore(prefix, state):
             return 0
-        engine.keep(0)
-        engine.read(prefix, should_stop)
+        # One prompt may extend another.
+        engine.keep(_shared_length(engine.tokens, prefix[:-1]))
+        engine.read(prefix[len(engine.tokens) :], should_stop)
         # Saved before the user's text is read, so that no state holds anything from a document.
         self._states.put(prefix, engine.save())
         return len(prefix)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.domain.answers import Answer, Event, Moved, Request, Routed, Usage
+from pincite.domain.errors import ModelMissingError
 from pincite.gate.oversight.history import History
 from pincite.gate.task import RightsWithdrawnError, Task
-from pincite.service import audit, reading
+from pincite.service import audit
 from pincite.service.session import Session, ignore
 
 if TYPE_CHECKING:
@@ -75,9 +76,21 @@ def try_case(
 
 def whole_question(session: Session, text: str, previous: str) -> str:
     """A follow-up such as "and in 2024?", completed from the question before it."""
-    from pincite.service.asking.follow_ups import whole_question
+    from pincite.answering.budget import Run
+    from pincite.answering.model.calls import Model
+    from pincite.answering.plan.model import Author
+    from pincite.answering.plan.thread import completed
 
-    return whole_question(text, previous, reading.documents(session), session.workspace.glossary)
+    if not previous:
+        return text
+    with session.task("follow-up", question=text) as task:
+        resources = session.resources()
+        run = Run(task, Request(text), resources, ignore, bool, resources.settings.deep)
+        whole = completed(text, previous, run.tools.documents(), run.glossary)
+        try:
+            return whole or Author(Model(run)).whole_question(text, previous)
+        except ModelMissingError:
+            return text
 
 
 def mark_wrong(session: Session, run: str, right_answer: str | None) -> str:

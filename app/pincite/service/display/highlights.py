@@ -49,9 +49,20 @@ def of_phrase(page: Page, phrase: str) -> Highlights:
 
 
 def _cell(page: Page, citation: Citation) -> tuple[int, int, int] | None:
-    """Labels repeat within a page, so the box decides first, then the quoted row."""
+    """An answer stored without an address is looked up by its box, then by its quoted row."""
     if not citation.cell:
         return None
+    if citation.address:
+        block, line, place = citation.address
+        cited = page.blocks[block].table if block < len(page.blocks) else None
+        labels = (
+            [(r.label, c) for r in cited.rows[line : line + 1] for c in cited.columns[place : place + 1]]
+            if cited
+            else []
+        )
+        # The document may have changed since the answer was given.
+        if labels in ([(citation.cell.row, citation.cell.column)], [("", citation.cell.column)]):
+            return citation.address
     fits: dict[tuple[int, int, int], tuple[bool, bool, bool]] = {}
     for b, table in ((b, block.table) for b, block in enumerate(page.blocks) if block.table):
         for r, row in enumerate(table.rows):

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from pincite.domain.answers import Answer
+from pincite.domain.answers import Answer, AnswerTable
+from pincite.domain.tables import table_cells
 from pincite.domain.text import scrub, squeeze
 from pincite.service.display import outcomes
 
@@ -23,12 +24,16 @@ _MARKDOWN_PREFIXES: dict[Kind, str] = {"title": "# ", "heading": "## ", "text": 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_<>&~$|]|\[(?!\d+\])|(?<=\])[(:]|^[#+=-]|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
 
 
-def _parts(answer: Answer) -> Iterator[tuple[Kind, str]]:
+def _parts(answer: Answer) -> Iterator[tuple[Kind, str] | AnswerTable]:
     yield "title", "Memo"
     yield "heading", "Question"
     yield "text", answer.question
+    if answer.understood_as:
+        yield "text", f"Understood as: {answer.understood_as}"
     yield "heading", "Answer" if answer.outcome == "answered" else outcomes.HEADLINES[answer.outcome]
     yield "text", outcomes.statement(answer)
+    if answer.table:
+        yield answer.table
     if calculation := answer.calculation:
         yield "heading", "Calculation"
         yield "text", calculation.formula
@@ -57,10 +62,20 @@ def storable(text: str) -> str:
 def markdown_memo(answer: Answer) -> bytes:
     """Document text is escaped, so that a quotation cannot become a link, an image or HTML."""
     paragraphs = [
-        _MARKDOWN_PREFIXES[kind] + _MARKDOWN_SIGNS.sub(r"\\\g<0>", squeeze(storable(text)))
-        for kind, text in _parts(answer)
+        _markdown_table(part) if isinstance(part, AnswerTable) else _MARKDOWN_PREFIXES[part[0]] + _escaped(part[1])
+        for part in _parts(answer)
     ]
     return ("\n\n".join(paragraphs) + "\n").encode()
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", squeeze(storable(text)))
+
+
+def _markdown_table(table: AnswerTable) -> str:
+    header, *rows = ([_escaped(cell) for cell in row] for row in table_cells(table))
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
 def word_memo(answer: Answer) -> bytes:
@@ -69,8 +84,14 @@ def word_memo(answer: Answer) -> bytes:
     document = docx.Document()
     document.core_properties.author = "Pincite"
     document.core_properties.comments = f"Trace {answer.trace}"
-    for kind, text in _parts(answer):
-        document.add_paragraph(storable(text), _WORD_STYLES[kind])
+    for part in _parts(answer):
+        if isinstance(part, AnswerTable):
+            grid = document.add_table(0, len(part.columns), "Light List")
+            for row in table_cells(part):
+                for cell, text in zip(grid.add_row().cells, row, strict=True):
+                    cell.text = storable(text)
+        else:
+            document.add_paragraph(storable(part[1]), _WORD_STYLES[part[0]])
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()

@@ -30,6 +30,8 @@ Rows = list[list[Value]]
 
 def answer_workbook(answer: Answer) -> bytes:
     rows: Rows = [[_Bold("Question"), answer.question]]
+    if answer.understood_as:
+        rows += [[_Bold("Understood as"), answer.understood_as]]
     rows += [[_Bold(outcomes.HEADLINES[answer.outcome]), outcomes.statement(answer)]]
     if answer.value is not None:
         rows += [[_Bold("Figure"), answer.value, answer.unit]]
@@ -46,7 +48,11 @@ def answer_workbook(answer: Answer) -> bytes:
         [f"[{mark}]", c.document, c.page, c.cell.row if c.cell else None, c.cell.column if c.cell else None, c.quote]
         for mark, c in enumerate(answer.citations, 1)
     ]
-    return _workbook([("Answer", rows), ("Sources", sources)])
+    table: Rows = []
+    if answer.table:
+        table.append(_header(*answer.table.columns))
+        table += [[*row] for row in answer.table.rows]
+    return _workbook([*[("Table", table)] * bool(table), ("Answer", rows), ("Sources", sources)])
 
 
 def tables_workbook(document: str, page: int, tables: Sequence[Table]) -> bytes:

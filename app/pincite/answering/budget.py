@@ -1,0 +1,101 @@
+"""One question's budget, tools and record."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from pincite.domain.answers import Event, Moved, Request, State, Usage
+from pincite.domain.errors import CancelledError
+from pincite.domain.settings import Lane, Settings
+from pincite.gate.task import Task
+from pincite.gate.tools import Tools
+from pincite.inference.chat import ChatModel
+from pincite.inference.embedder import Embedder
+from pincite.inference.profiles import profile_for
+from pincite.retrieval.glossary import Glossary
+
+
+class OutOfBudgetError(Exception):
+    """The limit that was reached, as a sentence."""
+
+
+@dataclass
+class Resources:
+    settings: Settings
+    glossary: Glossary
+    chat: Callable[[], ChatModel]
+    embedder: Callable[[], Embedder | None]
+    seconds_queued: Callable[[], float] = float
+    """The time spent so far waiting for the model, which no limit counts."""
+
+
+@dataclass
+class Run:
+    task: Task
+    request: Request
+    resources: Resources
+    on_event: Callable[[Event], None]
+    should_stop: Callable[[], bool]
+    limits: Lane
+    steps: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    prefix_tokens: int = 0
+    covered: list[str] = field(default_factory=list)
+    open: list[str] = field(default_factory=list)
+    started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.tools = Tools(self.task)
+        self.glossary = self.resources.glossary
+        self.profile = profile_for(self.resources.settings.models)
+        self._queued_before = self.resources.seconds_queued()
+        self._uncharged = 0.0
+
+    @contextmanager
+    def uncharged(self) -> Iterator[None]:
+        """Time that no limit counts, because a later question will not need it again."""
+        left = self.seconds_left
+        try:
+            yield
+        finally:
+            self._uncharged += left - self.seconds_left
+
+    @property
+    def max_steps(self) -> int:
+        return self.request.max_steps or self.limits.max_steps
+
+    @property
+    def seconds_left(self) -> float:
+        queued = self.resources.seconds_queued() - self._queued_before + self._uncharged
+        return (self.request.max_seconds or self.limits.max_seconds) - (time.monotonic() - self.started - queued)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(round(time.monotonic() - self.started, 2), self.steps, self.prompt_tokens, self.output_tokens)
+
+    def check(self, tokens: int = 0) -> None:
+        """Stop here if asked to, or if what is left would not cover `tokens` more."""
+        if self.should_stop():
+            raise CancelledError("Stopped.")
+        if self.seconds_left <= 0:
+            raise OutOfBudgetError(
+                f"The limit of {self.request.max_seconds or self.limits.max_seconds:g} seconds was reached."
+            )
+        if self.prompt_tokens - self.prefix_tokens + self.output_tokens + tokens > self.limits.max_tokens:
+            raise OutOfBudgetError(f"The limit of {self.limits.max_tokens} tokens would be passed.")
+
+    def move(self, state: State, tool: str, reason: str, *, counts: bool = True) -> None:
+        """Announce and record a move. Only a look at the library counts as a step."""
+        self.check()
+        if counts and self.steps >= self.max_steps:
+            raise OutOfBudgetError(f"The limit of {self.max_steps} step{'s' * (self.max_steps > 1)} was reached.")
+        self.steps += counts
+        text = {"reason": reason, "covered": self.covered, "open": self.open}
+        self.task.record("move", {"state": state, "tool": tool, "step": self.steps}, text=text)
+        self.on_event(Moved(state, tool, reason, tuple(self.covered), tuple(self.open), self.usage, self.max_steps))
+
+    def cover(self, need: str) -> None:
+        self.open = [other for other in self.open if other != need]
+        self.covered = list(dict.fromkeys([*self.covered, need]))

@@ -1,0 +1,1 @@
+"""What the gate has released for a question, and the figures in it."""

@@ -1,0 +1,39 @@
+"""Give a table's columns their periods where the reader left those in a row, in the title or under a paragraph."""
+
+import re
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from pincite.domain.documents import Row, Table
+from pincite.domain.periods import YEAR, years_in
+
+_PARAGRAPH = 160
+
+
+@lru_cache(maxsize=512)
+def with_whole_header(table: Table) -> Table:
+    """Rows and columns keep their places."""
+    columns = table.columns
+    if columns and min(map(len, columns)) > _PARAGRAPH:
+        own = (re.search(r"(?i)(?:after )?\S+$", column) for column in columns)
+        return replace(
+            table,
+            title=max(columns, key=len).rpartition(" ")[0],
+            columns=tuple(found[0] if found else "" for found in own),
+        )
+    if sum(bool(years_in(column)) for column in columns) > len(columns) // 2:
+        return table
+    if table.rows and _is_a_header(first := table.rows[0]):
+        merged = tuple(f"{above} {cell.text}".strip() for above, cell in zip(columns, first.cells, strict=False))
+        return replace(table, columns=merged, rows=(Row(""), *table.rows[1:]), units=table.units or first.label)
+    trailing = re.search(rf"(?: {YEAR}){{2,}}$", table.title)
+    if trailing and not any(columns) and len(years := trailing[0].split()) <= len(columns):
+        return replace(table, columns=(*columns[len(years) :], *years), title=table.title[: trailing.start()])
+    return table
+
+
+def _is_a_header(row: Row) -> bool:
+    dated = [cell for cell in row.cells if re.match(rf"{YEAR}\b", cell.text)]
+    is_an_amount = any(cell.number is not None and cell not in dated for cell in row.cells)
+    return len(dated) > 1 and not is_an_amount and not years_in(row.label)

@@ -1,0 +1,47 @@
+"""The words of a row's or a column's label, without its period and its scale."""
+
+import re
+from functools import lru_cache
+
+from pincite.domain.periods import MONTH, YEAR
+from pincite.readers.tables.context import units_note
+from pincite.retrieval.terms import stems, terms
+
+_PERIOD_WORDS = re.compile(
+    rf"\b(?:{MONTH}(?: \d\d?\b)?|\d\d? (?={MONTH})|(?:FY|F) ?\d+|{YEAR}|Q[1-4]|(?:\w+|\d+)[ -](?:months|weeks)"
+    r"|(?:first|second|third|fourth)(?: quarter|$)|ended|ending|fiscal|years?|unaudited|restated|revised|notes? \d+)\b",
+    re.I,
+)
+ASIDE = re.compile(r"\([^()]*\)|\[…\]")
+# Words that labels of every kind carry, and that say little about which row one is.
+EMPTY = frozenset(stems("amount value balance number period year annual".split()))
+# These tell rows apart where a table has them, and are no loss where it does not.
+SOFT = frozenset(stems("total consolidated company segment".split()))
+LIGHT = EMPTY | SOFT | frozenset(stems(["net", "expense", "cost", "all"]))
+
+
+@lru_cache(maxsize=16384)
+def plain_label(label: str) -> str:
+    """The form that the glossary's patterns are written against."""
+    while ASIDE.search(label):
+        label = ASIDE.sub(" ", label)
+    label = re.sub(r"['’]", "", label.lower().replace("&", " and "))
+    return " ".join(re.sub(r"[\W_]+", " ", label).split())
+
+
+@lru_cache(maxsize=16384)
+def label_terms(label: str) -> frozenset[str]:
+    note = units_note(label)
+    return frozenset(term_sequence(_PERIOD_WORDS.sub(" ", label.replace(note, " ") if note else label)))
+
+
+def undated(label: str) -> str:
+    """For showing a header without its period and scale, if anything else is left."""
+    rest = _PERIOD_WORDS.sub(" ", label.replace(units_note(label) or "\0", " "))
+    parts = [part.strip("(),") for part in rest.split()]
+    kept = [index for index, part in enumerate(parts) if terms(part)]
+    return " ".join(parts[kept[0] : kept[-1] + 1]) if kept else ""
+
+
+def term_sequence(text: str) -> tuple[str, ...]:
+    return terms(re.sub(r"(?i)\bnon[- ]+", "non", re.sub(r"(?i)%|percentage", " percent ", text)))

@@ -1,0 +1,1 @@
+"""Find the cells that a plan needs, and compute with them."""

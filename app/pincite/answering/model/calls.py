@@ -1,0 +1,72 @@
+"""Calls to the model. Each is short, constrained, counted and traced."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from pincite.answering.budget import Run
+from pincite.answering.model.prefixes import prompt
+from pincite.domain.errors import CancelledError
+from pincite.inference.chat import ChatModel, Preparable, Prompt, Reply
+
+ONE_LINE = r"root ::= [^\n<]+"
+_CHARACTERS_PER_TOKEN = 4
+
+
+class Model:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    @property
+    def evidence_characters(self) -> int:
+        run = self._run
+        return int(run.resources.chat().evidence_tokens * run.limits.evidence_share * _CHARACTERS_PER_TOKEN)
+
+    def write(self, name: str, user: str, max_tokens: int, grammar: str = ONE_LINE, start: str = "") -> str:
+        def generate(chat: ChatModel, asked: Prompt) -> Reply:
+            return chat.generate(asked, max_tokens=max_tokens, grammar=grammar, should_stop=self._must_stop)
+
+        return (start + self._call(prompt(name, user, start), generate).text).strip()
+
+    def choose(self, name: str, user: str, options: Sequence[str], start: str = "") -> dict[str, float]:
+        """The probability of each option, the likeliest first."""
+        reply = self._call(
+            prompt(name, user, start), lambda chat, asked: chat.choose(asked, options, should_stop=self._must_stop)
+        )
+        scored = sorted(zip(options, reply.scores, strict=True), key=lambda pair: -pair[1])
+        return {option: math.exp(score) for option, score in scored}
+
+    def margin(self, name: str, user: str) -> float:
+        """The log-odds of Yes against No."""
+        chances = self.choose(name, user, ["Yes", "No"])
+        return math.log(max(chances["Yes"], 1e-9) / max(chances["No"], 1e-9))
+
+    def _announce_first_use(self) -> None:
+        self._run.move("plan", "model", "The model is reading its instructions, which it does once.", counts=False)
+
+    def _must_stop(self) -> bool:
+        return self._run.should_stop() or self._run.seconds_left <= 0
+
+    def _call(self, asked: Prompt, ask: Callable[[ChatModel, Prompt], Reply]) -> Reply:
+        run = self._run
+        run.check(len(asked.user) // _CHARACTERS_PER_TOKEN)
+        chat = run.resources.chat()
+        facts = {"prompt": asked.name, "model": chat.name}
+        try:
+            if isinstance(chat, Preparable):
+                with run.uncharged():
+                    chat.prepare(asked, self._announce_first_use, run.should_stop)
+            reply = ask(chat, asked)
+        except CancelledError:
+            run.task.record("model", facts | {"interrupted": True}, text={"user": asked.user})
+            run.check()  # Tells running out of time from being cancelled.
+            raise
+        run.prompt_tokens += reply.prompt_tokens
+        run.prefix_tokens += reply.prefix_tokens
+        run.output_tokens += reply.output_tokens
+        costs = {"seconds": round(reply.seconds, 2), "prompt_tokens": reply.prompt_tokens}
+        run.task.record(
+            "model",
+            {**facts, "model": chat.name, "model_sha256": chat.sha256, **costs, "output_tokens": reply.output_tokens},
+            text={"user": asked.user, "reply": reply.text, "scores": list(reply.scores)},
+        )
+        return reply

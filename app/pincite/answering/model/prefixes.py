@@ -1,0 +1,38 @@
+"""The prompts, one file each in `prompts/`. Their examples are invented.
+
+`system` and `examples` are the fixed prefix; `extends` puts another prompt's first. `request` follows the user's text.
+"""
+
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+
+from pincite.inference.chat import Prompt
+
+_FOLDER = files(__package__).joinpath("prompts")
+
+
+class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    extends: str = ""
+    system: str = ""
+    examples: tuple[tuple[str, str], ...] = ()
+    request: str = ""
+
+
+@cache
+def _read(name: str) -> _File:
+    own = msgspec.toml.decode(_FOLDER.joinpath(f"{name}.toml").read_bytes(), type=_File)
+    base = _read(own.extends) if own.extends else _File()
+    return _File("", own.system or base.system, base.examples + own.examples, own.request)
+
+
+def prompt(name: str, user: str = "", reply_start: str = "") -> Prompt:
+    file = _read(name)
+    return Prompt(file.system, file.examples, "\n".join(filter(None, [user, file.request])), reply_start, name)
+
+
+def all_prompts() -> list[Prompt]:
+    """One for each different prefix."""
+    prompts = (prompt(name.removesuffix(".toml")) for name in sorted(file.name for file in _FOLDER.iterdir()))
+    return list({(one.system, one.examples): one for one in prompts}.values())

@@ -1,0 +1,107 @@
+"""The model reads the question: its kind first, from logits, then a formula under a grammar."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from pincite.answering.model.calls import Model
+from pincite.answering.model.prefixes import prompt
+from pincite.answering.plan.formula import Expression, needs_of
+from pincite.answering.plan.grammar import FUNCTIONS, plan_grammar
+from pincite.answering.plan.question import Linked
+from pincite.answering.plan.types import KINDS, PlanError
+from pincite.answering.plan.written import write_formula
+from pincite.domain.periods import Period
+from pincite.retrieval.terms import terms
+
+T = TypeVar("T")
+_LONGEST_PLAN = 120
+_YES_ABOUT_FIGURES = 0.15
+"""The model is sure of a question for a figure, and torn over a yes/no question about one."""
+
+
+class Author:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def kind(self, linked: Linked, previous: str = "") -> str:
+        chances = self._model.choose("kind", _after(previous, linked.shown), KINDS)
+        kind = next(iter(chances))
+        if kind == "figure" and chances["yes"] > _YES_ABOUT_FIGURES:
+            return "yes"
+        # The earlier question is easily counted as the first of two.
+        return self.kind(linked) if previous and kind == "two" else kind
+
+    def whole_question(self, text: str, previous: str) -> str:
+        return (
+            self._model.write("whole_question", _after(previous, text), 20 + (len(previous) + len(text)) // 3) or text
+        )
+
+    def split(self, text: str) -> list[str]:
+        grammar = 'root ::= line "\\n" line ("\\n" line)?\nline ::= [^\\n<]+'
+        return self._model.write("split", text, 20 + len(text) // 2, grammar).splitlines()
+
+    def narrows(self, linked: Linked, phrases: Sequence[str], words: Sequence[str]) -> bool:
+        """Whether words that a plan left out say which figure is meant."""
+        if not (telling := [word for word in words if not _frame().issuperset(terms(word))]):
+            return False
+        user = f"{linked.shown}\nLooked up: {', '.join(dict.fromkeys(phrases))}\nLeft out: {', '.join(telling)}"
+        return self._model.margin("narrows", user) > 0
+
+    def plan(
+        self,
+        form: str,
+        linked: Linked,
+        periods: dict[str, Period],
+        results: Sequence[Expression],
+        accept: Callable[[str], T],
+        names: Collection[str],
+    ) -> T:
+        """`accept` reads and validates what was written. A plan that fails is written once more, with the reason."""
+        spellings = {period: spelling for spelling, period in reversed(periods.items())}
+        history = [
+            f"#{number} = {write_formula(result, lambda p: spellings.get(p, str(p)), results[: number - 1])}"
+            for number, result in enumerate(results, 1)
+        ]
+        name = "follow_up" if results else form.split()[0]
+        user = "\n".join([*history, linked.shown])
+        said = " ".join([linked.shown, *(need.phrase for result in results for need in needs_of(result))])
+        wording = sorted({*re.findall(r"[^\s\[\]()|;#,?\"“”]+", said.lower()), *names, "total"})
+        bound = plan_grammar(form, linked, periods, len(results), wording)
+        # Free to name figures as it likes, the model takes names from the examples for those of a thread.
+        first = bound if results else plan_grammar(form, linked, periods)
+        written = self._model.write(name, user, _LONGEST_PLAN, first)
+        try:
+            return accept(written)
+        except PlanError as fault:
+            return accept(self._model.write(name, f"{user}\nNot {written}, which {fault}", _LONGEST_PLAN, bound))
+
+
+def period_choices(linked: Linked, inherited: Sequence[Period]) -> dict[str, Period]:
+    """The question's periods and the thread's, and the year before each."""
+    choices = {str(period.year if period.day else period): period for period in inherited if period} | linked.periods
+    for first, last in linked.ranges:
+        choices |= {
+            str(y): replace(choices[first], year=y) for y in range(int(first) + 1, int(last)) if str(y) not in choices
+        }
+    for spelling, period in list(choices.items()):
+        if period.year:
+            before = re.sub(rf"\b{period.year}\b", str(period.year - 1), spelling)
+            choices.setdefault(before, replace(period, year=period.year - 1))
+    return choices
+
+
+def _after(previous: str, text: str) -> str:
+    return f"Earlier: {previous}\n{text}" if previous else text
+
+
+@cache
+def _frame() -> frozenset[str]:
+    """Words that the prompts' own examples always leave out of a plan, which saves asking about them."""
+    examples = [pair for name in ("follow_up", "claim", "rank") for pair in prompt(name).examples]
+    kept = {term for _, plan in examples for phrase in re.findall(r"\[([^|\]]+)", plan) for term in terms(phrase)}
+    asked = {term for question, _ in examples for word in question.split() if word.islower() for term in terms(word)}
+    return frozenset(asked - kept | set(terms(" ".join(FUNCTIONS))))

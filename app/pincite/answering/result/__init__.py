@@ -1,0 +1,1 @@
+"""What was concluded, its checks, and its words."""

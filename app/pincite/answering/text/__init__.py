@@ -1,0 +1,1 @@
+"""Answer from running text: clauses, verdicts, references and summaries."""

@@ -1,0 +1,44 @@
+"""Yes or No from text. The model first says what the text provides, because it judges far better after that."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from pincite.answering.loop.investigation import Investigation
+from pincite.answering.result.finding import Finding
+from pincite.answering.result.stopping import answered
+from pincite.answering.text.clauses import Provision
+from pincite.answering.text.reading import Reading
+
+_OPENING, _CONCLUSION = "The text", " So the answer is"
+_FRAME = re.compile(r"^The text \w+ that |,? (?:so|thus|therefore|hence),? the answer .*(?=\.$)|, (?:Yes|No)(?=\.$)")
+_QUALIFIES = re.compile(
+    r"^(?:however|but|notwithstanding|except|unless|provided|this does not|the foregoing|nothing in this)\b", re.I
+)
+_OFF_TOPIC = -1.0
+
+
+def judge(investigation: Investigation, reading: Reading, everything: Sequence[Provision]) -> Finding | None:
+    """`everything` holds the sentences around those read, in order."""
+    # Asked for Yes or No, the model takes silence for No.
+    if reading.margin("on_topic") < _OFF_TOPIC:
+        return None
+    said = reading.write("judge", 50, _OPENING)
+    chances = investigation.model.choose("judge", reading.asked, [" Yes", " No"], start=said + _CONCLUSION)
+    margin = math.log(max(chances[" Yes"], 1e-9) / max(chances[" No"], 1e-9))
+    if abs(margin) < investigation.run.profile.verdict_margin:
+        return None
+    finding = answered()
+    finding.verdict = margin > 0
+    words = _FRAME.sub("", said)
+    finding.sentences = list(filter(None, [reading.checked(words[:1].upper() + words[1:])]))
+    decisive = reading.sources(words)[:2] or reading.provisions[:1]
+    quoted = [*decisive, *(beside for rule in decisive for beside in _qualifications(rule, everything))]
+    finding.quotations = list(dict.fromkeys(c for provision in quoted for c in reversed(provision.citations())))
+    return finding
+
+
+def _qualifications(rule: Provision, everything: Sequence[Provision]) -> list[Provision]:
+    """The exceptions and conditions that directly follow a rule."""
+    following = everything[everything.index(rule) + 1 :][:2] if rule in everything else []
+    return [p for p in following if _QUALIFIES.match(p.words) and p.sentence.document == rule.sentence.document]
