@@ -22,6 +22,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict app
+	$(BIN)/mypy --strict --platform win32 --cache-dir .mypy_cache/win32 app/pincite/system/windows.py
 	$(BIN)/lint-imports
 
 check: lint test

@@ -13,12 +13,12 @@ import gguf
 import numpy as np
 
 from pincite.inference.catalogue import read_catalogue
-from pincite.inference.cores import usable_cores
 from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.vocabulary import Vocabulary
 from pincite.inference.llama.worker import Worker
 from pincite.inference.preparation.convert import convert
 from pincite.inference.preparation.progress import ignore_progress
+from pincite.system import host
 
 SHORT_TEXT = "<|im_start|>user\nCapital expenditure was $(1,577) million; 资本支出 🦙 naïve\t<think>  ok<|im_end|>\n"
 LONG_TEXT = SHORT_TEXT + (Path(__file__).parents[1] / "LICENSE").read_text()
@@ -46,7 +46,7 @@ def differing_tensors(ours: gguf.GGUFReader, theirs: gguf.GGUFReader) -> list[st
 
 def tokens_and_logits(path: Path) -> tuple[list[int], np.ndarray]:
     vocabulary = Vocabulary(path)
-    engine = Engine(path, EngineOptions(512, usable_cores()), Worker())
+    engine = Engine(path, EngineOptions(512, host.physical_cores()), Worker())
     engine.read(vocabulary.tokenize_template(SHORT_TEXT))
     return vocabulary.tokenize_template(LONG_TEXT), engine.logits()
 

@@ -5,12 +5,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-from pincite.inference.cores import usable_cores
 from pincite.inference.installed import CHAT_WEIGHTS
 from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.vocabulary import Vocabulary
 from pincite.inference.llama.worker import Worker
 from pincite.inference.models import models_folder
+from pincite.system import host
 
 PREFIX_TOKENS, PROMPT_TOKENS, REPLY_TOKENS = 400, 256, 16
 TRIALS = ((False, 512), (True, 512), (False, 128), (True, 128))
@@ -29,7 +29,7 @@ def main() -> None:
     path = models_folder() / parser.parse_args().name / CHAT_WEIGHTS
     tokens = Vocabulary(path).tokenize_text(TEXT)
     for flash_attention, batch_tokens in TRIALS:
-        options = EngineOptions(4096, usable_cores(), batch_tokens=batch_tokens, flash_attention=flash_attention)
+        options = EngineOptions(4096, host.physical_cores(), batch_tokens=batch_tokens, flash_attention=flash_attention)
         started = time.perf_counter()
         engine = Engine(path, options, Worker())
         loading = time.perf_counter() - started

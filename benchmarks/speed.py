@@ -11,7 +11,7 @@ from pathlib import Path
 from timing.parts import PARTS, Bench
 
 from pincite.domain.settings import Models
-from pincite.inference.cores import usable_cores
+from pincite.system import host
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -41,7 +41,7 @@ def main() -> int:
         for row in PARTS[part](bench):
             print(f"| {' | '.join(row[:-1])} | {'yes' if row.is_met else '**no**'} |", flush=True)
             all_met &= row.is_met
-    print(f"\n{args.chat}, {usable_cores()} cores, {(time.perf_counter() - started) / 60:.1f} minutes in all.")
+    print(f"\n{args.chat}, {host.physical_cores()} cores, {(time.perf_counter() - started) / 60:.1f} minutes in all.")
     return 0 if all_met else 1
 
 

@@ -15,12 +15,12 @@ from llama_index.llms.llama_cpp import LlamaCPP
 
 from pincite.domain.errors import CancelledError
 from pincite.domain.settings import Models
-from pincite.inference.cores import usable_cores
 from pincite.inference.installed import CHAT_WEIGHTS
 from pincite.inference.llama.template import ChatTemplate
 from pincite.inference.llama.vocabulary import Vocabulary
 from pincite.inference.llama.worker import Worker
 from pincite.inference.models import load_embedder, models_folder
+from pincite.system import host
 from timing.questions import sample
 
 EMBEDDER = load_embedder(Models().embedder)
@@ -39,7 +39,7 @@ class SameEmbedding(BaseEmbedding):
 
 def same_model(chat: str) -> LlamaCPP:
     """With the same threads, and the same chat template, so that it spends no tokens on thinking."""
-    path, threads = models_folder() / chat / CHAT_WEIGHTS, usable_cores()
+    path, threads = models_folder() / chat / CHAT_WEIGHTS, host.physical_cores()
     vocabulary = Vocabulary(path)
     bos, eos = (vocabulary.piece(token).decode() for token in (vocabulary.bos, vocabulary.eos))
     before, after = ChatTemplate(vocabulary.chat_template, bos=bos, eos=eos).frame("You are a helpful assistant.", ())

@@ -9,9 +9,10 @@ from pincite.domain.answers import Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, StoreError
 from pincite.domain.reviews import Column
-from pincite.domain.system import Account, current_account
+from pincite.domain.system import Account
 from pincite.gate.library.restoring import is_backed_up
 from pincite.service.api import Pincite
+from pincite.system import host
 from pincite.trace import writer
 from tests.conftest import open_pincite
 
@@ -95,7 +96,7 @@ def test_the_library_stays_in_use_while_a_backup_is_written(pincite, demo_home, 
 
 
 def test_a_backup_needs_admin_and_every_page_and_is_traced(pincite):
-    me, pieces = current_account().name, []
+    me, pieces = host.current_account().name, []
     pincite.grant(["p", "bob", "**", "*", "allow"])
     bob = Pincite(pincite.workspace, account=Account("bob"))
     for call in (lambda: bob.backup(pieces.append), lambda: bob.restore(bytes), bob.rebuild_index, bob.examine):

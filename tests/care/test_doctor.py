@@ -4,11 +4,10 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 
-from pincite.domain.system import current_account
 from pincite.inference.installed import Manifest, record_files, write_manifest
-from pincite.service import care_checks
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
+from pincite.system import host
 from tests.scripted import ScriptedChat
 
 HANDBOOK = "library/people/handbook.md"
@@ -22,7 +21,7 @@ def doctor(cli, demo_home, tmp_path, monkeypatch):
     (folder / "model.gguf").write_bytes(b"weights")
     write_manifest(folder, Manifest("chat", "", "", record_files(folder), 4096))
     monkeypatch.setenv("PINCITE_MODELS", str(folder.parent))
-    monkeypatch.setattr(care_checks, "memory_bytes", lambda: 8 * 10**9)
+    monkeypatch.setattr(host, "memory_bytes", lambda: 8 * 10**9)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**11))
     demo_home.chmod(0o700)
 
@@ -75,7 +74,7 @@ def test_the_machine_is_checked(doctor, demo_home, tmp_path, monkeypatch):
     assert set(doctor("--quick")) == {"disk", "folder"}
     found = doctor()
     assert "checksum" in found["chat model"] and "mode 755" in found["folder"] and "failed" in found["disk"]
-    monkeypatch.setattr(care_checks, "missing_cpu_features", lambda: ["AVX2"])
+    monkeypatch.setattr(host, "missing_cpu_features", lambda: ["AVX2"])
     monkeypatch.setenv("PINCITE_HOME", str(demo_home / "policy.csv"))
     found = doctor()
     assert "lacks AVX2" in found["cpu"] and "not a folder" in found["folder"]
@@ -88,7 +87,7 @@ def test_damaged_documents_are_counted_and_named_only_if_they_may_be_known(docto
         database.execute(query, [HANDBOOK])
     found = doctor()
     assert f"1 document ({HANDBOOK})" in found["store"] and "6 documents" in found["originals"]
-    pincite.grant(["p", current_account().name, HANDBOOK, "*", "deny"])
+    pincite.grant(["p", host.current_account().name, HANDBOOK, "*", "deny"])
     assert doctor()["store"].endswith("in 1 document.")
 
 

@@ -2,8 +2,9 @@ import shutil
 
 import pytest
 
-from pincite.domain.system import Account, current_account
+from pincite.domain.system import Account
 from pincite.service.api import Pincite
+from pincite.system import host
 from tests.conftest import open_pincite
 from tests.gate.planted import SETTINGS, write_library
 from tests.scripted import ScriptedChat
@@ -19,7 +20,7 @@ class Office:
         self.user = Pincite(self.admin.workspace, account=Account("mallory"))
 
     def policy(self, *lines):
-        (self.home / "policy.csv").write_text("\n".join([f"g, user:{current_account().name}, admin", *lines, ""]))
+        (self.home / "policy.csv").write_text("\n".join([f"g, user:{host.current_account().name}, admin", *lines, ""]))
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ from pincite.domain.answers import EvidenceFound, Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, NotFoundError, UnreadableFileError, UsageError
 from pincite.domain.library import Denial
-from pincite.domain.system import account_named, current_account
 from pincite.gate.release.injection import gives_orders
 from pincite.gate.tools.candidates import Candidates
 from pincite.readers.pdf.page_images import Mask, page_image
 from pincite.service.api import Pincite
+from pincite.system import host
 from tests.gate.planted import NAMES, marker
 
 NAME = NAMES[0]
@@ -235,8 +235,8 @@ def test_the_trace_withholds_a_header_that_was_carried_over_from_a_closed_page(o
 
 
 def test_another_spelling_of_an_account_does_not_escape_its_groups(office):
-    me = current_account()
-    office.policy("p, *, **, *, allow", f"p, group:{account_named(me.name).groups[0]}, firm/board/**, *, deny")
+    me = host.current_account()
+    office.policy("p, *, **, *, allow", f"p, group:{host.account_named(me.name).groups[0]}, firm/board/**, *, deny")
     seen = {
         name: len(Pincite(office.admin.workspace, acting_as=name).documents())
         for name in (me.name.upper(), f"user:{me.name}", "a stranger")

@@ -9,8 +9,8 @@ import pytest
 
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, PolicyError, StoreError
-from pincite.domain.system import current_account
 from pincite.store.library import Library
+from pincite.system import host
 from tests.conftest import open_pincite
 from tests.gate.test_removal import SECRET, files_holding
 
@@ -99,14 +99,14 @@ def test_the_owner_recovers_a_lost_policy_with_its_denies(office, cli, left):
     assert policy.read_bytes() == before
     assert [document.name for document in office.user.documents()] == ["firm/menu.txt"]
     (record,) = office.admin.search_trace(TraceQuery(tool="policy recover", event="policy"))
-    assert record.user == current_account().name and "p, mallory, firm/deal.txt, *, deny" in record.facts["added"]
+    assert record.user == host.current_account().name and "p, mallory, firm/deal.txt, *, deny" in record.facts["added"]
     assert cli("policy", "recover", "--json")[1] == {"added": []}
 
 
 def test_the_owner_gets_back_into_a_policy_that_has_no_administrator(office):
     (office.home / "policy.csv").write_text("p, mallory, **, *, allow\n")
     assert "policy recover" in findings(office.admin)["policy"].remedy
-    assert office.admin.recover_policy().added == (f"g, user:{current_account().name}, admin",)
+    assert office.admin.recover_policy().added == (f"g, user:{host.current_account().name}, admin",)
     assert len(office.admin.documents()) == len(office.user.documents()) == 2
 
 

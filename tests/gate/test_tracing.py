@@ -12,11 +12,11 @@ from pincite.domain.answers import Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.reviews import Column
-from pincite.domain.system import current_account
 from pincite.evaluation.cases import read_cases
 from pincite.gate.tools import Tools
 from pincite.gate.tools.ledger import Ledgers
 from pincite.service.api import Pincite
+from pincite.system import host
 from pincite.trace.lines import parse_record
 from tests.gate.planted import NAMES
 
@@ -121,7 +121,7 @@ def test_every_call_is_one_run_with_a_decision_before_anything_is_released_or_ch
 def test_every_tool_records_its_decision_and_its_release(office):
     assert set(TOOLS) == public(Tools)
     for name, arguments in TOOLS.items():
-        with office.admin.workspace.gate.task(current_account(), "test") as task:
+        with office.admin.workspace.gate.task(host.current_account(), "test") as task:
             getattr(Tools(task), name)(*arguments)
         events = [record.event for record in chain(office) if record.run == task.id]
         released = [] if name in ("full_name", "may_quote") else ["release"]
@@ -145,11 +145,11 @@ def test_no_call_succeeds_without_a_policy_or_a_trace(office, tmp_path, damage, 
 
 
 def test_a_refusal_is_traced_with_both_names(office):
-    impostor = Pincite(office.admin.workspace, account=office.user._account, acting_as=current_account().name)
+    impostor = Pincite(office.admin.workspace, account=office.user._account, acting_as=host.current_account().name)
     with pytest.raises(DeniedError):
         impostor.read(NAME)
     *_, decision, end = chain(office)
-    assert (decision.user, decision.acting_as) == ("mallory", current_account().name)
+    assert (decision.user, decision.acting_as) == ("mallory", host.current_account().name)
     assert (decision.facts["decision"], end.facts["outcome"]) == ("deny", "denied")
 
 
@@ -171,7 +171,7 @@ def test_opening_a_document_records_the_pages_whose_headings_were_shown(office):
 def test_sums_over_a_spreadsheet_record_their_decisions_and_releases(office_with):
     office = office_with({"costs.csv": "Supplier,Amount\nAcme,10\nBolt,20\nCrane,30\n"})
     assert public(Ledgers) == {"describe", "tally"}
-    with office.admin.workspace.gate.task(current_account(), "test") as task:
+    with office.admin.workspace.gate.task(host.current_account(), "test") as task:
         (ledger,) = Ledgers(task).describe("costs.csv", "What is the total amount?")
         assert Ledgers(task).tally(ledger, [], 1).total == 60
     events = [record.event for record in chain(office) if record.run == task.id]

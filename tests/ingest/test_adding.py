@@ -99,7 +99,7 @@ def test_a_file_that_hangs_its_reader_is_given_up(docs, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory limit")
 def test_a_file_that_needs_too_much_memory_costs_only_itself(docs, monkeypatch):
     monkeypatch.setattr(limits, "MEMORY_BYTES", 100 * 1024**2)
-    monkeypatch.setattr("pincite.ingest.pool.available_cores", lambda: 1)
+    monkeypatch.setattr("pincite.system.host.available_cores", lambda: 1)
     answers = responses(write(docs / "big.txt", "word " * 12_000_000), write(docs / "small.txt", "Fine."))
     assert "more memory than the limit" in answers["big.txt"].failure.reason
     assert answers["small.txt"].reading.document.pages == 1

@@ -7,9 +7,10 @@ import pytest
 
 from pincite.domain.errors import PolicyError, UsageError
 from pincite.domain.rights import ACTIONS, READING_ACTIONS, DocumentRights
-from pincite.domain.system import Account, current_account
+from pincite.domain.system import Account
 from pincite.policy.policy import Policy
 from pincite.readers.containers import CONTAINERS
+from pincite.system import host
 
 EXAMPLES = Path(__file__).parents[2] / "policies"
 
@@ -72,7 +73,7 @@ def test_groups_count_as_roles(rights_under):
 def test_a_coincidence_of_names_grants_nothing_but_still_denies(rights_under):
     assert not rights_under("g, bob, admin", groups=("admin",)).allows("admin")
     assert not rights_under("g, bob, admin", user="admin", groups=("users",)).allows("admin")
-    owner = current_account().name
+    owner = host.current_account().name
     assert not rights_under(f"g, {owner}, admin", groups=(owner,)).allows("admin")
     assert not rights_under(f"p, alice, **, *, allow\np, {owner}, **, *, deny", groups=(owner,)).on("a/b").visible
 

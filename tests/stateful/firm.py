@@ -13,10 +13,10 @@ from hashlib import sha256
 from zipfile import ZipFile, ZipInfo
 
 from pincite import Account, Pincite, PinciteError, TraceQuery, Workspace
-from pincite.domain.system import current_account
+from pincite.system import host
 from tests.stateful.faults import Killed
 
-POLICY = f"g, user:{current_account().name}, admin\np, al, **, *, allow\np, al, **, audit, allow\n"
+POLICY = f"g, user:{host.current_account().name}, admin\np, al, **, *, allow\np, al, **, audit, allow\n"
 MARKER = re.compile(r"zq\d+x")
 FOLDERS = ("open", "Matter #12")
 

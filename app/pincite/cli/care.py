@@ -89,8 +89,8 @@ def _examine(args: argparse.Namespace) -> list[Diagnosis]:
     try:
         pincite = connect(args)
     except (PinciteError, OSError) as error:
-        from pincite.domain.system import data_home
         from pincite.service.care_checks import examine_unopened
+        from pincite.system.files import data_home
 
         return examine_unopened(data_home(), error, quick=args.quick)
     return pincite.examine(quick=args.quick)
@@ -128,10 +128,11 @@ def _passphrase(args: argparse.Namespace) -> str:
 def _keygen(args: argparse.Namespace) -> int:
     from pincite.cli.output import note, show, show_json
     from pincite.service.backup_files.keys import new_key
+    from pincite.system import host
 
     text, public_key = new_key()
-    with open(args.file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text)
+    with open(args.file, "xb", opener=host.open_private) as file:
+        file.write(text.encode())
     show_json({"file": str(args.file), "public_key": public_key}) if args.json else show(public_key)
     note(f"Give that to `backup --recipient`. Only {args.file} can open such a backup: keep it off this machine.")
     return 0

@@ -21,6 +21,7 @@ from pincite.cli import (
     terms,
 )
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
+from pincite.system import host
 
 INTERRUPTED = 130
 
@@ -40,6 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    host.prepare_streams()
     parser = build_parser()
     args = parser.parse_args(arguments)
     try:

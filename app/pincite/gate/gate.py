@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pincite.domain.errors import CancelledError, DeniedError, PinciteError, PolicyError, StoreError
 from pincite.domain.settings import Settings
-from pincite.domain.system import Account, current_account, file_lock
+from pincite.domain.system import Account
 from pincite.gate.access import Access
 from pincite.gate.library.restoring import is_restoring
 from pincite.gate.library.upkeep import Upkeep
@@ -18,6 +18,8 @@ from pincite.policy.redaction import Redactor
 from pincite.policy.review import account_for
 from pincite.retrieval.glossary import Glossary
 from pincite.store.library import Library
+from pincite.system import host
+from pincite.system.files import file_lock
 from pincite.trace.log import Trace
 
 _POLICY_CLOSED = "The policy has a fault, so nothing is allowed. `pincite doctor` shows it to the data folder's owner."
@@ -26,7 +28,7 @@ _POLICY_CLOSED = "The policy has a fault, so nothing is allowed. `pincite doctor
 def prepare_home(home: Path, owner: Account) -> None:
     """Only a home that was never used gets a policy: a deleted one must not hand `admin` to the next caller."""
     try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        host.make_private_folder(home)
         if not (home / "policy.csv").exists():
             with file_lock(home / "home.lock"):
                 if not any((home / name).exists() for name in ("policy.csv", "trace", "library.duckdb")):
@@ -42,7 +44,7 @@ def _policy_unquoted(caller: Account) -> Iterator[None]:
     try:
         yield
     except PolicyError:
-        if caller.name == current_account().name:
+        if caller.name == host.current_account().name:
             raise
         raise PolicyError(_POLICY_CLOSED) from None
 

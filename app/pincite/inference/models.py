@@ -12,11 +12,11 @@ from pincite.domain.server_address import parse_server_address
 from pincite.domain.settings import Models
 from pincite.inference.catalogue import Kind, read_catalogue
 from pincite.inference.chat import ChatModel
-from pincite.inference.cores import usable_cores
 from pincite.inference.embedder import Embedder, OnnxEmbedder
 from pincite.inference.installed import MANIFEST, Manifest, read_manifest
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.llama_chat import LlamaChat
+from pincite.system import host
 
 _KIND_NAMES = {"chat": "a chat model", "embedder": "an embedder"}
 
@@ -41,13 +41,15 @@ def models_folder() -> Path:
     source_root = Path(__file__).resolve().parents[2]
     if source_root.name == "app" and (source_root.parent / "pyproject.toml").is_file():
         return source_root.parent / "models"
-    return platformdirs.user_data_path("pincite") / "models"
+    return platformdirs.user_data_path("pincite", appauthor=False) / "models"
 
 
 def load_chat(name: str, *, threads: int = 0, gpu_layers: int | None = None, cache: Path) -> ChatModel:
     """Return at once; the weights load on first use. `cache` is the folder for the states of fixed prefixes."""
     folder, manifest = _find(name, "chat")
-    return LlamaChat(name, folder, manifest, threads=threads or usable_cores(), gpu_layers=gpu_layers, cache=cache)
+    return LlamaChat(
+        name, folder, manifest, threads=threads or host.physical_cores(), gpu_layers=gpu_layers, cache=cache
+    )
 
 
 def load_configured_chat(models: Models, *, cache: Path) -> ChatModel:
@@ -63,7 +65,7 @@ def load_configured_chat(models: Models, *, cache: Path) -> ChatModel:
 def load_embedder(name: str, *, threads: int = 0) -> Embedder:
     """Return at once; the weights load on first use."""
     folder, manifest = _find(name, "embedder")
-    return OnnxEmbedder(name, folder, manifest, threads=threads or usable_cores())
+    return OnnxEmbedder(name, folder, manifest, threads=threads or host.physical_cores())
 
 
 def list_models(*, verify: bool = False) -> list[ModelStatus]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -165,7 +166,8 @@ class Adding:
                 self._added[name] = held.document.pages
                 self._notices += [f"{name}: {notice}" for notice in held.document.notices]
             file = Path(os.fsdecode(request.path))
-            file.unlink(missing_ok=True) if request.depth else self._files.release(file)
+            with suppress(OSError):  # A reader may still have it open. It goes with the scratch folder then.
+                file.unlink() if request.depth else self._files.release(file)
 
 
 def _holders(name: str) -> Iterator[str]:

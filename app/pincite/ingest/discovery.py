@@ -13,6 +13,7 @@ from pincite.domain.library import Failure
 from pincite.domain.text import scrub
 from pincite.ingest.worker import printable
 from pincite.readers.containers import is_litter
+from pincite.system import host
 
 
 class Listing(Struct, frozen=True):
@@ -51,18 +52,19 @@ def shown(path: PurePath | str) -> str:
 
 
 def survey(given: Path) -> Listing:
-    path = given.expanduser().absolute()
+    path = host.long_path(given.expanduser().absolute())
     is_folder = os.path.isdir(path)
     path = Path(os.path.realpath(path if is_folder else path.parent), *([] if is_folder else [path.name]))
+    path = host.plain_path(path)
     listing = Listing(path, is_folder, [], [], [])
     try:
-        path.stat()
+        host.long_path(path).stat()
     except OSError as error:
         closed = isinstance(error, PermissionError)
         reason = f"it cannot be opened: {error.strerror}" if closed else "there is no such file or folder"
         return Listing(Path(os.path.normpath(path)), False, [], [Failure(shown(given), reason)], [])
-    for file in _walk(path, listing) if is_folder else [path]:
-        if os.path.isfile(file):
+    for file in _walk(host.long_path(path), listing) if is_folder else [path]:
+        if os.path.isfile(host.long_path(file)):
             listing.files.append(file)
         else:
             listing.failures.append(Failure(shown(file), "it is a broken link or not a regular file"))
@@ -104,19 +106,20 @@ def _name_of(collection: str, root: PurePath, path: PurePath) -> str:
 
 def _walk(folder: Path, listing: Listing) -> Iterator[Path]:
     def report(error: OSError) -> None:
-        listing.failures.append(Failure(shown(error.filename), f"the folder cannot be listed: {error.strerror}"))
-        listing.out_of_reach.append(Path(error.filename))
+        closed = host.plain_path(Path(error.filename))
+        listing.failures.append(Failure(shown(closed), f"the folder cannot be listed: {error.strerror}"))
+        listing.out_of_reach.append(closed)
 
     visited = {folder}
     for parent, folders, files in os.walk(folder, onerror=report, followlinks=True):
         # A link back into the tree would add its files twice, or never end.
-        kept = []
+        kept, real_parent = [], Path(parent).resolve()
         for name in sorted(name for name in folders if not is_litter(name)):
-            child = Path(parent, name)
-            target = child.resolve()
-            loops = os.path.islink(child) and (target.is_relative_to(folder) or folder.is_relative_to(target))
+            target = Path(parent, name).resolve()
+            is_link = target != real_parent / name  # `islink` would miss a junction.
+            loops = is_link and (target.is_relative_to(folder) or folder.is_relative_to(target))
             if not loops and target not in visited:
                 visited.add(target)
                 kept.append(name)
         folders[:] = kept
-        yield from (Path(parent, name) for name in sorted(files) if not is_litter(name))
+        yield from (host.plain_path(Path(parent, name)) for name in sorted(files) if not is_litter(name))

@@ -10,6 +10,7 @@ from msgspec import Struct
 from pincite.domain.errors import UnreadableFileError
 from pincite.ingest.worker import file_hash
 from pincite.readers import limits
+from pincite.system import host
 
 PIECE_BYTES = 1024**2
 
@@ -39,18 +40,23 @@ class OwnFiles:
 
     def size(self, file: PurePath) -> int:
         try:
-            return Path(file).stat().st_size
+            return host.long_path(Path(file)).stat().st_size
         except OSError:
             return 0
 
     def sha256(self, file: PurePath) -> str:
         try:
-            return file_hash(Path(file))
+            return file_hash(host.long_path(Path(file)))
         except OSError:
             return ""
 
     def fetch(self, file: PurePath) -> Path:
-        return Path(file)
+        path = host.long_path(Path(file))
+        try:
+            path.open("rb").close()  # Found here, a file that is only in use does not cost the library its version.
+        except OSError as error:
+            raise UnreadableFileError(host.why_unopened(error)) from error
+        return path
 
     def release(self, fetched: Path) -> None:
         pass
@@ -61,7 +67,7 @@ class OwnFiles:
                 opened.seek(offset)
                 return Piece(opened.read(PIECE_BYTES))
         except OSError as error:
-            return Piece(problem=f"it cannot be opened: {error.strerror}")
+            return Piece(problem=host.why_unopened(error))
 
 
 class SentFiles:

@@ -2,22 +2,21 @@
 
 import os
 import queue
-import signal
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from msgspec import json, msgpack
 
 from pincite.domain.library import Failure
-from pincite.domain.system import available_cores
 from pincite.ingest.worker import Request, Response
 from pincite.readers import limits
+from pincite.system import host
 
 _MOST_WORKERS = 8
 # A process that reads PDFs grows with every page and gives nothing back.
@@ -53,19 +52,15 @@ class _Worker:
 
     def _start(self) -> subprocess.Popen[bytes]:
         self._pages_read = 0
-        return subprocess.Popen(
+        return host.start_reader(
             [sys.executable, "-P", "-m", "pincite.ingest.worker", str(limits.MEMORY_BYTES)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"TMPDIR": str(self._scratch), "OPENBLAS_NUM_THREADS": "1"},
-            process_group=0,  # So that a converter it has started ends with it.
+            os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._scratch)) | {"OPENBLAS_NUM_THREADS": "1"},
         )
 
     def _next_reply(self, process: subprocess.Popen[bytes]) -> bytes:
         def time_out() -> None:
             self._timed_out = True
-            _kill(process)
+            host.kill_reader(process)
 
         assert process.stdout
         deadline = threading.Timer(limits.SECONDS, time_out)
@@ -81,20 +76,15 @@ class _Worker:
     def close(self) -> None:
         process, self._process = self._process, None
         if process:
-            _kill(process)
+            host.kill_reader(process)
             process.wait()
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
 
 
 class Pool:
     """Reading starts with the first request, and pauses while too many responses wait to be stored."""
 
     def __init__(self, scratch: Path) -> None:
-        self._workers = [_Worker(scratch) for _ in range(min(available_cores(), _MOST_WORKERS))]
+        self._workers = [_Worker(scratch) for _ in range(min(host.available_cores(), _MOST_WORKERS))]
         self._waiting: queue.PriorityQueue[tuple[int, int, Request | None]] = queue.PriorityQueue()
         self._finished: queue.SimpleQueue[tuple[Request, Response]] = queue.SimpleQueue()
         self._room = threading.Semaphore(8 * len(self._workers))

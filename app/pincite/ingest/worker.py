@@ -3,12 +3,10 @@
 import gc
 import hashlib
 import os
-import resource
 import signal
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, json, msgpack
@@ -19,6 +17,7 @@ from pincite.readers import limits
 from pincite.readers.containers import CONTAINERS, unpack
 from pincite.readers.options import Options
 from pincite.retrieval.terms import index_text
+from pincite.system import host
 
 
 class Request(Struct, frozen=True):
@@ -59,7 +58,7 @@ def read_request(request: Request, on_progress: Callable[[], None]) -> Response:
     except UnreadableFileError as error:
         reason = str(error)
     except OSError as error:
-        reason = f"it cannot be opened: {error.strerror}"
+        reason = host.why_unopened(error)
     except MemoryError:
         reason = "reading it needs more memory than the limit allows"
     except RecursionError:
@@ -118,10 +117,7 @@ def _members(
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A crash must not leave a document or its password in a core file.
-    for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, int(sys.argv[1]))):
-        with suppress(ValueError, OSError):  # The system's own limit is lower already.
-            resource.setrlimit(kind, (most, most))
+    host.confine(int(sys.argv[1]))
     # Native libraries print; only replies may reach the pipe.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import NotFoundError, PolicyError, UsageError
 from pincite.domain.rights import PolicyChange
-from pincite.domain.system import Account, file_lock, write_atomically
+from pincite.domain.system import Account
 from pincite.policy.parsing import PolicyText, separator_of
 from pincite.policy.policy import Policy, Version
 from pincite.policy.rules import ADMIN, Statement, line_of, statement_of
+from pincite.system.files import file_lock, write_atomically
 
 Recorder = Callable[[PolicyChange], None]
 """Writes a change to the trace. If it raises, the change is not made."""

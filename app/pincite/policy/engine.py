@@ -8,9 +8,10 @@ from importlib.resources import files
 import casbin
 from casbin.rbac.default_role_manager import RoleManager
 
-from pincite.domain.system import Account, account_named
+from pincite.domain.system import Account
 from pincite.policy.rules import ADMIN, EVERYONE, Membership, Rule, includes
 from pincite.policy.targets import covers, fold
+from pincite.system import host
 
 # No policy line can spell these, so no rule can claim them.
 _ACCOUNT = "<account>"
@@ -51,10 +52,21 @@ def _own_links(account: Account) -> list[tuple[str, str]]:
     name = fold(account.name)
     links = [(_NAMESAKE, _ACCOUNT), (_ACCOUNT, EVERYONE), (_ACCOUNT, f"user:{name}")]
     links.append((_NAMESAKE if name == ADMIN and account.groups else _ACCOUNT, name))
+    if short := _without_domain(name):
+        # Another domain may have an account of that name. The short one is theirs whom the system takes it for.
+        holder = _ACCOUNT if fold(host.account_named(short).name) == name else _NAMESAKE
+        links += [(holder, f"user:{short}"), (_NAMESAKE if short == ADMIN else holder, short)]
     for group in account.groups:
-        coincides = fold(group) == ADMIN or (group != account.name and bool(account_named(group).groups))
+        coincides = fold(group) == ADMIN or (group != account.name and bool(host.account_named(group).groups))
         links += [(_ACCOUNT, f"group:{fold(group)}"), (_NAMESAKE if coincides else _ACCOUNT, fold(group))]
+        if short := _without_domain(fold(group)):
+            # Windows puts everyone in groups with names such as Users, which a policy may well have given to a role.
+            links += [(_NAMESAKE, f"group:{short}"), (_NAMESAKE, short)]
     return links
+
+
+def _without_domain(name: str) -> str:
+    return name.partition("\\")[2]
 
 
 class Engine:

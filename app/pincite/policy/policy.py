@@ -9,12 +9,14 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import PolicyError
 from pincite.domain.rights import TEXT_CLASSES
-from pincite.domain.system import Account, file_lock, write_atomically
+from pincite.domain.system import Account
 from pincite.policy.copies import Denies, Followed
 from pincite.policy.parsing import PolicyText
 from pincite.policy.rights import Rights
 from pincite.policy.rules import ADMIN, Membership, Statement
 from pincite.policy.targets import fold
+from pincite.system import host
+from pincite.system.files import file_lock, write_atomically
 
 __all__ = ["Policy", "Rights", "Version"]
 
@@ -65,7 +67,7 @@ class Policy:
         founded = home / ".policy.created"
         try:
             if not founded.exists():
-                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                host.make_private_folder(home)
                 with file_lock(policy.lock_path):
                     if not (founded.exists() or policy.path.exists() or any(home.glob("trace/*.jsonl"))):
                         first = Membership(f"user:{owner}" if fold(owner) == ADMIN else owner, ADMIN)

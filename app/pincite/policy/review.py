@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Literal
 
 from pincite.domain.rights import SEE, PolicyWarning, Viewer
-from pincite.domain.system import Account, account_named, group_members
+from pincite.domain.system import Account
 from pincite.policy.naming import meanings
 from pincite.policy.policy import Version
 from pincite.policy.rules import ADMIN, EVERYONE, Membership, Rule
 from pincite.policy.targets import GlobSet, fold
+from pincite.system import host
 
 
 def check(version: Version, documents: Collection[str], nameable: Collection[str] = ()) -> list[PolicyWarning]:
@@ -41,7 +42,7 @@ def account_for(name: str) -> Account:
     if fold(kind) == "group":
         return Account(f"group:{bare}", (bare,))
     bare = bare if fold(kind) == "user" else name.strip()
-    return next((account for each in (bare, fold(bare)) if (account := account_named(each)).groups), Account(bare))
+    return next((account for each in (bare, fold(bare)) if (account := host.account_named(each)).groups), Account(bare))
 
 
 def names_in(version: Version) -> set[str]:
@@ -57,8 +58,8 @@ def accounts_in(version: Version) -> Iterator[tuple[Account, Literal["user", "gr
     users: set[str] = set()
     for name in sorted(names_in(version)):
         bare = name.rpartition(":")[2]
-        is_account = name.startswith("user:") or (name != ADMIN and bool(account_named(name).groups))
-        members = None if is_account or name == ADMIN else group_members(bare)
+        is_account = name.startswith("user:") or (name != ADMIN and bool(host.account_named(name).groups))
+        members = None if is_account or name == ADMIN else host.group_members(bare)
         if members is not None or name.startswith("group:"):
             users.update(members or ())
             yield Account(f"group:{bare}", (bare,)), "group"
@@ -66,8 +67,8 @@ def accounts_in(version: Version) -> Iterator[tuple[Account, Literal["user", "gr
             yield Account(name), "role"
         else:
             users.add(bare)
-    for user in sorted(users):
-        yield account_named(user), "user"
+    for account in dict.fromkeys(map(host.account_named, sorted(users))):  # A short name and a full one may be one.
+        yield account, "user"
 
 
 def _idle_rules(version: Version, documents: Collection[str], nameable: Collection[str]) -> Iterator[PolicyWarning]:
@@ -107,7 +108,7 @@ def _idle_names(version: Version) -> Iterator[PolicyWarning]:
             yield PolicyWarning(each.line, f"No rule names the role '{each.role}'.")
     for rule in rules:
         bare = rule.subject.rpartition(":")[2]
-        if rule.subject not in known and not account_named(bare).groups and group_members(bare) is None:
+        if rule.subject not in known and not host.account_named(bare).groups and host.group_members(bare) is None:
             yield PolicyWarning(rule.line, f"'{rule.subject}' is no account or group here, and no one has that role.")
 
 

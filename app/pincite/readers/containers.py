@@ -14,6 +14,7 @@ from pincite.domain.documents import Block, Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
+from pincite.system import host
 
 CONTAINERS = (".zip", ".eml", ".msg")
 _LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
@@ -104,7 +105,7 @@ def _unique(name: str, taken: dict[str, int]) -> str:
 
 def _written(name: str, source: IO[bytes], folder: Path) -> Member:
     # The readers take the format, and a hint at the title, from the file's name.
-    file = Path(tempfile.mkdtemp(dir=folder), PurePosixPath(name).name[-60:])
+    file = Path(tempfile.mkdtemp(dir=folder), host.file_name(PurePosixPath(name).name[-60:]))
     with file.open("wb") as target:
         shutil.copyfileobj(source, target)
     return Member(name, file)

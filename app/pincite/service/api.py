@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from pincite.domain.system import Account, current_account
+from pincite.domain.system import Account
 from pincite.service import admin, agents, audit, care, library, reading, reviews, terms
 from pincite.service.asking import questions
 from pincite.service.protocol import Site
 from pincite.service.session import Session
 from pincite.service.workspace import Workspace
+from pincite.system import host
 
 __all__ = ["Pincite", "Site"]
 
@@ -34,7 +35,7 @@ class Pincite:
         self, workspace: Workspace | None = None, *, account: Account | None = None, acting_as: str | None = None
     ) -> None:
         self.workspace = workspace or Workspace()
-        self._account = account or current_account()
+        self._account = account or host.current_account()
         self._acting_as = acting_as
 
     @property

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.library import Progress
-from pincite.domain.system import current_account
 from pincite.gate.oversight.backups import Backups
 from pincite.gate.oversight.health import Health
 from pincite.service.session import Session, ignore
+from pincite.system import host
 
 
 def examine(session: Session, *, quick: bool = False) -> list[Diagnosis]:
@@ -21,7 +21,7 @@ def examine(session: Session, *, quick: bool = False) -> list[Diagnosis]:
     except (PolicyError, TraceError) as error:
         inside = closed_gate(error)
     except DeniedError as error:
-        if session.acting_as or session.account.name != current_account().name:
+        if session.acting_as or session.account.name != host.current_account().name:
             raise
         inside = closed_gate(PolicyError(f"{error} The policy gives you neither, though you own the data folder."))
     return [*examine_machine(session.workspace.home, quick=quick), *inside]

@@ -1,7 +1,6 @@
 """`doctor`'s checks of the machine. They open no document, so they also run when the gate is closed."""
 
 import os
-import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,12 +8,12 @@ from pathlib import Path
 from pincite.domain.care import Diagnosis
 from pincite.domain.errors import ModelError, PinciteError, PolicyError, TraceError
 from pincite.domain.settings import Models, load_settings
-from pincite.domain.system import available_cores, current_account, memory_bytes, missing_cpu_features
 from pincite.inference.catalogue import Kind, read_catalogue
 from pincite.inference.chat import Prompt
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.models import load_configured_chat, model_status
 from pincite.retrieval.glossary import Glossary
+from pincite.system import host
 
 _GB = 10**9
 _MEMORY_NEEDED = 4 * _GB
@@ -63,11 +62,11 @@ def closed_gate(error: Exception) -> list[Diagnosis]:
 
 
 def _cpu() -> Diagnosis:
-    if missing := missing_cpu_features():
+    if missing := host.missing_cpu_features():
         remedy = "Use a newer machine. In a virtual one, pass the host's processor features through."
         return Diagnosis("cpu", "failed", f"The processor lacks {', '.join(missing)}, which the model needs.", remedy)
-    memory = memory_bytes()
-    message = f"Cores: {available_cores()}. Memory: {memory / _GB:.1f} GB."
+    memory = host.memory_bytes()
+    message = f"Cores: {host.available_cores()}. Memory: {memory / _GB:.1f} GB."
     if memory < _MEMORY_NEEDED:
         return Diagnosis("cpu", "warning", message, f"The default model needs {_MEMORY_NEEDED // _GB} GB. Add memory.")
     return Diagnosis("cpu", "ok", message)
@@ -115,19 +114,18 @@ def _disk(home: Path) -> Diagnosis:
 
 
 def _folder(home: Path) -> Diagnosis:
-    quoted = shlex.quote(str(home))
+    closing = host.command_to_close(home)
     if not os.path.isdir(home):
         remedy = "Set PINCITE_HOME to a folder that this account may create or use."
         return Diagnosis("folder", "failed", f"{home} is not a folder that can be reached.", remedy)
     if not _is_usable(home):
-        remedy = f"If it is shared, start its service. Otherwise run Pincite as its owner, after: chmod 700 {quoted}"
+        remedy = f"If it is shared, start its service. Otherwise run Pincite as its owner, after: {closing}"
         return Diagnosis("folder", "failed", f"{home} is closed to this account.", remedy)
     if barred := next((path for path in _paths(home) if not _is_usable(path)), None):
-        remedy = f"As root, run: chown -R {shlex.quote(current_account().name)} {quoted} && chmod -R u+rwX {quoted}"
-        return Diagnosis("folder", "failed", f"This account cannot read and write {barred}.", remedy)
-    if (mode := home.stat().st_mode & 0o777) & 0o077:
-        message = f"Other accounts can enter {home} (mode {mode:o}), and the policy does not bind them there."
-        return Diagnosis("folder", "warning", message, f"Run: chmod 700 {quoted}")
+        return Diagnosis("folder", "failed", f"This account cannot read and write {barred}.", host.advice_to_own(home))
+    if admitted := host.others_admitted(home):
+        message = f"Other accounts can enter {home} ({admitted}), and the policy does not bind them there."
+        return Diagnosis("folder", "warning", message, f"Run: {closing}")
     return Diagnosis("folder", "ok", f"{home} is private to one account.")
 
 

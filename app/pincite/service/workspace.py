@@ -6,13 +6,14 @@ from pathlib import Path
 
 from pincite.domain.errors import ModelMissingError
 from pincite.domain.settings import load_settings
-from pincite.domain.system import current_account, data_home
 from pincite.gate.gate import Gate, prepare_home
 from pincite.inference.chat import ChatModel
 from pincite.inference.embedder import Embedder
 from pincite.inference.models import load_configured_chat, load_embedder
 from pincite.inference.reply_cache import CachedChat
 from pincite.retrieval.glossary import Glossary
+from pincite.system import host
+from pincite.system.files import data_home
 
 
 class Workspace:
@@ -27,7 +28,7 @@ class Workspace:
         reply_cache: Path | None = None,
     ) -> None:
         self.home = home or data_home()
-        prepare_home(self.home, current_account())
+        prepare_home(self.home, host.current_account())
         self.settings = load_settings(self.home)
         self.glossary = Glossary(self.home / "glossary.toml")
         self.embedder = embedder or self._installed_embedder

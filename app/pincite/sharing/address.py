@@ -5,7 +5,19 @@ import socket
 from pathlib import Path
 
 from pincite.domain.errors import PinciteError
-from pincite.domain.system import SYSTEM_SOCKET, data_home
+from pincite.system import host
+from pincite.system.files import data_home
+
+SYSTEM_SOCKET = Path("/run/pincite/pincite.sock")
+"""Where the shipped systemd unit listens."""
+
+
+def require_service_support() -> None:
+    if not host.can_serve:
+        raise PinciteError(
+            f"The shared service runs only on Linux. On {host.name} each account has a library of its own, "
+            "and its policy does not bind whoever can open the data folder."
+        )
 
 
 def address_for(home: Path) -> Path:
@@ -17,9 +29,12 @@ def address_for(home: Path) -> Path:
 def find_service() -> Path | None:
     """None means that the command opens the data folder itself."""
     home = data_home()
-    address = address_for(home)
     if os.environ.get("PINCITE_SOCKET"):
-        return address
+        require_service_support()
+        return address_for(home)
+    if not host.can_serve:
+        return None
+    address = address_for(home)
     owner = _owner(home)
     # In a folder such as /tmp anybody could have made that socket, to be sent our files.
     if owner is not None and _owner(address) == owner and (owner != os.getuid() or _is_listening(address)):

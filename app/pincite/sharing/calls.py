@@ -9,13 +9,14 @@ from typing import Any
 
 from pincite import __version__
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
-from pincite.domain.system import Account, has_hung_up
+from pincite.domain.system import Account
 from pincite.service.session import Session
 from pincite.service.workspace import Workspace
 from pincite.sharing import wire
 from pincite.sharing.methods import METHODS, QUESTIONS, STOP, Method, Signature, method_named
 from pincite.sharing.served import QueuedWorkspace
 from pincite.sharing.turns import Turns
+from pincite.system.linux import has_hung_up
 
 MOST_BYTES = 64 * 1024**2
 PATIENCE = 300

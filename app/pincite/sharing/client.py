@@ -12,7 +12,6 @@ from pincite.domain.answers import Answer, Request
 from pincite.domain.audit import TraceQuery, Verification
 from pincite.domain.errors import CancelledError, PinciteError, TraceError
 from pincite.domain.library import AddReport, Progress
-from pincite.domain.system import replacing
 from pincite.ingest.discovery import AddOrder, survey
 from pincite.ingest.handover import OwnFiles
 from pincite.service import admin, agents, audit, care, library, reading, reviews, terms
@@ -23,6 +22,7 @@ from pincite.service.session import Session, ignore
 from pincite.sharing import wire
 from pincite.sharing.address import connect_to, find_service
 from pincite.sharing.methods import STOP, Method, method_named
+from pincite.system.files import replacing
 
 if TYPE_CHECKING:
     from pincite.answering.ask import Released

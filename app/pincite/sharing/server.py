@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from pincite.domain.errors import PinciteError
-from pincite.domain.system import Account, peer_account
+from pincite.domain.system import Account
 from pincite.service import readiness
 from pincite.service.workspace import Workspace
 from pincite.sharing import wire
 from pincite.sharing.calls import Exchange
 from pincite.sharing.turns import Turns
+from pincite.system.linux import peer_account
 
 CALLS_PER_ACCOUNT = 32
 _SECONDS_TO_STOP = 20

@@ -14,7 +14,8 @@ import msgspec
 
 from pincite.domain.care import BACKUP_DESCRIPTION, Backup
 from pincite.domain.errors import StoreError
-from pincite.domain.system import private_file, sync_file, sync_folder, write_at
+from pincite.system import host
+from pincite.system.files import private_file, write_at
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer, WriteableBuffer
@@ -121,7 +122,7 @@ def unpack_archive(read: Callable[[], bytes], folder: Path, belongs: Callable[[s
     if wrong := sorted(name for name in {*found, *expected} if found.get(name) != expected.get(name)):
         raise _refusal(f"The backup is damaged: {wrong[0]} is {'altered' if wrong[0] in found else 'missing'}")
     for parent in {folder / parent for name in found for parent in Path(name).parents}:
-        sync_folder(parent)
+        host.sync_folder(parent)
     return backup
 
 
@@ -156,5 +157,5 @@ def _save(file: IO[bytes], path: Path) -> str:
         while piece := _hashed(file, digest.update):
             write_at(descriptor, piece, size)
             size += len(piece)
-        sync_file(descriptor)
+        host.sync_file(descriptor)
     return digest.hexdigest()

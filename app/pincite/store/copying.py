@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from pincite.domain.system import file_lock, sync_folder, write_atomically
 from pincite.store.witness import WITNESS
+from pincite.system import host
+from pincite.system.files import file_lock, write_atomically
 
 _FOLDERS = ("originals", "index")
 # The log holds what a killed writer had committed. The database is last, so that documents appear only when whole.
@@ -33,4 +34,4 @@ def move(source: Path, target: Path, home: Path) -> None:
             if os.path.lexists(source / name):
                 (source / name).rename(target / name)
         write_atomically(home / "library.stamp", os.urandom(16).hex().encode())
-        sync_folder(target)
+        host.sync_folder(target)

@@ -10,9 +10,10 @@ from pathlib import Path
 import duckdb
 
 from pincite.domain.errors import StoreError
-from pincite.domain.system import file_lock, sync_folder, write_atomically
 from pincite.store import migrations
 from pincite.store.witness import Witness, lost
+from pincite.system import host
+from pincite.system.files import file_lock, write_atomically
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -91,10 +92,10 @@ class Database:
                     connection.execute("CHECKPOINT stale; COPY FROM DATABASE stale TO fresh")
                     connection.execute("DETACH stale; DETACH fresh")
                 shutil.copymode(self.path, fresh)
-                fresh.replace(self.path)
+                host.replace(fresh, self.path)
             finally:
                 self._drop_drafts()  # Half a copy may be what filled the disk.
-            sync_folder(self.path.parent)
+            host.sync_folder(self.path.parent)
 
     def _drop_drafts(self) -> None:
         for draft in self.path.parent.glob("library.new*"):
@@ -120,7 +121,8 @@ class Database:
                 self._drop_drafts()
                 with self._connect(target) as connection:
                     migrations.migrate(connection)
-                target.replace(self.path)
+                if target != self.path:
+                    host.replace(target, self.path)
             self._migrated = True
 
     @contextmanager

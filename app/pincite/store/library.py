@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.library import Failure, Reading
-from pincite.domain.system import file_lock
 from pincite.retrieval.terms import index_text
 from pincite.store.catalogue import Catalogue
 from pincite.store.index import Index
 from pincite.store.originals import Originals
+from pincite.system.files import file_lock
 
 
 class Library:

@@ -1,12 +1,12 @@
 """Copies of the added files, by content hash, so that a citation still opens after the source moves."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Collection
 from pathlib import Path
 
 from pincite.domain.errors import UnreadableFileError
+from pincite.system import host
 
 
 class Originals:
@@ -22,11 +22,11 @@ class Originals:
         self._folder.mkdir(exist_ok=True)
         partial = self._folder / "incoming"
         shutil.copyfile(source, partial)
-        with partial.open("rb") as copy:
+        with partial.open("r+b") as copy:
             if hashlib.file_digest(copy, "sha256").hexdigest() != sha256:
                 raise UnreadableFileError("it changed while it was being read; add it again")
-            os.fsync(copy.fileno())
-        partial.replace(self.path(sha256))
+            host.sync_file(copy.fileno())
+        host.replace(partial, self.path(sha256))
 
     def tidy(self, live: Collection[str]) -> None:
         for path in self._folder.glob("*"):

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 
 from pincite.domain.errors import StoreLostError
-from pincite.domain.system import write_atomically
+from pincite.system.files import write_atomically
 
 # Not library.*, which someone who puts back an old database would be likely to put back with it.
 WITNESS = ".generation"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from pincite.domain.system import sync_folder
+from pincite.system import host
 from pincite.trace.files import TraceFiles
 from pincite.trace.keys import PRIVATE_KEY, PUBLIC_KEY
 
@@ -37,6 +37,6 @@ def move(source: Path, target: Path, files: TraceFiles) -> None:
         # The keys go last and come first: a process that is still running must never find records without them.
         is_leaving = source == files.folder
         for path in sorted(source.glob("[!.]*"), key=lambda path: ((path.name in _KEYS) == is_leaving, path.name)):
-            path.replace(target / path.name)
-        sync_folder(source)
-        sync_folder(target)
+            host.replace(path, target / path.name)
+        host.sync_folder(source)
+        host.sync_folder(target)

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pincite.domain.audit import Erasure, Record
-from pincite.domain.system import private_file, sync_file, write_at
+from pincite.system import host
+from pincite.system.files import private_file, write_at
 from pincite.trace.files import TraceFiles, failing_as
 from pincite.trace.lines import ERASED, parse_record
 from pincite.trace.log import Trace
@@ -68,4 +69,4 @@ def _blank_all_but(path: Path, kept: list[tuple[int, int]]) -> None:
             for offset in range(position, gap_end, _CHUNK):
                 write_at(descriptor, b" " * (min(_CHUNK, gap_end - offset) - 1) + b"\n", offset)
             position = max(position, end)
-        sync_file(descriptor)
+        host.sync_file(descriptor)

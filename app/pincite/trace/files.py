@@ -10,7 +10,7 @@ import msgspec
 
 from pincite.domain.audit import TextSeal
 from pincite.domain.errors import TraceError
-from pincite.domain.system import file_lock
+from pincite.system.files import file_lock
 from pincite.trace.lines import Link
 
 _SEGMENT = re.compile(r"[0-9]{12}\.jsonl")

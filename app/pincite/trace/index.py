@@ -8,7 +8,7 @@ from itertools import islice
 
 from pincite.domain.audit import Record
 from pincite.domain.errors import TraceError
-from pincite.domain.system import private_file
+from pincite.system.files import private_file
 from pincite.trace.files import Extent, TraceFiles
 from pincite.trace.lines import digest, parse_record
 

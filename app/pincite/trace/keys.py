@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from pincite.domain.errors import TraceError
-from pincite.domain.system import write_atomically
+from pincite.system.files import write_atomically
 
 Purpose = Literal["record", "checkpoint", "pack"]
 PRIVATE_KEY = "signing-key.pem"

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from pincite.domain.audit import Finding, MayRead, Record, TraceQuery, Verification
 from pincite.domain.errors import TraceError, UsageError
-from pincite.domain.system import replacing
+from pincite.system.files import replacing
 from pincite.trace.files import Extent, failing_as
 from pincite.trace.keys import PUBLIC_KEY, PublicKey
 from pincite.trace.lines import FORMAT, Link, digest, is_signed, parse_record, signed_line

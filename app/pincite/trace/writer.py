@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from pincite.domain.audit import JSON, Record, TextSeal
 from pincite.domain.errors import TraceError
-from pincite.domain.system import private_file, sync_file, sync_folder, write_at
+from pincite.system import host
+from pincite.system.files import private_file, write_at
 from pincite.trace.files import TraceFiles
 from pincite.trace.keys import PRIVATE_KEY, SigningKey
 from pincite.trace.lines import (
@@ -149,9 +150,9 @@ def _write_durably(path: Path, data: bytes, offset: int) -> None:
             write_at(descriptor, data, offset)
             if size > offset + len(data):
                 os.ftruncate(descriptor, offset + len(data))
-            sync_file(descriptor)
+            host.sync_file(descriptor)
             if not offset:
-                sync_folder(path.parent)
+                host.sync_folder(path.parent)
         except OSError:
             with suppress(OSError):
                 os.ftruncate(descriptor, size)

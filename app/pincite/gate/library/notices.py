@@ -1,13 +1,13 @@
 """Tells whoever changes the library where the same content lies. A document is named only if they may know of it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from shlex import quote
 
 from pincite.gate.library.holds import all_holds
 from pincite.gate.vault import Standing
 from pincite.policy.copies import Deny
 from pincite.policy.policy import Rights
 from pincite.policy.targets import containers_of
+from pincite.system import host
 
 _MOST_NAMED = 10
 
@@ -34,7 +34,7 @@ def of_added(names: Collection[str], left_out: Collection[str], standing: Standi
 def closed_as_a_copy(name: str, denies: Sequence[Deny], rights: Rights) -> str:
     return (
         f"it has the same content as {_known(denies[0].source, rights)}, so the denies on that bind it too. "
-        f"An administrator can lift them with: pincite policy release {quote(name)}"
+        f"An administrator can lift them with: pincite policy release {host.quote(name)}"
     )
 
 

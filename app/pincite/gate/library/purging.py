@@ -4,10 +4,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from pincite.domain.errors import PinciteError, StoreError
-from pincite.domain.system import write_atomically
 from pincite.gate.access import Access
 from pincite.policy.targets import containers_of
 from pincite.store.holdings import Holdings, Purge
+from pincite.system.files import write_atomically
 from pincite.trace.erasure import erase
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from pincite.domain.errors import StoreError
 from pincite.domain.settings import load_settings
-from pincite.domain.system import file_lock, sync_folder, write_atomically
 from pincite.gate.release.pages import Pages
 from pincite.gate.vault import Vault
 from pincite.policy.policy import Policy
 from pincite.policy.redaction import Redactor
 from pincite.store import copying as library_files
 from pincite.store.index import Index
+from pincite.system import host
+from pincite.system.files import file_lock, write_atomically
 from pincite.trace import copying as trace_files
 
 UNPACKED = ".restoring"
@@ -27,6 +28,8 @@ _SITE_SUFFIXES = (".toml", ".jsonl", ".json")
 
 def is_backed_up(name: str) -> bool:
     """By its path within the data folder. Locks, caches and models are not."""
+    if any(host.file_name(part) != part for part in name.split("/")):  # On Windows, C:x and a\..\x lead elsewhere.
+        return False
     folder, _, inner = name.partition("/")
     if folder == "trace":
         return trace_files.is_trace_file(inner)
@@ -64,7 +67,7 @@ def finish_restore(vault: Vault) -> None:
                 write_atomically(new / _CLEARED, b"")
             trace_files.move(new / "trace", vault.trace.files.folder, vault.trace.files)
             for path in site_files(new):
-                os.replace(path, home / path.name)
+                host.replace(path, home / path.name)
         # Other settings can wait for a restart. What the restored policy hides cannot.
         sensitive = load_settings(home).sensitive
         vault.policy, vault.redactor = Policy(home, sensitive), Redactor(sensitive)
@@ -73,7 +76,7 @@ def finish_restore(vault: Vault) -> None:
         library_files.move(new, home, home)
         vault.library.index = Index(home / "index")
         (new / _BEGUN).unlink()
-        sync_folder(new)
+        host.sync_folder(new)
         shutil.rmtree(new, ignore_errors=True)
 
 

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, PolicyWarning, Release, RightsChange, Viewer
-from pincite.domain.system import current_account
 from pincite.gate.access import Access
 from pincite.gate.library.notices import closed_as_a_copy
 from pincite.gate.task import Task
@@ -17,6 +16,7 @@ from pincite.policy.naming import matches_any, resolved
 from pincite.policy.policy import Rights, Version
 from pincite.policy.rules import Rule
 from pincite.policy.targets import fold
+from pincite.system import host
 
 
 class Administrator:
@@ -107,7 +107,7 @@ class Administrator:
     def recover(self) -> PolicyChange | None:
         """The owner can edit the file anyway. This way the trace says who did, and the last policy is not lost."""
         access = self._access
-        is_owner = access.caller.name == current_account().name and not access.acting_as
+        is_owner = access.caller.name == host.current_account().name and not access.acting_as
         facts = {"tool": "policy recover", "decision": "allow" if is_owner else "deny", "policy": ""}
         access.append("decision", facts)
         if not is_owner:

@@ -14,7 +14,6 @@ from pincite.domain.audit import JSON
 from pincite.domain.care import Backup, Restored
 from pincite.domain.errors import DeniedError, PinciteError, StoreError, StoreLostError
 from pincite.domain.settings import load_settings
-from pincite.domain.system import file_lock
 from pincite.gate.access import Access
 from pincite.gate.library.restoring import (
     UNPACKED,
@@ -32,6 +31,7 @@ from pincite.policy.redaction import Redactor
 from pincite.store import copying as library_files
 from pincite.store.archive import unpack_archive, write_archive
 from pincite.store.library import Library
+from pincite.system.files import file_lock
 from pincite.trace import copying as trace_files
 from pincite.trace.log import Trace
 from pincite.trace.verification import checkpoint, verify

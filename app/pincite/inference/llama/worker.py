@@ -8,6 +8,7 @@ from typing import TypeVar
 import llama_cpp
 
 from pincite.domain.errors import CancelledError
+from pincite.system import host
 
 T = TypeVar("T")
 ShouldStop = Callable[[], bool] | None
@@ -30,7 +31,7 @@ class Worker:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="llama.cpp")
         self._flag = ctypes.create_string_buffer(2)
-        self.abort_callback = ctypes.cast(ctypes.CDLL(None).strlen, llama_cpp.ggml_abort_callback)
+        self.abort_callback = ctypes.cast(host.c_library().strlen, llama_cpp.ggml_abort_callback)
         self.abort_data = ctypes.cast(self._flag, ctypes.c_void_p)
 
     @property

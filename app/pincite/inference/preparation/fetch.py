@@ -90,7 +90,10 @@ def _gather(entry: Entry, sources: Path, progress: Progress) -> None:
         link = sources / file.path
         link.parent.mkdir(parents=True, exist_ok=True)
         link.unlink(missing_ok=True)
-        link.symlink_to((snapshot / file.path).resolve())
+        try:
+            link.symlink_to((snapshot / file.path).resolve())
+        except OSError:  # On Windows that takes a privilege.
+            link_or_copy(snapshot / file.path, link)
     present = sum(path.stat().st_size for path in sources.rglob("*") if path.is_file())
     require_space(sources, int(entry.download_size * (1 + _WORKING_SPACE_FACTOR)) - present)
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")

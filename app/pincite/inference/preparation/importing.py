@@ -9,11 +9,11 @@ from pincite.domain.errors import ModelError, UsageError
 from pincite.inference import installed
 from pincite.inference.catalogue import read_catalogue
 from pincite.inference.chat import Prompt
-from pincite.inference.cores import usable_cores
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.llama_chat import LlamaChat
 from pincite.inference.preparation.progress import Progress, ignore_progress
 from pincite.inference.preparation.staging import exclusive, require_space, staged
+from pincite.system import host
 
 DEFAULT_EVIDENCE_TOKENS = 450
 _LEAST_CONTEXT_TOKENS = 4096
@@ -105,5 +105,5 @@ def _copy(source: Path, target: Path, progress: Progress) -> installed.FileRecor
 def _try_out(name: str, folder: Path, manifest: installed.Manifest) -> None:
     with tempfile.TemporaryDirectory() as cache:
         # No GPU layers: whether the file is sound does not depend on the card's memory.
-        model = LlamaChat(name, folder, manifest, threads=usable_cores(), gpu_layers=0, cache=Path(cache))
+        model = LlamaChat(name, folder, manifest, threads=host.physical_cores(), gpu_layers=0, cache=Path(cache))
         model.generate(Prompt("Be brief.", (), "Hello"), max_tokens=1)

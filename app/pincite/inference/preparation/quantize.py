@@ -8,8 +8,8 @@ from collections import deque
 from pathlib import Path
 
 from pincite.domain.errors import ModelError
-from pincite.inference.cores import usable_cores
 from pincite.inference.preparation.progress import Progress
+from pincite.system import host
 
 _TENSOR_LINE = re.compile(r"\[\s*(\d+)/\s*(\d+)\]")
 
@@ -38,7 +38,7 @@ def _run(source: str, target: str, quantization: str) -> int:
 
     parameters = llama_cpp.llama_model_quantize_default_params()
     parameters.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
-    parameters.nthread = usable_cores()
+    parameters.nthread = host.physical_cores()
     # No callback restores llama.cpp's own log on standard error, which the parent reads for progress.
     llama_cpp.llama_log_set(ctypes.cast(0, llama_cpp.llama_log_callback), ctypes.c_void_p())
     return int(llama_cpp.llama_model_quantize(bytes(Path(source)), bytes(Path(target)), ctypes.byref(parameters)))

@@ -1,14 +1,14 @@
 """Makes a model's folder appear whole or not at all."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pincite.domain.errors import ModelError
 from pincite.inference.preparation.progress import Progress
+from pincite.system import host
 
 
 @contextmanager
@@ -16,11 +16,9 @@ def exclusive(folder: Path, progress: Progress) -> Iterator[None]:
     """Keep other processes from preparing `folder` at the same time."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with folder.with_name(f".{folder.name}.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not host.lock(lock.fileno(), shared=False, wait=False):
             progress("Waiting for another process that is preparing this model", 0, 0)
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            host.lock(lock.fileno(), shared=False, wait=True)
         yield
 
 
@@ -33,8 +31,9 @@ def staged(folder: Path) -> Iterator[Path]:
         new.mkdir()
         yield new
         for path in new.iterdir():
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
+            # One that is read-only is a link to a file that was on the disk already.
+            with suppress(PermissionError), path.open("r+b") as file:
+                host.sync_file(file.fileno())
         if os.path.lexists(folder):
             folder.rename(old)
         new.rename(folder)

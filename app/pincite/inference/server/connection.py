@@ -11,6 +11,7 @@ import msgspec
 
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.domain.server_address import ServerAddress
+from pincite.system import host
 
 T = TypeVar("T")
 
@@ -92,6 +93,8 @@ class Connection:
 
     def _connect(self, patience: float) -> _Socket:
         address = self._address
+        if address.path and not host.has_unix_sockets:
+            raise self.failure(f"is on a Unix socket, which cannot be used on {host.name}. Give it a loopback port.")
         family = socket.AF_UNIX if address.path else socket.AF_INET6 if ":" in address.host else socket.AF_INET
         sock = None
         try:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.domain.errors import UnreadableFileError
-from pincite.domain.system import available_cores
+from pincite.system import host
 
 Image = NDArray[Any]
 """Grey, 0 to 255."""
@@ -44,7 +44,10 @@ def _models() -> tuple[Any, Any, list[str]]:
     cv2.setNumThreads(1)
     package = Path(str(files("rapidocr")))
     settings = ParseParams.load(package / "config.yaml")
-    engine = {"intra_op_num_threads": 1 + min(available_cores() - 1, _MOST_THREADS) // 2, "inter_op_num_threads": 1}
+    engine = {
+        "intra_op_num_threads": 1 + min(host.available_cores() - 1, _MOST_THREADS) // 2,
+        "inter_op_num_threads": 1,
+    }
     for part in (settings.Det, settings.Rec):
         part.engine_cfg = OmegaConf.merge(settings.EngineConfig.onnxruntime, engine)
     # Given a path, RapidOCR downloads nothing.

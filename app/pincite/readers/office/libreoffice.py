@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pincite.domain.errors import UnreadableFileError
+from pincite.system import host
 
-_PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
 # A document may link to pictures on the network, and may hold macros.
 _SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
@@ -20,7 +20,7 @@ _SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 
 @contextmanager
 def converted(path: Path, extension: str) -> Iterator[Path]:
-    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    program = next(filter(None, map(shutil.which, host.libreoffice)), None)
     if program is None:
         raise UnreadableFileError(
             f"reading {path.suffix} needs LibreOffice; install it, or save the file as .{extension}"

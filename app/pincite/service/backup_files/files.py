@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pincite.domain.care import BACKUP_DESCRIPTION
 from pincite.domain.errors import StoreError, UsageError
-from pincite.domain.system import data_home, replacing
 from pincite.service.backup_files import keys, passphrases
+from pincite.system.files import data_home, replacing
 
 _PIECE = 1 << 18
 _USUAL_ENDING = ".tar.gz.age"

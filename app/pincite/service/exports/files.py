@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pincite.domain.errors import UsageError
+from pincite.system import host
 
 
 def suggested_path(words: str, suffix: str) -> Path:
@@ -25,9 +26,9 @@ def write_file(path: Path, data: bytes) -> None:
     """Whole or not at all, and readable by its owner alone."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(partial, "wb", opener=host.open_private) as file:
             file.write(data)
-        partial.replace(path)
+        host.replace(partial, path)
     except OSError as error:
         if partial.exists():
             partial.unlink()

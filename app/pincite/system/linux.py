@@ -1,0 +1,70 @@
+"""Linux, in a container or not, and what only the shared service needs of it."""
+
+import math
+import os
+import select
+import socket
+import struct
+from contextlib import suppress
+from pathlib import Path
+
+from pincite.domain.system import Account
+from pincite.system.posix import Posix, account_of
+
+_SO_PEERGROUPS = 59
+
+
+class Linux(Posix):
+    name = "Linux"
+    can_serve = True
+
+    def available_cores(self) -> int:
+        return max(1, math.ceil(min(len(os.sched_getaffinity(0)), _container_cores())))
+
+    def physical_cores(self) -> int:
+        return max(1, math.floor(min(len({_siblings(cpu) for cpu in os.sched_getaffinity(0)}), _container_cores())))
+
+    def memory_bytes(self) -> int:
+        memory = super().memory_bytes()
+        with suppress(OSError, ValueError):
+            memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+        return memory
+
+    def missing_cpu_features(self) -> list[str]:
+        """Other processors than x86 list no `flags`, and need none."""
+        with suppress(OSError):
+            for line in Path("/proc/cpuinfo").read_text().splitlines():
+                if line.startswith("flags"):
+                    return [feature.upper() for feature in ("avx2", "fma", "f16c") if feature not in line.split()]
+        return []
+
+
+def _siblings(cpu: int) -> str:
+    try:
+        return Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text()
+    except OSError:
+        return str(cpu)
+
+
+def _container_cores() -> float:
+    try:
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return int(quota) / int(period)
+    except (OSError, ValueError):
+        return math.inf
+
+
+def peer_account(connection: socket.socket) -> Account:
+    """The account that connected to a Unix socket, as the kernel noted it."""
+    _, user_id, group_id = struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+    held = [group_id]
+    with suppress(OSError):  # More than 256 groups, or an old kernel: the database still gives them.
+        held += memoryview(connection.getsockopt(socket.SOL_SOCKET, _SO_PEERGROUPS, 1024)).cast("I")
+    return account_of(user_id, held)
+
+
+def has_hung_up(connection: socket.socket) -> bool:
+    """Whether the other side will send no more. It reads nothing, so any thread may ask."""
+    watch = select.poll()
+    watch.register(connection, select.POLLRDHUP)
+    return bool(watch.poll(0))
