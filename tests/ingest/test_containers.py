@@ -1,10 +1,16 @@
+import io
+import random
 import struct
+import zipfile
 from email.message import EmailMessage
+
+import pymupdf
+from msoffcrypto.format.ooxml import OOXMLFile
 
 from pincite.readers import limits
 from pincite.readers.containers import _unique
 from pincite.service.api import Pincite
-from tests.readers.samples import compound_file, pdf, write, zipped
+from tests.readers.samples import compound_file, docx, paragraph, pdf, write, zipped
 
 
 def mail(subject, body, **attachments):
@@ -102,3 +108,60 @@ def test_naming_attachments_of_one_name_takes_one_try_each():
     names = [_unique(name, taken) for name in ["scan (3).pdf", *["scan.pdf"] * 1000]]
     assert names[1:4] == ["scan.pdf", "scan (2).pdf", "scan (4).pdf"] and len(set(names)) == 1001
     assert taken.tries < 3 * len(names)
+
+
+def test_a_mailbox_gives_its_messages_names_that_outlast_a_deletion(library, docs):
+    def stored(subject, day, body):
+        return f"From x\nSubject: {subject}\nDate: {day} Mar 2025 10:00:00 +0000\n\n{body}\n\n"
+
+    reply = stored("Reply", 4, ">From today, 95.")
+    library.add([write(docs / "a.mbox", stored("Offer", 3, "We offer 90.") + reply)], text_only=True)
+    assert texts(library)["a.mbox/2025-03-04 1000 Reply.eml"].endswith("\nFrom today, 95.")
+    report = library.add([write(docs / "a.mbox", reply)], text_only=True)
+    assert (report.added, report.unchanged, report.removed) == (1, 1, 1)
+    (failure,) = library.add([write(docs / "b.mbox", "Hello.")], text_only=True).failed
+    assert failure.reason == "it is not an mbox mailbox, whatever its name says"
+
+
+def test_embedded_files_are_documents_that_inherit_the_rules(library, docs, tmp_path):
+    with pymupdf.open(stream=pdf("Cover.")) as portfolio:
+        portfolio.embfile_add("1", pdf("Guarantee."), filename="Bürgschaft.pdf")
+        portfolio.embfile_add("2", b"x", filename="print.joboptions")
+        portfolio[0].add_file_annot((9, 9), b"Pinned.", "Zoë.txt")
+        portfolio.save(docs / "set.pdf")
+    dropped = b"\0" * 6 + b"fee.txt\0C:\\fee.txt\0" + struct.pack("<II2sI", 3 << 16, 2, b"t", 4) + b"Fee."
+    inner = [("package", "embeddings/a.docx", docx(paragraph("Schedule.")))]
+    inner += [("oleObject", "embeddings/b.bin", compound_file({"\x01Ole10Native": dropped}))]
+    write(docs / "deed.docx", docx(paragraph("Deed."), inner))
+    report = library.add([docs], text_only=True)
+    assert report.notices == ("docs/set.pdf: Embedded files in formats that are not supported are not read: 1.",)
+    assert texts(library) == {
+        "set.pdf": "Cover.",
+        "set.pdf/Bürgschaft.pdf": "Guarantee.",
+        "set.pdf/Zoë.txt": "Pinned.",
+        "deed.docx": "Deed.",
+        "deed.docx/a.docx": "Schedule.",
+        "deed.docx/fee.txt": "Fee.",
+    }
+    report = library.add([docs], text_only=True)
+    assert (report.added, report.unchanged, report.removed, report.failed) == (0, 6, 0, ())
+
+    with (tmp_path / "home/policy.csv").open("a") as policy:
+        policy.write("p, al, docs/**, *, allow\np, al, docs/set.pdf, *, deny\np, al, docs/deed.docx#1, read, deny\n")
+    al = Pincite(library.workspace, acting_as="al")
+    assert not al.grep("Guarantee|Pinned|Schedule|Fee", regex=True)
+
+
+def test_an_office_file_with_a_password(library, docs):
+    body = paragraph("Deed.") + f"<!--{random.Random(1).randbytes(5000).hex()}-->"  # The library garbles tiny files.
+    plain = docx(body, [("package", "embeddings/a.docx", docx(paragraph("Schedule.")))])
+    with zipfile.ZipFile(buffer := io.BytesIO(plain), "a") as package:
+        types = '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>'
+        package.writestr("[Content_Types].xml", types)
+    with (docs / "a.docx").open("wb") as locked:
+        OOXMLFile(buffer).encrypt("sesame", locked)
+    reasons = [library.add([docs], text_only=True, password=word).failed[0].reason for word in (None, "barley")]
+    assert reasons == ["it needs a password (--password-file)", "the password is wrong"]
+    assert not library.add([docs], text_only=True, password="sesame").failed
+    assert not library.add([docs], text_only=True).failed
+    assert texts(library) == {"a.docx": "Deed.", "a.docx/a.docx": "Schedule."}

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from pincite.domain.errors import PolicyError, UsageError
+from pincite.domain.library import HOLDERS
 from pincite.domain.rights import ACTIONS, READING_ACTIONS, DocumentRights
 from pincite.domain.system import Account
 from pincite.policy.policy import Policy
-from pincite.readers.containers import CONTAINERS
 from pincite.system import host
 
 EXAMPLES = Path(__file__).parents[2] / "policies"
@@ -184,6 +184,6 @@ def test_an_attachment_inherits_the_rules_of_its_parents(rights_under):
         rights = rights_under(rules)
         assert rights.allows("read", child, 2) is rights.explain("read", child, 2).allowed is allowed, rules
     assert rights_under("p, alice, mail/*, see:email, deny").on(child).hidden_classes(1) == {"email"}
-    for ending in CONTAINERS:
+    for ending in HOLDERS:
         assert rights_under("p, alice, mail/*, *, allow").allows("read", f"mail/a{ending.upper()}/plan.pdf")
     assert not rights_under("p, alice, mail/*, *, allow").allows("read", "mail/folder/plan.pdf")

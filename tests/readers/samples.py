@@ -89,6 +89,10 @@ def paragraph(content, properties=""):
     return f"<w:p><w:pPr>{properties}</w:pPr>{content if content.startswith('<') else run(content)}</w:p>"
 
 
+def section(header_kind, properties=""):
+    return f'<w:sectPr><w:headerReference w:type="{header_kind}" w:id="header"/>{properties}</w:sectPr>'
+
+
 def word_table(rows):
     """A cell is its text, or its text and its properties."""
     cells = ([cell if isinstance(cell, tuple) else (cell, "") for cell in row] for row in rows)
@@ -96,9 +100,13 @@ def word_table(rows):
     return "<w:tbl>" + "".join(f"<w:tr>{line}</w:tr>" for line in lines) + "</w:tbl>"
 
 
-def docx(body, **parts):
+def docx(body, files=(), **parts):
+    """`files` are other parts, each with its kind of link, its name and its content."""
     links = "".join(f'<Relationship Id="{name}" Type="office/{name}" Target="{name}.xml"/>' for name in parts)
     members = {f"word/{name}.xml": f"<w:{name} {WORD}>{xml}</w:{name}>" for name, xml in parts.items()}
+    for kind, name, content in files:
+        links += f'<Relationship Id="{name}" Type="office/{kind}" Target="{name}"/>'
+        members[f"word/{name}"] = content
     members["word/document.xml"] = f"<w:document {WORD}><w:body>{body}</w:body></w:document>"
     return zipped(members | {"word/_rels/document.xml.rels": f"<Relationships>{links}</Relationships>"})
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from pincite.domain.dates import parse_date
 from pincite.domain.numbers import decimal_marks, own_scale, parse_cell, parse_local_cell
 from pincite.readers.sheets.cell_formats import day_is_first, shown
 from pincite.readers.sheets.delimited import read_delimited
 from pincite.readers.tables.cells import cell_blocks
-from pincite.readers.tables.dates import parse_date
 
 AMOUNTS = st.decimals(-(10**12), 10**12, places=2)
 DAYS = st.dates(date(1970, 1, 1), date(2069, 12, 31))

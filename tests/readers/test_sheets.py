@@ -79,7 +79,7 @@ def test_formulas_that_a_script_saved_as_zero_are_missing(tmp_path):
     ("value", "code", "text"),
     [
         (0.1256, "0.0%", "12.6%"),
-        (0.5, '0" %"', "0.5"),
+        (0.5, '0" %"', "0.5 %"),
         (0.1 + 0.2, "General", "0.3"),
         (42, "00000", "00042"),
         (date(2024, 3, 5), "dd/mm/yyyy", "05/03/2024"),

@@ -7,7 +7,7 @@ from pincite.domain.errors import UnreadableFileError
 from pincite.readers.files import read_file
 from pincite.readers.provenance import with_provenance
 from tests.conftest import open_pincite
-from tests.readers.samples import compound_file, docx, paragraph, run, tables_of, text_of, word_table, write
+from tests.readers.samples import compound_file, docx, paragraph, run, section, tables_of, text_of, word_table, write
 
 
 def level(depth, style, pattern, start=1, extra=""):
@@ -93,7 +93,7 @@ def test_changes_are_accepted_and_hidden_text_is_left_out(tmp_path):
 def test_headers_footnotes_and_comments(tmp_path):
     marks = '<w:r><w:footnoteReference w:id="7"/></w:r><w:r><w:commentReference w:id="1"/></w:r>'
     data = docx(
-        paragraph(run("The cap is 500") + marks),
+        paragraph(run("The cap is 500") + marks) + section("default"),
         header=paragraph("Privileged draft"),
         footnotes=f'<w:footnote w:id="7">{paragraph("In euros.")}</w:footnote>',
         comments=f'<w:comment w:id="1" w:author="Ana">{paragraph("Too low?")}</w:comment>',

@@ -50,6 +50,8 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """In a spreadsheet, the letter of the labels' column and of each value column."""
     day_first: bool | None = None
     """In a spreadsheet, whether 01/02/2024 is in February, if that is known."""
+    adds_up: bool = True
+    """False if a printed total is not the sum of its rows, by the author's mistake or the reader's."""
 
     @property
     def sheet(self) -> str:

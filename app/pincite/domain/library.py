@@ -6,6 +6,11 @@ from msgspec import Struct
 
 from pincite.domain.documents import Box, Card, OutlineEntry, Statement, Table
 
+CONTAINERS = (".zip", ".eml", ".msg", ".mbox", ".mbx", ".pst", ".ost")
+"""Files that exist to hold others."""
+HOLDERS = (*CONTAINERS, ".pdf", ".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".xltx", ".pptx", ".pptm")
+"""Every file that documents may come out of. They inherit its rules."""
+
 
 class Document(Struct, frozen=True):
     name: str

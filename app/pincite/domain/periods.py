@@ -1,25 +1,15 @@
-"""Dates and reporting periods, in column headers and in questions."""
+"""Reporting periods, in column headers and in questions."""
 
 import re
 from datetime import date
 
 from msgspec import Struct
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
-)
-YEAR = r"(?:19[5-9]\d|20\d\d)"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-DATE = (
-    rf"\b(?:{MONTH} ?{_DAY} ?,? ?{YEAR}|{_DAY}(?: day)?(?: of)?[ -]{MONTH},?[ -]{YEAR}"
-    rf"|{YEAR}-\d\d-\d\d|{YEAR} ?年 ?\d\d? ?月 ?\d\d? ?日)"
-)
+from pincite.domain.dates import MONTH, MONTHS, YEAR, find_date, month_number
+
 ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 ORDINAL = "(?:" + "|".join(ORDINALS) + ")"
 
-_DATE = re.compile(DATE, re.I)
 _MONTH = re.compile(rf"\b{MONTH}", re.I)
 _DAY_OF_MONTH = re.compile(rf"\b{MONTH} ?(\d\d?)\b|\b(\d\d?) {MONTH}", re.I)
 _YEAR = re.compile(rf"(?<![\d,.$])({YEAR})(?!\d{{2}}|[,.]\d{{3}})|\bFY? ?['’]?(\d\d)(?!\d)", re.I)
@@ -61,23 +51,6 @@ class Period(Struct, frozen=True, omit_defaults=True):
     @property
     def order(self) -> tuple[int, int, int]:
         return self.year or 0, self.month or 3 * (self.quarter or 4), self.day or 0
-
-
-def month_number(name: str) -> int:
-    return MONTHS.index(name[:3].lower()) + 1
-
-
-def find_date(text: str) -> date | None:
-    """The first date that is written unambiguously."""
-    for found in _DATE.finditer(text):
-        numbers = [int(digits) for digits in re.findall(r"\d+", found[0])]
-        try:
-            if month := _MONTH.search(found[0]):
-                return date(numbers[-1], month_number(month[0]), numbers[0])
-            return date(*numbers)
-        except (ValueError, TypeError):
-            continue
-    return None
 
 
 def fiscal_year_ending(end: date) -> int:

@@ -9,13 +9,12 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from pincite.domain.errors import DeniedError, UnreadableFileError
-from pincite.domain.library import AddReport, Failure, Progress, Reading
+from pincite.domain.library import HOLDERS, AddReport, Failure, Progress, Reading
 from pincite.gate.library.curation import Curator
 from pincite.ingest.discovery import Listing, Source, named, shown
 from pincite.ingest.handover import Files
 from pincite.ingest.pool import Pool, reading_pool
 from pincite.ingest.worker import Request, Response, file_hash
-from pincite.readers.containers import CONTAINERS
 from pincite.readers.files import READER_VERSION
 
 _PAGES_PER_COMMIT = 1000
@@ -132,7 +131,7 @@ class Adding:
         if self._force_ocr or stored is None or stored != (sha256(), READER_VERSION):
             return request
         self._unchanged.add(request.name)
-        return replace(request, unpack_only=True) if request.name.lower().endswith(CONTAINERS) else None
+        return replace(request, unpack_only=True) if request.name.lower().endswith(HOLDERS) else None
 
     def _take_members(self, pool: Pool, request: Request, response: Response) -> list[Failure]:
         """Queue a container's members, and return those that could not be unpacked."""

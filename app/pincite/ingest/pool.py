@@ -19,7 +19,7 @@ from pincite.readers import limits
 from pincite.system import host
 
 _MOST_WORKERS = 8
-# A process that reads PDFs grows with every page and gives nothing back.
+# PyMuPDF's `extractBLOCKS` never frees what it returns, so a process grows with every page of a PDF.
 PAGES_PER_PROCESS = 1500
 
 

@@ -10,11 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct, json, msgpack
+from msgspec.structs import replace
 
 from pincite.domain.errors import UnreadableFileError
-from pincite.domain.library import Contents, Document, EncodedPage, Failure, Reading, TableEntry
+from pincite.domain.library import CONTAINERS, HOLDERS, Contents, Document, EncodedPage, Failure, Reading, TableEntry
 from pincite.readers import limits
-from pincite.readers.containers import CONTAINERS, unpack
+from pincite.readers.containers import unpack
+from pincite.readers.formats import is_supported
 from pincite.readers.options import Options
 from pincite.retrieval.terms import index_text
 from pincite.system import host
@@ -31,6 +33,8 @@ class Request(Struct, frozen=True):
     """For an unchanged container, some of whose members may have failed or been removed."""
     depth: int = 0
     room: int = limits.EXPANDED_BYTES
+    is_copy: bool = False
+    """It is a copy of a kept original, to be deleted once it is stored."""
 
 
 class Response(Struct, frozen=True):
@@ -53,8 +57,10 @@ def read_request(request: Request, on_progress: Callable[[], None]) -> Response:
     path = Path(os.fsdecode(request.path))
     try:
         reading = None if request.unpack_only else _reading(request, path, on_progress)
-        is_container = path.suffix.lower() in CONTAINERS
-        return Response(reading, None, *_members(request, path, on_progress)) if is_container else Response(reading)
+        if path.suffix.lower() not in HOLDERS:
+            return Response(reading)
+        response = Response(reading, None, *_members(request, path, on_progress))
+        return response if path.suffix.lower() in CONTAINERS else _without_unsupported(response)
     except UnreadableFileError as error:
         reason = str(error)
     except OSError as error:
@@ -66,6 +72,16 @@ def read_request(request: Request, on_progress: Callable[[], None]) -> Response:
     except Exception as error:  # One odd file must not end the run. Its message might quote the document.
         reason = f"it is damaged, or the reader failed on it ({type(error).__name__})"
     return Response(failure=Failure(request.shown_path, reason, request.name))
+
+
+def _without_unsupported(response: Response) -> Response:
+    """Programs embed their own data in a document. That is worth a notice, but it is no failure."""
+    members = tuple(member for member in response.members if is_supported(member.name))
+    reading, count = response.reading, len(response.members) - len(members)
+    if reading and count:
+        notice = f"Embedded files in formats that are not supported are not read: {count}."
+        reading = replace(reading, document=replace(reading.document, notices=(*reading.document.notices, notice)))
+    return replace(response, reading=reading, members=members)
 
 
 def _reading(request: Request, path: Path, on_progress: Callable[[], None]) -> Reading:
@@ -99,7 +115,7 @@ def _members(
     # Inner containers share the room that is left, so that nesting cannot multiply it.
     sizes = {name: file.stat().st_size for name, file in files.items()}
     left = request.room - sum(sizes.values())
-    packed = sum(size for name, size in sizes.items() if name.lower().endswith(CONTAINERS)) or 1
+    packed = sum(size for name, size in sizes.items() if name.lower().endswith(HOLDERS)) or 1
     members = tuple(
         Request(
             f"{request.name}/{name}",

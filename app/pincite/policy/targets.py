@@ -11,13 +11,15 @@ from typing import Any
 import re2
 from msgspec import Struct
 
+from pincite.domain.library import HOLDERS
+
 LAST_PAGE = sys.maxsize
 _PAGE_RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:([-–—])\s*([0-9]{1,9})?\s*)?")
 _PART_OF_A_NAME = re.compile(r"[/*]|\.[^\W\d]\w*$")
 _FILE_ENDING = re.compile(r"\.[^\W\d]\w{0,4}$")
 _GLOB_TOKEN = re.compile(r"(?<![^/])\*\*+/|\*\*+|\[[^\[\]/]+\]|.", re.DOTALL)
 _NOT_LITERAL = re.compile(r"\*\*+/?|\[[^\[\]/]+\]|[*?]")
-_CONTAINER = re.compile(r"\.(?:eml|msg|zip)(?=/)", re.I)
+_CONTAINER = re.compile(f"(?:{'|'.join(map(re.escape, HOLDERS))})(?=/)", re.I)
 _GRAM = 4
 _WILDCARDS = {"*": "[^/]*", "?": "[^/]"}
 
@@ -45,7 +47,7 @@ def fold(name: str) -> str:
 
 
 def containers_of(document: str) -> list[str]:
-    """The emails and archives that a document came out of. It inherits their rules."""
+    """The emails, archives and other files that a document came out of. It inherits their rules."""
     return [document[: found.end()] for found in _CONTAINER.finditer(document)]
 
 

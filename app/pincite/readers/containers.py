@@ -1,4 +1,4 @@
-"""Unpack the files inside an archive or an email, each of which becomes a document of its own."""
+"""Unpack the files inside an archive, a mailbox, an email or a document. Each becomes a document of its own."""
 
 import io
 import shutil
@@ -6,19 +6,20 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from pincite.domain.documents import Block, Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
+from pincite.readers.archives import entry_name, open_archive
+from pincite.readers.formats import format_of
+from pincite.readers.office.passwords import unlocked
 from pincite.system import host
 
-CONTAINERS = (".zip", ".eml", ".msg")
 _LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
-_ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
+_ENCRYPTED = 0x1
 
 
 class Member(NamedTuple):
@@ -33,25 +34,53 @@ def is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _LITTER
 
 
-def read_archive(path: Path) -> Content:
-    """The members are not named here, because the policy may hide some of them."""
-    _open_archive(path, limits.EXPANDED_BYTES).close()
-    return Content((Page(1, (Block("ZIP archive. Its members are separate documents."),)),))
-
-
 def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterator[Member]:
     """Write the members into `folder`. Together they may take `room` bytes."""
-    taken: dict[str, int] = {}
-    if path.suffix.lower() != ".zip":
-        from pincite.readers.mail.message import attachments
-
-        for count, (name, data) in enumerate(attachments(path), 1):
-            limits.require(count, limits.MEMBERS, "attachments or more")
-            yield _written(_unique(name, taken), io.BytesIO(data), folder)
+    if path.suffix.lower() == ".zip":
+        yield from _unzip(path, folder, password, room)
         return
-    with _open_archive(path, room) as archive:
+    taken: dict[str, int] = {}
+    size = 0
+    with unlocked(path, password) as plain:
+        for count, (name, data) in enumerate(_held_in(plain, password), 1):
+            limits.require(count, limits.MEMBERS, "attachments or messages, or more")
+            if isinstance(data, UnreadableFileError):
+                yield Member(_unique(name, taken), None, str(data))
+            else:
+                limits.require(size := size + len(data), room, "bytes when unpacked, or more")
+                yield _written(_unique(name, taken), io.BytesIO(data), folder)
+
+
+def _held_in(path: Path, password: str | None) -> Iterable[tuple[str, bytes | UnreadableFileError]]:
+    match format_of(path):
+        case "mail":
+            from pincite.readers.mail.message import attachments
+
+            return attachments(path)
+        case "mbox":
+            from pincite.readers.mail.mailboxes import mbox_messages
+
+            return mbox_messages(path)
+        case "pst":
+            from pincite.readers.mail.pst import pst_messages
+
+            return pst_messages(path)
+        case "pdf":
+            from pincite.readers.pdf import embedded as in_pdf
+
+            return in_pdf.embedded_files(path, password)
+        case "docx" | "xlsx" | "pptx":
+            from pincite.readers.office import embedded as in_office
+
+            return in_office.embedded_files(path)
+    return ()
+
+
+def _unzip(path: Path, folder: Path, password: str | None, room: int) -> Iterator[Member]:
+    taken: dict[str, int] = {}
+    with open_archive(path, room) as archive:
         for entry in archive.infolist():
-            parts = _parts(_entry_name(entry))
+            parts = _parts(entry_name(entry))
             if entry.is_dir() or any(map(is_litter, parts)):
                 continue
             name = _unique("/".join(parts), taken)
@@ -63,28 +92,6 @@ def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterato
             except (RuntimeError, zipfile.BadZipFile, zlib.error, EOFError):
                 locked = "the password is wrong" if password else "it needs a password (--password-file)"
                 yield Member(name, None, locked if entry.flag_bits & _ENCRYPTED else "it is damaged in the archive")
-
-
-def _open_archive(path: Path, room: int) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(path)
-    except zipfile.BadZipFile as error:
-        raise UnreadableFileError("it is cut short, damaged or not a ZIP archive") from error
-    limits.require_modest_expansion(archive, path, room)
-    return archive
-
-
-def _entry_name(entry: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so, and Chinese Windows writes GBK."""
-    if entry.flag_bits & _NAMED_IN_UTF8:
-        return entry.filename
-    raw = entry.filename.encode("cp437", "replace")
-    for encoding in ("utf-8", "gb2312"):
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return entry.filename
 
 
 def _parts(name: str) -> list[str]:
@@ -103,9 +110,14 @@ def _unique(name: str, taken: dict[str, int]) -> str:
     return unique
 
 
+def short_name(name: str) -> str:
+    """The end of a document's name, short enough for any file system."""
+    return host.file_name(PurePosixPath(name).name[-60:])
+
+
 def _written(name: str, source: IO[bytes], folder: Path) -> Member:
     # The readers take the format, and a hint at the title, from the file's name.
-    file = Path(tempfile.mkdtemp(dir=folder), host.file_name(PurePosixPath(name).name[-60:]))
+    file = Path(tempfile.mkdtemp(dir=folder), short_name(name))
     with file.open("wb") as target:
         shutil.copyfileobj(source, target)
     return Member(name, file)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 TRACKED_CHANGES = "It has tracked changes, which are read as accepted."
+STRUCK_TEXT = "It has struck-through text, which is left out."
 HIDDEN_TEXT = "It has hidden text, which is left out."
 
 _MOST_NAMED = 8

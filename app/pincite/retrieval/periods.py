@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pincite.domain.periods import DATE, MONTH, ORDINAL, YEAR, Period, parse_period
+from pincite.domain.dates import DATE, MONTH, YEAR
+from pincite.domain.periods import ORDINAL, Period, parse_period
 
 _FISCAL = (
     rf"(?:(?:(?:fiscal|financial|calendar)(?: years?)? ?|years? |[FC]Y ?|YE ?)?{YEAR}|(?:FY?|YE) ?['’]?\d\d)"

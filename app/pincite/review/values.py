@@ -1,12 +1,10 @@
 """Dates, durations and amounts as contracts write them, read by code."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
 from typing import NamedTuple
 
+from pincite.domain import dates
 from pincite.domain.numbers import CURRENCY_CODES, DIGITS, SCALES, SIGN
-from pincite.domain.periods import MONTH, YEAR, month_number
 
 _UNITS = """one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen""".split()
@@ -20,16 +18,6 @@ _DURATION = re.compile(
     r"|\b(?:from )?(?P<rolling>year|month)[ -]to[ -](?:year|month)\b",
     re.I,
 )
-_DAY = r"(?P<day>\d{1,2})(?: ?(?:st|nd|rd|th))?"
-_DATES = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"\b(?P<month>{MONTH}) ?{_DAY} ?[,.]? ?(?P<year>{YEAR})\b",
-        rf"\b{_DAY}(?: day)?(?: of)?[ -](?P<month>{MONTH})[,.]?(?: of)?[ -]?(?P<year>{YEAR})\b",
-        rf"\b(?P<year>{YEAR})(?:-| ?年 ?)(?P<month>\d\d?)(?:-| ?月 ?)(?P<day>\d\d?)(?!\d)",
-    )
-]
-_NUMERIC_DATE = re.compile(rf"(?<![\d/.])(\d\d?)([/.-])(\d\d?)\2({YEAR}|(?<=/)\d\d)(?![\d/])")
 _CODE, _SCALE = "|".join(CURRENCY_CODES), "|".join(SCALES)
 _AMOUNT = re.compile(
     rf"(?:{SIGN}|\b(?:{_CODE})) ?(?:{DIGITS})(?: (?:{_SCALE}))?"
@@ -46,29 +34,7 @@ class Value(NamedTuple):
 
 
 def dates_in(text: str) -> list[Value]:
-    return sorted({*_written_dates(text), *_numeric_dates(text)}, key=lambda value: value.start)
-
-
-def _written_dates(text: str) -> Iterator[Value]:
-    for found in (found for pattern in _DATES for found in pattern.finditer(text)):
-        month = int(found["month"]) if found["month"].isdigit() else month_number(found["month"])
-        if day := _day(int(found["year"]), month, int(found["day"])):
-            yield Value(*found.span(), day)
-
-
-def _numeric_dates(text: str) -> Iterator[Value]:
-    for found in _NUMERIC_DATE.finditer(text):
-        first, second, year = int(found[1]), int(found[3]), int(found[4])
-        year += 0 if year > 99 else 1900 if year > 69 else 2000
-        if readings := {_day(year, first, second), _day(year, second, first)} - {None}:
-            yield Value(*found.span(), readings.pop() if len(readings) == 1 else None)
-
-
-def _day(year: int, month: int, day: int) -> str | None:
-    try:
-        return date(year, month, day).isoformat()
-    except ValueError:
-        return None
+    return [Value(start, end, day.isoformat() if day else None) for start, end, day in dates.dates_in(text)]
 
 
 def durations_in(text: str) -> list[Value]:

@@ -13,10 +13,11 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.headers import with_whole_header
 from pincite.domain.answers import CellReference, Citation
+from pincite.domain.dates import YEAR
 from pincite.domain.documents import Box, Card, Cell, Row, Statement, Table, row_text
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import currency_named, own_scale, scale_named
-from pincite.domain.periods import ORDINALS, YEAR, Period, fiscal_year_ending, parse_period, years_in
+from pincite.domain.periods import ORDINALS, Period, fiscal_year_ending, parse_period, years_in
 from pincite.readers.tables.context import units_note
 from pincite.retrieval.choice import REPORTS
 

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from pincite.domain.dates import YEAR
 from pincite.domain.documents import Row, Table
-from pincite.domain.periods import YEAR, years_in
+from pincite.domain.periods import years_in
 
 _PARAGRAPH = 160
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pincite.domain.periods import MONTH, YEAR
+from pincite.domain.dates import MONTH, YEAR
 from pincite.readers.tables.context import units_note
 from pincite.retrieval.terms import stems, terms
 

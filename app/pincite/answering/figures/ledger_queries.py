@@ -6,10 +6,10 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from pincite.domain.dates import MONTH_NAMES, parse_date
 from pincite.domain.numbers import DIGITS, SIGN
 from pincite.gate.tools.ledger import Filter, Ledger, Operator
 from pincite.gate.tools.ledger_tables import folded, spellings
-from pincite.readers.tables.dates import MONTH_NAMES, parse_date
 from pincite.retrieval.terms import STOPWORDS, stems
 
 Operation = Literal["sum", "average", "count", "distinct"]

@@ -9,8 +9,9 @@ from pincite.answering.precedence import rivals, same_matter
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import declined
 from pincite.domain.answers import Choice
+from pincite.domain.dates import MONTH
 from pincite.domain.library import Document
-from pincite.domain.periods import MONTH, Period
+from pincite.domain.periods import Period
 from pincite.retrieval.choice import REPORTS, choose_documents
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.question import Question

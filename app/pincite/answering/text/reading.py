@@ -7,8 +7,8 @@ from decimal import Decimal
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.result.finding import Sentence
 from pincite.answering.text.clauses import Provision
+from pincite.domain.dates import MONTH
 from pincite.domain.numbers import numbers_in
-from pincite.domain.periods import MONTH
 from pincite.domain.text import NUMBER_WORDS, scrub, sentences, squeeze
 from pincite.retrieval.terms import terms
 

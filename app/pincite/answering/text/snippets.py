@@ -4,8 +4,8 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from pincite.domain.answers import Citation
+from pincite.domain.dates import find_date
 from pincite.domain.library import Document, Passage
-from pincite.domain.periods import find_date
 from pincite.domain.text import sentences, shorten
 from pincite.retrieval.terms import terms
 

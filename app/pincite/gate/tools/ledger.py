@@ -39,6 +39,7 @@ class Ledger(NamedTuple):
     has_sections: bool
     """As a statement has, whose rows of the same name mean different things."""
     has_totals: bool
+    """Totals to look up by their label, as a statement has. Dated entries are always a list to add up."""
 
 
 class Filter(NamedTuple):
@@ -107,7 +108,7 @@ class Ledgers:
             return Denial("read", document.name, closed if readable else None)
         if (key := (document.id, view.rights.on(document.name))) not in self._held:
             pages = (page for _, page in access.fetch({document: readable}, view.rights))
-            self._held[key] = stitched(sorted(pages, key=lambda page: page.number))
+            self._held[key] = stitched(sorted(pages, key=lambda page: page.number), document.reader_version)
         return self._held[key]
 
     def _release(self, view: View, places: list[tuple[str, int]], released: Sequence[object]) -> None:
@@ -123,7 +124,8 @@ def _described(name: str, position: int, table: Stitched, question: str) -> Ledg
         mentioned = (value for value in values if any(form and f" {form} " in question for form in spellings(value)))
         columns.append(Column(header, kind, tuple(sorted(mentioned))))
     head = table.head
-    shape = len(table.places), table.has_sections or bool(head.statement), table.totals > 0
+    has_totals = table.names_a_total and not any(column.kind == "date" for column in columns)
+    shape = len(table.places), table.has_sections or bool(head.statement), has_totals
     return Ledger(name, position, head.sheet, head.title, head.units, tuple(columns), *shape)
 
 

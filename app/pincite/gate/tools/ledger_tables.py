@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from pincite.domain.dates import parse_date
 from pincite.domain.documents import Cell, Page, Table
 from pincite.domain.numbers import own_scale
 from pincite.readers.tables.cells import typed
-from pincite.readers.tables.dates import parse_date
 from pincite.readers.tables.decimal_marks import is_ambiguous_number
 from pincite.store.ledger_sums import Value
 
@@ -23,6 +23,8 @@ _TOTAL = re.compile(
 _IDENTIFIER = re.compile(r"\b(?:id|no|nr|number|code|account|ref|reference|year|month|cent(?:er|re)|zip)\b\.?$|#", re.I)
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _LEGAL_FORM = re.compile(r"(?: (?:ltd|limited|inc|llc|llp|plc|gmbh|ag|sa|bv|corp|corporation|co))+$")
+_FIRST_TO_MARK_TOTALS = 5
+"""In what an earlier reader stored, only its label tells a total."""
 _SAMPLE = 200
 _EMPTY = Cell()
 
@@ -47,22 +49,21 @@ class Stitched:
     """The page and line of each row."""
     totals: int = 0
     """How many rows were left out because they add up others."""
+    names_a_total: bool = False
     has_sections: bool = False
 
     @property
     def headers(self) -> tuple[str, ...]:
         return self.head.corner, *self.head.columns
 
-    def take(self, page: int, table: Table) -> None:
+    def take(self, page: int, table: Table, *, has_marks: bool) -> None:
         for line, row in zip(table.lines, table.rows, strict=True):
             cells = (Cell(row.label), *(row.cells or [_EMPTY] * len(table.columns)))
-            first = next((cell.text for cell in cells if cell.text), "")
-            # "Total Energies" is a supplier if its row is as full as the others.
-            opens_total = first[:6].lower() == "total " and (len(cells) < 4 or sum(not c.text for c in cells) > 1)
             if not row.cells:
                 self.has_sections = True
-            elif opens_total or _TOTAL.fullmatch(first):
+            elif row.is_total if has_marks else _says_total(cells):
                 self.totals += 1
+                self.names_a_total |= _says_total(cells)
             elif row.label != table.corner or tuple(cell.text for cell in row.cells) != table.columns:
                 self.places.append((page, line))
                 for column, cell in zip(self.cells, cells, strict=True):
@@ -93,7 +94,14 @@ class Stitched:
         return [parsed[text] for text in texts]
 
 
-def stitched(pages: Iterable[Page]) -> list[Stitched]:
+def _says_total(cells: tuple[Cell, ...]) -> bool:
+    first = next((cell.text for cell in cells if cell.text), "")
+    # "Total Energies" is a supplier if its row is as full as the others.
+    opens_total = first[:6].lower() == "total " and (len(cells) < 4 or sum(not c.text for c in cells) > 1)
+    return opens_total or bool(_TOTAL.fullmatch(first))
+
+
+def stitched(pages: Iterable[Page], reader_version: int) -> list[Stitched]:
     tables: list[Stitched] = []
     for page in pages:
         for index, block in enumerate(page.blocks):
@@ -102,5 +110,5 @@ def stitched(pages: Iterable[Page]) -> list[Stitched]:
                 if index or not tables:
                     tables.append(Stitched(table, [[] for _ in table.letters]))
                 if table.letters == tables[-1].head.letters:
-                    tables[-1].take(page.number, table)
+                    tables[-1].take(page.number, table, has_marks=reader_version >= _FIRST_TO_MARK_TOTALS)
     return [table for table in tables if table.places]

@@ -5,18 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
+from pincite.domain.dates import DATE, MONTH, YEAR, find_date
 from pincite.domain.documents import Block, Card, Page
-from pincite.domain.periods import (
-    DATE,
-    MONTH,
-    ORDINAL,
-    ORDINALS,
-    YEAR,
-    Period,
-    find_date,
-    fiscal_year_ending,
-    parse_period,
-)
+from pincite.domain.periods import ORDINAL, ORDINALS, Period, fiscal_year_ending, parse_period
 from pincite.domain.text import shorten
 from pincite.readers.cards.parties import (
     audited_company,

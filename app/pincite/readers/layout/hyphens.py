@@ -1,8 +1,10 @@
 """Mend words that a line break cut in two, keeping the hyphens that belong to them."""
 
+import gzip
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from importlib.resources import files
 
 from msgspec.structs import replace
 
@@ -17,11 +19,13 @@ _KEEP_THEIR_HYPHEN = frozenset("non self co ex all half cross well post".split()
 
 
 @cache
-def _english() -> Collection[str]:
-    from spellchecker import SpellChecker
+def _dictionary() -> bytes:
+    """Searched as it is stored. Loading it through its library takes as long as reading forty pages."""
+    return gzip.decompress(files("spellchecker").joinpath("resources/en.json.gz").read_bytes())
 
-    words: Collection[str] = SpellChecker().word_frequency.dictionary
-    return words
+
+def _is_english(word: str) -> bool:
+    return f'"{word}"'.encode() in _dictionary()
 
 
 def with_whole_words(pages: Sequence[Page]) -> list[Page]:
@@ -47,9 +51,9 @@ def _has_hyphen(before: str, tail: str, everything: Callable[[], str]) -> bool:
         return True
     if head + tail in everything():
         return False
-    if head + tail in _english():
+    if _is_english(head + tail):
         return head in ("non", "self")
-    is_compound = tail in _english() and len(tail) > (2 if head in _english() else 4)
+    is_compound = _is_english(tail) and len(tail) > (2 if _is_english(head) else 4)
     return is_compound or "-" in before or head in _KEEP_THEIR_HYPHEN
 
 

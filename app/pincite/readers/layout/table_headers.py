@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from pincite.domain.periods import MONTH, YEAR
+from pincite.domain.dates import MONTH, YEAR
 from pincite.readers.layout.lines import Line, Segment, split_at_gaps
 from pincite.readers.layout.paragraphs import join_lines
 

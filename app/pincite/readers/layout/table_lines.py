@@ -1,6 +1,7 @@
 """Split a printed line into its label and its values."""
 
 import re
+from operator import itemgetter
 from typing import NamedTuple
 
 from pincite.domain.documents import Cell
@@ -10,6 +11,8 @@ from pincite.readers.tables.rows import is_figure
 
 _NUMERIC_WORD = re.compile(rf"[{DASHES}(+]?(?:{SIGN})?[{DASHES}(+]?[\d,.]*%?\)?%?(?:{SIGN})?(?:\(\w\w?\))*[*⁰¹²³⁴-⁹]*")
 _MARK = re.compile(r"(?:\([a-h]\),?|[*†‡]+)+")
+_FIGURE_OR_MARK = re.compile(f"{_NUMERIC_WORD.pattern}|{_MARK.pattern}")
+_TEXT = itemgetter(4)
 _LEADER = re.compile(r"[.…_]+")
 _BULLETS = frozenset(["-", "--", "–", "—", "•"])
 _CLOSERS = frozenset(["%", ")", ")%", "%)"])
@@ -70,7 +73,7 @@ def _value_groups(tail: list[Word], segments: list[Segment], height: float) -> l
     groups: list[list[Word]] = []
     opened = False
     for words in [tail, *(segment.words for segment in segments)]:
-        if not all(_NUMERIC_WORD.fullmatch(word[4]) or _MARK.fullmatch(word[4]) for word in words):
+        if not all(map(_FIGURE_OR_MARK.fullmatch, map(_TEXT, words))):
             groups.append(groups.pop() + words if opened else list(words))
             opened = False
             continue

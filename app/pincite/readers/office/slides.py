@@ -1,5 +1,6 @@
-"""Read PowerPoint: one page for each slide, with its tables, charts and speaker notes."""
+"""Read PowerPoint: one page for each slide, with its tables, charts, comments and speaker notes."""
 
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,33 +11,68 @@ from pptx.shapes.group import GroupShape
 from pincite.domain.documents import Block, Content, OutlineEntry, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, squeeze
-from pincite.readers.notices import pages_named
-from pincite.readers.office.packages import Element, open_package
+from pincite.readers.notices import STRUCK_TEXT, pages_named
+from pincite.readers.office.packages import Element, open_package, parse_part, related_parts
+from pincite.readers.office.slide_text import is_struck, paragraphs
 from pincite.readers.sheets.cell_formats import shown
 from pincite.readers.tables.cells import cell_blocks, spanned, typed
 
 
 def read_slides(path: Path) -> Content:
-    open_package(path).close()
+    with open_package(path) as package:
+        comments = _comments(package)
     try:
-        slides = pptx.Presentation(str(path)).slides
+        presentation = pptx.Presentation(str(path))
+        # Asking for the slides renames their parts.
+        names = {part: part.partname.lstrip("/") for part in presentation.part.package.iter_parts()}
+        slides = presentation.slides
     except (KeyError, ValueError) as error:
         raise UnreadableFileError("it is damaged, or not a PowerPoint file") from error
     pages, outline, hidden, unread = [], [], [], []
     for number, slide in enumerate(slides, 1):
-        title = _clean(slide.shapes.title.text) if slide.shapes.title is not None else ""
+        _take_newer_forms(slide.element)
+        title = _text(slide.shapes.title.element) if slide.shapes.title is not None else ""
         blocks = [Block(title, "heading")] if title else []
         blocks += _blocks([shape for shape in slide.shapes if shape != slide.shapes.title])
         notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-        if notes is not None and (text := _clean(notes.text)):
+        if notes is not None and (text := _text(notes._txBody)):
             blocks.append(Block(f"Speaker notes: {text}"))
+        blocks += map(Block, comments.get(names[slide.part], ()))
         pages.append(Page(number, tuple(blocks)))
         outline += [OutlineEntry(title, number)] if title else []
         hidden += [number] * (slide.element.get("show") in ("0", "false"))
-        unread += [number] * (next(slide.element.iter("{*}pic", "{*}relIds", "{*}oleObj"), None) is not None)
+        unread += [number] * (next(slide.element.iter("{*}pic", "{*}relIds"), None) is not None)
     notices = [f"Hidden slides are read like the rest: {pages_named(hidden)}."] if hidden else []
-    notices += [f"Text in pictures, diagrams and embedded files is not read: {pages_named(unread)}."] if unread else []
+    notices += [f"Text in pictures and diagrams is not read: {pages_named(unread)}."] if unread else []
+    notices += [STRUCK_TEXT] * any(is_struck(run) for slide in slides for run in slide.element.iter("{*}r"))
     return Content(tuple(pages), tuple(outline), notices=tuple(notices))
+
+
+def _take_newer_forms(slide: Element) -> None:
+    """A shape with an equation is stored twice, and python-pptx sees neither."""
+    for forms in list(slide.iter("{*}AlternateContent")):
+        for shape in forms.findall("{*}Choice[1]/*"):
+            forms.addprevious(shape)
+        forms.clear()
+
+
+def _comments(package: zipfile.ZipFile) -> dict[str, list[str]]:
+    """By the slide's part, in both the older and the threaded form."""
+    names = package.namelist()
+    lists = (parse_part(package, name) for name in names if name.lower().endswith("authors.xml"))
+    authors = {author.get("id"): author.get("name") for listed in lists for author in listed}
+    found: dict[str, list[str]] = {}
+    for slide in (name for name in names if name.startswith("ppt/slides/") and name.endswith(".xml")):
+        for part in related_parts(package, slide).get("comments", {}).values():
+            for comment in parse_part(package, part).iter("{*}cm", "{*}reply"):
+                text = comment.findtext("{*}text") or " ".join(map(_text, comment.iterfind("{*}txBody")))
+                author = authors.get(comment.get("authorId")) or "an unnamed author"
+                found.setdefault(slide, []).append(_clean(f"Comment by {author}: {text}"))
+    return found
+
+
+def _text(holder: Element) -> str:
+    return " ".join(paragraphs(holder))
 
 
 def _clean(text: str) -> str:
@@ -48,7 +84,7 @@ def _blocks(shapes: list[Any]) -> Iterator[Block]:
         if isinstance(shape, GroupShape):
             yield from _blocks(list(shape.shapes))
         elif shape.has_text_frame:
-            yield from (Block(text) for paragraph in shape.text_frame.paragraphs if (text := _clean(paragraph.text)))
+            yield from map(Block, paragraphs(shape.element))
         elif getattr(shape, "has_table", False):
             yield from cell_blocks(_grid(shape.table))
         elif getattr(shape, "has_chart", False):
@@ -60,7 +96,7 @@ def _grid(table: Any) -> list[list[str]]:
     for row, source in enumerate(table.rows):
         for column, cell in enumerate(source.cells):
             if not cell.is_spanned:
-                text = _clean(cell.text)
+                text = _text(cell._tc)
                 for below in grid[row : row + (cell.span_height if typed(text).number is None else 1)]:
                     below[column : column + cell.span_width] = spanned(text, column, cell.span_width)
     return grid

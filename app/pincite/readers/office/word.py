@@ -1,48 +1,62 @@
 """Read a Word document as it looks with every tracked change accepted."""
 
-import posixpath
 import re
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pincite.domain.documents import Block, Content, OutlineEntry, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.text import scrub, shorten, squeeze
+from pincite.readers.equations import linear
+from pincite.readers.footnotes import joined_runs
 from pincite.readers.layout.paragraphs import text_block
-from pincite.readers.notices import HIDDEN_TEXT, TRACKED_CHANGES
-from pincite.readers.office.packages import Element, open_package, parse_part
+from pincite.readers.notices import HIDDEN_TEXT, STRUCK_TEXT, TRACKED_CHANGES
+from pincite.readers.office.packages import Element, open_package, parse_part, related_parts
 from pincite.readers.office.word_numbering import Numbering, Styles, attribute, formatted, is_on, setting
+from pincite.readers.symbols import TICKED, UNTICKED, in_font
 from pincite.readers.tables.cells import cell_blocks, spanned, typed
 
 _SKIPPED = frozenset("del moveFrom pPr rPr sdtPr sdtEndPr Fallback instrText delText rt".split())
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes", "commentReference": "comments"}
-_TICK_BOXES = {"F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0A8": "☐", "F06F": "☐", "F0FC": "✓"}
 _WIDEST_SPAN = 64
+_LEAST_LIFT = 6
+"""Half-points. Text converted from PDF is raised by its position, not as superscript."""
 
 
-def read_word(path: Path) -> Content:
+def read_word(path: Path, read_merged: Callable[[str, bytes], Content]) -> Content:
+    """`read_merged` reads a part that is in another format, given its name and bytes."""
     with open_package(path) as package:
-        main = next(iter(_related(package, "").get("officeDocument", [])), "word/document.xml")
-        root = parse_part(package, main)
-        wanted = ("styles", "numbering", "header", "footer", *_NOTES.values())
-        related = _related(package, main)
-        parts = {kind: [parse_part(package, name) for name in related.get(kind, [])] for kind in wanted}
-    if (body := root.find("{*}body")) is None:
-        raise UnreadableFileError("it is not a Word document, whatever its name says")
-    return _Reader(parts).content(body)
+        main = next(iter(related_parts(package, "").get("officeDocument", {}).values()), "word/document.xml")
+        if (body := parse_part(package, main).find("{*}body")) is None:
+            raise UnreadableFileError("it is not a Word document, whatever its name says")
+        related = related_parts(package, main)
+        wanted = ("styles", "numbering", "settings", *_NOTES.values())
+        parts = {kind: [parse_part(package, name) for name in related.get(kind, {}).values()] for kind in wanted}
+        has_even_pages = any(is_on(settings, "evenAndOddHeaders") for settings in parts["settings"])
+        for kind in ("header", "footer"):
+            shown = _margins_shown(body, kind, has_even_pages=has_even_pages)
+            parts[kind] = [parse_part(package, name) for link, name in related.get(kind, {}).items() if link in shown]
+
+        def merged(link: str | None) -> Content:
+            if (name := related.get("aFChunk", {}).get(link or "")) is None:
+                raise UnreadableFileError("it is missing")
+            return read_merged(name, package.read(name))
+
+        return _Reader(parts, merged).content(body)
 
 
-def _related(package: zipfile.ZipFile, part: str) -> dict[str, list[str]]:
-    folder, name = posixpath.split(part)
-    listing, names = posixpath.join(folder, "_rels", f"{name}.rels"), set(package.namelist())
-    related: dict[str, list[str]] = {}
-    for link in parse_part(package, listing) if listing in names else ():
-        target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
-        if target in names:
-            related.setdefault(link.get("Type", "").rpartition("/")[2], []).append(target)
-    return related
+def _margins_shown(body: Element, kind: str, *, has_even_pages: bool) -> set[str | None]:
+    """A file keeps the first-page and even-page headers of the one it was copied from, after they are switched off."""
+    links: dict[str, str | None] = {}
+    shown = set()
+    for section in body.iter("{*}sectPr"):
+        links |= {
+            attribute(r, "type") or "default": attribute(r, "id") for r in section.iterfind(f"{{*}}{kind}Reference")
+        }
+        in_use = {"default": True, "first": is_on(section, "titlePg"), "even": has_even_pages}
+        shown |= {link for pages, link in links.items() if in_use.get(pages)}
+    return shown
 
 
 def _name(element: Element) -> str:
@@ -58,9 +72,14 @@ def _children(parent: Element, *names: str) -> Iterator[Element]:
             yield from _children(child, *names)
 
 
+def _is_set(looks: list[Element], name: str) -> bool:
+    """The nearest of a run's own properties and its styles' decides."""
+    return next((switch for look in looks if (switch := is_on(look, name)) is not None), False)
+
+
 class _Reader:
-    def __init__(self, parts: dict[str, list[Element]]) -> None:
-        self._parts = parts
+    def __init__(self, parts: dict[str, list[Element]], merged: Callable[[str | None], Content]) -> None:
+        self._parts, self._read_merged = parts, merged
         self._styles = Styles(next(iter(parts["styles"]), None))
         self._numbering = Numbering(next(iter(parts["numbering"]), None), self._styles)
         self._notes = {
@@ -76,13 +95,13 @@ class _Reader:
     def content(self, body: Element) -> Content:
         if next(body.iter("{*}ins", "{*}del", "{*}moveFrom", "{*}moveTo"), None) is not None:
             self._notices[TRACKED_CHANGES] = None
-        if next(body.iter("{*}altChunk", "{*}object"), None) is not None:
-            self._notices["It has embedded files, which are not read."] = None
         if next(body.iter("{*}blip", "{*}chart"), None) is not None:
             self._notices["It has pictures or charts, whose text is not read."] = None
         for element, text in self._flow(body):
             if _name(element) == "tbl":
                 self._pages[-1] += self._table(element)
+            elif _name(element) == "altChunk":
+                self._pages[-1] += self._merged_blocks(element)
             elif text:
                 self._add_paragraph(element, text)
             self._pages[-1] += self._asides
@@ -95,6 +114,15 @@ class _Reader:
         pages[-1] += self._margins("footer")
         numbered = tuple(Page(number, tuple(blocks)) for number, blocks in enumerate(pages, 1))
         return Content(numbered, tuple(self._outline), notices=tuple(self._notices))
+
+    def _merged_blocks(self, chunk: Element) -> list[Block]:
+        try:
+            content = self._read_merged(attribute(chunk, "id"))
+        except UnreadableFileError as error:
+            self._notices[f"Some text that was merged into it is not read: {error}."] = None
+            return []
+        self._notices |= dict.fromkeys(content.notices)
+        return [block for page in content.pages for block in page.blocks]
 
     def _end_page(self) -> None:
         self._page_ends = False
@@ -109,11 +137,11 @@ class _Reader:
     def _flow(self, parent: Element) -> Iterator[tuple[Element, str]]:
         """Paragraphs with their numbered text, and tables."""
         carried = ""
-        for element in _children(parent, "p", "tbl"):
-            if _name(element) == "tbl":
+        for element in _children(parent, "p", "tbl", "altChunk"):
+            if _name(element) != "p":
                 yield element, ""
                 continue
-            text, mark = carried + self._inline(element, element), element.find("{*}pPr/{*}rPr")
+            text, mark = carried + joined_runs(self._inline(element, element)), element.find("{*}pPr/{*}rPr")
             # Deleting a paragraph's end joins it to the next, and takes its number away.
             is_joined = (is_on(mark, "del") or is_on(mark, "moveFrom")) and element.getnext() is not None
             if is_joined and _name(next(element.itersiblings())) == "p":
@@ -143,51 +171,73 @@ class _Reader:
             self._outline.append(OutlineEntry(shorten(text, 120), len(self._pages), depth))
 
     def _plain(self, parent: Element) -> str:
-        texts = (
-            text if _name(element) == "p" else "; ".join(" ".join(filter(None, row)) for row in self._grid(element))
-            for element, text in self._flow(parent)
-        )
+        texts = []
+        for element, text in self._flow(parent):
+            if _name(element) == "tbl":
+                texts.append("; ".join(" ".join(filter(None, row)) for row in self._grid(element)))
+            elif _name(element) == "altChunk":
+                texts += [squeeze(block.text) for block in self._merged_blocks(element)]
+            else:
+                texts.append(text)
         return " ".join(filter(None, texts))
 
-    def _inline(self, element: Element, paragraph: Element) -> str:
-        """The text under an element, with a form feed where a page ends."""
-        pieces = []
+    def _inline(self, element: Element, paragraph: Element) -> Iterator[tuple[str, bool]]:
+        """The pieces of text under an element, each with whether it is raised. A form feed is where a page ends."""
         for child in element:
             name = _name(child)
-            if name == "t":
-                pieces.append(child.text or "")
-            elif name == "lastRenderedPageBreak" or (name == "br" and attribute(child, "type") == "page"):
-                pieces.append(" \f" if name == "br" else "\f")
-            elif name in _CHARACTERS:
-                pieces.append(_CHARACTERS[name])
-            elif name == "sym":
-                pieces.append(_TICK_BOXES.get((attribute(child, "char") or "").upper(), " "))
-            elif name == "checkBox":
-                is_ticked = is_on(child, "checked")
-                pieces.append("☒ " if is_ticked or (is_ticked is None and is_on(child, "default")) else "☐ ")
-            elif name in _NOTES:
-                pieces.append(self._note(_NOTES[name], attribute(child, "id")))
+            if name == "r":
+                yield from self._run(child, paragraph)
             elif name == "txbxContent":
                 boxed = self._plain(child)
                 self._asides += [Block(boxed)] if boxed else []
-            elif name == "r" and self._is_hidden(child, paragraph):
-                if child.findtext("{*}t", "").strip():
-                    self._notices[HIDDEN_TEXT] = None
+            elif (text := self._text_of(child, name)) is not None:
+                yield text, False
             elif name not in _SKIPPED:
-                text = self._inline(child, paragraph)
-                # A raised note number must not become a digit of the figure before it.
-                is_mark = name == "r" and text.isdecimal() and setting(child, "rPr/vertAlign") == "superscript"
-                pieces.append(f"({text})" if is_mark else text)
-        return "".join(pieces)
+                yield from self._inline(child, paragraph)
 
-    def _is_hidden(self, run: Element, paragraph: Element) -> bool:
+    def _text_of(self, element: Element, name: str) -> str | None:
+        """None for an element that only holds others."""
+        match name:
+            case "t":
+                return element.text or ""
+            case "lastRenderedPageBreak":
+                return "\f"
+            case "br" if attribute(element, "type") == "page":
+                return " \f"
+            case "sym":
+                return in_font(chr(int(attribute(element, "char") or "20", 16)), attribute(element, "font") or "")
+            case "oMath":
+                return linear(element)
+            case "checkBox":
+                is_ticked = is_on(element, "checked")
+                return f"{TICKED if is_ticked or (is_ticked is None and is_on(element, 'default')) else UNTICKED} "
+            case "ddList":
+                entries = dict(enumerate(map(attribute, element.iterfind("{*}listEntry"))))
+                return entries.get(int(setting(element, "result") or setting(element, "default") or 0)) or ""
+            case _ if name in _NOTES:
+                return self._note(_NOTES[name], attribute(element, "id"))
+        return _CHARACTERS.get(name)
+
+    def _run(self, run: Element, paragraph: Element) -> Iterator[tuple[str, bool]]:
         styles = [
             *self._styles.chain(setting(run, "rPr/rStyle")),
             *self._styles.chain(setting(paragraph, "pPr/pStyle")),
         ]
-        switches = (is_on(holder.find("{*}rPr"), "vanish") for holder in (run, *styles))
-        if next((switch for switch in switches if switch is not None), False):
-            return True
+        looks = [look for holder in (run, *styles) if (look := holder.find("{*}rPr")) is not None]
+        is_hidden = _is_set(looks, "vanish") or self._is_invisible(run, paragraph, styles)
+        if is_hidden or _is_set(looks, "strike") or _is_set(looks, "dstrike"):
+            if any((text.text or "").strip() for text in run.iter("{*}t")):
+                self._notices[HIDDEN_TEXT if is_hidden else STRUCK_TEXT] = None
+            return
+        alignment = next(filter(None, (setting(look, "vertAlign") for look in looks)), "")
+        lift = next(filter(None, (setting(look, "position") for look in looks)), "")
+        is_raised = alignment == "superscript" or (lift.isdecimal() and int(lift) >= _LEAST_LIFT)
+        font = next(filter(None, (attribute(look.find("{*}rFonts"), "ascii") for look in looks)), "")
+        is_typed = run.find("{*}t") is not None
+        for text, _ in self._inline(run, paragraph):
+            yield in_font(text, font) if is_typed else text, is_raised and is_typed
+
+    def _is_invisible(self, run: Element, paragraph: Element, styles: list[Element]) -> bool:
         colour = (setting(run, "rPr/color") or "auto").upper()
         if setting(run, "rPr/highlight") == "black":
             return colour in ("AUTO", "000000")

@@ -58,7 +58,6 @@ def read_pdf(path: Path, options: Options) -> Content:
                 if 1 <= page <= len(pages)
             )
             notices = ["The file was damaged and has been repaired; pages may be missing."] * document.is_repaired
-            notices += ["It has embedded files, which are not read."] * bool(document.embfile_count())
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
         raise UnreadableFileError(f"it is damaged or not a PDF ({error})") from error
     return Content(pages, outline, notices=(*notices, *reader.notices()))

@@ -27,8 +27,8 @@ class Marks(NamedTuple):
     may_have_grid: bool
     has_special_text: bool
     """Raised marks, symbol fonts or right-to-left letters, which are read character by character."""
-    squat_blocks: set[int]
-    """The blocks of text that are not so long and low that they must be level."""
+    squat_blocks: dict[int, int]
+    """The blocks of text that are not so long and low that they must be level, and their places among those of text."""
     rules: list[Box]
     squares: list[Box]
     """Outlines of the size of a tick box."""
@@ -50,13 +50,13 @@ def page_marks(page: pymupdf.Page, text: pymupdf.TextPage) -> Marks:
     written: list[tuple[float, float, float, float]] = []
     uprights: set[int] = set()
     outlines, is_rotated, has_free_strokes = 0, bool(page.rotation), False
-    squat, rules, small = set(), [], []
+    squat, rules, small = {}, [], []
     squares: list[Box] = []
     for left, top, right, bottom, description, number, kind in text.extractBLOCKS():
         if kind == _TEXT:
             written.append((left + 2, top + 3, right - 2, bottom - 3))
             if is_rotated or (bottom - top > 0.1 * (right - left) and (bottom - top > 16 or len(description) < 6)):
-                squat.add(number)
+                squat[number] = len(written) - 1
         elif kind == _SHAPE and bottom - top <= _THICKEST_RULE:
             if right - left > _THICKEST_RULE and (_lightness(description) or 0) < _FAINTEST_RULE:
                 rules.append((left, top, right, bottom))

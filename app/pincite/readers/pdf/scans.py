@@ -72,8 +72,10 @@ def is_mostly_picture(pictures: Pictures, word_count: int) -> bool:
 
 def legend_around_a_scan(pictures: Pictures, words: Sequence[Word], height: float) -> list[Word]:
     """The words of stamps and legends at the head and foot of a scan, if the page has hardly any others."""
+    if pictures.cover <= 0.5:
+        return []
     legend = [word for word in words if word[3] < _LEGEND_BAND * height or word[1] > (1 - _LEGEND_BAND) * height]
-    return legend if pictures.cover > 0.5 and len(words) - len(legend) < FEW_WORDS // 2 else []
+    return legend if len(words) - len(legend) < FEW_WORDS // 2 else []
 
 
 def is_garbage(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 import pymupdf
 
@@ -23,7 +24,7 @@ def crossing(rules: Sequence[Box], words: Sequence[Word]) -> list[Box]:
         return []
     heights = sorted({(rule[1] + rule[3]) / 2 for rule in rules})
     found: set[Box] = set()
-    for top, bottom in {(word[1], word[3]) for word in words}:
+    for top, bottom in set(map(itemgetter(1, 3), words)):
         first, last = (bisect_left(heights, top + share * (bottom - top)) for share in (0.35, 0.7))
         if first < last:
             near = [rule for rule in rules if heights[first] <= (rule[1] + rule[3]) / 2 <= heights[last - 1]]

@@ -5,12 +5,15 @@ from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
+from pincite.domain.dates import MONTH_NAMES
 from pincite.domain.documents import Cell
-from pincite.domain.numbers import currency_named
+from pincite.domain.numbers import SCALES, own_scale, scale_named
 from pincite.domain.text import scrub, squeeze
-from pincite.readers.tables.dates import MONTH_NAMES
+from pincite.readers.sheets.number_formats import section_for
 
 _DAY_NAMES = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_SCALE_WORDS = {size: word for word, size in SCALES.items()}
+_SHORT_SCALES = {"b": 10**9, "mil": 10**6, "mio": 10**6, "mio.": 10**6}
 _LITERALS = re.compile(r'"[^"]*"|\\.|_.|\*.|\[[^\]]*\]')
 _DATE_PART = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|AM/PM|y+|m+|d+|h+|s+|\.0+|.', re.I)
 # These two follow the reader's own regional settings, so the file does not say how they look.
@@ -18,7 +21,7 @@ _REGIONAL = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "y
 
 
 def shown(value: object, code: str) -> Cell:
-    """Dates and percentages as displayed. Other numbers keep every stored digit. Text is typed later."""
+    """As displayed, except that a number keeps every stored digit and has no separators. Text is typed later."""
     if isinstance(value, bool):
         return Cell(str(value).upper())
     if isinstance(value, int | float):
@@ -40,24 +43,42 @@ def day_is_first(code: str) -> bool | None:
     return found[1][0] == "d" if found else None
 
 
-@lru_cache(maxsize=512)
-def _number_format(code: str) -> tuple[str, str]:
-    """The digit pattern of a format, and its currency."""
-    section = code.partition(";")[0]
-    return _LITERALS.sub("", section), currency_named(re.sub(r"\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|_.", r" \1 ", section))
+def is_masked(code: str) -> bool:
+    """Such a format hides its cell's value."""
+    return code in (";;", ";;;")
+
+
+def format_scale(value: object, code: str) -> str:
+    """The word for the scale that a format's commas apply, unless the format spells it out itself."""
+    if not isinstance(value, int | float):
+        return ""
+    section, _ = section_for(Decimal(value), code)
+    return "" if section.after.strip() else _SCALE_WORDS.get(section.divisor, "")
 
 
 def _number(number: Decimal, code: str) -> Cell:
-    pattern, currency = _number_format(code)
     if not number.is_finite():
         return Cell("#NUM!")
-    if "%" in pattern and abs(number) < 10**9:
+    section, place = section_for(number, code)
+    pattern, before, after = section[:3]
+    if not pattern:
+        # A word in place of the number, such as "Yes". A dash for zero says no more than 0 does.
+        return Cell(before) if any(map(str.isalpha, before)) and number else Cell(f"{number:f}", number)
+    if place == 0 and number > 0 and section.shows_minus:
+        number = -number  # Credits are stored one way and shown the other.
+    elif place == 1 and not section.shows_minus and section_for(-number, code)[0].shows_minus:
+        number = -number
+    if section.is_percentage and abs(number) < 10**9:
         places = min(len(re.sub(r"[^0#]", "", pattern.partition(".")[2])), 12)
         percent = (number * 100).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-        return Cell(f"{percent:f}%", percent, "%")
-    if re.fullmatch("00+", pattern) and number == number.to_integral_value():
-        return Cell(f"{number:f}".zfill(len(pattern)), number)
-    return Cell(f"{number:f}", number, currency)
+        return Cell(f"{before}{percent:f}%{after}", percent, "%")
+    if section.divisor > 1:
+        number = Decimal(f"{(number / section.divisor).normalize():f}")
+        named = scale_named(after) or own_scale(f"$1{after.strip()}") or _SHORT_SCALES.get(after.strip().lower())
+        after = f" {_SCALE_WORDS[named]}" if named in _SCALE_WORDS else after
+    is_padded = re.fullmatch("00+", pattern) and number == number.to_integral_value()
+    digits = f"{number:f}".zfill(len(pattern) if is_padded else 0)
+    return Cell(squeeze(f"{before}{digits}{after}"), number, "%" if after.strip() == "%" else section.currency)
 
 
 def _moment(moment: datetime, code: str) -> str:

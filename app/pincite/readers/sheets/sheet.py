@@ -3,20 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from pincite.domain.documents import Block, Cell, Content, OutlineEntry, Page
+from pincite.domain.dates import parse_date
+from pincite.domain.documents import Block, Cell, Content, OutlineEntry, Page, Table
 from pincite.domain.numbers import scale_named
 from pincite.domain.periods import parse_period
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
-from pincite.readers.notices import runs, some
+from pincite.readers.notices import STRUCK_TEXT, runs, some
+from pincite.readers.sheets.ledger_rows import with_group_names, with_ledger_totals
 from pincite.readers.tables.cells import header_depth, joined_headers
-from pincite.readers.tables.context import with_context
-from pincite.readers.tables.dates import parse_date
+from pincite.readers.tables.context import units_note, with_context
 from pincite.readers.tables.rows import DraftRow, is_figure, table_block
+from pincite.readers.tables.totals import with_totals
 
 MISSING = Cell("[no value saved]")
 """A formula that was never calculated."""
@@ -24,6 +27,7 @@ _EMPTY = Cell()
 _LONGEST_WHOLE_TABLE = 200
 _ROWS_PER_PAGE = 100
 
+Place = tuple[int, int]
 Rows = dict[int, dict[int, Cell]]
 """The cells that hold something, by row and column, both counted from 0."""
 
@@ -37,15 +41,27 @@ class Sheet:
     hidden: bool = False
     """The sheet, or some of its rows or columns."""
     day_first: bool | None = None
+    struck: set[Place] = field(default_factory=set)
+    """The cells from which struck-through text was left out."""
+    scaled: dict[Place, str] = field(default_factory=dict)
+    """The cells whose format divides them, with the word for that scale."""
+    summing_rows: set[int] = field(default_factory=set)
+    """The rows in which a formula adds up other rows."""
+    comments: dict[Place, tuple[str, str]] = field(default_factory=dict)
+    """Each one's author and text."""
 
 
 def column_letter(column: int) -> str:
     return (column_letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
+def _column_number(letters: str) -> int:
+    return reduce(lambda number, letter: 26 * number + ord(letter) - 64, letters, 0) - 1
+
+
 def sheet_content(sheets: Iterable[Sheet], notices: Sequence[str] = ()) -> Content:
     pages: list[Page] = []
-    outline, missing, hidden = [], [], []
+    outline, missing, hidden, found = [], [], [], list(notices)
     for position, sheet in enumerate(sheets, 1):
         name = squeeze(scrub(sheet.name)).replace(":", " ") or f"Sheet{position}"
         missing += [
@@ -55,21 +71,28 @@ def sheet_content(sheets: Iterable[Sheet], notices: Sequence[str] = ()) -> Conte
             if cell is MISSING
         ]
         hidden += [str(position)] * sheet.hidden
+        grouped: list[str] = []
         outline.append(OutlineEntry(name, len(pages) + 1))
-        pages += _pages(sheet, name, len(pages) + 1)
-    found = list(notices)
+        pages += _pages(sheet, name, len(pages) + 1, grouped)
+        found += [STRUCK_TEXT] * bool(sheet.struck and STRUCK_TEXT not in found)
+        if grouped:
+            found.append(f"Sheet {position}: blank cells in column {some(grouped)} take the name given above them.")
     if missing:
         found.append(
             f"Formulas with no saved value are read as missing: {some(missing)}. Recalculate and save the file."
         )
     if hidden:
-        found.append(f"Sheet {some(hidden)} is hidden, or has hidden rows or columns. They are read like the rest.")
+        found.append(
+            f"Sheet {some(hidden)} is hidden, or has hidden rows, columns or values. They are read like the rest."
+        )
     return Content(tuple(pages), tuple(outline), notices=tuple(found))
 
 
-def _pages(sheet: Sheet, name: str, first_number: int) -> list[Page]:
+def _pages(sheet: Sheet, name: str, first_number: int, grouped: list[str]) -> list[Page]:
+    """The columns in which names were filled down are added to `grouped`."""
     if not sheet.rows:
         return [Page(first_number)]
+    _show_currencies(sheet)
     _fill_merged(sheet)
     parts = [piece for band in _side_by_side(sheet.rows) for part in _stacked(band) for piece in _at_new_periods(part)]
     blocks = [Block(name, "heading"), *(block for part in parts for block in _blocks(part))]
@@ -82,13 +105,66 @@ def _pages(sheet: Sheet, name: str, first_number: int) -> list[Page]:
         table = replace(block.table, title=f"{name}: {title}".strip(), day_first=sheet.day_first)
         if not table.units and scale_named(table.corner):
             table = replace(table, units=table.corner)
+        table = with_ledger_totals(_with_scales(table, sheet), {row + 1 for row in sheet.summing_rows})
+        table, columns = with_group_names(table)
+        grouped += [table.letters[column] for column in columns]
+        table = with_totals(table) if len(table.rows) <= _LONGEST_WHOLE_TABLE and not _is_a_list(table) else table
         size = _ROWS_PER_PAGE if len(table.rows) > _LONGEST_WHOLE_TABLE else _LONGEST_WHOLE_TABLE
         for start in range(0, len(table.rows), size):
             piece = replace(table, rows=table.rows[start : start + size], lines=table.lines[start : start + size])
             if start:
                 pages.append([])
             pages[-1].append(Block(piece.as_text(), "table", table=piece))
+    _add_comments(pages, sheet)
     return [Page(number, tuple(held)) for number, held in enumerate(pages, first_number)]
+
+
+def _is_a_list(table: Table) -> bool:
+    """Its rows are entries, with words beside their labels, where a statement's have only figures."""
+    entries = [row for row in table.rows if row.cells]
+    wordy = sum(any(cell.text and cell.number is None for cell in row.cells) for row in entries)
+    return 2 * wordy > len(entries)
+
+
+def _show_currencies(sheet: Sheet) -> None:
+    """Where formats give several currencies, a bare figure would not say which it is in."""
+    units = {cell.unit for cells in sheet.rows.values() for cell in cells.values()} - {"", "%"}
+    for cells in sheet.rows.values() if len(units) > 1 else ():
+        for column, cell in cells.items():
+            if cell.unit in units and re.fullmatch(r"-?[\d.]+", cell.text):
+                cells[column] = replace(cell, text=f"{cell.text} {cell.unit}")
+
+
+def _with_scales(table: Table, sheet: Sheet) -> Table:
+    """A figure that its format has divided says by how much, unless a note over it does."""
+    if not sheet.scaled or (scale_named(table.units) or 1) > 1:
+        return table
+    numbers = [_column_number(letter) for letter in table.letters[1:]]
+
+    def with_scale(cell: Cell, word: str | None, labels: str) -> Cell:
+        return replace(cell, text=f"{cell.text.split()[0]} {word}") if word and not units_note(labels) else cell
+
+    rows = (
+        replace(
+            row,
+            cells=tuple(
+                with_scale(cell, sheet.scaled.get((line - 1, number)), f"{header} | {row.label}")
+                for cell, number, header in zip(row.cells, numbers, table.columns, strict=False)
+            ),
+        )
+        for line, row in zip(table.lines, table.rows, strict=True)
+    )
+    return replace(table, rows=tuple(rows))
+
+
+def _add_comments(pages: list[list[Block]], sheet: Sheet) -> None:
+    """Each on the page that holds its row, so that a rule which closes the page covers it."""
+    page_of = {line: held for held in pages for block in held if block.table for line in block.table.lines}
+    for (row, column), (author, text) in sorted(sheet.comments.items()):
+        by = f" by {author}" * bool(author.strip())
+        page_of.get(row + 1, pages[0]).append(
+            Block(squeeze(scrub(f"Comment on {column_letter(column)}{row + 1}{by}: {text}")))
+        )
 
 
 def _fill_merged(sheet: Sheet) -> None:

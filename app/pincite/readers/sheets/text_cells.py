@@ -1,12 +1,17 @@
 """Type the cells of a sheet that hold text, which is all of them in a CSV file."""
 
+import re
 from collections import defaultdict
 
+from pincite.domain.dates import day_comes_first, is_ambiguous_date
 from pincite.domain.numbers import parse_local_cell
 from pincite.readers.notices import some
 from pincite.readers.sheets.sheet import MISSING, Sheet, column_letter
-from pincite.readers.tables.dates import day_comes_first, is_ambiguous_date
 from pincite.readers.tables.decimal_marks import is_ambiguous_number, marks_shown
+
+_DATE_HEADER = re.compile(r"(?!to )(?:\w+ )?date|\w*datum|fecha", re.I)
+_DAY_NUMBERS = range(25_569, 73_051)
+"""1970 to 2099, as spreadsheets count."""
 
 
 def type_text_cells(sheet: Sheet, usual_mark: str) -> list[str]:
@@ -40,10 +45,17 @@ def type_text_cells(sheet: Sheet, usual_mark: str) -> list[str]:
         for column, cell in cells.items():
             if cell.number is None and cell is not MISSING:
                 cells[column] = typed[column].get(cell.text, cell)
-    return _notices(untyped, assumed, undated)
+    dated = (column for column, texts in sorted(columns.items()) if any(map(_DATE_HEADER.fullmatch, texts)))
+    counted = [column_letter(column) for column in dated if _holds_day_numbers(sheet, column)]
+    return _notices(untyped, assumed, undated, counted)
 
 
-def _notices(untyped: list[str], assumed: list[str], undated: list[str]) -> list[str]:
+def _holds_day_numbers(sheet: Sheet, column: int) -> bool:
+    numbers = [cell.number for cells in sheet.rows.values() if (cell := cells.get(column)) and cell.number]
+    return bool(numbers) and all(int(number) in _DAY_NUMBERS for number in numbers)
+
+
+def _notices(untyped: list[str], assumed: list[str], undated: list[str], counted: list[str]) -> list[str]:
     messages = (
         (
             untyped,
@@ -51,6 +63,7 @@ def _notices(untyped: list[str], assumed: list[str], undated: list[str]) -> list
             "They are kept as text. Save the file without thousands separators, or as XLSX.",
         ),
         (assumed, "Column {} has ambiguous numbers: a point before three digits is read as a decimal point."),
+        (counted, "Column {} shows its dates as numbers, which are not read as dates. Give it a date format."),
         (
             undated,
             "Column {} has ambiguous dates: day and month could be either way round. They are kept as text. "

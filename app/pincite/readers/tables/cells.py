@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from pincite.domain.dates import parse_date
 from pincite.domain.documents import Block, Box, Cell
 from pincite.domain.numbers import CURRENCY_SIGNS, decimal_marks, parse_local_cell
 from pincite.domain.periods import parse_period
 from pincite.readers.layout.paragraphs import text_block
 from pincite.readers.tables.context import units_note
-from pincite.readers.tables.dates import parse_date
 from pincite.readers.tables.grids import grid_blocks
 from pincite.readers.tables.rows import DraftRow, is_figure, table_block
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import compress, pairwise
 
 from msgspec.structs import replace
@@ -41,6 +42,7 @@ _FOOTER = re.compile(r"(?:see|the) (?:the )?(?:accompanying )?notes", re.I)
 _STANDING_NOTE = re.compile(r"notes to|unless otherwise|tabular|except per", re.I)
 
 
+@lru_cache(maxsize=4096)
 def units_note(text: str) -> str:
     found = _UNITS.search(text) if _SCALE_WORD.search(text) else None
     return found[0].strip(" .,") if found else ""

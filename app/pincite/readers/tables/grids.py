@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from pincite.domain.dates import MONTH, YEAR
 from pincite.domain.documents import Block, Cell
 from pincite.domain.numbers import CURRENCY_SIGNS, parse_cell
-from pincite.domain.periods import MONTH, YEAR, parse_period
+from pincite.domain.periods import parse_period
 from pincite.readers.tables.context import units_note
 from pincite.readers.tables.rows import DraftRow, is_figure, table_block
 

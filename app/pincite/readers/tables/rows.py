@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pincite.domain.dates import YEAR
 from pincite.domain.documents import Block, Box, Cell, Row, Table
-from pincite.domain.periods import YEAR
 from pincite.readers.footnotes import marks_in
 
 _YEAR_CELL = re.compile(r"(?:19[5-9]\d|20\d\d)(?:\s*(?:\(\w{1,2}\)|\*+),?)*|20\d\d[1-9]")

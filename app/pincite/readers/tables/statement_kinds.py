@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from pincite.domain.documents import Statement, Table
@@ -106,5 +107,6 @@ def _titled(title: str) -> Statement:
     return next((kind for kind, pattern in _TITLES if pattern.search(letters)), "")
 
 
+@lru_cache(maxsize=1024)
 def _names_a_statement(title: str) -> bool:
     return bool(_titled(title) or _COMPREHENSIVE.search(_letters(title)))

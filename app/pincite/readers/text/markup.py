@@ -1,5 +1,7 @@
 """Read HTML and Markdown. Neither has pages, so a page ends only at an explicit page break."""
 
+import email
+import email.policy
 import re
 
 import lxml.etree
@@ -14,8 +16,10 @@ from pincite.readers.layout.paragraphs import text_block
 from pincite.readers.notices import HIDDEN_TEXT
 from pincite.readers.tables.grids import grid_blocks
 from pincite.readers.tables.rows import is_figure
+from pincite.readers.text.decoding import decode
+from pincite.readers.text.displayed import apply_style_sheets, spell_out
 
-_UNSEEN = frozenset(["script", "style", "head", "title", "template", "noscript", "ix:header"])
+_UNSEEN = frozenset(["script", "style", "head", "title", "template", "noscript", "noframes", "ix:header"])
 _BLOCKS = frozenset(
     """p div li ul ol dl dt dd blockquote pre section article header footer hr tr td th
     caption center address""".split()
@@ -25,11 +29,40 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*
 _NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])", re.I)
 _WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?|transparent)\b", re.I)
 _PAGE_BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page)", re.I)
+# A label that can be read byte by byte is not in UTF-16, whatever it says.
+_CHARSET = re.compile(r"charset=(?!utf-?16|unicode)([\w-]+)", re.I)
 _WIDEST_SPAN = 200
 
 
 def read_markdown(text: str) -> Content:
-    return read_html(MarkdownIt("commonmark").enable("table").render(text))
+    return read_html(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+
+
+def read_web_archive(data: bytes) -> Content:
+    """MHTML, which is how Word, Excel and many accounting programs save "a single web page"."""
+    parts = email.message_from_bytes(data, policy=email.policy.default).walk()
+    texts: dict[str, list[str]] = {"text/html": [], "text/css": []}
+    for part in parts:
+        if part.get_content_type() in texts and isinstance(payload := part.get_payload(decode=True), bytes):
+            texts[part.get_content_type()].append(decode_html(payload, part.get_content_charset("")))
+    sheets = "".join(f"<style>{sheet}</style>" for sheet in texts["text/css"])
+    contents = [read_html(sheets + text) for text in texts["text/html"] if text.strip()]
+    pages: list[Page] = []
+    outline: list[OutlineEntry] = []
+    for content in contents:
+        outline += [OutlineEntry(entry.title, entry.page + len(pages), entry.level) for entry in content.outline]
+        pages += [Page(page.number + len(pages), page.blocks) for page in content.pages]
+    notices = dict.fromkeys(notice for content in contents for notice in content.notices)
+    return Content(tuple(pages), tuple(outline), notices=tuple(notices))
+
+
+def decode_html(data: bytes, declared: str = "") -> str:
+    """`declared` is what the message around the page says, which outranks the page's own label."""
+    head = lxml.etree.fromstring(data[:4096] + b"<p>", lxml.html.HTMLParser(encoding="iso-8859-1"))
+    metas = () if head is None else head.iter("meta")
+    labels = (f"{meta.get('content', '')};charset={meta.get('charset', '')}" for meta in metas)
+    own = next((found[1] for label in labels if (found := _CHARSET.search(label))), "")
+    return decode(data, declared or own)
 
 
 def read_html(text: str) -> Content:
@@ -42,6 +75,7 @@ def read_html(text: str) -> Content:
         raise UnreadableFileError("its contents are nested too deeply")
     # White is ordinary on a coloured ground, which a style sheet or any enclosing element may give.
     has_sheet = next(root.iter("style", "link"), None) is not None
+    apply_style_sheets(root)
     notices: set[str] = set()
     for element in list(root.iterdescendants()):
         if element.tag in _UNSEEN:
@@ -50,11 +84,12 @@ def read_html(text: str) -> Content:
             is_metadata = any(inner.tag in _UNSEEN for inner in element.iter())
             notices |= {HIDDEN_TEXT} if element.text_content().strip() and not is_metadata else set()
             element.drop_tree()
+    notices |= spell_out(root)
     flow = _Flow()
     flow.visit(root)
     flow.end_paragraph()
     pages = tuple(Page(number, tuple(blocks)) for number, blocks in enumerate(flow.pages, 1) if blocks)
-    return Content(pages, tuple(flow.outline), notices=tuple(notices))
+    return Content(pages, tuple(flow.outline), notices=tuple(sorted(notices)))
 
 
 def _is_hidden(element: lxml.html.HtmlElement) -> bool:
@@ -97,7 +132,7 @@ class _Flow:
     def _visit_children(self, element: lxml.html.HtmlElement) -> None:
         if element.tag in _BLOCKS:
             self.end_paragraph()
-        self._pending.append(_opening(element) + (element.text or ""))
+        self._pending.append(" " * (element.tag == "br") + (element.text or ""))
         for child in element:
             self.visit(child)
             self._pending.append(child.tail or "")
@@ -115,21 +150,9 @@ class _Flow:
             self.pages.append([])
 
 
-def _opening(element: lxml.html.HtmlElement) -> str:
-    """What a browser shows before an element's text: a clause number, or the space around a break or mark."""
-    parent = element.getparent()
-    if element.tag == "li" and parent is not None and parent.tag == "ol":
-        start = parent.get("start", "1")
-        return f"{(int(start) if start.isdecimal() else 1) + parent.index(element)}. "
-    return " " if element.tag in ("br", "sup") else ""
-
-
 def _text(element: lxml.html.HtmlElement) -> str:
-    for inner in element.iterdescendants("br", "p", "div", "sup"):
-        if inner.tag == "sup" and (inner.text or "").isdecimal():
-            inner.text = f"({inner.text})"  # A footnote mark must not become a digit of the number before it.
-        elif inner.tag != "sup":
-            inner.tail = " " + (inner.tail or "")
+    for inner in element.iterdescendants("br", "p", "div", "li"):
+        inner.tail = " " + (inner.tail or "")
     return squeeze(scrub(element.text_content()))
 
 
