@@ -74,7 +74,7 @@ def test_a_clause_is_found_and_cited_by_its_number(tmp_path):
     assert pincite.navigate("a.docx", "Section 8.2").page == 2
     documents = {document.name: document for document in pincite.documents()}
     cited = [Citation("docs/a.docx", 2, "on ninety days' notice.")]
-    placed, _ = with_provenance(cited, documents, lambda name, pages: pincite.read(name, pages[0])[1])
+    placed, _ = with_provenance(cited, documents, lambda name, pages: pincite.read(name, pages[0])[1], lambda *_: True)
     assert placed[0].place == "clause 8.2(b)"
 
 

@@ -67,7 +67,9 @@ class Asking:
 
     def placed(self, citations: list[Citation]) -> tuple[list[Citation], list[str]]:
         """With the cell or clause that each is at, and any doubts about how its page was read."""
-        return with_provenance(citations, self._investigation.sources.documents, self.run.tools.read)
+        return with_provenance(
+            citations, self._investigation.sources.documents, self.run.tools.read, self.run.tools.may_quote
+        )
 
     def answer(self) -> Answer:
         run, investigation, finding = self.run, self._investigation, self.conclusion()
