@@ -36,3 +36,8 @@ def test_a_committed_folder_opens_whole(archive, restored, tmp_path):
     assert verification.ok and verification.erased
     found = {each.check: each.status for each in alice.examine(quick=True)}
     assert {found[check] for check in ("settings", "store", "originals", "index", "policy")} == {"ok"}
+
+    assert not alice.add([], text_only=True, reread=True).failed
+    assert "reading" not in {each.check for each in alice.examine(quick=True)}
+    (cell,) = alice.review([MADE], scope=[CONTRACT], saved_only=True)
+    assert (cell.value, len(alice.holds()), alice.ask(CAPEX).value) == ("2024-03-04", 1, 187)

@@ -36,7 +36,7 @@ def test_it_opens_whole_and_what_it_left_open_is_closed(home, tmp_path):
 
     (tmp_path / "more").mkdir()
     (tmp_path / "more" / "again.txt").write_text("The draft says zqdraft.")
-    assert "purged" in alice.add([tmp_path / "more"], text_only=True).notices[0]
+    assert "purged" in alice.add([tmp_path / "more"], text_only=True).notices[-1]
 
 
 def test_the_loss_of_its_database_is_noticed_before_it_was_ever_opened_here(home):

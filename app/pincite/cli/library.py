@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     add = command(commands, "add", "add files or folders to the library", _add)
-    add.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    add.add_argument("paths", nargs="*", type=Path, metavar="PATH")
     add.add_argument("--collection", metavar="NAME", help="default: the folder's name")
     add.add_argument("--text-only", action="store_true", help="leave the vectors for a later add")
     add.add_argument("--ocr", action="store_true", help="read the files again, recognising the text of every PDF page")
+    add.add_argument("--reread", action="store_true", help="read again what an earlier version read")
     add.add_argument("--purged-too", action="store_true", help="also add files that were purged (administrators only)")
-    add.add_argument("--password-file", type=Path, metavar="F", help="a file whose first line opens locked PDFs")
+    add.add_argument("--password-file", type=Path, metavar="F", help="a file whose first line opens locked files")
 
     listing = command(commands, "list", "list the documents", _list, scoped=True)
     listing.add_argument("--failed", action="store_true", help="list the files that could not be read instead")
@@ -41,7 +42,10 @@ def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
     from getpass import getpass
 
     from pincite.cli.output import note, show, show_json
+    from pincite.domain.errors import UsageError
 
+    if not args.paths and not args.reread:
+        raise UsageError("Name a file or folder to add, or give --reread.")
     password = first_line(args.password_file) if args.password_file else typed_password
     if sys.stderr.isatty():
         from pincite.cli.progress import progress_bar
@@ -52,6 +56,7 @@ def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
             text_only=args.text_only,
             password=password,
             force_ocr=args.ocr,
+            reread=args.reread,
             purged_too=args.purged_too,
             on_progress=on_progress,
             on_wait=_waiting,

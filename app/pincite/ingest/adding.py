@@ -1,6 +1,7 @@
 """The `add` command: skip what is unchanged, replace what changed, drop what is gone."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,15 +10,17 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from pincite.domain.errors import DeniedError, UnreadableFileError
-from pincite.domain.library import HOLDERS, AddReport, Failure, Progress, Reading
+from pincite.domain.library import CONTAINERS, AddReport, Document, Failure, Progress, Reading
 from pincite.gate.library.curation import Curator
 from pincite.ingest.discovery import Listing, Source, named, shown
 from pincite.ingest.handover import Files
 from pincite.ingest.pool import Pool, reading_pool
 from pincite.ingest.worker import Request, Response, file_hash
+from pincite.readers.containers import short_name
 from pincite.readers.files import READER_VERSION
 
 _PAGES_PER_COMMIT = 1000
+_ORIGINALS_AT_A_TIME = 64
 _REFUSED = "the policy does not let you add it"
 
 
@@ -45,10 +48,21 @@ class Adding:
         """Folders and containers whose contents are all in `_found`."""
         self._out_of_reach: set[str] = set()
         self._notices: list[str] = []
+        self._older: dict[str, Document] = {}
+        """What an earlier reader stored."""
+        self._same_file: set[str] = set()
+        """Names whose file is the one stored. A failure to read it again costs them nothing."""
+        self._from_originals = False
+        self._holding: set[str] = set()
+        """Stored documents that others came out of."""
         self.names: set[str] = set()
         """Every document under the paths that the user may add, changed or not."""
 
-    def run(self, listings: Sequence[Listing], collection: str | None, password: str | None) -> AddReport:
+    def run(
+        self, listings: Sequence[Listing], collection: str | None, password: str | None, *, reread: bool = False
+    ) -> AddReport:
+        """`reread` also reads again, from the kept originals, whatever else an earlier reader stored."""
+        self._older = self._curator.read_before(READER_VERSION)
         files: dict[str, PurePath] = {}
         for listing in listings:
             source = named(listing, collection, self._curator.folders())
@@ -59,7 +73,10 @@ class Adding:
             # An empty folder may be an unplugged disk, which must delete nothing.
             if source.files and listing.is_folder:
                 self._looked_into.add(source.prefix)
+        self._holding = {holder for name in self._stored for holder in _holders(name)}
         self._read(files, password)
+        if reread:
+            self._reread(password)
         gone = [name for name in self._stored if self._is_gone(name)]
         removable = sorted(self._curator.permitted("remove", gone))
         if removable:
@@ -67,6 +84,9 @@ class Adding:
         self._notices += [
             f"{name}: its file is gone, but you may not remove it." for name in gone if name not in removable
         ]
+        if not reread and (count := len(self._older.keys() - self.names - set(removable))):
+            advice = "`pincite add --reread` reads them again."
+            self._notices.append(f"Documents read by an earlier version, which misread more: {count:,}. {advice}")
         self._on_progress(Progress("indexing", 0, 1))
         self._curator.tidy()
         failed = tuple(sorted(self._failed, key=lambda failure: failure.path))
@@ -95,10 +115,9 @@ class Adding:
 
     def _read(self, files: dict[str, PurePath], password: str | None) -> None:
         sizes = {name: self._files.size(file) for name, file in files.items()}
-        readings: dict[str, tuple[Reading, Request]] = {}
         failures: list[Failure] = []
         with reading_pool(self._scratch) as pool:
-            done = total = 0
+            total = 0
             # The largest first, so that no core is left with a long file at the end.
             for name in sorted(files, key=lambda name: -sizes[name]):
                 request = Request(name, b"", shown(files[name]), password, self._force_ocr)
@@ -111,27 +130,77 @@ class Adding:
                     kept = self._stored.get(name)
                     (self._failed if kept else failures).append(Failure(request.shown_path, str(error), name))
                     self._out_of_reach.add(name)
-            self._on_progress(Progress("reading", 0, total))
-            for request, response in pool.responses():
+            self._collect(pool, failures, sizes, total)
+
+    def _reread(self, password: str | None) -> None:
+        """A few at a time, since each is copied out. Containers go first, and bring their members with them."""
+        self._stored = self._curator.stored("") | self._stored
+        self._from_originals = True
+        waiting = sorted(self._older, key=lambda name: name.count("/"))
+        sizes = {name: document.pages for name, document in self._older.items()}
+        with reading_pool(self._scratch) as pool:
+            while waiting := [name for name in waiting if name not in self._same_file and name not in self._added]:
+                outer = set(waiting)
+                for name in [name for name in waiting if outer.isdisjoint(_holders(name))][:_ORIGINALS_AT_A_TIME]:
+                    self._submit_original(pool, self._older[name], password)
+                total = sum(sizes.values())
+                self._collect(pool, [], sizes, total, total - sum(sizes[name] for name in waiting))
+
+    def _submit_original(self, pool: Pool, document: Document, password: str | None) -> None:
+        copy = Path(tempfile.mkdtemp(dir=self._scratch), short_name(document.name))
+        request = Request(document.name, os.fsencode(copy), document.name, password, self._force_ocr, is_copy=True)
+        self._stored[document.name] = document.sha256, document.reader_version
+        request = self._work_for(request, lambda: document.sha256) or request
+        try:
+            self._curator.lend_original(document, copy)
+            pool.submit(request)
+        except UnreadableFileError as error:
+            self._keep_earlier(Failure(document.name, str(error), document.name))
+
+    def _collect(self, pool: Pool, failures: list[Failure], sizes: dict[str, int], total: int, done: int = 0) -> None:
+        readings: dict[str, tuple[Reading, Request]] = {}
+        self._on_progress(Progress("reading", done, total))
+        for request, response in pool.responses():
+            if response.failure and request.name in self._same_file:
+                self._keep_earlier(response.failure)
+            else:
                 readings |= {request.name: (response.reading, request)} if response.reading else {}
                 failures += [response.failure] if response.failure else []
                 failures += self._take_members(pool, request, response)
-                done += 0 if request.depth else sizes[request.name]
-                self._on_progress(Progress("reading", done, total, request.name))
-                if sum(len(held.pages) for held, _ in readings.values()) >= _PAGES_PER_COMMIT:
-                    self._commit(readings, failures)
-                    readings, failures = {}, []
-            if readings or failures:
+            done += 0 if request.depth else sizes[request.name]
+            self._on_progress(Progress("reading", done, total, request.name))
+            if sum(len(held.pages) for held, _ in readings.values()) >= _PAGES_PER_COMMIT:
                 self._commit(readings, failures)
+                readings, failures = {}, []
+        if readings or failures:
+            self._commit(readings, failures)
+
+    def _keep_earlier(self, failure: Failure) -> None:
+        """As when a file's password is not given again. Its members stay too."""
+        name = failure.document
+        self._out_of_reach.add(name)
+        if self._from_originals or self._force_ocr:
+            self._failed.append(replace(failure, reason=f"{failure.reason}; its earlier reading is kept"))
+            return
+        if name not in self._unchanged:
+            self._notices.append(f"{name}: its earlier reading is kept, since {failure.reason}.")
+        self._unchanged.add(name)
 
     def _work_for(self, request: Request, sha256: Callable[[], str]) -> Request | None:
-        """An unchanged file needs none, unless it is a container."""
-        self.names.add(request.name)
-        stored = self._stored.get(request.name)
-        if self._force_ocr or stored is None or stored != (sha256(), READER_VERSION):
+        """An unchanged file needs none, unless it holds others."""
+        name = request.name
+        self.names.add(name)
+        stored = self._stored.get(name)
+        if stored is None or stored[0] != sha256():
             return request
-        self._unchanged.add(request.name)
-        return replace(request, unpack_only=True) if request.name.lower().endswith(HOLDERS) else None
+        self._same_file.add(name)
+        if self._force_ocr:
+            return request
+        if name in self._older:  # Someone may have asked for OCR because its text layer is wrong.
+            return replace(request, force_ocr=self._curator.is_all_ocr(self._older[name]))
+        self._unchanged.add(name)
+        is_holder = name.lower().endswith(CONTAINERS) or name in self._holding
+        return replace(request, unpack_only=True) if is_holder else None
 
     def _take_members(self, pool: Pool, request: Request, response: Response) -> list[Failure]:
         """Queue a container's members, and return those that could not be unpacked."""
@@ -139,17 +208,23 @@ class Adding:
         self._found.update(names)
         self._looked_into.add(request.name)
         allowed = self._curator.permitted("add", names) if names else set()
-        for member in response.members:
+        # Reading a kept original again must not bring back a member that someone has removed.
+        removed = self._curator.was_removed(allowed) if self._from_originals and allowed else set()
+        for member in (member for member in response.members if member.name not in removed):
             if member.name not in allowed:
                 self._failed.append(Failure(member.shown_path, _REFUSED))
             elif needed := self._work_for(member, partial(file_hash, Path(os.fsdecode(member.path)))):
                 pool.submit(needed)
-        failures = [failure for failure in response.failed_members if failure.document in allowed]
+        failures = [
+            failure
+            for failure in response.failed_members
+            if failure.document in allowed and failure.document not in removed
+        ]
         # A member of an unchanged archive stays as it was read, when its password is not given again.
-        kept = {f.document for f in failures if request.unpack_only and self._stored.get(f.document)}
-        self._unchanged |= kept
+        kept = {f.document for f in failures if request.name in self._same_file and self._stored.get(f.document)}
+        self._unchanged |= kept - self._older.keys() if self._from_originals else kept
         self._out_of_reach |= kept
-        self.names |= kept
+        self.names |= kept - self._older.keys()
         return [failure for failure in failures if failure.document not in kept]
 
     def _commit(self, readings: dict[str, tuple[Reading, Request]], failures: list[Failure]) -> None:
@@ -164,9 +239,11 @@ class Adding:
             if name not in refused and name not in self._curator.left_out:
                 self._added[name] = held.document.pages
                 self._notices += [f"{name}: {notice}" for notice in held.document.notices]
+                if name in self._same_file and name in self._older and self._older[name].pages != held.document.pages:
+                    self._notices.append(f"{name}: its pages are numbered anew. Check any rule that names them.")
             file = Path(os.fsdecode(request.path))
             with suppress(OSError):  # A reader may still have it open. It goes with the scratch folder then.
-                file.unlink() if request.depth else self._files.release(file)
+                file.unlink() if request.depth or request.is_copy else self._files.release(file)
 
 
 def _holders(name: str) -> Iterator[str]:

@@ -33,6 +33,7 @@ class AddOrder(Struct, frozen=True):
     text_only: bool = False
     password: str | None = None
     force_ocr: bool = False
+    reread: bool = False
 
 
 class Source(NamedTuple):

@@ -25,6 +25,7 @@ def add(
     text_only: bool = False,
     password: str | None = None,
     force_ocr: bool = False,
+    reread: bool = False,
     purged_too: bool = False,
     on_progress: Callable[[Progress], None] = ignore,
     on_wait: Callable[[], None] = ignore,
@@ -33,7 +34,7 @@ def add(
     from pincite.ingest.discovery import AddOrder, survey
     from pincite.ingest.handover import OwnFiles
 
-    order = AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr)
+    order = AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr, reread)
     return add_ordered(session, order, purged_too, lambda _: OwnFiles(), on_progress, on_wait)
 
 
@@ -51,7 +52,7 @@ def add_ordered(
     with session.task("add") as task, (curator := Curator(task, purged_too=purged_too)).changing(on_wait):
         with curator.scratch() as scratch:
             adding = Adding(curator, files(scratch), scratch, on_progress, force_ocr=order.force_ocr)
-            report = adding.run(order.listings, order.collection, order.password)
+            report = adding.run(order.listings, order.collection, order.password, reread=order.reread)
         report = replace(report, notices=(*report.notices, *curator.notices(adding.names)))
         if order.text_only or not adding.names:
             return report

@@ -48,6 +48,7 @@ class Client(Protocol):
         text_only: bool = False,
         password: str | None = None,
         force_ocr: bool = False,
+        reread: bool = False,
         purged_too: bool = False,
         on_progress: Callable[[Progress], None] = ...,
         on_wait: Callable[[], None] = ...,

@@ -123,12 +123,13 @@ class RemotePincite:
         text_only: bool = False,
         password: str | None = None,
         force_ocr: bool = False,
+        reread: bool = False,
         purged_too: bool = False,
         on_progress: Callable[[Progress], None] = ignore,
         on_wait: Callable[[], None] = ignore,
     ) -> AddReport:
         order, files = (
-            AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr),
+            AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr, reread),
             OwnFiles(),
         )
         offered = {file for listing in order.listings for file in listing.files}

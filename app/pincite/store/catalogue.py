@@ -14,7 +14,7 @@ from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
 from pincite.store.database import Connection, Database
 from pincite.store.holdings import Holdings, Named, Purge
-from pincite.store.reviews import Reviews
+from pincite.store.reviews import Reviews, carry_reviews_over
 
 _PAGES_KEPT = 1500
 _decode_page = json.Decoder(Page).decode
@@ -130,7 +130,8 @@ class Catalogue:
         )
         with self._database.writing() as connection:
             names = [r.document.name for r in readings] + [failure.document for failure in failures]
-            _delete(connection, names, denied)
+            read_again = carry_reviews_over(connection, [r.document for r in readings])
+            _delete(connection, names, denied, read_again)
             connection.execute(
                 "DELETE FROM purges WHERE finished AND list_contains(?, sha256)"
                 " AND (everywhere OR list_contains(?, name))",
@@ -223,7 +224,9 @@ def _insert(connection: Connection, table: str, rows: Sequence[Sequence[object]]
         connection.execute(f"INSERT INTO {table} SELECT {', '.join(['unnest(?)'] * len(columns))}", columns)
 
 
-def _delete(connection: Connection, names: Sequence[str], denied: Collection[str]) -> None:
+def _delete(
+    connection: Connection, names: Sequence[str], denied: Collection[str], read_again: Collection[str] = ()
+) -> None:
     named = [list(names)]
     connection.execute(
         "INSERT INTO former_names SELECT name, sha256, list_contains(?::VARCHAR[], name) FROM documents"
@@ -234,7 +237,7 @@ def _delete(connection: Connection, names: Sequence[str], denied: Collection[str
         "DELETE FROM pages WHERE document IN (SELECT id FROM documents WHERE list_contains(?, name))", named
     )
     connection.execute("DELETE FROM documents WHERE list_contains(?, name)", named)
-    connection.execute("DELETE FROM review_cells WHERE list_has_any(?, sources)", named)
+    connection.execute("DELETE FROM review_cells WHERE list_has_any(?, sources)", [list(set(names) - set(read_again))])
     connection.execute("DELETE FROM failures WHERE list_contains(?, document)", named)
 
 

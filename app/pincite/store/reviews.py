@@ -4,8 +4,23 @@ from collections.abc import Sequence
 
 from msgspec import json
 
+from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
-from pincite.store.database import Database
+from pincite.store.database import Connection, Database
+
+
+def carry_reviews_over(connection: Connection, incoming: Sequence[Document]) -> set[str]:
+    """Returns the names whose file is the one stored. Its hash is added to the basis of each decision made on it."""
+    hashes = {document.name: document.sha256 for document in incoming}
+    stored = connection.execute("SELECT name, sha256 FROM documents WHERE list_contains(?, name)", [list(hashes)])
+    same = {name for name, sha256 in stored.fetchall() if hashes[name] == sha256}
+    if same:
+        connection.execute(
+            "UPDATE review_decisions SET basis = basis || ' ' || sha256 FROM documents WHERE name = document"
+            " AND list_contains(?, name) AND (cell ->> '$.decision.time')::TIMESTAMP >= added",
+            [list(same)],
+        )
+    return same
 
 
 class Reviews:

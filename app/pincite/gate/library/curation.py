@@ -9,7 +9,7 @@ from msgspec import ValidationError, convert, to_builtins
 from msgspec.structs import replace
 
 from pincite.domain.documents import Card
-from pincite.domain.errors import DeniedError, UsageError
+from pincite.domain.errors import DeniedError, UnreadableFileError, UsageError
 from pincite.domain.library import Document, Failure, Progress, Reading
 from pincite.gate.access import Access
 from pincite.gate.library import notices
@@ -20,6 +20,7 @@ from pincite.gate.release import cards
 from pincite.gate.task import Task
 from pincite.gate.vault import in_scope, vector_fingerprint
 from pincite.inference.embedder import Embedder, RememberingEmbedder
+from pincite.inference.installed import sha256_of
 from pincite.policy.targets import containers_of
 from pincite.retrieval.passages import embedding_text, split_page
 from pincite.store.holdings import Purge
@@ -115,6 +116,29 @@ class Curator:
         known: dict[str, tuple[str, int] | None] = {failure.document: None for failure in catalogue.failures()}
         known |= {name: (d.sha256, d.reader_version) for name, d in catalogue.documents().items()}
         return {name: state for name, state in known.items() if name.startswith(prefix) and rights.allows("add", name)}
+
+    def read_before(self, version: int) -> dict[str, Document]:
+        """What an earlier reader stored, among the documents that the user may add."""
+        rights, documents = self._access.rights(), self._library.catalogue.documents()
+        return {name: d for name, d in documents.items() if d.reader_version < version and rights.allows("add", name)}
+
+    def was_removed(self, names: Collection[str]) -> set[str]:
+        holdings = self._library.catalogue.holdings()
+        return {name for name, _ in holdings.former_names if name in names and name not in holdings.documents}
+
+    def is_all_ocr(self, document: Document) -> bool:
+        pages = (self._library.catalogue.pages({document.id: [n]}) for n in range(1, document.pages + 1))
+        return all(page.ocr for found in pages for page in found.values())
+
+    def lend_original(self, document: Document, copy: Path) -> None:
+        """Copy the kept file into the scratch folder, for a reader."""
+        self._access.require("add", document.name)
+        try:
+            shutil.copyfile(self._library.originals.path(document.sha256), copy)
+        except FileNotFoundError:
+            raise UnreadableFileError("its kept original is missing") from None
+        if sha256_of(copy) != document.sha256:
+            raise UnreadableFileError("its kept original has been altered")
 
     def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> list[Failure]:
         """Store a batch, and return every failure in it."""

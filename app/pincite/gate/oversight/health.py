@@ -18,6 +18,7 @@ from pincite.gate.task import Task
 from pincite.gate.vault import vector_fingerprint
 from pincite.inference.embedder import Embedder
 from pincite.inference.installed import sha256_of
+from pincite.readers.files import READER_VERSION
 from pincite.store.index import Index
 from pincite.trace.changes import ACCEPT_LOSS, changes_in
 from pincite.trace.verification import verify
@@ -113,6 +114,9 @@ class Health:
             yield Diagnosis("originals", "failed", f"The kept file is missing or altered for {lost}.", remedy)
         else:
             yield Diagnosis("originals", "ok", "Every file is there." if quick else "Every file matches its checksum.")
+        if older := self._among(d for d in documents if d.reader_version < READER_VERSION):
+            message = f"An earlier version, which misread more, read {older}."
+            yield Diagnosis("reading", "warning", message, "Run `pincite add --reread`. Reviews and holds are kept.")
         if purges := self._library.catalogue.holdings().unfinished_purges:
             message = f"A purge is unfinished, so text is still on disk. Documents: {len({p.name for p in purges}):,}."
             remedy = (

@@ -83,9 +83,13 @@ class ReviewRow:
         decisions = self._decisions.get(_key(column), [])
         was_corrected = any(cell.decision and cell.decision.action == "corrected" for _, cell in decisions)
         for basis, cell in reversed(decisions):
-            if basis == self._basis:
+            text, _, file = basis.partition(" ")
+            if text == self._basis:
                 return cell
-            if was_corrected and self.is_complete and all(self._is_whole(c.document) for c in cell.citations):
+            sees_all = self.is_complete and all(self._is_whole(c.document) for c in cell.citations)
+            if sees_all and file == self._document.sha256:
+                return replace(cell, note="Decided before the document was read again: check it.")
+            if was_corrected and sees_all:
                 return replace(
                     cell, citations=(), note="Corrected on another version or view of the document: check it."
                 )
