@@ -111,13 +111,13 @@ def _walk(folder: Path, listing: Listing) -> Iterator[Path]:
         listing.failures.append(Failure(shown(closed), f"the folder cannot be listed: {error.strerror}"))
         listing.out_of_reach.append(closed)
 
-    visited = {folder}
+    visited, real_paths = {folder}, {folder: folder}
     for parent, folders, files in os.walk(folder, onerror=report, followlinks=True):
         # A link back into the tree would add its files twice, or never end.
-        kept, real_parent = [], Path(parent).resolve()
+        kept = []
         for name in sorted(name for name in folders if not is_litter(name)):
-            target = Path(parent, name).resolve()
-            is_link = target != real_parent / name  # `islink` would miss a junction.
+            is_link = host.is_link(child := Path(parent, name))
+            target = real_paths[child] = child.resolve() if is_link else real_paths[child.parent] / name
             loops = is_link and (target.is_relative_to(folder) or folder.is_relative_to(target))
             if not loops and target not in visited:
                 visited.add(target)

@@ -62,6 +62,8 @@ class System(Protocol):
 
     def replace(self, source: Path, target: Path) -> None: ...
 
+    def is_link(self, path: Path) -> bool: ...
+
     def file_name(self, wanted: str) -> str:
         """The nearest name that a file may have. `wanted` holds no slash."""
 

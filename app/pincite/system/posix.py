@@ -105,6 +105,9 @@ class Posix:
     def replace(self, source: Path, target: Path) -> None:
         os.replace(source, target)
 
+    def is_link(self, path: Path) -> bool:
+        return os.path.islink(path)
+
     def file_name(self, wanted: str) -> str:
         return wanted
 

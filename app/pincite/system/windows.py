@@ -4,6 +4,7 @@ import ctypes
 import io
 import msvcrt
 import os
+import stat
 import subprocess
 import sys
 import time
@@ -211,6 +212,13 @@ class Windows:
                 if time.monotonic() > deadline:
                     raise PermissionError(error.errno, _IN_USE, str(target)) from error
             time.sleep(0.02)
+
+    def is_link(self, path: Path) -> bool:
+        """`islink` would miss a junction."""
+        try:
+            return path.lstat().st_reparse_tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
+        except OSError:
+            return False
 
     def file_name(self, wanted: str) -> str:
         return windows_names.file_name(wanted)
