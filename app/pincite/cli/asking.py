@@ -1,4 +1,4 @@
-"""`ask`."""
+"""`ask` and `demo`."""
 
 from __future__ import annotations
 
@@ -26,6 +26,25 @@ def register(commands: Commands) -> None:
     ask.add_argument("--lane", choices=("auto", "fast", "deep"), default="auto")
     ask.add_argument("--max-steps", type=positive, metavar="N")
     ask.add_argument("--max-seconds", type=seconds, metavar="S")
+
+    command(commands, "demo", "add the bundle's fictional library, and ask it a question", _demo)
+
+
+def _demo(args: argparse.Namespace) -> int:
+    from pincite.cli.output import note, show, show_json
+    from pincite.domain.answers import EXIT_STATUS, Request
+    from pincite.service import demo
+    from pincite.system import host
+
+    folder, pincite = demo.place_files(), connect(args)
+    note(f"Adding the fictional documents in {folder}.")
+    for failure in pincite.add([folder]).failed:
+        note(f"{failure.path}: {failure.reason}.")
+    note(f'pincite ask "{demo.QUESTION}"')
+    answer = pincite.ask(Request(demo.QUESTION, scope=(demo.COLLECTION,)))
+    show_json(answer) if args.json else show(_answer_text(answer))
+    note(f"To take them out again: pincite remove {host.quote(demo.COLLECTION)}")
+    return EXIT_STATUS[answer.outcome]
 
 
 def _ask(args: argparse.Namespace) -> int:

@@ -107,7 +107,9 @@ def _list(args: argparse.Namespace) -> int:
         ]
         show(columns([("Document", "Pages", "Kind", "Parties", "Date"), *rows]))
     else:
-        note("No documents. Add some with `pincite add FOLDER`.")
+        from pincite.service import demo
+
+        note(f"No documents. Add some with `pincite add FOLDER`{', or try `pincite demo`' * demo.is_available()}.")
     return 0
 
 

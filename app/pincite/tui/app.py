@@ -16,13 +16,14 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, TabbedContent, TabPane
 
+from pincite.service import demo
 from pincite.service.display import browsing
 from pincite.tui import themes
 from pincite.tui.adding import AddingBar
 from pincite.tui.audit import Audit
 from pincite.tui.desks import AskDesk, Desk, ReviewDesk
 from pincite.tui.dialogs import Confirm, Notice
-from pincite.tui.forms import PickFolder
+from pincite.tui.forms import Addition, PickFolder
 from pincite.tui.help import help_text
 from pincite.tui.library import Library
 from pincite.tui.literal import tell
@@ -66,6 +67,7 @@ class PinciteApp(App[object]):
         Binding("f6", "show('terms')", show=False),
         Binding("f7", "adding('details')", show=False),
         Binding("f8", "adding('close')", show=False),
+        Binding("f9", "demo", show=False),
         Binding("ctrl+n", "add_folder", show=False),
         Binding("ctrl+t", "toggle_dark", show=False),
     ]
@@ -83,6 +85,7 @@ class PinciteApp(App[object]):
         self.reviewing = ReviewDesk(self.session)
         self.terms = Terms(self.session)
         self.adding = AddingBar(self.session)
+        self._owes_demo_question = False
         self._tabs = TabbedContent(initial="ask")
         self._desks: dict[str, Desk | Audit] = {
             "ask": self.ask,
@@ -127,7 +130,11 @@ class PinciteApp(App[object]):
     @on(AddingBar.Stored)
     @work(exclusive=True, group="library")
     async def _library_changed(self) -> None:
-        await self._list_library()
+        if await self._list_library() and self._owes_demo_question and not self.adding.is_busy:
+            self._owes_demo_question, conversation = False, self.ask.conversation
+            if not (conversation.welcome.invites or conversation.box.value):
+                conversation.box.value = demo.QUESTION
+                await conversation.box.action_submit()
 
     async def _list_library(self) -> bool:
         try:
@@ -147,6 +154,8 @@ class PinciteApp(App[object]):
         return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "demo":
+            return demo.is_available() and self.ask.conversation.welcome.invites and not self.screen.is_modal
         return action != "command_palette" or not self.screen.is_modal
 
     def action_show(self, tab: str) -> None:
@@ -181,10 +190,20 @@ class PinciteApp(App[object]):
     @work(group="dialog")
     async def action_add_folder(self) -> None:
         if addition := await self.push_screen_wait(PickFolder(Path.home())):
-            self.adding.start([addition])
-            self.ask.conversation.welcome.show_adding()
-            self._tabs.screen.set_focus(None)
-            self._focus_tab()
+            self._add(addition)
+
+    @work(group="dialog")
+    @reported
+    async def action_demo(self) -> None:
+        self._add(Addition(demo.place_files()))
+        self._owes_demo_question = True
+        self.action_show("ask")
+
+    def _add(self, addition: Addition) -> None:
+        self.adding.start([addition])
+        self.ask.conversation.welcome.show_adding()
+        self._tabs.screen.set_focus(None)
+        self._focus_tab()
 
     async def action_adding(self, action: str) -> None:
         await self.adding.run_action(action)

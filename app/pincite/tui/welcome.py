@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Button, Static
 
 from pincite.domain.library import Document
+from pincite.service import demo
 from pincite.tui.literal import MUTED, counted, lines, literal
 
 _EMPTY = "Your library is empty. Pick a folder of contracts, reports or other files. They never leave this machine."
@@ -26,7 +27,10 @@ class Welcome(Vertical):
     def compose(self) -> ComposeResult:
         yield Static(Content.assemble(("Pincite", "bold $text-primary"), ("  answers, cited to the page", MUTED)))
         yield Static(Content.styled("Opening the library…", MUTED), id="invitation")
-        yield Button("Pick a folder  (Enter)", "primary", id="pick", action="app.add_folder")
+        with Horizontal(id="pick"):
+            yield Button("Pick a folder  (Enter)", "primary", action="app.add_folder")
+            if demo.is_available():
+                yield Button("Try a fictional library  (F9)", action="app.demo")
         yield Static(id="notices")
 
     def show_library(self, documents: Sequence[Document]) -> None:

@@ -8,12 +8,17 @@ from pincite.domain.errors import UsageError
 from pincite.system import host
 
 
-def suggested_path(words: str, suffix: str) -> Path:
-    """A name not yet taken, in the user's documents folder if there is one."""
+def documents_folder() -> Path:
+    """The user's, or else their home folder."""
     import platformdirs
 
     folder = platformdirs.user_documents_path()
-    folder = folder if folder.is_dir() else Path.home()
+    return folder if folder.is_dir() else Path.home()
+
+
+def suggested_path(words: str, suffix: str) -> Path:
+    """A name not yet taken."""
+    folder = documents_folder()
     stem = "-".join(re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", words.lower()))[:8])[:60] or "pincite"
     path, copy = folder / f"{stem}{suffix}", 1
     while path.exists():
