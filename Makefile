@@ -4,6 +4,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 	$$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+TARGET := linux
 
 .PHONY: setup demo test lint check lock bundle prove-bundle
 
@@ -27,13 +28,18 @@ lint: $(INSTALLED)
 
 check: lint test
 
-# The offline bundle; see docs/install.md. To choose: make bundle MODELS="NAME..." SIGNING_KEY=FILE
+# The offline bundle; see docs/install.md. To choose: make bundle TARGET=windows MODELS="NAME..." SIGNING_KEY=FILE
 bundle: $(INSTALLED)
-	$(BIN)/python packaging/build_bundle.py $(if $(SIGNING_KEY),--key "$(SIGNING_KEY)") $(MODELS)
+	$(BIN)/python packaging/build_bundle.py --target $(TARGET) $(if $(SIGNING_KEY),--key "$(SIGNING_KEY)") $(MODELS)
 
 # Installs the newest bundle in a minimal Debian with no network. Needs root and debootstrap.
+# With TARGET=windows it does so under Wine. EARLIER=ARCHIVE names an older Linux bundle to upgrade from.
 prove-bundle:
-	packaging/proof/prove.sh "$$(ls -t dist/pincite-*.tar.gz | head -n 1)"
+ifeq ($(TARGET),windows)
+	$(BIN)/python packaging/proof/prove_windows.py "$$(ls -t dist/pincite-*.zip | head -n 1)"
+else
+	EARLIER="$(EARLIER)" packaging/proof/prove.sh "$$(ls -t dist/pincite-*.tar.gz | head -n 1)"
+endif
 
 # Keeps the existing pins. To move one: make lock LOCK_FLAGS="--upgrade-package NAME"
 lock:

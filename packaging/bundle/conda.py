@@ -17,8 +17,8 @@ def read_pins(name: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def pinned_version(package: str) -> str:
-    return next(pin.split("=")[1] for pin in read_pins("toolchain") if pin.startswith(f"{package}="))
+def pinned_version(package: str, pins: str = "toolchain") -> str:
+    return next(pin.split("=")[1] for pin in read_pins(pins) if pin.startswith(f"{package}="))
 
 
 def create_environment(prefix: Path, pins: list[str], *options: str) -> None:

@@ -2,8 +2,10 @@
 
 import re
 import shlex
+import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from setup_venv import llama_wheel, wheel_folder
@@ -12,6 +14,11 @@ from bundle.commands import BuildError, run
 from bundle.conda import TRIPLE, read_pins
 
 _SETTINGS = Path(__file__).with_name("portable_llama.cmake")
+_CROSS_SETTINGS = Path(__file__).with_name("mingw.cmake")
+_MINGW = "x86_64-w64-mingw32"
+_MINGW_COMPILER = f"{_MINGW}-g++-posix"
+_MINGW_LIBRARIES = ("libgcc_s_seh-1.dll", "libstdc++-6.dll", "libwinpthread-1.dll")
+_MINGW_PACKAGES = ("gcc-mingw-w64-base", "mingw-w64-common")
 # The second entry leads from site-packages/llama_cpp/lib to the runtime's libgomp and libstdc++.
 _SEARCH_PATH = "$ORIGIN:$ORIGIN/../../../.."
 # A line of objdump's listing. In 64-bit code every EVEX instruction starts with 62, after any segment or size prefix.
@@ -20,22 +27,50 @@ _INSTRUCTION = re.compile(r"^ *[0-9a-f]+:\t(?:6[457] )*(?P<first>[0-9a-f]{2}) [^
 _NEWER_THAN_AVX2 = re.compile(r"%k[0-7]|%tmm|\bvpdp")
 
 
-def write_portable_wheel(tools: Path, folder: Path) -> Path:
+def write_linux_wheel(tools: Path, folder: Path) -> Path:
     """Write the wheel into `folder`, with its libraries checked and freed of the toolchain's paths."""
-    wheel = (tools / "bin/python", "-m", "wheel")
-    with tempfile.TemporaryDirectory() as scratch:
-        run(*wheel, "unpack", "--dest", scratch, _compile(tools))
-        (tree,) = Path(scratch).iterdir()
-        listings = []
-        for library in sorted(tree.rglob("*.so*")):
-            listings.append(run(tools / f"bin/{TRIPLE}-objdump", "--disassemble", "--insn-width=15", library))
-            if found := next(beyond_avx2(listings[-1]), None):
-                raise BuildError(f"{library.name} needs more than AVX2: it holds `{found}`.")
+    with _repacked(tools, _compile_for_linux(tools), folder) as tree:
+        libraries = sorted(tree.rglob("*.so*"))
+        _require_avx2(tools / f"bin/{TRIPLE}-objdump", libraries)
+        for library in libraries:
             run(tools / "bin/patchelf", "--set-rpath", _SEARCH_PATH, library)
-        if not any("vpmaddubsw %ymm" in listing for listing in listings):
-            raise BuildError("llama.cpp was built without its AVX2 kernels, and would be several times slower.")
-        run(*wheel, "pack", "--dest-dir", folder, tree)
     return next(folder.glob("llama_cpp_python-*.whl"))
+
+
+def write_windows_wheel(tools: Path, folder: Path) -> Path:
+    """Write the wheel into `folder`, with its libraries checked and the compiler's own beside them."""
+    with _repacked(tools, _compile_for_windows(tools), folder) as tree:
+        libraries = tree / "llama_cpp/lib"
+        _require_avx2(f"{_MINGW}-objdump", sorted(libraries.glob("*.dll")))
+        for name in _MINGW_LIBRARIES:
+            run(f"{_MINGW}-strip", "-o", libraries / name, run(_MINGW_COMPILER, f"-print-file-name={name}").strip())
+        for package in _MINGW_PACKAGES:
+            shutil.copyfile(f"/usr/share/doc/{package}/copyright", libraries / f"LICENSE.{package}")
+        # The build takes its tag from the machine that it runs on.
+        (description,) = tree.glob("*.dist-info/WHEEL")
+        description.write_text(description.read_text().replace("linux_x86_64", "win_amd64"))
+    return next(folder.glob("llama_cpp_python-*.whl"))
+
+
+@contextmanager
+def _repacked(tools: Path, wheel: Path, folder: Path) -> Iterator[Path]:
+    program = (tools / "bin/python", "-m", "wheel")
+    with tempfile.TemporaryDirectory() as scratch:
+        run(*program, "unpack", "--dest", scratch, wheel)
+        (tree,) = Path(scratch).iterdir()
+        yield tree
+        run(*program, "pack", "--dest-dir", folder, tree)
+
+
+def _require_avx2(objdump: Path | str, libraries: list[Path]) -> None:
+    has_kernels = False
+    for library in libraries:
+        listing = run(objdump, "--disassemble", "--insn-width=15", library)
+        if found := next(beyond_avx2(listing), None):
+            raise BuildError(f"{library.name} needs more than AVX2: it holds `{found}`.")
+        has_kernels |= "vpmaddubsw %ymm" in listing
+    if not has_kernels:
+        raise BuildError("llama.cpp was built without its AVX2 kernels, and would be several times slower.")
 
 
 def beyond_avx2(listing: str) -> Iterator[str]:
@@ -45,18 +80,26 @@ def beyond_avx2(listing: str) -> Iterator[str]:
             yield match["text"].strip()
 
 
-def _compile(tools: Path) -> Path:
-    settings = shlex.quote(f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={_SETTINGS}")
+def _compile_for_linux(tools: Path) -> Path:
+    compilers = {"CC": str(tools / f"bin/{TRIPLE}-gcc"), "CXX": str(tools / f"bin/{TRIPLE}-g++")}
+    return _compile(tools, "AVX2", read_pins("toolchain"), **compilers)
+
+
+def _compile_for_windows(tools: Path) -> Path:
+    toolchain = _CROSS_SETTINGS.read_text(), run(_MINGW_COMPILER, "--version")
+    return _compile(tools, "Windows AVX2", toolchain, f"-DCMAKE_TOOLCHAIN_FILE={_CROSS_SETTINGS}")
+
+
+def _compile(tools: Path, target: str, toolchain: object, *options: str, **compilers: str) -> Path:
     return llama_wheel(
         tools,
-        wheel_folder("AVX2", repr((_SETTINGS.read_text(), read_pins("toolchain")))),
-        CMAKE_ARGS=f"-DLLAVA_BUILD=OFF {settings}",
-        CC=str(tools / f"bin/{TRIPLE}-gcc"),
-        CXX=str(tools / f"bin/{TRIPLE}-g++"),
+        wheel_folder(target, repr((_SETTINGS.read_text(), toolchain))),
+        CMAKE_ARGS=shlex.join(["-DLLAVA_BUILD=OFF", f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={_SETTINGS}", *options]),
+        **compilers,
         # The builder's own flags may hold -march=native.
         CFLAGS="",
         CXXFLAGS="",
         LDFLAGS="",
         # Headers and second copies of the libraries.
-        SKBUILD_WHEEL_EXCLUDE="/include;/lib;/lib64",
+        SKBUILD_WHEEL_EXCLUDE="/bin;/include;/lib;/lib64;*.dll.a",
     )

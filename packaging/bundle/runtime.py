@@ -2,8 +2,12 @@
 
 import json
 import shutil
+import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
+
+from setup_venv import ROOT
 
 from bundle.archive import write_tar
 from bundle.commands import run
@@ -19,24 +23,57 @@ _UNUSED = (
     "lib/python3.*/idlelib lib/python3.*/test lib/python3.*/tkinter lib/python3.*/turtledemo "
     "lib/python3.*/lib-dynload/_tkinter* **/__pycache__"
 ).split()
+_UNUSED_ON_WINDOWS = (
+    "bin conda-meta etc include lib libs Library Scripts Tools *.pdb pythonw.exe DLLs/_test* DLLs/_tkinter* "
+    "Lib/ensurepip Lib/idlelib Lib/lib2to3 Lib/test Lib/tkinter Lib/turtledemo Lib/venv **/__pycache__"
+).split()
 
 
-def write_runtime(tools: Path, target: Path) -> list[Component]:
+def write_linux_runtime(tools: Path, target: Path) -> list[Component]:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         prefix = Path(scratch, "runtime")
         options = ("--no-deps", "--no-pyc", "--always-copy", "--relocate-prefix", _NOMINAL_PREFIX)
         create_environment(prefix, read_pins("runtime"), *options)
-        components = [_describe(record) for record in sorted(prefix.glob("conda-meta/*.json"))]
-        _trim(prefix)
+        components = _components(prefix)
+        _remove(path for path in list((prefix / "bin").iterdir()) if not any(map(path.match, _PROGRAMS)))
+        _remove(path for pattern in _UNUSED for path in list(prefix.glob(pattern)))
+        _write_demo(prefix)
         # Otherwise a wheel could load the system's libstdc++ first, which is too old for llama.cpp.
         run(tools / "bin/patchelf", "--add-needed", "libstdc++.so.6", (prefix / "bin/python3").resolve())
         write_tar(prefix, target, gzip_level=6)
     return components
 
 
-def _trim(prefix: Path) -> None:
-    programs = [path for path in (prefix / "bin").iterdir() if not any(map(path.match, _PROGRAMS))]
-    for path in programs + [path for pattern in _UNUSED for path in prefix.glob(pattern)]:
+def write_windows_runtime(prefix: Path) -> list[Component]:
+    """Unpacked, since the installer runs in it."""
+    options = ("--platform", "win-64", "--no-deps", "--no-pyc", "--always-copy")
+    create_environment(prefix, read_pins("runtime-windows"), *options)
+    components = _components(prefix)
+    # micromamba lays pure packages out for the system that it runs on.
+    for package in list(prefix.glob("lib/python3.*/site-packages/*")):
+        package.rename(prefix / "Lib/site-packages" / package.name)
+    # Beside python.exe they are found without conda's changes to the path.
+    for library in [*prefix.glob("Library/bin/*.dll"), prefix / "Library/bin/openssl.exe"]:
+        library.replace(prefix / library.name)
+    _remove(path for pattern in _UNUSED_ON_WINDOWS for path in list(prefix.glob(pattern)))
+    # With this file Python ignores PYTHONPATH, the registry and the user's own packages.
+    (prefix / "python._pth").write_text("Lib\nDLLs\nimport site\n")
+    _write_demo(prefix)
+    return components
+
+
+def _write_demo(prefix: Path) -> None:
+    """Where `pincite.service.demo` looks for it."""
+    program = "import sys, pathlib, demo.library; demo.library.write_library(pathlib.Path(sys.argv[1]))"
+    run(sys.executable, "-c", program, prefix / "share/pincite/demo", PYTHONPATH=str(ROOT))
+
+
+def _components(prefix: Path) -> list[Component]:
+    return [_describe(record) for record in sorted(prefix.glob("conda-meta/*.json"))]
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:

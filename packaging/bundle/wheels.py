@@ -3,34 +3,64 @@
 import re
 import tempfile
 import zipfile
+from collections.abc import Mapping
 from email import message_from_string
 from email.message import Message
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
-from setup_venv import LOCK, ROOT, pip
+from setup_venv import LOCK, ROOT, VENV, llama_requirement, pip
 
-from bundle.commands import BuildError
+from bundle.commands import BuildError, run
 from bundle.components import Component
 from bundle.conda import GLIBC, pinned_version
-from bundle.llama import write_portable_wheel
+from bundle.llama import write_linux_wheel, write_windows_wheel
 from pincite.inference.installed import sha256_of
 
+_WINDOWS = {"os_name": "nt", "sys_platform": "win32", "platform_system": "Windows", "platform_machine": "AMD64"}
+_PURE_WITHOUT_WHEELS = ("win-unicode-console==",)
 _LICENCE_FILE = re.compile(
     r"\.dist-info/licenses/|(^|/)[\w-]*(licen[cs]e|copying|notice)[^/]*(?<!\.py)(?<!\.pyi)$", re.IGNORECASE
 )
 
 
-def write_wheels(tools: Path, folder: Path) -> list[Component]:
+def write_linux_wheels(tools: Path, folder: Path) -> list[Component]:
     with tempfile.TemporaryDirectory() as scratch:
-        llama = write_portable_wheel(tools, Path(scratch))
-        pip(ROOT / ".venv", "wheel", "--quiet", "--no-deps", "--no-build-isolation", "--wheel-dir", scratch, ROOT)
+        llama = write_linux_wheel(tools, Path(scratch))
+        _write_own_wheel(Path(scratch))
         # The lock holds the development tools too. As a constraint, it pins only what Pincite's wheel asks for.
         options = ("--quiet", "--only-binary", ":all:", "--constraint", LOCK, "--dest", folder)
         platforms = (f"--platform={platform}" for platform in _platforms())
         pip(tools, "download", *options, *platforms, llama, *Path(scratch).glob("pincite-*.whl"))
-    components = [describe_wheel(wheel) for wheel in sorted(folder.iterdir())]
+    return _described(folder, {})
+
+
+def write_windows_wheels(tools: Path, folder: Path) -> list[Component]:
+    """pip decides what a wheel needs by the system that pip runs on, so uv makes the list."""
+    python = pinned_version("python", "runtime-windows")
+    target = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", python)
+    plain = ("--quiet", "--no-header", "--no-annotate")
+    pins = run(
+        VENV / "bin/uv", "pip", "compile", ROOT / "pyproject.toml", "--constraint", LOCK, *target, *plain
+    ).split()
+    folder.mkdir()
+    write_windows_wheel(tools, folder)
+    _write_own_wheel(folder)
+    sources = [pin for pin in pins if pin.startswith(_PURE_WITHOUT_WHEELS)]
+    if sources:
+        pip(tools, "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, *sources)
+    options = ("--quiet", "--no-deps", "--only-binary", ":all:", "--platform=win_amd64", "--dest", folder)
+    pip(tools, "download", *options, *sorted(set(pins) - {*sources, llama_requirement()}))
+    return _described(folder, _WINDOWS | {"python_full_version": python})
+
+
+def _write_own_wheel(folder: Path) -> None:
+    pip(VENV, "wheel", "--quiet", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, ROOT)
+
+
+def _described(folder: Path, markers: Mapping[str, str]) -> list[Component]:
+    components = [describe_wheel(wheel, markers) for wheel in sorted(folder.iterdir())]
     locked = {canonicalize_name(Requirement(line).name) for line in LOCK.read_text().splitlines()}
     if loose := {component.name for component in components} - locked - {"pincite"}:
         raise BuildError(f"{LOCK.name} does not pin {', '.join(sorted(loose))}. Run `make lock`.")
@@ -47,7 +77,7 @@ def unpacked_size(folder: Path) -> int:
     return total
 
 
-def describe_wheel(wheel: Path) -> Component:
+def describe_wheel(wheel: Path, markers: Mapping[str, str] = {}) -> Component:
     name, version, _, _ = parse_wheel_filename(wheel.name)
     with zipfile.ZipFile(wheel) as archive:
         files = [path for path in archive.namelist() if not path.endswith("/")]
@@ -58,8 +88,8 @@ def describe_wheel(wheel: Path) -> Component:
             for path in files
             if _LICENCE_FILE.search(path)
         }
-    environment = {"python_full_version": (python := pinned_version("python")), "extra": ""}
-    environment["python_version"] = python.rpartition(".")[0]
+    environment = {"python_full_version": pinned_version("python"), "extra": "", **markers}
+    environment["python_version"] = environment["python_full_version"].rpartition(".")[0]
     requires = tuple(
         canonicalize_name(requirement.name)
         for requirement in map(Requirement, metadata.get_all("Requires-Dist", []))

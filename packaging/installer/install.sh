@@ -288,6 +288,7 @@ install() {
     say "Installed Pincite $version as $command. The manual is in $root/current/docs."
     case :$PATH: in *":$prefix/bin:"*) ;; *) say "$prefix/bin is not on your path yet." ;; esac
     if [ -e "$root/previous" ]; then say 'If the service is running, restart it to use this version.'; fi
+    say 'Run pincite to open the workspace. It offers a fictional library to try.'
 }
 
 uninstall() {

@@ -1,7 +1,9 @@
-"""Loads every native library, so that install.sh finds a release that cannot run here before it switches to it."""
+"""Loads every native library, so that an installer finds a release that cannot run here before it switches to it."""
 
 from importlib import import_module
 
 # Pincite comes first because it turns ONNX Runtime's telemetry off.
-for module in ("pincite.service.api", "cv2", "duckdb", "lancedb", "llama_cpp", "onnxruntime", "pymupdf", "tokenizers"):
+OWN = ("cli.main", "service.api", "answering.ask", "readers.files", "tui.app")
+NATIVE = ("cv2", "duckdb", "lancedb", "llama_cpp", "onnxruntime", "pymupdf", "pypff", "pyrage", "tokenizers")
+for module in (*(f"pincite.{name}" for name in OWN), *NATIVE):
     import_module(module)

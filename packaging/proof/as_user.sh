@@ -56,6 +56,10 @@ expect 0 'No broken requirements' "$runtime/bin/python3" -I -m pip check
 ldd "$runtime"/lib/python3.*/site-packages/llama_cpp/lib/libllama.so >libraries
 ! grep '=>' libraries | grep -Ev "=> $runtime/|lib(c|m|dl|rt|pthread)\.so" || fail 'llama.cpp needs these'
 
+step "The workspace's first run offers the demo library, and answers"
+expect 0 'A cited answer' env PINCITE_HOME="$HOME/first run" LANG=C.UTF-8 \
+    "$runtime/bin/python3" $stick/front_ends.py terminal pincite
+
 step 'Add, with OCR'
 expect 0 '"failed": ?\[\]' pincite add --json $stick/library
 expect 0 'scan.png' pincite grep 'keeper inspected the breakwater'
@@ -69,6 +73,22 @@ printf '[models]\nchat = "%s"\n' "$chat" >"$data/settings.toml"
 # A test model may decline. What is proved here is that llama.cpp runs.
 expect '0 3' '"prompt_tokens": ?[1-9]' \
     pincite ask --json --lane fast --max-seconds 900 'How many days of leave do I get?'
+
+step 'doctor and mcp'
+expect 0 'ok +trace' pincite doctor
+expect 0 'scan.png' "$runtime/bin/python3" $stick/front_ends.py mcp pincite
+
+step 'serve'
+pincite serve 2>served &
+service=$!
+until [ -S "$data.sock" ]; do
+    kill -0 $service || fail "$(cat served)"
+    sleep 1
+done
+# With the socket named, no command opens the folder itself.
+(export PINCITE_SOCKET="$data.sock" && ask_figure)
+kill $service
+wait $service || fail 'the service did not stop cleanly'
 
 step 'An upgrade that cannot write its files leaves the old version working'
 first=$(readlink "$program/current")
@@ -92,5 +112,20 @@ data_checksums >before
 expect 0 'Removed' sh "$program/current/install.sh" --uninstall
 if [ -e "$program" ] || [ -L .local/bin/pincite ]; then fail 'the program is still there'; fi
 data_checksums | cmp - before || fail 'uninstalling changed the data'
+
+if [ -f $stick/earlier.tar.gz ]; then
+    step 'An upgrade from the earlier release keeps its library, hold and trace'
+    mv "$data" data-of-this-release
+    mkdir earlier
+    tar -xf $stick/earlier.tar.gz -C earlier --strip-components 1
+    expect 0 'Installed Pincite' sh earlier/install.sh
+    expect 0 '0 failed' pincite add $stick/library/finance
+    expect 0 . pincite hold place annual-report-2025.pdf --reason Audit
+    expect 0 'key of the installed version' sh unplugged/install.sh
+    ask_figure
+    expect 0 'Audit' pincite hold list
+    expect 0 'records verify' pincite trace verify
+    expect 0 '187 million' pincite demo
+fi
 
 step 'Proved'

@@ -4,6 +4,7 @@
 #     prove.sh ARCHIVE [DEBIAN]
 #
 # DEBIAN is a root made earlier by `debootstrap --variant=minbase`. It is copied, not changed.
+# The variable EARLIER may name an older release's archive, signed with the same key, to prove the upgrade from it.
 set -eu
 
 fail() {
@@ -31,7 +32,8 @@ fi
 stick=$debian/media/stick
 mkdir "$stick"
 touch "$stick/bundle.tar.gz"
-cp "$here/as_user.sh" "$(dirname "$archive")/signing-key.pem" "$stick"
+[ -z "${EARLIER:-}" ] || cp "$EARLIER" "$stick/earlier.tar.gz"
+cp "$here/as_user.sh" "$here/front_ends.py" "$(dirname "$archive")/signing-key.pem" "$stick"
 PYTHONPATH=$checkout "$checkout/.venv/bin/python" -B "$here/write_documents.py" "$stick/library"
 chmod -R a+rX "$stick"
 chroot "$debian" useradd --create-home alice
@@ -41,6 +43,8 @@ chroot "$debian" useradd --create-home alice
 unshare --net --mount --pid --fork --kill-child sh -euc '
     mount -t proc proc "$1/proc"
     mount -t tmpfs tmpfs "$1/dev/shm"
+    mount -t devpts -o newinstance,ptmxmode=666 devpts "$1/dev/pts"
+    mount --bind "$1/dev/pts/ptmx" "$1/dev/ptmx"
     mount --bind -o ro "$2" "$1/media/stick/bundle.tar.gz"
     chroot "$1" env -i HOME=/home/alice PATH=/home/alice/.local/bin:/usr/bin:/bin \
         setpriv --reuid alice --regid alice --clear-groups --no-new-privs sh /media/stick/as_user.sh

@@ -1,5 +1,5 @@
 import sys
 from pathlib import Path
 
-# The build scripts are no part of the installed package.
-sys.path.append(str(Path(__file__).parents[2] / "packaging"))
+# The build scripts and the Windows installer are no part of the installed package.
+sys.path += [str(Path(__file__).parents[2] / folder) for folder in ("packaging", "packaging/installer/windows")]
