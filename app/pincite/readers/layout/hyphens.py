@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from msgspec.structs import replace
@@ -24,6 +24,7 @@ def _dictionary() -> bytes:
     return gzip.decompress(files("spellchecker").joinpath("resources/en.json.gz").read_bytes())
 
 
+@lru_cache(maxsize=4096)
 def _is_english(word: str) -> bool:
     return f'"{word}"'.encode() in _dictionary()
 

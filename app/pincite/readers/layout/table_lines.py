@@ -40,7 +40,8 @@ def split_line(line: Line) -> TableLine:
         segments = segments[1:]
     label, tail = _label_and_tail(segments[0])
     groups = _value_groups(tail, segments[1:], line.height)
-    values = [value for group in groups if (value := _value(group, line))]
+    top, bottom = round(line.top, 1), round(line.bottom, 1)
+    values = [value for group in groups if (value := _value(group, top, bottom))]
     # A number that opens the line numbers a clause or names a row; it is a value only beside other values.
     if not label and values and (len(values) == 1 or not is_figure(values[0].cell) or values[1].cell.number is None):
         is_lone_figure = len(values) == 1 and values[0].cell.unit != ""
@@ -94,11 +95,11 @@ def _value_groups(tail: list[Word], segments: list[Segment], height: float) -> l
     return groups
 
 
-def _value(words: list[Word], line: Line) -> Value | None:
+def _value(words: list[Word], top: float, bottom: float) -> Value | None:
     core = [word for word in words if word[4] not in CURRENCY_SIGNS and word[4] not in _CLOSERS]
     if not core:
         return None
     left, right = core[0][0], core[-1][2]
     text = ("" if len(core) == 1 else " ").join(word[4] for word in words)
-    box = round(left, 1), round(line.top, 1), round(right, 1), round(line.bottom, 1)
+    box = round(left, 1), top, round(right, 1), bottom
     return Value(left, right, parse_cell(text, box))

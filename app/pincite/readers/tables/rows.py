@@ -33,6 +33,8 @@ def is_figure(cell: Cell) -> bool:
 
 
 def clean_label(label: str) -> str:
+    if label[-1:].isalpha():  # Most labels, and these patterns are slow to fail.
+        return label.strip()
     return _FOOTNOTE_MARKS.sub("", _LEADERS.sub("", label)).strip()
 
 
