@@ -1,0 +1,47 @@
+"""Score files that readers are known to get wrong: python benchmarks/misread_files.py FOLDER
+
+FOLDER holds expected.jsonl and files/. A file passes if the right phrases are read and the wrong ones are not, and if
+its question, asked with no model, gets the figure expected.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from pincite.domain.answers import Request
+from pincite.service.api import Pincite
+from pincite.service.workspace import Workspace
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.scripted import ScriptedChat
+
+
+def problems(pincite: Pincite, entry: dict) -> list[str]:
+    name = f"files/{entry['file']}"
+    if not (documents := pincite.documents([name])):
+        return ["not read"]
+    pages = (page for document in documents for page in pincite.read(document.name)[1])
+    text = " ".join(" ".join(page.text for page in pages).replace("|", " ").split())
+    found = [f"missing {phrase!r}" for phrase in entry["must"] if phrase not in text]
+    found += [f"{phrase!r} was read" for phrase in entry["must_not"] if phrase in text]
+    if "question" in entry:
+        answer = pincite.ask(Request(entry["question"], scope=(name,)))
+        found += [f"{answer.outcome}: {answer.value}"] * (answer.value != entry["value"])
+    return found
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    entries = [json.loads(line) for line in (folder / "expected.jsonl").read_text(encoding="utf-8").splitlines()]
+    with tempfile.TemporaryDirectory() as home:
+        pincite = Pincite(Workspace(Path(home), chat=ScriptedChat(), embedder=lambda: None))
+        pincite.add([folder / "files"], text_only=True)
+        failed = {entry["file"]: found for entry in entries if (found := problems(pincite, entry))}
+    for name, found in failed.items():
+        print(f"{name}: {'; '.join(found)}")
+    print(f"{len(entries) - len(failed)} of {len(entries)} files")
+
+
+if __name__ == "__main__":
+    main()
