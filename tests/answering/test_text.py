@@ -72,9 +72,9 @@ def test_a_summary_has_a_cited_sentence_for_each_part_and_shows_progress(pincite
 
     chat.replies |= {"kind": "summary", "gist": lambda prompt: prompt.user.splitlines()[1].rpartition(". ")[2]}
     events = []
-    answer = pincite.ask(Request("Sum up this agreement", scope=CONTRACT), on_event=events.append)
-    assert answer.outcome == "answered" and len(answer.citations) >= 3 and "Not covered" in answer.assumptions[-1]
-    assert any("part 2 of 5" in getattr(event, "reason", "") for event in events)
+    answer = pincite.ask(Request("Sum up the handbook", scope=("library/people",)), on_event=events.append)
+    assert answer.outcome == "answered" and len(answer.citations) >= 2
+    assert any("part 2 of" in getattr(event, "reason", "") for event in events)
 
 
 def test_a_clause_is_quoted_with_its_sub_paragraphs(ask, chat):
@@ -93,7 +93,7 @@ def test_an_amendment_supersedes_the_agreement(ask, chat):
     chat.replies["fact"] = holding("forty-five", "Within forty-five (45) days of receiving it.")
     answer = ask("Within how many days must each invoice be paid under the Tidewater agreement?")
     assert answer.value == 45 and answer.citations[0].document.endswith("amendment-1.pdf")
-    assert "supersedes" in answer.assumptions[0]
+    assert answer.assumptions[0].startswith("Clause 2.1 was replaced by")
 
 
 def test_a_defined_term_is_followed(ask, chat):

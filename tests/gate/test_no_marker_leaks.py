@@ -139,6 +139,11 @@ def drive(office, chance, witness, folder, earlier):
     for name in NAMES:
         witness(user.open, name)
         witness(user.read, name)
+        witness(user.amendments, name)
+    witness(user.compare, *chance.sample([document.name for document in user.documents()] * 2 + ["a", "b"], 2))
+    witness(user.timeline)
+    witness(user.key_dates)
+    for name in NAMES:
         witness(user.navigate, name, chance.choice(["Charges", "Rebates", "Notice", "Section 2", "last"]))
     witness(user.read, chance.choice(NAMES), section="Notice")
     witness(user.remove, ["firm"], confirm=lambda names: witness.seen.append(("confirm", repr(names))))
@@ -154,7 +159,7 @@ def drive(office, chance, witness, folder, earlier):
     witness(user.review, COLUMNS, saved_only=True)
     cells = witness(user.review, COLUMNS)
     witness(user.decide, COLUMNS[0], chance.choice(cells).document if cells else "none", "flagged")
-    witness(user.term_report, ["notice", r"/\d+/"])
+    witness(user.term_report, ["notice", r"/\d+/", "fee NOT rebate"])
     witness.seen += [("prompt", repr(prompt)) for prompt in office.chat.prompts]
     witness(user.history)
     witness(user.runs, 200)

@@ -8,9 +8,9 @@ import pytest
 from pincite.domain.answers import Request
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.reviews import Column
+from pincite.matter.values import amounts_in, dates_in, durations_in
 from pincite.review.checklists import checklist_text, load_checklist
 from pincite.review.jurisdictions import jurisdiction_in
-from pincite.review.values import amounts_in, dates_in, durations_in
 from tests.conftest import open_pincite
 
 CONTRACT = "library/contracts/supply-agreement.pdf"
@@ -26,6 +26,9 @@ def discerning(chat):
         return any(word in prompt.user.partition("\n")[0] for word in ("consent", "invoice"))
 
     chat.replies |= {"weigh_clause": is_on_topic, "read_clause": is_on_topic}
+    chat.replies["column"] = lambda prompt: (
+        "made" if "made" in prompt.user else "law" if "law" in prompt.user else "other"
+    )
 
 
 def review(pincite, *columns, scope=(CONTRACT,), **options):
@@ -104,6 +107,39 @@ def test_an_amendment_gives_the_term_but_not_the_date(pincite, chat):
     assert made.value == "2024-03-03" and AMENDMENT in made.note
 
 
+def test_the_model_says_which_date_a_column_wants(pincite):
+    (cell,) = review(pincite, Column("renewal", "date", "When does the renewal term start?"))
+    assert cell.status != "found"
+
+
+def test_a_no_cites_the_clause_that_says_so_but_not_one_that_is_silent(pincite, chat):
+    chat.replies |= {"draft_clause": "A party may assign it without consent.", "weigh_clause": "No"}
+    (cell,) = review(pincite, Column("free", "yes_no", "May a party assign it without consent?"))
+    assert (cell.present, cell.value) == (False, "No") and cell.citations[0].quote.startswith("9.1 Neither")
+    chat.replies["denies_clause"] = "No"
+    assert review(pincite, Column("free", "yes_no", "May one assign it without consent?"))[0].citations == ()
+
+
+def test_another_model_redoes_the_saved_cells(pincite, chat):
+    review(pincite, ASSIGNMENT)
+    chat.sha256 = "1" * 64
+    assert review(pincite, ASSIGNMENT, saved_only=True) == []
+
+
+def test_a_correction_carries_to_the_same_clause_elsewhere_for_those_who_may_see_it(pincite, demo_home, chat, tmp_path):
+    (tmp_path / "deals").mkdir()
+    clause = "The Supplier may {}assign this Agreement to any buyer of its business, and consent is deemed given."
+    for name, word in (("a", ""), ("b", "freely "), ("c", "not ")):
+        (tmp_path / "deals" / f"{name}.md").write_text(f"# Agreement\n\n{clause.format(word)}")
+    pincite.add([tmp_path / "deals"], text_only=True)
+    assert [cell.value for cell in review(pincite, ASSIGNMENT, scope=("deals",))] == ["Yes"] * 3
+    pincite.decide(ASSIGNMENT, "deals/a.md", "corrected", value="No")
+    assert [cell.value for cell in review(pincite, ASSIGNMENT, scope=("deals",))] == ["No", "No", "Yes"]
+    assert pincite.decide(ASSIGNMENT, "deals/b.md", "flagged").value == "No"
+    ann = as_ann(demo_home, chat, "p, ann, deals/**, *, allow", "p, ann, deals/a.md, *, deny")
+    assert not any("decided" in cell.note for cell in review(ann, ASSIGNMENT, scope=("deals",)) if not cell.decision)
+
+
 def test_filings_by_metrics(pincite, chat):
     margin = Column("margin", "amount", "What was the gross margin?")
     (cell,) = review(pincite, margin, scope=("library/finance",))
@@ -114,10 +150,10 @@ def test_a_stopped_review_resumes_and_redoes_only_what_changed(pincite, chat):
     seen = []
     first = review(pincite, ASSIGNMENT, MADE, on_progress=seen.append, should_stop=lambda: bool(seen))
     assert len(first) == 1 and review(pincite, ASSIGNMENT, MADE, saved_only=True) == first
-    asked = len(chat.prompts)
-    assert len(review(pincite, ASSIGNMENT, MADE)) == 2 and len(chat.prompts) == asked
+    asked = len(chat.asked("weigh_clause"))
+    assert len(review(pincite, ASSIGNMENT, MADE)) == 2 and len(chat.asked("weigh_clause")) == asked
     review(pincite, Column("assignment", "yes_no", "May it be assigned without consent?"))
-    assert len(chat.prompts) > asked
+    assert len(chat.asked("weigh_clause")) > asked
 
 
 def test_a_correction_is_traced_and_outlives_a_new_version(pincite, tmp_path):
@@ -178,7 +214,8 @@ def test_ask_never_answers_for_every_contract_from_a_few_hits(pincite, chat):
     assert answer.outcome == "insufficient" and "pincite review" in answer.answer and len(chat.prompts) == 1
 
 
-def test_the_command(cli, demo_home, tmp_path):
+def test_the_command(cli, demo_home, tmp_path, chat, monkeypatch):
+    monkeypatch.setattr("pincite.service.workspace.Workspace._load_chat", lambda _: chat)
     (tmp_path / "list.toml").write_text(checklist_text([MADE]))
     status, cells, _ = cli("review", tmp_path / "list.toml", "--in", CONTRACT, "--out", tmp_path / "grid.csv", "--json")
     wanted = {"document": CONTRACT, "column": "made", "status": "found", "present": True, "value": "2024-03-03"}

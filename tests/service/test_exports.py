@@ -1,4 +1,5 @@
 import io
+from datetime import date
 from decimal import Decimal
 
 import docx
@@ -11,13 +12,17 @@ from pincite.domain.answers import Citation
 from pincite.domain.documents import Cell, Row, Table
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.service.exports import answers as exports
-from pincite.service.exports.memos import markdown_memo, word_memo
+from pincite.service.exports.memos import Memo, markdown_memo, word_memo
 from pincite.service.exports.sheets import answer_workbook, tables_workbook
 from tests.tui.answers import CALCULATED, DECLINED, QUOTED, REPORT
 
 
+def memo_of(answer):
+    return Memo([answer], "Ann Lee", "Audit", date(2025, 3, 1))
+
+
 def test_a_memo_holds_the_quotations_the_calculation_and_the_trace():
-    paragraphs = [paragraph.text for paragraph in docx.Document(io.BytesIO(word_memo(CALCULATED))).paragraphs]
+    paragraphs = [paragraph.text for paragraph in docx.Document(io.BytesIO(word_memo(memo_of(CALCULATED)))).paragraphs]
     assert "Total assets | $2,590 | $2,407" in paragraphs
     assert "percent(297, avg(2407, 2590)) = 11.887132" in paragraphs
     assert "total assets 2024: 2,407 USD millions [2]" in paragraphs
@@ -25,7 +30,7 @@ def test_a_memo_holds_the_quotations_the_calculation_and_the_trace():
 
 
 def test_a_memo_of_a_declined_answer_says_so():
-    memo = markdown_memo(DECLINED["budget"]).decode()
+    memo = markdown_memo(memo_of(DECLINED["budget"])).decode()
     assert "## Out of budget" in memo and "## Missing\n\n- Still open: the payment term" in memo
 
 
@@ -33,7 +38,7 @@ def test_a_memo_of_a_declined_answer_says_so():
     "quote", ["![x](y.png) [1](z) <img src=x> *a* `b` &amp;", "# Heading", "12. A clause", "[1]: elsewhere", "- item"]
 )
 def test_a_quotation_stays_plain_text_in_markdown(quote):
-    memo = markdown_memo(replace(QUOTED, citations=(Citation("a.pdf", 1, quote + "\x1b\u202e"),))).decode()
+    memo = markdown_memo(memo_of(replace(QUOTED, citations=(Citation("a.pdf", 1, quote + "\x1b\u202e"),)))).decode()
     tokens = MarkdownIt().parse(memo)
     start = next(index for index, token in enumerate(tokens) if token.type == "blockquote_open")
     assert tokens[start + 1].type == "paragraph_open"

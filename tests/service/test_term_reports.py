@@ -59,7 +59,7 @@ def test_terms_match_whole_words_across_lines(term, hits):
         ("a w/5 b w/5 c", "one w/N"),
         ("/(a/", "not valid"),
         ("indemnif(y|ies)", "/pattern/"),
-        ("fee OR rent", "not an operator"),
+        ("fee OR", "need a word"),
         ("*", "no word"),
         (" ", "at least one term"),
     ],

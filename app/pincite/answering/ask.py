@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from pincite.answering.budget import OutOfBudgetError, Resources, Run
 from pincite.answering.inquiry import Inquiry
+from pincite.answering.legal.sourcing import sourced
 from pincite.answering.loop.declines import explain
 from pincite.answering.result.checks import checked
 from pincite.answering.result.finding import Finding
@@ -54,7 +55,7 @@ class Asking:
         """Checked, but with its quotations not yet put to the policy."""
         investigation = self._investigation
         try:
-            finding = self._inquiry.conclude()
+            finding = sourced(self._inquiry.conclude(), investigation)
             finding = checked(finding, investigation.evidence, self._inquiry.asked)
         except OutOfBudgetError as limit:
             finding = self._unfinished(ended(Standing(1, budget_left=False), str(limit)))
@@ -98,6 +99,7 @@ class Asking:
             table=finding.table,
             choices=tuple(replace(c, cell=c.cell and replace(c.cell, quote=None)) for c in finding.choices),
             turn=self._inquiry.turn(finding),
+            beyond_scope=tuple(investigation.papers.beyond_scope),
         )
         self._record(answer)
         return answer

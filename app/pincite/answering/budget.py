@@ -1,12 +1,14 @@
 """One question's budget, tools and record."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pincite.domain.answers import Event, Moved, Request, State, Usage
 from pincite.domain.errors import CancelledError
+from pincite.domain.library import Document
+from pincite.domain.reviews import ReviewCell
 from pincite.domain.settings import Lane, Settings
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
@@ -28,6 +30,8 @@ class Resources:
     embedder: Callable[[], Embedder | None]
     seconds_queued: Callable[[], float] = float
     """The time spent so far waiting for the model, which no limit counts."""
+    review: "Callable[[Run, str, Sequence[Document]], Iterator[ReviewCell]] | None" = None
+    """Puts a yes/no question to each of some documents. Reviews are built on answering, so it is handed in."""
 
 
 @dataclass

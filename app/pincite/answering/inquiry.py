@@ -9,6 +9,7 @@ from pincite.answering.cards import check_cards
 from pincite.answering.evidence.labels import label_terms
 from pincite.answering.figures.answers import answer_with_figures
 from pincite.answering.figures.ledgers import ledger_answer
+from pincite.answering.legal.answers import answer_from_matter
 from pincite.answering.loop.declines import NO_SOURCE
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Read
@@ -68,6 +69,8 @@ class Inquiry:
         if part := self._by_rule():
             return self._answer(part)
         kind = kind or self._author.kind(self._linked)
+        if kind == "two" and (finding := self._from_matter(kind)):
+            return finding
         if kind != "two":
             return self._planned(kind)
         findings = []
@@ -162,7 +165,14 @@ class Inquiry:
         except PlanError:
             return None
 
+    def _from_matter(self, kind: str) -> Finding | None:
+        if found := answer_from_matter(self.investigation, kind, self.hits):
+            self.understood.append(found.description)
+        return found.finding if found else None
+
     def _planned(self, kind: str) -> Finding:
+        if finding := self._from_matter(kind):
+            return finding
         sources = self.investigation.sources
         has_tables = sources.has_statements or any(hit.passage and hit.passage.table for hit in self.hits[:3])
         self._run.move("plan", "model", "Work out what the question asks.", counts=False)

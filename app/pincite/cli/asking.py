@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,9 @@ def register(commands: Commands) -> None:
     ask.add_argument("--lane", choices=("auto", "fast", "deep"), default="auto")
     ask.add_argument("--max-steps", type=positive, metavar="N")
     ask.add_argument("--max-seconds", type=seconds, metavar="S")
+    ask.add_argument("--memo", type=Path, metavar="FILE", help="also save the answers as one .docx or .md memo")
+    ask.add_argument("--author", type=some_text, metavar="NAME", help="for the memo; default: your account")
+    ask.add_argument("--matter", type=some_text, metavar="NAME", help="for the memo; default: the folder cited")
 
     command(commands, "demo", "add the bundle's fictional library, and ask it a question", _demo)
 
@@ -51,12 +55,18 @@ def _ask(args: argparse.Namespace) -> int:
     from msgspec.structs import replace
 
     from pincite.cli.output import show, show_json, stop_on_interrupt
-    from pincite.domain.answers import EXIT_STATUS, Request
+    from pincite.domain.answers import EXIT_STATUS, REVIEW_NEEDED, Request
     from pincite.service.asking.batches import read_batch
+    from pincite.service.exports import answers as exports
+    from pincite.service.exports.grids import check_destination
 
     request = Request(args.question or "", args.lane, tuple(args.scope), args.max_steps, args.max_seconds)
+    is_attended = sys.stdin.isatty() and not (args.json or args.batch)
+    request = replace(request, may_review=not is_attended)
     requests = read_batch(args.batch, request) if args.batch else [(request, None)]
-    pincite = connect(args)
+    if args.memo:
+        check_destination(args.memo, exports.MEMOS)
+    pincite, answers = connect(args), []
     as_json = args.json or args.batch
     status = 0
     with stop_on_interrupt() as should_stop:
@@ -64,13 +74,26 @@ def _ask(args: argparse.Namespace) -> int:
         for request, thread in requests:
             request = replace(request, earlier=threads.get(thread, ()))
             answer = pincite.ask(request, on_event=_ignore if as_json else _show_event, should_stop=should_stop)
+            if answer.stop_reason == REVIEW_NEEDED and _agrees(answer.gaps[0]):
+                answer = pincite.ask(replace(request, may_review=True), on_event=_show_event, should_stop=should_stop)
             if thread is not None:
                 threads[thread] = (*request.earlier, answer)
             show_json(answer) if as_json else show(_answer_text(answer))
             status = EXIT_STATUS[answer.outcome]
             if answer.outcome == "cancelled":
                 return status
+            answers.append(answer)
+    if args.memo and answers:
+        author, matter = args.author or exports.own_name(), args.matter or exports.matter_of(answers)
+        exports.save_memo(pincite, answers, args.memo, author=author, matter=matter)
     return 0 if args.batch else status
+
+
+def _agrees(question: str) -> bool:
+    from pincite.cli.output import note
+
+    note(f"{question} [y/N]")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _ignore(_event: Event) -> None:

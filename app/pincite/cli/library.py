@@ -100,7 +100,7 @@ def _list(args: argparse.Namespace) -> int:
                 d.name,
                 d.pages,
                 d.card.kind,
-                shorten("; ".join(d.card.parties), 40),
+                shorten("; ".join(d.card.parties or d.card.people), 40),
                 d.card.period_end or d.card.fiscal_year or "",
             )
             for d in documents

@@ -13,6 +13,7 @@ from pincite.cli import (
     care,
     evaluating,
     library,
+    matters,
     models,
     policy,
     reading,
@@ -34,7 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pincite {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    everyday = (library, asking, reviewing, terms, reading)
+    everyday = (library, asking, reviewing, terms, matters, reading)
     for module in (*everyday, evaluating, policy, audit, models, care, serving, agents):
         module.register(commands)
     return parser

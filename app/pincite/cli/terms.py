@@ -17,9 +17,16 @@ if TYPE_CHECKING:
 def register(commands: Commands) -> None:
     terms = command(commands, "terms", "count every hit of some terms, by document and page", _terms, scoped=True)
     terms.add_argument(
-        "terms", nargs="*", type=some_text, metavar="TERM", help="a phrase, indemnif*, /pattern/ or 'fee w/10 waived'"
+        "terms",
+        nargs="*",
+        type=some_text,
+        metavar="TERM",
+        help="a phrase, indemnif*, /pattern/, 'fee w/10 waived' or 'fee NOT refund from:smith'",
     )
     terms.add_argument("--file", type=Path, metavar="FILE", help="more terms, one a line")
+    terms.add_argument(
+        "--snippets", action="store_true", help="show the first hit on each page with the words around it"
+    )
     terms.add_argument("--out", type=Path, metavar="FILE", help="also save the report as .xlsx or .csv")
 
 
@@ -33,7 +40,7 @@ def _terms(args: argparse.Namespace) -> int:
     terms = [*args.terms, *(_listed_in(args.file) if args.file else [])]
     pincite = connect(args)
     report = pincite.term_report(terms, scope=args.scope)
-    show_json(_json(report)) if args.json else show(_text(report))
+    show_json(_json(report)) if args.json else show(_text(report, args.snippets))
     if args.out:
         export_term_report(pincite, report, args.out)
         note(f"Saved {args.out}")
@@ -50,11 +57,14 @@ def _listed_in(path: Path) -> list[str]:
 
 
 def _json(report: TermReport) -> dict[str, object]:
-    hits = [{"term": h.term, "document": h.document, "page": h.page, "hits": h.hits} for h in report.hits]
+    hits = [
+        {"term": h.term, "document": h.document, "page": h.page, "hits": h.hits, "snippet": h.snippet}
+        for h in report.hits
+    ]
     return {"terms": report.totals(), "hits": hits, "searched": report.searched, "not_searched": report.unsearched}
 
 
-def _text(report: TermReport) -> str:
+def _text(report: TermReport, with_snippets: bool) -> str:
     from pincite.cli.output import columns
     from pincite.review.term_report import page_ranges
 
@@ -65,6 +75,7 @@ def _text(report: TermReport) -> str:
         where = ", ".join(f"p. {found.page}" + f" ({found.hits})" * (found.hits > 1) for found in pages)
         places.setdefault(term, []).append(("", document, sum(found.hits for found in pages), where))
     parts += [f"{term}\n{columns(rows)}" for term, rows in places.items()]
+    parts += [f"{h.document}, p. {h.page}: {h.term}\n  {h.snippet}" for h in report.hits if with_snippets]
     parts.append(f"Documents searched: {len(report.searched):,}." + " Nothing was left out." * (not report.unsearched))
     if gaps := [
         ("", gap.document, f"p. {page_ranges(gap.pages)}" if gap.pages else "all", gap.reason)

@@ -11,6 +11,9 @@ Outcome = Literal["answered", "insufficient", "conflict", "denied", "budget", "c
 LaneName = Literal["fast", "deep"]
 State = Literal["plan", "find source", "inspect", "locate", "read", "answer"]
 
+REVIEW_NEEDED = "A review is needed."
+"""The `stop_reason` of an answer that offers one."""
+
 EXIT_STATUS: dict[Outcome, int] = {
     "answered": 0,
     "insufficient": 3,
@@ -112,6 +115,8 @@ class Answer(Struct, frozen=True):
     table: AnswerTable | None = None
     choices: tuple[Choice, ...] = ()
     turn: Turn | None = None
+    beyond_scope: tuple[Citation, ...] = ()
+    """The amendments outside the scope that a warning in the answer tells of."""
 
 
 class Request(Struct, frozen=True):
@@ -125,6 +130,8 @@ class Request(Struct, frozen=True):
     earlier: tuple[Answer, ...] = ()
     """The thread so far, oldest first."""
     choice: Choice | None = None
+    may_review: bool = False
+    """A question for every contract starts its review at once, rather than offer it as a choice."""
 
 
 class Routed(Struct, frozen=True):

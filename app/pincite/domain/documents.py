@@ -127,6 +127,10 @@ class Card(Struct, frozen=True, omit_defaults=True):
     fiscal_year: int | None = None
     quarter: int | None = None
     amends: bool = False
+    agreement: str = ""
+    """The SHA-256 of the agreement that a person has said it amends."""
+    people: tuple[str, ...] = ()
+    """An email's sender, then its recipients."""
 
 
 class Content(Struct, frozen=True):

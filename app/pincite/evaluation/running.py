@@ -30,6 +30,7 @@ def run_cases(cases: Sequence[Case], lanes: Sequence[str], ask: Ask, results: Pa
             if scored is None or scored.answer.question != case.question:
                 taken = lane if lane in ("fast", "deep") else "auto"
                 request = Request(case.question, taken, globs(case.scope), search_only=lane == "search-only")  # type: ignore[arg-type]
+                request = replace(request, may_review=True)
                 answer, released = ask(replace(request, earlier=threads.get(thread, ())), case.user)
                 if answer.outcome == "cancelled":
                     raise CancelledError("Stopped." + " Run the same command to go on." * bool(results))

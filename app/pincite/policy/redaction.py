@@ -94,6 +94,7 @@ class Redactor:
             title=self.text(card.title, classes),
             parties=tuple(self.text(party, classes) for party in card.parties),
             aliases=tuple(self.text(alias, classes) for alias in card.aliases),
+            people=tuple(self.text(person, classes) for person in card.people),
             registration=self.text(card.registration, classes),
         )
 

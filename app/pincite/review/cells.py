@@ -1,5 +1,7 @@
 """Fill one cell from one document. What is not clear is unsure, never a guess."""
 
+import re
+
 from msgspec.structs import replace
 
 from pincite.answering.model.calls import ONE_LINE, Model
@@ -10,13 +12,13 @@ from pincite.domain.answers import Citation
 from pincite.domain.numbers import numbers_in
 from pincite.domain.reviews import ReviewCell, Status
 from pincite.domain.text import shorten
+from pincite.matter.contract_dates import find_date
+from pincite.matter.values import READERS
 from pincite.retrieval.terms import terms
 from pincite.review.clauses import Brief, Candidate, Clauses
-from pincite.review.contract_dates import find_date, role_of
-from pincite.review.jurisdictions import asks_which_law, jurisdiction_in
-from pincite.review.values import READERS
+from pincite.review.jurisdictions import jurisdiction_in
 
-READING_VERSION = 1
+READING_VERSION = 2
 """Raise this when cells would come out differently, so that saved ones are redone."""
 
 # Thresholds on the model's log-odds and the ranking's scores; docs/evaluation.md says how they were set.
@@ -25,6 +27,7 @@ _STATES_IT, _DOUBT = 0.0, 1.5
 _SCORE_WEIGHT, _FULL_SCORE = 4.0, 1.5
 _CLAUSES_READ, _VALUES_READ = 3, 2
 _WORTH_READING, _ON_TOPIC = 0.7, 0.8
+_NEGATIVE = re.compile(r"(?i)\b(?:not|no|neither|nothing|never|without|prohibited)\b")
 _NEAR_THE_BEST, _TWIN = 0.75, 0.85
 
 
@@ -46,11 +49,12 @@ class CellReader:
         kind = self._brief.column.type
         if kind == "yes_no":
             return self._yes_or_no()
-        if kind == "date" and (role := role_of(self._question)):
-            dated = find_date(self._clauses.all, role)
+        if self._brief.role in ("made", "effective"):
+            sentences = [(snippet.text, snippet.passage.page) for snippet in self._clauses.all]
+            dated = find_date(sentences, "made" if self._brief.role == "made" else "effective")
             if dated is None:
                 return self._cell("not_found", searched="The preamble, the signatures and every date in the text.")
-            citations = (dated.clause.citation(),)
+            citations = (self._clauses.all[dated.position].citation(),)
             if dated.value is None:
                 return replace(self._cell("unsure", citations), note="Its day and month could be either way round.")
             return replace(self._cell("found", citations, dated.value), note=dated.note)
@@ -63,21 +67,38 @@ class CellReader:
 
     def _yes_or_no(self) -> ReviewCell:
         weighed: list[tuple[float, Provision]] = []
-        for provision, score in self._shortlist(_CLAUSES_READ):
-            asked = f'Clause: "{provision.for_model}"\n\nAccording to this clause: {self._question} Answer Yes or No.'
-            margin = self._model.margin("weigh_clause", asked)
+        precedent, shortlist = self._brief.precedent, self._shortlist(_CLAUSES_READ)
+        for provision, score in shortlist:
+            if precedent and (
+                precedent.governs(provision.text) or precedent.governs(provision.in_paragraph().sentence.text)
+            ):
+                weighed.append((_CERTAIN if precedent.present else _NO, provision))
+                continue
+            margin = self._model.margin("weigh_clause", f"{self._about(provision)} Answer Yes or No.")
             weighed.append((margin + _SCORE_WEIGHT * (min(score, _FULL_SCORE) - 1), provision))
             if weighed[-1][0] > _CERTAIN:
                 break
         weight, best = max(weighed, key=lambda pair: pair[0], default=(_NO, None))
         if best is None or weight <= _NO:
+            if shortlist and self._says_no(shortlist[0]):
+                return self._cell("not_found", shortlist[0].provision.in_paragraph().citations(), "No")
             return self._not_found("No")
         citations = best.in_paragraph().citations()
         return self._cell("found", citations, "Yes") if weight > _YES else self._cell("unsure", citations)
 
+    def _about(self, provision: Provision) -> str:
+        return f'Clause: "{provision.for_model}"\n\nAccording to this clause: {self._question}'
+
+    def _says_no(self, best: Candidate) -> bool:
+        """The model also answers No to a clause that is silent on the point, and that one must not be cited."""
+        is_negative = best.score >= _ON_TOPIC and _NEGATIVE.search(best.provision.text)
+        return bool(is_negative) and self._model.margin("denies_clause", self._about(best.provision)) > 0
+
     def _value(self) -> ReviewCell:
         doubtful = None
         for provision, score in _earlier_twin_first(self._shortlist(_VALUES_READ)):
+            if (precedent := self._brief.precedent) and not precedent.present and precedent.governs(provision.text):
+                continue
             margin = self._model.margin(
                 "read_clause", f"Clause: {provision.for_model}\n\n{self._question} Is that stated?"
             )
@@ -100,13 +121,14 @@ class CellReader:
         claimed, numbers = set(terms(span)) - set(terms(self._question)), numbers_in(span)
         if not (claimed or numbers) or not claimed <= set(terms(text)) or not numbers <= numbers_in(text):
             return None
-        return jurisdiction_in(span) if asks_which_law(self._question) else span.removeprefix("the ")
+        return jurisdiction_in(span) if self._brief.role == "law" else span.removeprefix("the ")
 
     def _quoted(self, clause: str, grammar: str = ONE_LINE) -> str:
         return self._model.write("read_clause", f"Clause: {clause}\n\n{self._question} Quote it.", 40, grammar)
 
     def _not_found(self, value: str | None = None) -> ReviewCell:
-        sample = shorten(self._brief.sample, 160)
+        # A precedent's words are another document's.
+        sample = "that of a decided cell" if self._brief.precedent else shorten(self._brief.sample, 160)
         searched = f"{len(self._clauses.provisions)} clauses, for the question and for wording like: {sample}"
         return self._cell("not_found", value=value, searched=searched)
 

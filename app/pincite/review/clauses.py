@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from pincite.answering.model.calls import Model
 from pincite.answering.text.clauses import Provision, split_provisions
 from pincite.answering.text.ranking import TYPICAL_TERMS, with_kin
 from pincite.answering.text.snippets import Snippet, split_passage
@@ -18,12 +19,15 @@ from pincite.retrieval.passages import split_page
 from pincite.retrieval.question import parse_question
 from pincite.retrieval.ranking import Query, make_query, relevance
 from pincite.retrieval.terms import stems, terms
+from pincite.review.precedents import Precedent
 
 if TYPE_CHECKING:
     import numpy
 
 _PASSAGE_CHARACTERS = 1500
 _SHORTLIST = 20
+_ALL_ROLES = ("made", "effective", "law", "other")
+_ROLES = {"date": ("made", "effective"), "text": ("law",)}
 _USUAL_SIMILARITY = 0.4
 # Words that a question or a clause on any subject may use.
 _FRAME = frozenset(
@@ -46,15 +50,30 @@ class Brief:
     """What to look for in a column: its question, and a clause such as would answer it. Made once for all rows."""
 
     def __init__(
-        self, column: Column, glossary: Glossary, draft: Callable[[str], str], embedder: Embedder | None
+        self, column: Column, glossary: Glossary, model: Callable[[], Model], embedder: Embedder | None
     ) -> None:
         self.column = column
         self.embedder = embedder
-        self._glossary, self._draft = glossary, draft
+        self.precedent: Precedent | None = None
+        self._glossary, self._model = glossary, model
+
+    def guided_by(self, precedent: Precedent) -> "Brief":
+        """A clause that a person has accepted is a better sample than the model's draft."""
+        brief = Brief(self.column, self._glossary, self._model, self.embedder)
+        brief.precedent, brief.role = precedent, self.role
+        brief.sample = precedent.clause if precedent.present else self.sample
+        return brief
+
+    @cached_property
+    def role(self) -> str:
+        """Whether it asks for something that stands in set places and set words."""
+        roles = _ROLES.get(self.column.type)
+        chosen = next(iter(self._model().choose("column", self.column.question, _ALL_ROLES))) if roles else ""
+        return chosen if chosen in (roles or ()) else ""
 
     @cached_property
     def sample(self) -> str:
-        return self._draft(self.column.question)
+        return self._model().write("draft_clause", self.column.question, 45)
 
     @cached_property
     def queries(self) -> list[Query]:

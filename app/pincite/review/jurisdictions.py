@@ -2,7 +2,6 @@
 
 import re
 
-_ASKS = re.compile(r"\blaws?\b.*\b(?:governs?|appl(?:y|ies))\b|\b(?:governing|applicable|choice of|which) law", re.I)
 _LAW_OF = re.compile(
     r"^(?:.*\blaws? (?:of|in) )?(?:the )?(?:(?:state|commonwealth|province) of )?(?P<place>.+?)(?: laws?)?$", re.I
 )
@@ -32,10 +31,6 @@ _PLACES = {
     "swedish": "Sweden",
     "swiss": "Switzerland",
 }
-
-
-def asks_which_law(question: str) -> bool:
-    return bool(_ASKS.search(question))
 
 
 def jurisdiction_in(span: str) -> str:

@@ -10,13 +10,13 @@ from msgspec import Struct
 from pincite.domain.errors import UsageError
 from pincite.domain.text import squeeze
 from pincite.retrieval.patterns import Pattern
+from pincite.review.term_logic import Condition, Words, counted, leaves, parse_condition
 
 _FARTHEST = 200
 _QUOTED = r'"[^"]*"|“[^”]*”'
 _CONNECTOR = re.compile(rf"{_QUOTED}|(?<!\S)(w|pre)/(\d*|[sp])(?!\S)", re.I)
 _LISTED_TERM = re.compile(rf"\s*(/.*?/(?=\s*(?:;|$))|(?:{_QUOTED}|[^;])+)")
 _PATTERN_SIGNS = re.compile(r"[\\|^]|\.[*+]|\[\w-\w|\{\d|[\])][*+?]|\w\?\w")
-_BOOLEAN = re.compile(r"\s(AND|OR|NOT)\s")
 _CHARACTERS = {
     **dict.fromkeys("'’", "['’]"),
     **dict.fromkeys('"“”', '["“”]'),
@@ -28,8 +28,12 @@ _CHARACTERS = {
 
 class Term(Struct, frozen=True):
     text: str
-    expression: str
-    """In RE2's syntax."""
+    condition: Condition
+
+    @property
+    def expression(self) -> str:
+        """The words to count, in RE2's syntax."""
+        return "|".join(f"(?:{expression})" for expression in counted(self.condition))
 
 
 class PageHits(Struct, frozen=True):
@@ -39,6 +43,8 @@ class PageHits(Struct, frozen=True):
     hits: int
     first: str
     """The words of the first hit on the page."""
+    snippet: str = ""
+    """That hit with the words around it."""
 
 
 class Unsearched(Struct, frozen=True):
@@ -79,11 +85,13 @@ def parse_terms(texts: Iterable[str]) -> list[Term]:
     terms = []
     for text in dict.fromkeys(filter(None, (text.strip() for text in texts))):
         try:
-            expression = _expression(text)
-            Pattern(expression, regex=True)
+            condition = parse_condition(text, _expression)
+            for leaf in leaves(condition):
+                if isinstance(leaf, Words):
+                    Pattern(leaf.expression, regex=True)
         except UsageError as error:
             raise UsageError(f"Cannot search for {text}: {error}") from error
-        terms.append(Term(text, expression))
+        terms.append(Term(text, condition))
     if not terms:
         raise UsageError("Give at least one term to search for.")
     return terms
@@ -95,10 +103,15 @@ def split_terms(line: str) -> list[str]:
 
 
 def tally(term: Term, matches: Sequence[tuple[str, int, str]]) -> list[PageHits]:
-    """`matches` holds the document, page and words of each hit."""
+    """`matches` holds the document, page and snippet of each hit."""
     counts = Counter((document, page) for document, page, _ in matches)
     first = {(document, page): words for document, page, words in reversed(matches)}
-    return [PageHits(term.text, *place, hits, first[place]) for place, hits in sorted(counts.items())]
+    pattern = Pattern(term.expression, regex=True)
+
+    def words(snippet: str) -> str:
+        return next(pattern.snippets(snippet, 0), snippet)
+
+    return [PageHits(term.text, *at, hits, words(first[at]), first[at]) for at, hits in sorted(counts.items())]
 
 
 def page_ranges(pages: Sequence[int]) -> str:
@@ -133,8 +146,6 @@ def _phrase(text: str) -> str:
         text = text[1:-1]
     elif _PATTERN_SIGNS.search(text):
         raise UsageError("Write a regular expression as /pattern/, or put exact words in double quotes.")
-    elif operator := _BOOLEAN.search(text):
-        raise UsageError(f"{operator[1]} is not an operator here. Make separate terms, or use double quotes.")
     else:
         text = re.sub(r"(?<=\w)!(?!\S)", "*", text)
     text = squeeze(text)

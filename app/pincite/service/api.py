@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from pincite.domain.system import Account
-from pincite.service import admin, agents, audit, care, library, reading, reviews, terms
+from pincite.service import admin, agents, audit, care, library, matters, reading, reviews, terms
 from pincite.service.asking import questions
 from pincite.service.protocol import Site
 from pincite.service.session import Session
@@ -70,6 +70,11 @@ class Pincite:
     authorise_review_export = _method(reviews.authorise_review_export)
 
     term_report = _method(terms.term_report)
+
+    amendments = _method(matters.amendments)
+    compare = _method(matters.compare)
+    timeline = _method(matters.timeline)
+    key_dates = _method(matters.key_dates)
 
     runs = _method(audit.runs)
     records = _method(audit.records)

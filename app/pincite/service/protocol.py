@@ -6,6 +6,7 @@ Each call is described where it is implemented: `api.Pincite` names the module.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from pincite.domain.documents import Box, Card, Page
     from pincite.domain.history import Recheck, RunSummary, ShownRecord
     from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
+    from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Timeline
     from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
     from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Release, Viewer
     from pincite.evaluation.cases import Case
@@ -145,6 +147,14 @@ class Client(Protocol):
     def term_report(
         self, terms: Sequence[str], *, scope: Sequence[str] = (), should_stop: Callable[[], bool] = ...
     ) -> TermReport: ...
+
+    def amendments(self, document: str, as_of: date | None = None) -> AmendedContract | Denial: ...
+
+    def compare(self, old: str, new: str) -> Comparison | Denial: ...
+
+    def timeline(self, scope: Sequence[str] = (), *, about: str = "") -> Timeline: ...
+
+    def key_dates(self, scope: Sequence[str] = ()) -> KeyDates: ...
 
     def runs(self, limit: int = 20) -> list[RunSummary]: ...
 

@@ -76,7 +76,7 @@ def authorise_review_export(session: Session, documents: Sequence[str], destinat
 
 def _typed(column: Column, value: str) -> str:
     """A person's correction in the form that the column's other cells have."""
-    from pincite.review.values import READERS
+    from pincite.matter.values import READERS
 
     if column.type == "yes_no":
         if value.lower() not in ("yes", "no", ""):

@@ -36,8 +36,14 @@ class Session:
 
     def resources(self) -> "Resources":
         from pincite.answering.budget import Resources
+        from pincite.review.grid import review_each
 
         workspace = self.workspace
         return Resources(
-            workspace.settings, workspace.glossary, workspace.chat, workspace.embedder, workspace.seconds_queued
+            workspace.settings,
+            workspace.glossary,
+            workspace.chat,
+            workspace.embedder,
+            workspace.seconds_queued,
+            review_each,
         )

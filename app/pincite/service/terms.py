@@ -7,12 +7,15 @@ from pincite.domain.errors import CancelledError, NotFoundError
 from pincite.domain.library import Denial, Document, Match
 from pincite.domain.rights import REDACTED
 from pincite.gate.tools import Tools
-from pincite.review.term_report import PageHits, TermReport, Unsearched, parse_terms, tally
+from pincite.review.term_logic import Dated, Words, holds, leaves
+from pincite.review.term_report import PageHits, Term, TermReport, Unsearched, parse_terms, tally
 from pincite.service.session import Session
 
 _CLOSED = "Closed to your search by the policy."
 _NO_TEXT = "No text: blank, or a picture that was not read."
 _PARTLY_HIDDEN = "Searched, except for redacted text."
+_UNDATED = "Its card has no date, so before: and after: pass it over."
+_CONTEXT = 60
 _FIRST_CHARACTER = r"\A\s*\S"
 
 
@@ -38,13 +41,32 @@ def term_report(
         for term in parsed:
             if should_stop():
                 raise CancelledError("Stopped before every term was searched.")
-            hits += tally(term, [(m.document, m.page, m.text) for m in _grep(tools, term.expression)])
+            hits += tally(term, [(m.document, m.page, m.text) for m in _matches(tools, term, documents)])
+        if any(isinstance(leaf, Dated) for term in parsed for leaf in leaves(term.condition)):
+            unsearched += [Unsearched(d.name, _UNDATED) for d in documents if not d.card.period_end]
         unsearched.sort(key=lambda entry: entry.document)
         return TermReport(texts, tuple(sorted(searched)), tuple(hits), tuple(unsearched))
 
 
-def _grep(tools: Tools, pattern: str, *, regex: bool = True) -> list[Match]:
-    matches = tools.grep(pattern, regex=regex, context=0)
+def _matches(tools: Tools, term: Term, documents: Sequence[Document]) -> list[Match]:
+    matches = _grep(tools, term.expression, context=_CONTEXT)
+    if isinstance(term.condition, Words):
+        return matches
+    having = {
+        leaf.expression: _pages(_grep(tools, leaf.expression))
+        for leaf in leaves(term.condition)
+        if isinstance(leaf, Words)
+    }
+
+    def qualifies(document: Document) -> bool:
+        return holds(term.condition, lambda expression: document.name in having[expression], document.card.period_end)
+
+    chosen = {document.name for document in documents if qualifies(document)}
+    return [match for match in matches if match.document in chosen]
+
+
+def _grep(tools: Tools, pattern: str, *, regex: bool = True, context: int = 0) -> list[Match]:
+    matches = tools.grep(pattern, regex=regex, context=context)
     return [] if isinstance(matches, Denial) else matches
 
 

@@ -14,7 +14,7 @@ from pincite.domain.errors import CancelledError, PinciteError, TraceError
 from pincite.domain.library import AddReport, Progress
 from pincite.ingest.discovery import AddOrder, survey
 from pincite.ingest.handover import OwnFiles
-from pincite.service import admin, agents, audit, care, library, reading, reviews, terms
+from pincite.service import admin, agents, audit, care, library, matters, reading, reviews, terms
 from pincite.service.api import Pincite
 from pincite.service.asking import questions
 from pincite.service.protocol import Client, Site
@@ -86,6 +86,11 @@ class RemotePincite:
     authorise_review_export = _sent(reviews.authorise_review_export)
 
     term_report = _sent(terms.term_report)
+
+    amendments = _sent(matters.amendments)
+    compare = _sent(matters.compare)
+    timeline = _sent(matters.timeline)
+    key_dates = _sent(matters.key_dates)
 
     runs = _sent(audit.runs)
     records = _sent(audit.records)

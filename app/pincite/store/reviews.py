@@ -44,6 +44,12 @@ class Reviews:
             decided.setdefault(question, []).append((basis, json.decode(cell, type=ReviewCell)))
         return decided
 
+    def decided(self, questions: Sequence[str]) -> set[str]:
+        """The documents that have a decision on any of these questions."""
+        with self._database.reading() as connection:
+            query = "SELECT DISTINCT document FROM review_decisions WHERE list_contains(?, question)"
+            return {document for (document,) in connection.execute(query, [list(questions)]).fetchall()}
+
     def save(self, cell: ReviewCell, question: str, basis: str, sources: Sequence[str]) -> None:
         row = [cell.document, question, basis, list(sources), json.encode(cell).decode()]
         with self._database.writing() as connection:

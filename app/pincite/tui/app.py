@@ -17,10 +17,11 @@ from textual.widget import Widget
 from textual.widgets import Footer, TabbedContent, TabPane
 
 from pincite.service import demo
-from pincite.service.display import browsing
+from pincite.service.display import browsing, changes
 from pincite.tui import themes
 from pincite.tui.adding import AddingBar
 from pincite.tui.audit import Audit
+from pincite.tui.comparing import Comparing
 from pincite.tui.desks import AskDesk, Desk, ReviewDesk
 from pincite.tui.dialogs import Confirm, Notice
 from pincite.tui.forms import Addition, PickFolder
@@ -29,6 +30,7 @@ from pincite.tui.library import Library
 from pincite.tui.literal import tell
 from pincite.tui.session import Session, explain, reported
 from pincite.tui.terms import Terms
+from pincite.tui.timeline import Chronology
 
 if TYPE_CHECKING:
     from pincite.service.protocol import Client
@@ -40,7 +42,10 @@ _TABS = {
     "audit": "The trace",
     "review": "One checklist put to many documents",
     "terms": "The search-term report",
+    "compare": "Two versions of a document",
+    "timeline": "Messages, events and key dates in order",
 }
+_TAB_KEYS = (2, 3, 4, 5, 6, 10, 12)
 _REVIEWING = {
     "fill": ("Run the review", "Fill the cells that are not done"),
     "edit_checklist": ("Edit the checklist", "Add, change or remove columns"),
@@ -68,6 +73,8 @@ class PinciteApp(App[object]):
         Binding("f7", "adding('details')", show=False),
         Binding("f8", "adding('close')", show=False),
         Binding("f9", "demo", show=False),
+        Binding("f10", "show('compare')", show=False),
+        Binding("f12", "show('timeline')", show=False),
         Binding("ctrl+n", "add_folder", show=False),
         Binding("ctrl+t", "toggle_dark", show=False),
     ]
@@ -84,6 +91,8 @@ class PinciteApp(App[object]):
         self.audit = Audit(self.session)
         self.reviewing = ReviewDesk(self.session)
         self.terms = Terms(self.session)
+        self.comparing = Comparing(self.session)
+        self.timeline = Chronology(self.session)
         self.adding = AddingBar(self.session)
         self._owes_demo_question = False
         self._tabs = TabbedContent(initial="ask")
@@ -93,6 +102,8 @@ class PinciteApp(App[object]):
             "audit": self.audit,
             "review": self.reviewing,
             "terms": Desk(self.session, self.terms, lambda: self.terms.home),
+            "compare": Desk(self.session, self.comparing, lambda: self.comparing.table),
+            "timeline": Desk(self.session, self.timeline, lambda: self.timeline.home),
         }
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
@@ -100,7 +111,7 @@ class PinciteApp(App[object]):
 
     def compose(self) -> ComposeResult:
         with self._tabs:
-            for key, name in enumerate(self._desks, 2):
+            for key, name in zip(_TAB_KEYS, self._desks, strict=True):
                 title = Content.assemble(name.title(), (f" F{key}", "dim"))
                 yield TabPane(title, *([self.ask] if name == "ask" else []), id=name)
         yield self.adding
@@ -147,9 +158,10 @@ class PinciteApp(App[object]):
             if not welcome.display or self._tabs.active != "ask":
                 tell(self, explain(error), "error")
             return False
+        self.session.amendable = changes.amendable(documents)
         self.ask.conversation.show_library(documents)
         self.library.show(browsing.entries(documents, failures))
-        for picker in (self.reviewing.review.scopes, self.terms.scopes):
+        for picker in (self.reviewing.review.scopes, self.terms.scopes, self.timeline.scopes):
             picker.show_library(documents)
         return True
 
@@ -228,6 +240,7 @@ class PinciteApp(App[object]):
             ("Open the source", "The cited page, highlighted", conversation, "ask", "open_source"),
             ("Go deeper", "Ask again in the deep lane", conversation, "ask", "go_deeper"),
             ("Save the answer", "As a Word or Markdown memo, or for Excel", conversation, "ask", "save"),
+            ("Save the thread", "Every answer so far, as one memo", conversation, "ask", "save_thread"),
             ("Copy the answer", "With its sources, to the clipboard", conversation, "ask", "copy"),
             ("Mark the answer wrong", "Keep it as a test case", conversation, "ask", "mark_wrong"),
             ("History", "Reopen an earlier answer", conversation, "ask", "history"),
@@ -240,6 +253,7 @@ class PinciteApp(App[object]):
             commands.append(("Page image", "The page as printed", source, "ask", "image"))
         if self._tabs.active == "library":
             commands.append(("Correct the card", "Its company or period", self.library, "library", "correct"))
+            commands.append(("Link the amendment", "To the agreement that it amends", self.library, "library", "link"))
             commands.append(("Remove the document", "From the library", self.library, "library", "remove"))
             commands.append(("Remove the collection", "With all its files", self.library, "library", "remove(True)"))
         if self._tabs.active == "review":

@@ -52,7 +52,7 @@ class Audit(Horizontal):
         self._kind = Select(_KINDS, allow_blank=False, compact=True)
         self._count, self._chain = Static(classes="count"), Static(id="chain")
         self._title, self._moments = Static(classes="title"), Hanging()
-        self._timeline = VerticalScroll(self._title, self._moments, id="timeline")
+        self._timeline = VerticalScroll(self._title, self._moments, id="moments")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="main"):

@@ -21,7 +21,7 @@ from pincite.service.display.runs import scope_of
 from pincite.service.exports import answers as exports
 from pincite.tui import answer_text
 from pincite.tui.dialogs import Choose, SaveAs
-from pincite.tui.forms import MarkWrong
+from pincite.tui.forms import MarkWrong, MemoHeading
 from pincite.tui.literal import MUTED, file_name, lines, one_line, tell
 from pincite.tui.session import Session, explain, reported
 from pincite.tui.turn import Cited, Turn
@@ -121,6 +121,7 @@ class Conversation(Vertical):
             "open_source": bool(answer and answer.citations),
             "go_deeper": bool(answer and answer.lane == "fast" and not self._running_turn),
             "save": answer is not None,
+            "save_thread": answer is not None,
             "copy": answer is not None,
             "mark_wrong": answer is not None,
             "to_sources": self.box.has_focus,
@@ -223,6 +224,20 @@ class Conversation(Vertical):
             return
         if path := await self.app.push_screen_wait(SaveAs("Save this answer", answer.question, _FORMATS)):
             await self._session.call(lambda pincite: exports.save_answer(pincite, answer, path))
+            tell(self, f"Saved {path}")
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_save_thread(self) -> None:
+        if not (answers := [turn.answer for turn in self.query(Turn) if turn.answer]):
+            return
+        heading = await self.app.push_screen_wait(MemoHeading(exports.own_name(), exports.matter_of(answers)))
+        if heading and (
+            path := await self.app.push_screen_wait(SaveAs("Save the thread", f"memo {heading[1]}", exports.MEMOS))
+        ):
+            await self._session.call(
+                lambda p: exports.save_memo(p, answers, path, author=heading[0], matter=heading[1])
+            )
             tell(self, f"Saved {path}")
 
     @work

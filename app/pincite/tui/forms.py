@@ -113,6 +113,21 @@ class CorrectCard(Dialog[Card]):
         return browsing.corrected(self._card, browsing.CardForm(*(field.value for field in self.query(Input))))
 
 
+class MemoHeading(Dialog[tuple[str, str]]):
+    HINT = "tab next field · enter go on · esc cancel"
+
+    def __init__(self, author: str, matter: str) -> None:
+        super().__init__("A memo of this thread", "Go on")
+        self._author, self._matter = (Input(one_line(text).plain, compact=True) for text in (author, matter))
+
+    def fields(self) -> Iterable[Widget]:
+        yield labelled("Matter", self._matter)
+        yield labelled("Author", self._author)
+
+    def result(self) -> tuple[str, str]:
+        return self._author.value.strip(), self._matter.value.strip()
+
+
 class MarkWrong(Dialog[RightAnswer]):
     def __init__(self, unit: str | None) -> None:
         super().__init__("Mark this answer wrong", "Keep as a test case")

@@ -5,6 +5,7 @@ from textual.content import Content
 _KEYS = {
     "Anywhere": (
         ("F2 to F6", "Ask, Library, Audit, Review, Terms"),
+        ("F10 F12", "Compare, Timeline"),
         ("Ctrl+P", "Find any command by name"),
         ("Ctrl+N", "Add a folder"),
         ("Ctrl+T", "Light or dark"),
@@ -28,6 +29,7 @@ _KEYS = {
         ("n p g", "Next page, previous page, go to a page or section"),
         ("o f", "Outline, find"),
         ("i", "The page as printed, with the highlight"),
+        ("h", "The history of this page's amended clauses"),
         ("x", "Save the page's tables for Excel"),
         ("Escape", "Back"),
     ),
@@ -35,6 +37,7 @@ _KEYS = {
         ("Enter q", "Read the document, ask within it"),
         ("a r", "Add a folder, re-scan"),
         ("f c", "Filter, correct the card"),
+        ("l", "Link an amendment to its agreement"),
         ("x X", "Remove the document, its whole collection"),
     ),
     "Audit": (
@@ -53,6 +56,8 @@ _KEYS = {
         ("Enter", "Count the terms; on a document, open a page with a hit"),
         ("f x", "Change the terms, export"),
     ),
+    "Compare": (("c Enter x", "Choose two versions, open a change's source, save a redline"),),
+    "Timeline": (("f Enter x", "Narrow it, open an entry's source, export"), ("k", "The contracts' key dates")),
 }
 
 

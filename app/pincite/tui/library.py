@@ -16,8 +16,9 @@ from textual.widgets import Input, Select, Static
 from pincite.domain.answers import Citation
 from pincite.service.display import browsing
 from pincite.service.display.browsing import Entry
+from pincite.service.display.links import link
 from pincite.tui.controls import FittedTable
-from pincite.tui.dialogs import Confirm
+from pincite.tui.dialogs import Choose, Confirm
 from pincite.tui.forms import Addition, CorrectCard
 from pincite.tui.literal import MUTED, cell, counted, file_name, lines, one_line, tell
 from pincite.tui.session import Session, reported
@@ -37,6 +38,7 @@ class Library(Vertical):
         Binding("r", "rescan", "Re-scan", tooltip="Look for new, changed and deleted files"),
         Binding("x,delete", "remove", "Remove"),
         Binding("X", "remove(True)", "Remove the collection", show=False),
+        Binding("l", "link", "Link an amendment", show=False),
         Binding("down", "to_table", show=False),
     ]
 
@@ -91,7 +93,7 @@ class Library(Vertical):
         if not (document := entry.document):
             return [name, cell(entry.problem, "italic"), Text(), Text(), Text(), cell("✕ failed", "bold #d9534f")]
         card, pages = document.card, Text(f"{document.pages:>5}")
-        parties = cell("; ".join(card.parties))
+        parties = cell("; ".join(card.parties or card.people))
         return [name, parties, cell(card.kind), cell(browsing.period(card)), pages, cell(entry.state)]
 
     @property
@@ -107,7 +109,14 @@ class Library(Vertical):
         about = []
         if document := entry.document:
             card = document.card
-            facts = (card.kind, *card.parties, *card.aliases, browsing.period(card), counted(document.pages, "page"))
+            facts = (
+                card.kind,
+                *card.parties,
+                *card.people,
+                *card.aliases,
+                browsing.period(card),
+                counted(document.pages, "page"),
+            )
             about = [one_line(card.title, "bold"), one_line(" · ".join(filter(None, facts)))]
         notes = one_line(" ".join(entry.notes), "$text-warning" if document else "$text-error")
         self._card.update(lines(one_line(entry.name, MUTED), *about, notes))
@@ -126,6 +135,23 @@ class Library(Vertical):
         self._list()
         if self.has_focus_within:
             self.table.focus()
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_link(self) -> None:
+        if not (self._entry and self._entry.document):
+            return
+        name = self._entry.name
+        agreements = [
+            e.name for e in self._shelf if e.document and e.document.card.kind == "contract" and e.name != name
+        ]
+        choices = [one_line("It amends nothing", "italic"), *map(one_line, agreements)]
+        if (
+            chosen := await self.app.push_screen_wait(Choose(f"What does {file_name(name)} amend?", choices))
+        ) is not None:
+            await self._session.call(lambda pincite: link(pincite, name, agreements[chosen - 1] if chosen else None))
+            tell(self, "The link is saved.")
+            self.post_message(self.Changed())
 
     def action_filter(self) -> None:
         self._filter.focus()

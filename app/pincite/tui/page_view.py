@@ -1,5 +1,7 @@
 """One page, scrolled to its highlight."""
 
+from collections.abc import Mapping
+
 from textual.app import ComposeResult
 from textual.containers import ScrollableContainer
 from textual.content import Content
@@ -15,6 +17,7 @@ class PageView(ScrollableContainer):
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[Page, Highlights] | None = None
+        self._notes: Mapping[int, str] = {}
         self._sheet = Static(id="sheet")
         self._pinned = Static(id="pinned")
         self._setting = Setting()
@@ -35,8 +38,8 @@ class PageView(ScrollableContainer):
         self._pinned.display = bool(header)
         self._pinned.update(Content("\n").join(_from_column(line, x) for line in header))
 
-    def show(self, page: Page, highlights: Highlights) -> None:
-        self._shown = page, highlights
+    def show(self, page: Page, highlights: Highlights, notes: Mapping[int, str]) -> None:
+        self._shown, self._notes = (page, highlights), notes
         self._set()
 
     def say(self, message: Content) -> None:
@@ -58,7 +61,7 @@ class PageView(ScrollableContainer):
         self._width = self._room
         if not self._shown or self._width <= 0:
             return
-        setting = self._setting = set_page(*self._shown, self._width)
+        setting = self._setting = set_page(*self._shown, self._width, self._notes)
         lines = setting.lines or [Content.styled("This page has no text.", MUTED)]
         self._sheet.styles.width = max(self._width, *(line.cell_length for line in lines))
         self._sheet.update(Content("\n").join(lines))

@@ -29,6 +29,8 @@ _BROKEN = (ModelError, PolicyError, StoreError, TraceError)
 class Session:
     def __init__(self, connect: Callable[[], Client]) -> None:
         self.closing = threading.Event()
+        self.amendable: set[str] = set()
+        """The contracts whose pages are worth checking for amendments."""
         self._connect = connect
         self._pincite: Client | None = None
         self._connecting = threading.Lock()

@@ -14,11 +14,12 @@ from textual.widgets import Static
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError
-from pincite.service.display import highlights
+from pincite.domain.matter import AmendedContract, Amendment
+from pincite.service.display import changes, highlights
 from pincite.service.exports import answers as exports
-from pincite.tui import answer_text, page_images
+from pincite.tui import answer_text, page_images, redline
 from pincite.tui.controls import Link
-from pincite.tui.dialogs import Choose, Prompt, SaveAs
+from pincite.tui.dialogs import Choose, Notice, Prompt, SaveAs
 from pincite.tui.literal import MARKED, MUTED, counted, file_name, lines, literal, one_line, tell
 from pincite.tui.page_view import PageView
 from pincite.tui.session import Session, explain, reported
@@ -35,6 +36,7 @@ class SourcePane(Vertical):
         Binding("o", "outline", "Outline"),
         Binding("f,slash,ctrl+f", "find", "Find"),
         Binding("i", "image", "Image", tooltip="The page as printed"),
+        Binding("h", "history", "History", tooltip="How this page's clauses were amended"),
         Binding("x", "save_tables", "Excel", tooltip="Save this page's tables"),
         *(Binding(str(mark), f"cite({mark})", show=False) for mark in range(1, 10)),
     ]
@@ -56,6 +58,8 @@ class SourcePane(Vertical):
         self._number = 0
         self._page: Page | None = None
         self._phrase = ""
+        self._contract: AmendedContract | None = None
+        self._amended: dict[int, Sequence[Amendment]] = {}
         self._view = PageView()
 
     def compose(self) -> ComposeResult:
@@ -72,7 +76,7 @@ class SourcePane(Vertical):
 
     def open(self, citations: Sequence[Citation], mark: int = 1, *, claim: str = "", focus: bool = True) -> None:
         """`claim` stands in for the answer where the screen is too narrow to show both."""
-        self._citations = citations
+        self._citations, self._contract = citations, None
         self.query_one("#claim", Static).update(one_line(claim))
         self.query_one("#claim").set_class(not claim, "-empty")
         self.post_message(self.Toggled(is_open=True))
@@ -98,13 +102,15 @@ class SourcePane(Vertical):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "save_tables":
             return True if self._page and self._page.tables else None
-        return True
+        return action != "history" or bool(self._amended)
 
     @work(exclusive=True, group="page")
     async def _show(self, document: str, number: int) -> None:
         self._document, self._number = document, number
+        self._amended = {}
         try:
             _, (page,) = await self._session.call(lambda pincite: pincite.read(document, number))
+            self._amended = await self._amendments_on(document, page)
         except Exception as error:
             self._page = None
             self._view.say(literal(explain(error), "$text-error"))
@@ -113,9 +119,20 @@ class SourcePane(Vertical):
             cited = self._cited()
             marked = highlights.of_citation(page, cited) if cited else highlights.of_phrase(page, self._phrase)
             self._page = page
-            self._view.show(page, marked)
+            self._view.show(page, marked, {index: _note(found) for index, found in self._amended.items()})
             self._label(cited, lost=bool(cited and (cited.quote or cited.cell) and not marked))
         self.refresh_bindings()
+
+    async def _amendments_on(self, document: str, page: Page) -> dict[int, Sequence[Amendment]]:
+        if document not in self._session.amendable:
+            return {}
+        if not self._contract or self._contract.document != document:
+            self._contract = await self._session.call(lambda pincite: pincite.amendments(document))
+        return changes.on_page(self._contract, page)
+
+    def action_history(self) -> None:
+        amendments = dict.fromkeys(one for block in self._amended.values() for one in block)
+        self.app.push_screen(Notice("How this page was amended", redline.history(amendments)))
 
     def _cited(self) -> Citation | None:
         citation = self._citations[self._mark - 1]
@@ -227,6 +244,11 @@ class SourcePane(Vertical):
 
     def _file_stem(self) -> str:
         return f"{file_name(self._document).rpartition('.')[0]} page {self._number}"
+
+
+def _note(amendments: Sequence[Amendment]) -> str:
+    told = (f"{changes.amendment_heading(one)}, by {file_name(one.citations[0].document)}" for one in amendments)
+    return f"▼ {'; '.join(told)}. h: history"
 
 
 def _with_phrase_marked(text: str, phrase: str) -> Content:

@@ -24,6 +24,7 @@ _SYNTAX = (
     ("change of control", "a phrase, in whole words"),
     ("indemnif*", "any ending"),
     ("terminate w/10 convenience", "within 10 words; pre/10 keeps the order"),
+    ("fee NOT refund from:smith", "also AND, OR, to:, before:2024-03-31, after:"),
     ("/\\d+ days/", "a regular expression"),
 )
 _MOST_ROWS_A_TERM = 500
@@ -150,7 +151,7 @@ def _rows(report: TermReport) -> list[_Row]:
             name, hits = pages[0].document, Text(f"{sum(found.hits for found in pages):>7,}")
             each = ", ".join(f"page {found.page}: {found.hits}" for found in pages)
             cells = [_indented(name), hits, cell(page_ranges([found.page for found in pages]))]
-            rows.append(_Row(cells, lines(one_line(name, MUTED), one_line(each)), pages))
+            rows.append(_Row(cells, lines(one_line(name, MUTED), one_line(each), one_line(pages[0].snippet)), pages))
     if report.unsearched:
         rows.append(_Row([cell("Not searched", "bold #c77f1a"), Text(), Text()], Content(), []))
     for gap in report.unsearched:

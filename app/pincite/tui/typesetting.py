@@ -1,6 +1,6 @@
 """Set a page as lines of a given width, with tables as tables, and say where its highlight falls."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile, zip_longest
 
@@ -35,11 +35,14 @@ class Setting:
             self.mark, self.context = Region(x, len(self.lines), width, 1), context
 
 
-def set_page(page: Page, highlights: Highlights, width: int) -> Setting:
+def set_page(page: Page, highlights: Highlights, width: int, notes: Mapping[int, str] | None = None) -> Setting:
+    """`notes` stand over the blocks that have those positions."""
     setting = Setting()
     for index, block in enumerate(page.blocks):
         if index:
             setting.lines.append(Content())
+        if notes and index in notes:
+            setting.lines += _wrapped(one_line(notes[index], "bold $text-warning"), width)
         if block.table:
             cell = highlights.cell[1:] if highlights.cell and highlights.cell[0] == index else None
             _set_table(setting, block.table, highlights.rows.get(index, ()), cell, width)

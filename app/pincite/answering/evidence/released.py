@@ -18,6 +18,8 @@ class Evidence:
         self.documents = documents
         self.passages: dict[tuple[str, int, int], Passage] = {}
         self.pages_read: dict[Place, Page] = {}
+        self.views: dict[str, list[Page]] = {}
+        """Papers that read otherwise than they are written, such as a contract as amended."""
         self.ranks: dict[Place, int] = {}
         """The best place that each page has had in a search."""
         self.secondary_statements: set[Place] = set()
@@ -48,6 +50,8 @@ class Evidence:
 
     def pages_of(self, name: str) -> list[Page]:
         """A page that was only searched holds the passages that were hit."""
+        if name in self.views:
+            return self.views[name]
         pages = {number: page for (document, number), page in self.pages_read.items() if document == name}
         hit: dict[int, list[Block]] = {}
         for (document, number, _), passage in sorted(self.passages.items(), key=lambda item: item[0]):

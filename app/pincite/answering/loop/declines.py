@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import Standing, ended
+from pincite.domain.answers import REVIEW_NEEDED
 from pincite.domain.library import Failure, Hit
 from pincite.domain.text import listed
 from pincite.retrieval.terms import terms
@@ -19,7 +20,7 @@ def explain(finding: Finding, investigation: Investigation, hits: Sequence[Hit])
     on_topic = {hit.document for hit in hits}
     is_narrow = bool(sources.question.mentions or run.task.scope)
     likely = [name for name, fit in sources.fits.items() if fit >= _LIKELY and (is_narrow or name in on_topic)]
-    if finding.stop_reason != NO_SOURCE and (denials := run.tools.restrictions(likely)):
+    if finding.stop_reason not in (NO_SOURCE, REVIEW_NEEDED) and (denials := run.tools.restrictions(likely)):
         closed = ended(Standing(1, closed_source=True))
         finding.outcome, finding.stop_reason = closed.outcome, closed.stop_reason
         finding.gaps += [str(denial) for denial in denials[:_NAMED]]

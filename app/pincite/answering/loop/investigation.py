@@ -7,6 +7,7 @@ from pincite.answering.evidence.released import Evidence
 from pincite.answering.loop.moves import Grep, Move, Navigate, Open, Read, Search
 from pincite.answering.loop.sources import Sources
 from pincite.answering.model.calls import Model
+from pincite.answering.papers import Papers
 from pincite.answering.router import Router
 from pincite.domain.documents import Statement
 from pincite.domain.errors import NotFoundError
@@ -25,6 +26,7 @@ class Investigation:
         """Those of the part that is being answered."""
         self.evidence = Evidence(sources.documents, run.resources.settings.chunking.passage_characters)
         self.model = Model(run)
+        self.papers = Papers(run, self.evidence, self.model)
         self.router = Router(run)
         self.rewordings: list[str] = []
         """The model's own words for what is wanted, which may be nearer to the document's than the question's are."""

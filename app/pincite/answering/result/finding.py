@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pincite.domain.answers import AnswerTable, Choice, Citation, Outcome
+from pincite.domain.numbers import numbers_in
 
 Pieces = tuple[str | Citation, ...]
 
@@ -25,6 +26,11 @@ class Sentence(NamedTuple):
     @property
     def words(self) -> str:
         return "".join(piece for piece in self.pieces if isinstance(piece, str))
+
+
+def stated(*pieces: str | Citation, is_extract: bool = False) -> Sentence:
+    """A sentence that code has worded, so that its numbers need no check."""
+    return Sentence(pieces, frozenset(numbers_in(Sentence(pieces).words)), is_extract)
 
 
 class Term(NamedTuple):
@@ -64,6 +70,8 @@ class Finding:
     stop_reason: str = ""
     settled: bool = False
     """No further searching could change it."""
+    is_worded: bool = False
+    """The model has put a clause into its own words, which may have dropped an exception."""
 
     @property
     def citations(self) -> list[Citation]:

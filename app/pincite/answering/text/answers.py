@@ -27,6 +27,7 @@ def answer_from_text(investigation: Investigation, kind: TextKind, *, wants_numb
     goal = TextGoal(investigation, "list" if kind == "every" else kind, wants_number=wants_number)
     finding, barren = pursue(investigation, goal)
     if finding:
+        finding.is_worded = True
         return finding
     near = [one.provision.sentence for one in goal.ranked[:2]]
     where = next(iter(sources.documents)) if len(sources.documents) == 1 else "the library"

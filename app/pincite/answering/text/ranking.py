@@ -46,6 +46,7 @@ def with_kin(query: Query, provisions: Sequence[Provision]) -> Query:
 
 def provisions_in_evidence(investigation: Investigation) -> list[Provision]:
     evidence = investigation.evidence
+    investigation.papers.prepare(investigation.question, dict.fromkeys(name for name, _, _ in evidence.passages))
     names = dict.fromkeys(name for name, _, _ in evidence.passages)
     return [p for name in names for p in split_provisions(evidence.documents[name], evidence.pages_of(name))]
 

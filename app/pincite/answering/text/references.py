@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from pincite.answering.evidence.released import Evidence
 from pincite.answering.loop.moves import Grep, Move, Navigate, Read
 from pincite.answering.text.snippets import Snippet, split_passage
+from pincite.retrieval.passages import split_page
 
 NUMBERED = re.compile(
     r"\b(?i:section|clause|article|note|schedule|exhibit|annex|appendix|item)"
@@ -17,7 +18,7 @@ _DEFINED_TERM = re.compile(
     r"|Limit|Notice|Threshold))\b"
 )
 _FOOTNOTE = re.compile(r"(?<=[a-z.%])(\(\d\)|\*+)(?=\s|$)")
-_FOLLOWED = 3
+_FOLLOWED, _PASSAGE = 3, 700
 
 
 class Lead(NamedTuple):
@@ -64,8 +65,10 @@ def _opening(lead: Lead) -> str:
 def at_target(evidence: Evidence, lead: Lead) -> list[Snippet]:
     """The first sentences at the lead's target, if that is in evidence."""
     document = lead.origin.document
-    passages = sorted((item for item in evidence.passages.items() if item[0][0] == document.name), key=lambda i: i[0])
-    snippets = [snippet for _, passage in passages for snippet in split_passage(document, passage)]
+    released = sorted((item for item in evidence.passages.items() if item[0][0] == document.name), key=lambda i: i[0])
+    as_read = (p for page in evidence.views.get(document.name, ()) for p in split_page(page, _PASSAGE))
+    passages = as_read if document.name in evidence.views else (passage for _, passage in released)
+    snippets = [snippet for passage in passages for snippet in split_passage(document, passage)]
     for start, snippet in enumerate(snippets):
         texts = [snippet.text, *[snippet.passage.heading] * (lead.kind == "reference")]
         if any(re.search(_opening(lead), text) for text in texts) and lead.origin.text not in snippet.text:

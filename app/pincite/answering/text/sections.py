@@ -1,14 +1,14 @@
 """Answers that a document gives by its structure: a numbered clause whole, or a summary built from the outline."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import dropwhile, takewhile
 
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Navigate, Open, Read
 from pincite.answering.loop.sources import which_one
-from pincite.answering.precedence import amendments_of, rivals
-from pincite.answering.result.finding import Finding, Sentence, UnsettledError
+from pincite.answering.precedence import rivals
+from pincite.answering.result.finding import Finding, Sentence, UnsettledError, stated
 from pincite.answering.result.stopping import answered, declined
 from pincite.answering.text.clauses import Provision, split_provisions
 from pincite.answering.text.reading import Reading
@@ -16,11 +16,15 @@ from pincite.answering.text.references import NUMBERED
 from pincite.domain.answers import Citation
 from pincite.domain.documents import OutlineEntry, Page
 from pincite.domain.library import Document
-from pincite.domain.text import listed, shorten, squeeze
+from pincite.domain.text import shorten, squeeze
+from pincite.matter.files import Contract
+from pincite.matter.key_terms import key_terms
+from pincite.matter.structure import address_of, clause_at, references
 from pincite.retrieval.terms import terms
 
 _CLAUSE_NUMBER = re.compile(r"(?:(?i:section|clause|article) )?(\d+(?:\.\d+)*)\.?\s")
-_LONGEST_CLAUSE, _LONGEST_SECTION, _SUBSTANTIAL = 12, 10, 60
+_LONGEST_CLAUSE, _LONGEST_SECTION, _SUBSTANTIAL, _MOST_PARAGRAPHS = 12, 10, 60, 80
+_FEWEST_KEY_TERMS, _LONGEST_KEY_TERM = 4, 420
 
 
 def named_clause(question: str) -> str | None:
@@ -32,14 +36,43 @@ def _the_document(investigation: Investigation) -> Document:
     sources = investigation.sources
     likely = [sources.documents[name] for name, fit in sources.fits.items() if fit >= 0.97]
     originals = [document for document in likely if not document.card.amends] or likely
+    if not originals[0].card.amends:
+        originals = list(dict.fromkeys(investigation.papers.meant(investigation.question, d) for d in originals))
     distinct = rivals(originals) if investigation.question.mentions else originals
     if len(distinct) > 1:
         raise UnsettledError(which_one(distinct, distinct))
     return distinct[0]
 
 
+def in_force(contract: Contract, place: Iterable[int], opening: str) -> Finding:
+    """Paragraphs word for word. Amended ones stand on no page, so they are set out in the answer itself."""
+    finding, clauses = answered(), [contract.text.clauses[index] for index in place]
+    if not any(clause.is_rewritten for clause in clauses):
+        finding.sentences, finding.quotations = [stated(f"{opening}:")], [c.now.citation() for c in clauses]
+        return finding
+    finding.sentences = [stated(f"{opening}, as amended:")]
+    finding.sentences += [stated(f"{squeeze(c.shown)} ", *c.citations(), is_extract=True) for c in clauses]
+    return finding
+
+
+def _contract(investigation: Investigation, document: Document) -> Contract:
+    investigation.run.move("read", "read", f"Read {document.name} clause by clause.", counts=False)
+    investigation.papers.prepare(investigation.question, [document.name])
+    return investigation.papers.contract(document)
+
+
 def quote_clause(investigation: Investigation, target: str) -> Finding:
     document = _the_document(investigation)
+    if document.card.kind == "contract":
+        contract = _contract(investigation, document)
+        address = next((address for address, _ in references(target)), None) or address_of(target)
+        if place := clause_at(contract.text.paragraphs, address):
+            finding = in_force(
+                contract, place[:_MOST_PARAGRAPHS], f"{target[0].upper()}{target[1:]} of {document.name} reads"
+            )
+            if beyond := place[_MOST_PARAGRAPHS:]:
+                finding.assumptions.append(f"It goes on from page {contract.text.paragraphs[beyond[0]].page}.")
+            return finding
     location = investigation.navigate(Navigate(f"Find {target} of {document.name}.", document.name, target))
     if location is None:
         return declined(f"I looked for {target} in {document.name} and did not find it.")
@@ -59,8 +92,6 @@ def quote_clause(investigation: Investigation, target: str) -> Finding:
     finding.sentences = [Sentence((f"{target[0].upper()}{target[1:]} of {document.name} reads:",))]
     if len(whole) > _LONGEST_CLAUSE:
         finding.assumptions.append(f"It goes on after page {whole[_LONGEST_CLAUSE - 1][0]}.")
-    if later := amendments_of(document, list(investigation.sources.documents.values())):
-        finding.assumptions.append(f"These are its first words. It is amended by {listed([d.name for d in later])}.")
     return finding
 
 
@@ -68,7 +99,10 @@ def summarise(investigation: Investigation) -> Finding:
     document = _the_document(investigation)
     overview = investigation.open(Open(f"See how {document.name} is laid out.", document.name))
     outline = list(overview.contents.outline) if overview else []
-    sections, left_out = _sections(investigation, document, outline)
+    extent = _extent(investigation, document, outline)
+    if document.card.kind == "contract" and not extent[0] and (page := _one_page(_contract(investigation, document))):
+        return page
+    sections, left_out = _sections(investigation, document, outline, extent)
     finding = answered()
     for number, (title, provisions) in enumerate(sections, 1):
         reason = f"Summarise part {number} of {len(sections)}{f': {shorten(title, 60)}' * bool(title)}."
@@ -86,12 +120,28 @@ def summarise(investigation: Investigation) -> Finding:
     return finding
 
 
+def _one_page(contract: Contract) -> Finding | None:
+    """A contract is summed up by its key terms in its own words, which a paraphrase could get wrong."""
+    found = key_terms(contract)
+    if sum(map(bool, found.values())) < _FEWEST_KEY_TERMS:
+        return None
+    finding = answered()
+    for topic, one in found.items():
+        if one:
+            words = shorten(squeeze(one.paragraph.words), _LONGEST_KEY_TERM)
+            finding.sentences.append(stated(f"{topic}: {words} ", *one.citations, is_extract=True))
+    missing = "; ".join(topic.lower() for topic, one in found.items() if not one)
+    finding.assumptions.append("Each line is one sentence of the contract, without its exceptions.")
+    finding.assumptions += [f"No clause was recognised on: {missing}."] * bool(missing)
+    return finding
+
+
 def _sections(
-    investigation: Investigation, document: Document, outline: list[OutlineEntry]
+    investigation: Investigation, document: Document, outline: list[OutlineEntry], extent: tuple[str, int, int]
 ) -> tuple[list[tuple[str, list[Provision]]], list[str]]:
     """The openings of the longest parts, in order, and the titles of the rest."""
     count = investigation.run.profile.sections
-    title, first, last = _extent(investigation, document, outline)
+    title, first, last = extent
     inside = [entry for entry in outline if first <= entry.page <= last and entry.title != title]
     top = [entry for entry in inside if entry.level == min(other.level for other in inside)]
     top = top if len(top) >= count else inside

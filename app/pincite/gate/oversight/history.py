@@ -5,7 +5,7 @@ from itertools import islice
 
 import msgspec
 
-from pincite.domain.answers import Answer
+from pincite.domain.answers import Answer, Citation
 from pincite.domain.audit import Record
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.gate.access import Access
@@ -24,7 +24,7 @@ def recorded_answer(trace: Trace, records: Sequence[Record]) -> tuple[Answer, di
 
 
 def may_quote_all(answer: Answer, view: View) -> bool:
-    return all(view.rights.allows("quote", c.document, c.page) for c in answer.citations if c.quote)
+    return all(view.rights.allows("quote", c.document, c.page) for c in _sources(answer) if c.quote)
 
 
 class History:
@@ -49,7 +49,7 @@ class History:
             released = Released()
             released.add(cited, hidden_fact(cited, view.rights))
         is_open = released.is_open(view.rights) and may_quote_all(answer, view) and cited.keys() <= set(view.documents)
-        barred = [c.document for c in answer.citations if not view.rights.allows("export", c.document, c.page)]
+        barred = [c.document for c in _sources(answer) if not view.rights.allows("export", c.document, c.page)]
         access.decided("export", view.rights, is_open and not barred, cited, {"destination": destination})
         if not is_open:
             raise DeniedError("This answer cannot be exported: it rests on text that is no longer open to you.")
@@ -65,6 +65,10 @@ class History:
                 today = {name: view.documents[name].sha256 for name in hashes if name in view.documents}
                 if today == hashes and may_quote_all(answer, view):
                     yield answer
+
+
+def _sources(answer: Answer) -> tuple[Citation, ...]:
+    return answer.citations + answer.beyond_scope
 
 
 def _cited(answers: Sequence[Answer]) -> dict[str, list[int]]:

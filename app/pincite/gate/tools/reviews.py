@@ -1,7 +1,7 @@
 """A row of a review. A cell is filed under a hash of the text released, so only those shown that text find it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from msgspec import json, to_builtins
@@ -17,6 +17,12 @@ from pincite.gate.task import Task
 from pincite.gate.tools.reading import Tools
 
 _LONGEST_UNQUOTED = 12
+
+
+def with_decisions(task: Task, documents: Sequence[Document], columns: Sequence[Column]) -> list[Document]:
+    """Those whose rows are worth opening for their decisions. The row says whether this user may see them."""
+    decided = Access.of(task).vault.library.catalogue.reviews.decided(list(map(_key, columns)))
+    return [document for document in documents if document.name in decided]
 
 
 class ReviewRow:
@@ -38,21 +44,26 @@ class ReviewRow:
         self._basis = hashlib.sha256(json.encode([released, self.is_complete])).hexdigest()
         self._cells = self._store.cells(document.name, f"{made_by} {self._basis}")
         self._decisions = self._store.decisions(document.name)
+        self.precedents: Mapping[Column, Sequence[str]] = {}
+        """The ids of the decided cells that this user can see. A cell that one has guided is filed under its id."""
 
     def saved(self, column: Column) -> ReviewCell | None:
-        cell = self._decided(column) or self._cells.get(_key(column))
+        cell = self._current(column)
         return cell and self._release(replace(cell, column=column.name))
 
-    def save(self, column: Column, cell: ReviewCell) -> ReviewCell:
+    def is_guided(self, column: Column) -> bool:
+        return any(_key(column, precedent) in self._cells for precedent in self.precedents.get(column, ()))
+
+    def save(self, column: Column, cell: ReviewCell, precedent: str = "") -> ReviewCell:
         if cell.status != "denied":
             self._access.record("change", {"tool": "review"}, pages={cell.document: ()})
-            self._store.save(cell, _key(column), f"{self._made_by} {self._basis}", self._names())
+            self._store.save(cell, _key(column, precedent), f"{self._made_by} {self._basis}", self._names())
         return self._release(cell)
 
     def decide(self, column: Column, action: Action, value: str | None, comment: str) -> ReviewCell:
         if self._document not in (source for source, _ in self.sources):
             raise DeniedError(f"The policy does not let you read {self._document.name}.")
-        cell = self._decided(column) or self._cells.get(_key(column))
+        cell = self._current(column)
         if action == "corrected":
             present = value != "No" if value else False
             cell = cell or ReviewCell(self._document.name, column.name, "unsure")
@@ -77,6 +88,10 @@ class ReviewRow:
         self._access.record("change", {"tool": "review", "action": action}, pages=self._cited(cell), text=text)
         self._store.save(cell, _key(column), self._basis, self._names())
         return self._release(cell)
+
+    def _current(self, column: Column) -> ReviewCell | None:
+        keys = (_key(column, precedent) for precedent in (*self.precedents.get(column, ()), ""))
+        return self._decided(column) or next(filter(None, map(self._cells.get, keys)), None)
 
     def _decided(self, column: Column) -> ReviewCell | None:
         """The latest decision on this text. A correction also outlives a change of the text, for who may see all."""
@@ -122,5 +137,5 @@ class ReviewRow:
         return cell
 
 
-def _key(column: Column) -> str:
-    return f"{column.type}: {' '.join(column.question.split())}"
+def _key(column: Column, precedent: str = "") -> str:
+    return "\n".join(filter(None, [f"{column.type}: {' '.join(column.question.split())}", precedent]))

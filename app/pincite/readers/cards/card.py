@@ -9,6 +9,7 @@ from pincite.domain.dates import DATE, MONTH, YEAR, find_date
 from pincite.domain.documents import Block, Card, Page
 from pincite.domain.periods import ORDINAL, ORDINALS, Period, fiscal_year_ending, parse_period
 from pincite.domain.text import shorten
+from pincite.readers.cards.letters import email_card, variation_card
 from pincite.readers.cards.parties import (
     audited_company,
     contract_parties,
@@ -61,6 +62,8 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
             return _filing_card(pages, page, form)
     blocks = [block for page in pages[:3] for block in page.blocks]
     opening = "\n".join(block.text for block in blocks)[:6000]
+    if card := email_card(blocks, file_stem) or variation_card(blocks, opening):
+        return card
     # A cover is often a slogan over a picture. Audited statements make an annual report whatever it says.
     has_statements = any(table.statement for page in pages for table in page.tables)
     if has_statements and not _is_other_kind(blocks) and (company := audited_company(pages)):

@@ -1,6 +1,8 @@
 """An answer, a page's tables or its image, saved or copied."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from datetime import date
+from itertools import takewhile
 from pathlib import Path
 
 from pincite.domain.answers import Answer, Citation
@@ -9,19 +11,44 @@ from pincite.domain.library import Denial
 from pincite.domain.text import scrub
 from pincite.service.display import highlights, outcomes
 from pincite.service.exports.files import write_file
-from pincite.service.exports.memos import markdown_memo, word_memo
+from pincite.service.exports.grids import check_destination
+from pincite.service.exports.memos import Memo, markdown_memo, word_memo
 from pincite.service.protocol import Client
+from pincite.system import host
+
+MEMOS = {".docx": "Word memo", ".md": "Markdown memo"}
 
 
 def save_answer(pincite: Client, answer: Answer, path: Path) -> None:
     """The ending of `path` chooses the format."""
     from pincite.service.exports.sheets import answer_workbook
 
-    formats: dict[str, Callable[[Answer], bytes]] = {".docx": word_memo, ".md": markdown_memo, ".xlsx": answer_workbook}
-    if path.suffix.lower() not in formats:
+    if path.suffix.lower() in MEMOS:
+        save_memo(pincite, [answer], path, author=own_name(), matter=matter_of([answer]))
+        return
+    if path.suffix.lower() != ".xlsx":
         raise UsageError("The file's name must end in .docx, .md or .xlsx.")
     pincite.authorise_export(answer, str(path))
-    write_file(path, formats[path.suffix.lower()](answer))
+    write_file(path, answer_workbook(answer))
+
+
+def save_memo(pincite: Client, answers: Sequence[Answer], path: Path, *, author: str, matter: str) -> None:
+    check_destination(path, MEMOS)
+    for answer in answers:
+        pincite.authorise_export(answer, str(path))
+    write = word_memo if path.suffix.lower() == ".docx" else markdown_memo
+    write_file(path, write(Memo(answers, author, matter, date.today())))
+
+
+def own_name() -> str:
+    return host.current_account().name
+
+
+def matter_of(answers: Sequence[Answer]) -> str:
+    """The folder that holds all that is cited."""
+    folders = [citation.document.split("/")[:-1] for answer in answers for citation in answer.citations]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return "/".join(names[0] for names in shared)
 
 
 def for_clipboard(pincite: Client, answer: Answer) -> str:

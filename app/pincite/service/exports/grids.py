@@ -3,12 +3,13 @@
 import csv
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from pincite.domain.errors import UsageError
+from pincite.domain.text import listed
 from pincite.service.exports.files import write_file
 from pincite.service.exports.memos import storable
 
@@ -27,10 +28,10 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[Value]]
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, formats: Collection[str] = FORMATS) -> None:
     """Refuse a file that could not be written, before the work that would fill it."""
-    if path.suffix.lower() not in FORMATS:
-        raise UsageError(f"{path} cannot be written: its name must end in .xlsx or .csv.")
+    if path.suffix.lower() not in formats:
+        raise UsageError(f"{path} cannot be written: its name must end in {listed(list(formats), 'or')}.")
     if not os.path.isdir(path.parent):
         raise UsageError(f"{path} cannot be written: there is no folder {path.parent}.")
     if os.path.isdir(path):

@@ -1,13 +1,14 @@
-"""An answer as a memo, in Markdown or DOCX."""
+"""An answer or a thread as a memo, in Markdown or DOCX."""
 
 import io
 import re
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Literal, NamedTuple
 
 from pincite.domain.answers import Answer, AnswerTable
 from pincite.domain.tables import table_cells
-from pincite.domain.text import scrub, squeeze
+from pincite.domain.text import listed, scrub, squeeze
 from pincite.service.display import outcomes
 
 Kind = Literal["title", "heading", "text", "item", "quote"]
@@ -24,11 +25,28 @@ _MARKDOWN_PREFIXES: dict[Kind, str] = {"title": "# ", "heading": "## ", "text": 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_<>&~$|]|\[(?!\d+\])|(?<=\])[(:]|^[#+=-]|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
 
 
-def _parts(answer: Answer) -> Iterator[tuple[Kind, str] | AnswerTable]:
+class Memo(NamedTuple):
+    answers: Sequence[Answer]
+    author: str
+    matter: str
+    day: date
+
+
+def _parts(memo: Memo) -> Iterator[tuple[Kind, str] | AnswerTable]:
     yield "title", "Memo"
-    yield "heading", "Question"
+    heading = {"Date": f"{memo.day.day} {memo.day:%B %Y}", "Author": memo.author, "Matter": memo.matter}
+    yield from (("text", f"{name}: {text}") for name, text in heading.items() if text)
+    for number, answer in enumerate(memo.answers, 1):
+        yield "heading", f"Question {number}" if len(memo.answers) > 1 else "Question"
+        yield from _answer(answer)
+    yield "heading", "Record"
+    traces = listed([answer.trace for answer in memo.answers])
+    yield "text", f"Prepared with Pincite from the documents cited. Reference in its audit trail: {traces}."
+
+
+def _answer(answer: Answer) -> Iterator[tuple[Kind, str] | AnswerTable]:
     yield "text", answer.question
-    if answer.understood_as:
+    if answer.understood_as and not answer.understood_as.endswith(answer.question):
         yield "text", f"Understood as: {answer.understood_as}"
     yield "heading", "Answer" if answer.outcome == "answered" else outcomes.HEADLINES[answer.outcome]
     yield "text", outcomes.statement(answer)
@@ -50,8 +68,6 @@ def _parts(answer: Answer) -> Iterator[tuple[Kind, str] | AnswerTable]:
         yield "text", f"[{mark}] {outcomes.place(citation)}"
         if citation.quote:
             yield "quote", citation.quote
-    yield "heading", "Record"
-    yield "text", f"Trace {answer.trace}, {answer.lane} lane. {answer.stop_reason}"
 
 
 def storable(text: str) -> str:
@@ -59,11 +75,11 @@ def storable(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "", scrub(text))
 
 
-def markdown_memo(answer: Answer) -> bytes:
+def markdown_memo(memo: Memo) -> bytes:
     """Document text is escaped, so that a quotation cannot become a link, an image or HTML."""
     paragraphs = [
         _markdown_table(part) if isinstance(part, AnswerTable) else _MARKDOWN_PREFIXES[part[0]] + _escaped(part[1])
-        for part in _parts(answer)
+        for part in _parts(memo)
     ]
     return ("\n\n".join(paragraphs) + "\n").encode()
 
@@ -78,13 +94,13 @@ def _markdown_table(table: AnswerTable) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
-def word_memo(answer: Answer) -> bytes:
+def word_memo(memo: Memo) -> bytes:
     import docx
 
     document = docx.Document()
-    document.core_properties.author = "Pincite"
-    document.core_properties.comments = f"Trace {answer.trace}"
-    for part in _parts(answer):
+    document.core_properties.author = storable(memo.author)[:255] or "Pincite"
+    document.core_properties.comments = f"Trace {memo.answers[-1].trace}"
+    for part in _parts(memo):
         if isinstance(part, AnswerTable):
             grid = document.add_table(0, len(part.columns), "Light List")
             for row in table_cells(part):

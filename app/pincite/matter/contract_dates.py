@@ -4,23 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pincite.answering.text.snippets import Snippet
-from pincite.review.values import dates_in
+from pincite.matter.values import dates_in
 
 Role = Literal["made", "effective"]
 
-_ABOUT_THE_CONTRACT = r"(?:agreement|contract|lease|deed|amendment|nda|loan|it|this|term)"
-_ASKS: dict[Role, re.Pattern[str]] = {
-    "effective": re.compile(
-        rf"effective date|(?:start|commencement) date|\b{_ABOUT_THE_CONTRACT} (?:\w+ )?(?:effect|commenc|start|begin)",
-        re.I,
-    ),
-    "made": re.compile(
-        rf"\b{_ABOUT_THE_CONTRACT} (?:date\b|made|signed|executed|dated|entered|concluded)"
-        rf"|date of the {_ABOUT_THE_CONTRACT}\W*$|(?:signing|execution) date",
-        re.I,
-    ),
-}
 _MADE = re.compile(r"\b(?:made|entered into|executed|signed)\b", re.I)
 _DATED = re.compile(r"\b(?:dated?|as of|effective|this)\b[^.;]{0,25}$", re.I)
 _ANOTHER_DOCUMENT = re.compile(
@@ -47,30 +34,30 @@ _PREAMBLE_CHARACTERS = 5000
 
 
 class Dated(NamedTuple):
-    clause: Snippet
+    position: int
+    """Of the sentence that gives it."""
     value: str | None
     note: str = ""
 
 
 class _Mention(NamedTuple):
-    clause: Snippet
+    position: int
+    text: str
+    page: int
     value: str | None
     before: str
     after: str
     in_preamble: bool
 
 
-def role_of(question: str) -> Role | None:
-    return next((role for role, pattern in _ASKS.items() if pattern.search(question)), None)
-
-
-def find_date(clauses: Sequence[Snippet], role: Role) -> Dated | None:
+def find_date(clauses: Sequence[tuple[str, int]], role: Role) -> Dated | None:
+    """`clauses` are the sentences, each with its page."""
     mentions, read = [], 0
-    for clause in clauses:
-        text = " ".join(clause.text.split())
+    for position, (clause, page) in enumerate(clauses):
+        text = " ".join(clause.split())
         if not text.startswith("Source:"):
             mentions += [
-                _Mention(clause, v.text, text[: v.start], text[v.end :], read < _PREAMBLE_CHARACTERS)
+                _Mention(position, text, page, v.text, text[: v.start], text[v.end :], read < _PREAMBLE_CHARACTERS)
                 for v in dates_in(text)
             ]
         read += len(text)
@@ -78,12 +65,12 @@ def find_date(clauses: Sequence[Snippet], role: Role) -> Dated | None:
     if role == "effective":
         own = (m for m in mentions if not _ANOTHER_DOCUMENT.search(m.before[-200:]))
         if stated := next((m for m in own if _NAMED_EFFECTIVE.match(m.after) or _TAKES_EFFECT.search(m.before)), None):
-            return Dated(stated.clause, stated.value)
-        if any(_ON_LAST_SIGNATURE.search(clause.text) for clause in clauses) and (signed := _last_signature(mentions)):
-            return Dated(signed.clause, signed.value, "It takes effect by its last signature, which bears this date.")
+            return Dated(stated.position, stated.value)
+        if any(_ON_LAST_SIGNATURE.search(clause) for clause, _ in clauses) and (signed := _last_signature(mentions)):
+            return Dated(signed.position, signed.value, "It takes effect by its last signature, which bears this date.")
     made = _made(mentions)
     note = "It names no other effective date, so this is the day on which it was made." * (role == "effective")
-    return made and Dated(made.clause, made.value, note)
+    return made and Dated(made.position, made.value, note)
 
 
 def _made(mentions: list[_Mention]) -> _Mention | None:
@@ -94,11 +81,20 @@ def _made(mentions: list[_Mention]) -> _Mention | None:
     return next(iter(stated), None) or _last_signature(mentions)
 
 
+def _is_place_and_date(mention: _Mention) -> bool:
+    """Continental contracts are signed under a line such as "Lyon, 3 May 2020"."""
+    return bool(re.fullmatch(r"[A-Z][\w-]+(?: [A-Z][\w-]+)?, (?:the )?", mention.before)) and not mention.after.strip(
+        ". "
+    )
+
+
 def _last_signature(mentions: list[_Mention]) -> _Mention | None:
     signatures = [
         m
         for m in mentions
-        if not m.in_preamble and _SIGNED.search(m.clause.text) and not _ANOTHER_DOCUMENT.search(m.before)
+        if not m.in_preamble
+        and (_SIGNED.search(m.text) or _is_place_and_date(m))
+        and not _ANOTHER_DOCUMENT.search(m.before)
     ]
-    signatures = [m for m in signatures if m.clause.passage.page == signatures[0].clause.passage.page]
+    signatures = [m for m in signatures if m.page == signatures[0].page]
     return max(signatures, key=lambda mention: mention.value or "", default=None)

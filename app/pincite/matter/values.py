@@ -13,7 +13,7 @@ _WORD_VALUES = {word: n for n, word in enumerate(_UNITS, 1)} | {word: 10 * n for
 _WORD = "(?:" + "|".join([*_WORD_VALUES, "hundred"]) + r")\b"
 _DURATION = re.compile(
     rf"\b(?:(?P<words>{_WORD}(?:[ -](?:and )?{_WORD})*)(?: ?\((?P<both>\d+)\))?|(?P<digits>\d+)\)?(?: \([a-z -]+\))?)"
-    r"[ -]?(?:(?:full|consecutive|additional|calendar|contract) )?(?P<unit>(?:business |working )?(?:hour|day"
+    r"[ -]?(?:(?:full|consecutive|additional|calendar|contract) )?(?P<unit>(?:business |working |clear )?(?:hour|day"
     r"|week|month|year))s?\b"
     r"|\b(?:from )?(?P<rolling>year|month)[ -]to[ -](?:year|month)\b",
     re.I,

@@ -1,0 +1,162 @@
+"""`amendments`, `link`, `compare`, `timeline` and `dates`."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pincite.cli.options import command, connect, some_text
+
+if TYPE_CHECKING:
+    from pincite.cli.options import Commands
+    from pincite.domain.answers import Citation
+    from pincite.domain.matter import Amendment, Difference
+
+
+def register(commands: Commands) -> None:
+    amendments = command(commands, "amendments", "show how a contract has been amended", _amendments)
+    amendments.add_argument("document", type=some_text, metavar="DOCUMENT")
+    amendments.add_argument("--as-of", type=_day, metavar="DATE", help="such as 2024-03-31; default: today")
+    amendments.add_argument("--text", action="store_true", help="print the whole text in force instead")
+
+    link = command(commands, "link", "say which agreement an amendment or side letter belongs to", _link)
+    link.add_argument("amendment", type=some_text, metavar="AMENDMENT")
+    target = link.add_mutually_exclusive_group(required=True)
+    target.add_argument("agreement", nargs="?", type=some_text, metavar="AGREEMENT")
+    target.add_argument("--none", action="store_true", help="it amends nothing")
+
+    compare = command(commands, "compare", "compare two versions, clause by clause", _compare)
+    compare.add_argument("old", type=some_text, metavar="OLD")
+    compare.add_argument("new", type=some_text, metavar="NEW")
+    compare.add_argument("--out", type=Path, metavar="FILE.docx", help="also save a redline with tracked changes")
+
+    timeline = command(commands, "timeline", "list messages and dated events in order", _timeline, scoped=True)
+    timeline.add_argument("--about", type=some_text, default=None, metavar="TEXT", help="only entries with these words")
+    timeline.add_argument("--out", type=Path, metavar="FILE", help="also save it as .xlsx, .docx or .csv")
+
+    dates = command(commands, "dates", "list the key dates of contracts", _dates, scoped=True)
+    dates.add_argument("--out", type=Path, metavar="FILE.ics", help="also save them for a calendar")
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2024-03-31") from None
+
+
+def _amendments(args: argparse.Namespace) -> int:
+    from pincite.cli.output import refused, show, show_json
+    from pincite.domain.library import Denial
+
+    contract = connect(args).amendments(args.document, args.as_of)
+    if isinstance(contract, Denial):
+        return refused(contract, args.json)
+    if args.json:
+        show_json(contract)
+    elif args.text:
+        show("\n\n".join(contract.text))
+    else:
+        by = f"is amended by {'; '.join(contract.amended_by)}" if contract.amended_by else "has no known amendment"
+        show("\n\n".join([f"{contract.document} {by}.", *map(_amendment_text, contract.changes)]))
+    return _finish(contract.warnings)
+
+
+def _amendment_text(one: Amendment) -> str:
+    from pincite.service.display.changes import amendment_heading, amendment_words
+
+    return f"{amendment_heading(one)}\n  {_marked(*amendment_words(one))}\n  {_sources(one.citations)}"
+
+
+def _link(args: argparse.Namespace) -> int:
+    from pincite.cli.output import show, show_json
+    from pincite.service.display.links import link
+
+    amendment, agreement = link(connect(args), args.amendment, args.agreement)
+    show_json({"amendment": amendment, "agreement": agreement}) if args.json else show(
+        f"{amendment} amends {agreement or 'nothing'}."
+    )
+    return 0
+
+
+def _compare(args: argparse.Namespace) -> int:
+    from pincite.cli.output import refused, show, show_json
+    from pincite.domain.library import Denial
+    from pincite.service.exports.grids import check_destination
+    from pincite.service.exports.redlines import FORMATS, export_redline
+
+    if args.out:
+        check_destination(args.out, FORMATS)
+    pincite = connect(args)
+    comparison = pincite.compare(args.old, args.new)
+    if isinstance(comparison, Denial):
+        return refused(comparison, args.json)
+    text = "\n\n".join(map(_difference_text, comparison.differences)) or "No change but of numbering or layout."
+    show_json(comparison.differences) if args.json else show(text)
+    if args.out:
+        export_redline(pincite, comparison, args.out)
+    return _finish(comparison.warnings, args.out)
+
+
+def _difference_text(one: Difference) -> str:
+    return f"{one.clause}: {one.change}\n  {_marked(one.old or '', one.new or '')}"
+
+
+def _marked(old: str, new: str) -> str:
+    """As `git diff --word-diff` marks them."""
+    from pincite.matter.comparison import word_changes
+
+    forms = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
+    return "".join(forms[how].format(words) for how, words in word_changes(old, new)).replace("\n", "\n  ")
+
+
+def _timeline(args: argparse.Namespace) -> int:
+    from pincite.cli.output import show, show_json
+    from pincite.service.exports.grids import check_destination
+    from pincite.service.exports.timelines import FORMATS, export_timeline
+
+    if args.out:
+        check_destination(args.out, FORMATS)
+    pincite = connect(args)
+    timeline = pincite.timeline(args.scope, about=args.about or "")
+    parts = (
+        f"{e.date}  {e.who}{f' to {e.to}' * bool(e.to)}\n  {e.what}\n  {_sources(e.citations)}"
+        for e in timeline.entries
+    )
+    show_json(timeline.entries) if args.json else show("\n\n".join(parts) or "No message or dated event was found.")
+    if args.out and timeline.entries:
+        export_timeline(pincite, timeline, args.out)
+    return _finish(timeline.warnings, args.out if timeline.entries else None)
+
+
+def _dates(args: argparse.Namespace) -> int:
+    from pincite.cli.output import show, show_json
+    from pincite.service.exports.calendars import FORMATS, export_dates
+    from pincite.service.exports.grids import check_destination
+
+    if args.out:
+        check_destination(args.out, FORMATS)
+    pincite = connect(args)
+    found = pincite.key_dates(args.scope)
+    parts = ("\n  ".join(filter(None, [f"{d.date}  {d.what}", d.working, _sources(d.citations)])) for d in found.dates)
+    show_json(found.dates) if args.json else show("\n\n".join(parts) or "No key date was found.")
+    if args.out and found.dates:
+        export_dates(pincite, found.dates, args.out)
+    return _finish(found.warnings, args.out if found.dates else None)
+
+
+def _sources(citations: Iterable[Citation]) -> str:
+    from pincite.service.display.outcomes import place
+
+    return "; ".join(dict.fromkeys(map(place, citations)))
+
+
+def _finish(warnings: Iterable[str], saved: Path | None = None) -> int:
+    from pincite.cli.output import note
+
+    for line in [*warnings, *[f"Saved {saved}"] * bool(saved)]:
+        note(line)
+    return 0

@@ -1,0 +1,269 @@
+"""A contract as paragraphs, each with its place in the numbering."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pincite.domain.answers import Citation
+from pincite.domain.documents import Block, Page
+from pincite.domain.text import sentences
+
+Address = tuple[str, ...]
+"""Clause 8.2(c) is ("8", "2", "(c)"), and paragraph 3 of Schedule 1 is ("schedule 1", "3")."""
+
+ANNEX = r"(?i:schedule|exhibit|annex|appendix|attachment)"
+CLAUSE = r"(?i:(?:sub-?)?(?:section|clause|paragraph)|article)"
+_NUMBER = r"\d{1,3}[A-Z]?(?:\.\d{1,3}[A-Z]?)*"
+_SUBS = r"(?: ?\((?:[a-zA-Z]{1,2}|[ivx]{1,5}|\d\d?)\))*"
+_REFERENCE = re.compile(
+    rf"(?:\b{CLAUSE}s? |§§? ?)(?P<numbers>(?:{_NUMBER}|[IVX]+\b){_SUBS}(?:(?:, |,? and | & ){_NUMBER}{_SUBS})*)"
+    rf"(?: (?:of|in|to) (?P<within>{ANNEX} (?:\d+|[A-Z]+)\b))?|\b(?P<annex>{ANNEX} (?:\d+|[IVX]+|[A-Z])\b)"
+)
+_MARKER = re.compile(
+    rf"(?P<annex>{ANNEX} (?:\d+|[IVX]+|[A-Z]))(?:$|(?: ?[-–—:.] ?| )(?=[A-Z][^.]{{0,70}}$))"
+    rf"|(?:{CLAUSE} |§ ?)(?P<named>{_NUMBER}|[IVX]+)(?:[.:]?$|(?:[.:]| ?[-–—])? (?=[A-Z(“\"\[]))"
+    rf"|(?P<number>\d\d?[A-Z]?(?:\.\d{{1,3}}[A-Z]?)+(?=\.?(?:$| [^a-z%]| (?:the|an?|to|not|any|all|if|in) ))"
+    r"|\d\d?[A-Z]?(?=\. | [A-Z][A-Za-z ,&'’-]{2,50}$))\.?(?: |$)"
+    r"|(?P<sub>\((?:[a-zA-Z]|([a-z])\5|[ivx]{1,5}|\d\d?)\)|(?:[a-z]|[ivx]{2,4}|\d\d?)\)|(?:[a-z]|[ivx]{2,4})\.) "
+)
+_RUN_ON = re.compile(
+    r"(?:(?<=[.:;])|(?<=; and)|(?<=; or)|(?<=[.;][”\"])|(?<=---)) (?=\((?:[a-z]|[ivx]{1,4})\) )"
+    r"|(?:(?<=[a-z)]{3}[.:;])|(?<=; and)|(?<=; or)) (?=[a-l]\. \w)"
+    r"|(?:(?<=[a-z)]{3}[.:;])|(?<=---)) (?=\d\d?\.\d\d?\.? [A-Z“\"])"
+    r"|(?<=[a-z)]\.) (?=[\"“][A-Z][^\"”]{1,40}[\"”] (?:means|shall mean))"
+)
+_CAPTION_THEN_ITEM = re.compile(r"(\d[\d.]* [A-Z][\w ,'’-]{2,50}) ((?:\(a\)|a\.) [A-Z].*)", re.S)
+_ROMAN_ITEMS = "i ii iii iv v vi vii viii ix x".split()
+_DEFINES = re.compile(
+    r"(?:(?i:the term|the|an?) )?(?:[\"“‘']([^\"”]{1,60}?)[\"”’'],?|([A-Z][\w-]*(?: [A-Z][\w-]*){0,4}))"
+    r"(?:(?: shall)? (?:means?|ha(?:s|ve) the meaning)\b|(?<=[\"”’])(?::| includes| is ))"
+)
+NAMES_A_TERM = re.compile(r"\((?:[^()\"“]{0,30})[\"“‘]([A-Z][^\"”’]{0,50})[\"”’]")
+_CLOSING = re.compile(r"(?i)in witness|(?:executed|signed) (?:as a deed|by|for)|this \w+ has been (?:entered|executed)")
+_FURNITURE = re.compile(r"(?i)(?:page )?-? ?\d{1,3}(?: of \d+)? ?-?|[-_=. ]+")
+_ROMAN = {"I": 1, "V": 5, "X": 10}
+
+
+class Paragraph(NamedTuple):
+    document: str
+    page: int
+    position: int
+    """Its block's place on the page. A block may hold several paragraphs."""
+    block: Block
+    text: str
+    marker: str = ""
+    """The number that it starts with, as printed."""
+    address: Address = ()
+    continues: bool = False
+    """It is the rest of a sentence that a page break has cut."""
+
+    @property
+    def words(self) -> str:
+        return self.text.removeprefix(self.marker).strip()
+
+    @property
+    def term(self) -> str:
+        """What it defines, if it is a definition."""
+        found = _DEFINES.match(self.words)
+        return (found[1] or found[2]).strip(",") if found else ""
+
+    @property
+    def caption(self) -> str:
+        """The few words of heading that it is, or opens with."""
+        first = re.split(r"[.:] ", self.words)[0].strip("-–— .:")
+        is_sentence = first == self.words.rstrip(".:") != self.words and not (first.istitle() or first.isupper())
+        return (
+            first
+            if 0 < len(first.split()) <= 6 and first[0].isupper() and not (is_sentence or self.block.table)
+            else ""
+        )
+
+    def citation(self, quote: str = "") -> Citation:
+        return Citation(self.document, self.page, quote or self.text, box=self.block.box)
+
+    def sentences(self) -> list["Paragraph"]:
+        parts = self.text.splitlines() if self.block.table else sentences(self.text, 1600)
+        return [self._replace(text=text) for text in parts]
+
+
+def label(address: Address) -> str:
+    annex = address[0] if address and " " in address[0] else ""
+    rest = "".join(part if part[0] == "(" else f".{part}" for part in address[bool(annex) :]).lstrip(".")
+    name, _, number = annex.partition(" ")
+    return ", ".join(filter(None, [f"{name.title()} {number.upper()}".strip(), rest]))
+
+
+def named(address: Address) -> str:
+    """As it reads in a sentence."""
+    return f"clause {label(address)}" if address and " " not in address[0] else label(address)
+
+
+def address_of(number: str) -> Address:
+    head = number.partition("(")[0].strip()
+    if re.fullmatch("[IVX]+", head):
+        values = [_ROMAN[letter] for letter in head]
+        head = str(sum(-value if value < after else value for value, after in pairwise([*values, 0])))
+    return (*(part for part in head.split(".") if part.strip("0")), *re.findall(r"\(\w+\)", number))
+
+
+def references(text: str) -> Iterator[tuple[Address, re.Match[str]]]:
+    """The clauses and schedules that a text names."""
+    for found in _REFERENCE.finditer(text):
+        if found["annex"]:
+            yield (found["annex"].lower(),), found
+        else:
+            within = (found["within"].lower(),) if found["within"] else ()
+            yield from ((within + address_of(n), found) for n in re.split(r", (?!and)|,? and | & ", found["numbers"]))
+
+
+def clause_at(paragraphs: Sequence[Paragraph], address: Address) -> range:
+    """Where a clause stands with its sub-paragraphs. The first of that number, since an exhibit may repeat it."""
+
+    def is_inside(index: int) -> bool:
+        return paragraphs[index].address[: len(address)] == address
+
+    start = next(filter(is_inside, range(len(paragraphs))), None)
+    if start is None or not address:
+        return range(0)
+    return range(start, next((i for i in range(start, len(paragraphs)) if not is_inside(i)), len(paragraphs)))
+
+
+def with_items(paragraphs: Sequence[Paragraph], index: int) -> range:
+    """A paragraph with the rest of its sentence: the list that it opens, or what a page break has cut off."""
+    own, end = paragraphs[index].address, index + 1
+    while end < len(paragraphs):
+        following, is_open = paragraphs[end], not paragraphs[end - 1].text.rstrip('”"').endswith(".")
+        is_item = following.address[: len(own)] == own and len(following.address) > len(own)
+        if not (following.continues or (is_item and not following.term and (is_open or end > index + 1))):
+            break
+        end += 1
+    return range(index, end)
+
+
+def definition_of(paragraphs: Sequence[Paragraph], term: str) -> range:
+    """In the definitions, or else where the term is coined in brackets."""
+    wanted = term.casefold()
+    listed = (i for i, p in enumerate(paragraphs) if p.term.casefold() == wanted)
+    coined = (i for i, p in enumerate(paragraphs) if wanted in map(str.casefold, NAMES_A_TERM.findall(p.text)))
+    index = next(listed, next(coined, None))
+    return range(0) if index is None else with_items(paragraphs, index)
+
+
+def defined_terms(paragraphs: Iterable[Paragraph]) -> list[str]:
+    """The longest first."""
+    terms = (term for p in paragraphs for term in (p.term, *NAMES_A_TERM.findall(p.text)) if term)
+    return sorted(dict.fromkeys(terms), key=len, reverse=True)
+
+
+def is_furniture(block: Block) -> bool:
+    return block.kind == "margin" or bool(_FURNITURE.fullmatch(block.text))
+
+
+def is_cut(before: str, after: str) -> bool:
+    return bool(re.search(r"[\w,]$", before) and (after[:1].islower() or len(before) > 100))
+
+
+def split_paragraphs(name: str, pages: Sequence[Page], under: Address = ()) -> list[Paragraph]:
+    """`under` is the clause that the text continues."""
+    numbering, found = _Numbering(under), list[Paragraph]()
+    for page in pages:
+        for position, block in enumerate(page.blocks):
+            for text in [] if is_furniture(block) else [block.text] if block.table else _pieces(block.text):
+                marker = None if block.table else _MARKER.match(text)
+                before = found[-1] if found else None
+                continues = bool(before and not (marker or block.table or before.block.table)) and is_cut(
+                    found[-1].text, text
+                )
+                is_caption = bool(before and before.marker and not before.words)
+                if marker:
+                    numbering.enter(marker, is_heading=block.kind == "heading")
+                elif not (continues or is_caption):
+                    numbering.leave(text, is_heading=block.kind == "heading")
+                printed = marker[0].strip() if marker else ""
+                found.append(Paragraph(name, page.number, position, block, text, printed, numbering.address, continues))
+    return found
+
+
+def _pieces(text: str) -> Iterator[str]:
+    if captioned := _CAPTION_THEN_ITEM.fullmatch(text):
+        yield captioned[1]
+        text = captioned[2]
+    for index, piece in enumerate(item for run in _RUN_ON.split(text) for item in _items(run)):
+        # The sentences after a list that runs inside a paragraph are not its last item's.
+        first, *rest = sentences(piece, 100_000) if index and re.match(r"\(\w+\) [a-z]", piece) else [piece]
+        yield from filter(None, [first, piece[len(first) :].strip()] if rest else [first])
+
+
+def _items(text: str) -> Iterator[str]:
+    """Cut "(a) this, (b) that and (c) the other" wherever the next letter or numeral follows."""
+    while own := re.match(r"\(([a-z]|[ivx]+)\) ", text):
+        following = (
+            _ROMAN_ITEMS[_ROMAN_ITEMS.index(own[1]) + 1 :] if own[1] in _ROMAN_ITEMS else [chr(ord(own[1][0]) + 1)]
+        )
+        if not following or not (found := re.search(rf"(?:,|\band|\bor)( )\({following[0]}\) ", text)):
+            break
+        yield text[: found.start(1)]
+        text = text[found.end(1) :]
+    yield text
+
+
+class _Numbering:
+    def __init__(self, under: Address) -> None:
+        self._annex = tuple(part for part in under[:1] if " " in part)
+        self._number = tuple(part for part in under if part[0].isdigit())
+        self._items = [(_style(part, []), part) for part in under if part[0] == "("]
+        self._has_clauses = False
+        self._has_prose = False
+        """Some clause so far was a sentence, so this is no table of contents."""
+        self._before_heading: tuple[Address, list[tuple[str, str]]] = ((), [])
+
+    @property
+    def address(self) -> Address:
+        return (*self._annex, *self._number, *(item for _, item in self._items))
+
+    def enter(self, marker: re.Match[str], *, is_heading: bool) -> None:
+        number = marker["named"] or marker["number"]
+        if marker["annex"]:
+            # A filing's own label, such as "Exhibit A" over the title, opens no schedule.
+            if self._has_clauses:
+                self._annex, self._number, self._items = (marker["annex"].lower(),), (), []
+                self._before_heading = (), []
+        elif number and not (marker["number"] and self._is_item(number, is_heading)):
+            is_body_after_contents = address_of(number) == ("1",) and self._annex and not self._has_prose
+            self._annex = () if is_body_after_contents else self._annex
+            self._number, self._items, self._has_clauses = address_of(number), [], True
+        else:
+            if not self._number and not self._items:
+                self._number, self._items = self._before_heading  # That was only a caption inside a list.
+            printed = marker["sub"] or f"{number}."
+            style = _style(printed, self._items)
+            styles = [known for known, _ in self._items]
+            depth = styles.index(style) if style in styles else len(styles)
+            self._items[depth:] = [(style, f"({printed.strip('().')})")]
+        self._has_prose = self._has_prose or (self._has_clauses and marker.string.endswith("."))
+
+    def leave(self, text: str, *, is_heading: bool) -> None:
+        if self._number:
+            self._before_heading = self._number, self._items
+        self._items = []
+        self._has_prose = self._has_prose or (self._has_clauses and text.endswith("."))
+        if _CLOSING.match(text) or (is_heading and not text.endswith((".", ":", ";"))):
+            self._number = ()
+
+    def _is_item(self, number: str, is_heading: bool) -> bool:
+        """A list inside clause 8.2 may be numbered 1, 2, 3."""
+        if not number.isdigit() or not self._number:
+            return False
+        is_next_clause = f"{int(number) - 1}" == self._number[0]
+        if ("1.", f"({int(number) - 1})") in self._items:
+            return not (is_next_clause and is_heading)
+        return number == "1" and not is_heading and self._has_prose
+
+
+def _style(marker: str, items: Sequence[tuple[str, str]]) -> str:
+    """(i) is a letter after (h), and otherwise a Roman numeral."""
+    core = marker.strip("().")
+    follows_letter = len(core) == 1 and any(item == f"({chr(ord(core) - 1)})" for _, item in items)
+    is_roman = set(core) <= set("ivx") and not follows_letter
+    return marker.replace(core, "1" if core.isdigit() else "i" if is_roman else "a" if core.islower() else "A")

@@ -1,0 +1,43 @@
+"""A contract's amendments in words, and the paragraphs of a page that they concern."""
+
+from collections.abc import Sequence
+
+from pincite.domain.documents import Page
+from pincite.domain.library import Document
+from pincite.domain.matter import AmendedContract, Amendment
+
+
+def amendment_heading(one: Amendment) -> str:
+    when = f"from {one.effective}" if one.effective else "from a date that is not clear"
+    status = f" ({one.status})" * (one.status != "applied")
+    return f"{one.clause or 'No clause named'}: {one.change}, {when}{status}"
+
+
+def amendment_words(one: Amendment) -> tuple[str, str]:
+    """Before and after. A change that was not worked in is shown as the amendment words it."""
+    if one.new is None and one.change != "deleted":
+        words = one.citations[0].quote or ""
+        return words, words
+    return one.old or "", one.new or ""
+
+
+def amendable(documents: Sequence[Document]) -> set[str]:
+    """Cards alone cannot tell which contract an amendment belongs to, but they can tell that there is none."""
+    contracts = [document for document in documents if document.card.kind == "contract"]
+    return (
+        {d.name for d in contracts if not d.card.amends or "restated" in d.card.title.lower()}
+        if any(d.card.amends for d in contracts)
+        else set()
+    )
+
+
+def on_page(contract: AmendedContract, page: Page) -> dict[int, Sequence[Amendment]]:
+    """By the block's position."""
+
+    def concerns(one: Amendment, index: int) -> bool:
+        block = page.blocks[index]
+        own = (c for c in one.citations if (c.document, c.page) == (contract.document, page.number))
+        return any(c.quote in block.text if c.quote else bool(c.box) and c.box == block.box for c in own)
+
+    found = {index: [one for one in contract.changes if concerns(one, index)] for index in range(len(page.blocks))}
+    return {index: changes for index, changes in found.items() if changes}

@@ -1,0 +1,121 @@
+"""Amendments, comparisons, chronologies, key dates, search terms and memos, as a user reaches them."""
+
+import re
+import zipfile
+
+import docx
+import openpyxl
+import pytest
+
+from pincite.domain.errors import UsageError
+from tests.matter.papers import FIRST, LETTER, LICENCE, NEW, OLD, SECOND
+
+
+def test_a_contract_s_history_and_its_text_on_a_day(cli, demo_home):
+    _, contract, _ = cli("amendments", FIRST, "--json")
+    assert (contract["document"], contract["amended_by"]) == (LICENCE, [FIRST, LETTER, SECOND])
+    assert [(one["clause"], one["status"]) for one in contract["changes"]] == [
+        ("3.1", "applied"),
+        ("2.1", "applied"),
+        ("2.2", "beside the clause"),
+        ("3.2(b)", "applied"),
+        ("4.3", "not applied"),
+        ("2.1", "not yet in force"),
+    ]
+    assert "[-three-]{+six+} months" in cli("amendments", LICENCE)[1]
+    assert "£12,500" in cli("amendments", LICENCE, "--text")[1]
+    assert "£10,000" in cli("amendments", LICENCE, "--text", "--as-of", "2018-02-28")[1]
+    assert cli("amendments", LICENCE, "--as-of", "soon")[0] == 2
+
+
+def test_a_person_corrects_a_link(cli, pincite):
+    assert cli("link", FIRST, "--none")[0] == 0
+    assert FIRST not in pincite.amendments(LICENCE).amended_by
+    assert cli("link", FIRST, NEW)[0] == 0
+    assert (pincite.amendments(NEW).amended_by, pincite.amendments(LICENCE).amended_by) == ((FIRST,), (LETTER, SECOND))
+    assert "itself" in cli("link", FIRST, FIRST)[2]
+
+
+def test_compare_ignores_renumbering_and_writes_tracked_changes(cli, demo_home, tmp_path):
+    status, found, _ = cli("compare", OLD, NEW, "--out", tmp_path / "redline.docx", "--json")
+    assert status == 0
+    assert [(one["clause"], one["change"]) for one in found] == [
+        ("1.2", "removed"),
+        ("1.2", "changed"),
+        ("1.4", "added"),
+    ]
+    assert [citation["document"] for citation in found[1]["citations"]] == [OLD, NEW]
+    xml = zipfile.ZipFile(tmp_path / "redline.docx").read("word/document.xml").decode()
+    assert re.search(r"<w:del [^>]*><w:r><w:delText>90,000<.*?<w:ins [^>]*><w:r><w:t>20,000<", xml)
+    assert "must end in .docx" in cli("compare", OLD, NEW, "--out", tmp_path / "redline.pdf")[2]
+
+
+def test_a_closed_version_is_not_compared_and_an_unquotable_one_makes_no_redline(cli, deny, tmp_path):
+    deny(OLD, "quote")
+    _, found, errors = cli("compare", OLD, NEW, "--json", "--out", tmp_path / "a.docx")
+    assert "`quote`" in errors and found[0]["citations"][0]["quote"] is None and not (tmp_path / "a.docx").exists()
+    deny(OLD, "read")
+    assert cli("compare", OLD, NEW)[0] == 4
+
+
+def test_the_timeline_has_each_message_once_under_its_own_sender(cli, pincite, tmp_path):
+    _, entries, _ = cli("timeline", "--in", "case/mail", "--json", "--out", tmp_path / "t.xlsx")
+    assert [(entry["date"], entry["who"], entry["what"][:14]) for entry in entries] == [
+        ("2020-03-02", "Bo Finch", "We offer £4,00"),
+        ("2020-03-03", "Ann Lee", "We reject that"),
+        ("2020-03-05", "Cy Moor", "The depot gate"),
+        ("2020-03-06", "Bo Finch", "Our offer is n"),
+    ]
+    assert openpyxl.load_workbook(tmp_path / "t.xlsx").active["B4"].value == "Cy Moor"
+    cli("timeline", "--about", "fee", "--out", tmp_path / "t.docx")
+    assert [row.cells[0].text for row in docx.Document(tmp_path / "t.docx").tables[0].rows[1:]] == [
+        "2018-03-01",
+        "2089-01-01",
+    ]
+    assert pincite.open("1.eml").document.card.people == ("Bo Finch", "Ann Lee")
+    assert cli("timeline", "--in", "nowhere")[0] == 1
+
+
+def test_key_dates_follow_the_amendments_into_a_calendar(cli, demo_home, tmp_path):
+    _, dates, errors = cli("dates", "--in", LICENCE, "--json", "--out", tmp_path / "d.ics")
+    assert [one["date"] for one in dates] == ["2016-06-01", "2021-05-31", "2090-02-28", "2090-08-31"]
+    assert "6 months before the Exit Date" in dates[2]["working"] and "4.3" in errors
+    lines = (tmp_path / "d.ics").read_bytes().split(b"\r\n")
+    assert b"DTSTART;VALUE=DATE:20900228" in lines and max(map(len, lines)) <= 75
+
+
+@pytest.mark.parametrize(
+    ("term", "found"),
+    [
+        ("offer AND reject", "2"),
+        ("offer NOT (reject OR depot)", "1"),
+        ("reject OR unlocked", "23"),
+        ("offer from:skua", "13"),
+        ('offer to:"Bo Finch"', "2"),
+        ("offer after:2020-03-02 before:2020-03-06", "2"),
+    ],
+)
+def test_terms_combine(pincite, term, found):
+    hits = pincite.term_report([term], scope=["case/mail"]).hits
+    assert "".join(hit.document[-5] for hit in hits) == found
+    assert all(hit.first in hit.snippet != hit.first for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("term", "cause"),
+    [("offer AND", "need a word"), ("(a OR b", "not closed"), ("NOT offer", "no words"), ("a after:May", "a date")],
+)
+def test_a_bad_term_names_the_cause(pincite, term, cause):
+    with pytest.raises(UsageError, match=cause):
+        pincite.term_report([term])
+
+
+def test_a_memo_holds_a_whole_thread(cli, demo_home, chat, tmp_path, monkeypatch):
+    monkeypatch.setattr("pincite.service.workspace.Workspace._load_chat", lambda _: chat)
+    chat.replies["kind"] = "clause"
+    lines = (f'{{"question": "What does clause {n} say?", "in": "{LICENCE}"}}\n' for n in ("4.1", "4.2"))
+    (tmp_path / "q.jsonl").write_text("".join(lines))
+    cli("ask", "--batch", tmp_path / "q.jsonl", "--memo", tmp_path / "m.md", "--author", "Ann Lee")
+    memo = (tmp_path / "m.md").read_text()
+    assert all(part in memo for part in ("Date: ", "Author: Ann Lee", "Matter: case/deal", "Question 2", "fraud"))
+    assert "lane" not in memo

@@ -1,0 +1,47 @@
+import pytest
+
+from tests.matter.papers import LICENCE
+from tests.tui.driver import workspace
+
+pytestmark = pytest.mark.asyncio
+
+
+async def choose(user, title, typed):
+    await user.sees(title)
+    await user.enter(typed)
+
+
+async def test_two_drafts_are_compared_and_the_timeline_opens_a_source(pincite, tmp_path):
+    async with workspace(pincite) as user:
+        await user.press("f10")
+        await user.sees("Press c")
+        await user.press("c")
+        await choose(user, "The old version", "v1")
+        await choose(user, "The new version", "v2")
+        await user.sees("3 changes")
+        await user.press("down")
+        await user.sees("£90,000→20,000")
+        assert any(style.strike for style in user.styled("90,000"))
+        await user.press("x")
+        await choose(user, "Save the redline", str(tmp_path / "redline.docx"))
+        await user.until((tmp_path / "redline.docx").exists)
+        await user.press("f12")
+        await user.enter("pallets")
+        await user.sees("3 events", "2020-03-06  Bo Finch")
+        await user.press("enter")
+        await user.until(lambda: user.highlighted == "We offer £4,000 for the lost pallets.")
+
+
+async def test_the_source_marks_an_amended_clause_and_shows_its_history(pincite, chat, tmp_path):
+    chat.replies["kind"] = "clause"
+    async with workspace(pincite) as user:
+        answer = await user.ask("What does clause 3.1 of the licence say?")
+        await user.app.ask.conversation.run_action("save_thread")
+        await choose(user, "A memo of this thread", "Orla licence")
+        await choose(user, "Save the thread", str(tmp_path / "memo.md"))
+        await user.until((tmp_path / "memo.md").exists)
+        assert "Matter: Orla licence" in (tmp_path / "memo.md").read_text() and answer.citations[1].document == LICENCE
+        await user.press("ctrl+o", "2")
+        await user.sees("▼ 3.1: words replaced, from 2018-01-09, by first.md")
+        await user.press("h")
+        await user.sees("How this page was amended", "£10,000→12,500")
