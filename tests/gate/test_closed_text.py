@@ -258,6 +258,7 @@ def test_a_ledger_shows_no_figure_and_gives_no_sum_when_amounts_are_denied(offic
     office = office_with({"ledger.csv": ledger})
     office.policy("p, mallory, **, *, allow", "p, mallory, **, see:amount, deny")
     user = office.user
+    office.chat.replies["ledger"] = "sum [Debit]"
     answer = user.ask(Request("What is the total debit?"))
     (page,) = user.read("ledger.csv")[1]
     shown = repr([page, user.grep(r"\d{3}"), [hit.excerpt for hit in user.search("Acme debit")], answer.answer])

@@ -108,6 +108,7 @@ def hostile(chance):
         "claim": one_of("text", "rose([revenue|2025])"),
         "rank": "highest [charges] among charge",
         "lineup": "a",
+        "stated_figure": one_of("fee", "revenue|2025"),
         "move": one_of("search fee notice freight", "grep Zq", "read a", "read b", *orders),
         "tools": call,
     }
@@ -160,6 +161,8 @@ def drive(office, chance, witness, folder, earlier):
     cells = witness(user.review, COLUMNS)
     witness(user.decide, COLUMNS[0], chance.choice(cells).document if cells else "none", "flagged")
     witness(user.term_report, ["notice", r"/\d+/", "fee NOT rebate"])
+    witness(user.tie_out, chance.choice(NAMES))
+    witness(user.reconcile, "firm/legal", "firm")
     witness.seen += [("prompt", repr(prompt)) for prompt in office.chat.prompts]
     witness(user.history)
     witness(user.runs, 200)

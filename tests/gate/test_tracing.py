@@ -11,14 +11,17 @@ from pincite import gate
 from pincite.domain.answers import Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
+from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.reviews import Column
 from pincite.evaluation.cases import read_cases
 from pincite.gate.tools import Tools
+from pincite.gate.tools.forms import form_fields
 from pincite.gate.tools.ledger import Ledgers
 from pincite.service.api import Pincite
 from pincite.system import host
 from pincite.trace.lines import parse_record
 from tests.gate.planted import NAMES
+from tests.readers.samples import write
 
 NAME = NAMES[0]
 LINE = ["p", "bob", "firm/**", "read", "allow"]
@@ -48,6 +51,9 @@ def chain(office):
 
 def calls(office, folder):
     p = office.admin
+    for name in ("a", "b"):
+        write(folder / f"books/{name}.csv", f"Bill,Amount\nB-101,10\nB-102,{ord(name)}\n")
+    p.add([folder / "books"], text_only=True)
     card = p.open(NAME).document.card
     answer = p.ask(Request("What is the notice period?", scope=(NAME,)))
     (folder / "cases.jsonl").write_text('{"id": "a", "question": "What is the fee?", "expect": {"value": 1}}\n')
@@ -65,6 +71,9 @@ def calls(office, folder):
         "compare": lambda: p.compare(NAME, NAMES[1]),
         "timeline": p.timeline,
         "key_dates": p.key_dates,
+        "ledger_rows": lambda: p.ledger_rows(LedgerQuery("books/a.csv", 0, "rows", (0,))),
+        "reconcile": lambda: p.reconcile("books/a.csv", "books/b.csv"),
+        "tie_out": lambda: p.tie_out(NAME, scope=[NAME]),
         "ask": lambda: p.ask(Request("What is the fee?")),
         "evaluate": lambda: list(p.evaluate(read_cases(folder / "cases.jsonl"), ["fast"])),
         "page_image": lambda: p.page_image(NAME, 1),
@@ -174,12 +183,16 @@ def test_opening_a_document_records_the_pages_whose_headings_were_shown(office):
 
 def test_sums_over_a_spreadsheet_record_their_decisions_and_releases(office_with):
     office = office_with({"costs.csv": "Supplier,Amount\nAcme,10\nBolt,20\nCrane,30\n"})
-    assert public(Ledgers) == {"describe", "tally"}
+    assert public(Ledgers) == {"describe", "join", "tally", "rows"}
     with office.admin.workspace.gate.task(host.current_account(), "test") as task:
         (ledger,) = Ledgers(task).describe("costs.csv", "What is the total amount?")
-        assert Ledgers(task).tally(ledger, [], 1).total == 60
+        query = LedgerQuery(ledger.document, ledger.position, "sum", (1,))
+        assert Ledgers(task).tally(query, 1).whole.value == 60
+        assert Ledgers(task).rows(query).count == 3
+        assert Ledgers(task).join(ledger, ledger).key == 0
+        assert form_fields(task, "costs.csv")
     events = [record.event for record in chain(office) if record.run == task.id]
-    assert events == ["start", *["decision", "release"] * 2, "end"]
+    assert events == ["start", *["decision", "release"] * 5, "end"]
 
 
 def test_no_way_through_the_gate_is_unknown_to_these_tests():
@@ -196,6 +209,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         "CardChecks",
         "Search",
         "Ledgers",
+        "form_fields",
         "Backups",
         "Health",
         "finish_purges",

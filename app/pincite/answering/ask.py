@@ -100,6 +100,7 @@ class Asking:
             choices=tuple(replace(c, cell=c.cell and replace(c.cell, quote=None)) for c in finding.choices),
             turn=self._inquiry.turn(finding),
             beyond_scope=tuple(investigation.papers.beyond_scope),
+            query=finding.query,
         )
         self._record(answer)
         return answer

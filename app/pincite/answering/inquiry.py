@@ -1,14 +1,14 @@
 """From a question and its thread to a finding: plan each part, and send it to the figures or to the text."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
+from pincite.answering.books.route import Books
 from pincite.answering.budget import Run
 from pincite.answering.cards import check_cards
 from pincite.answering.evidence.labels import label_terms
 from pincite.answering.figures.answers import answer_with_figures
-from pincite.answering.figures.ledgers import ledger_answer
 from pincite.answering.legal.answers import answer_from_matter
 from pincite.answering.loop.declines import NO_SOURCE
 from pincite.answering.loop.investigation import Investigation
@@ -21,6 +21,7 @@ from pincite.answering.plan.planner import Planner
 from pincite.answering.plan.question import Linked, link
 from pincite.answering.plan.thread import Thread, completed
 from pincite.answering.plan.types import Claim, Figures, Part, PlanError, Ranking, Text
+from pincite.answering.result.checks import checked
 from pincite.answering.result.finding import Finding, UnsettledError, joined
 from pincite.answering.result.stopping import declined
 from pincite.answering.text.answers import answer_from_text
@@ -33,9 +34,15 @@ from pincite.retrieval.terms import terms
 _MOST_PARTS = 3
 
 
+def concluded(run: Run, only: Collection[str]) -> Finding:
+    """For a question that is one step of a comparison or a tie-out."""
+    inquiry = Inquiry(run, only, is_a_step=True)
+    return checked(inquiry.conclude(), inquiry.investigation.evidence, inquiry.asked)
+
+
 class Inquiry:
-    def __init__(self, run: Run, only: Collection[str]) -> None:
-        self._run, self._only = run, only
+    def __init__(self, run: Run, only: Collection[str], *, is_a_step: bool = False) -> None:
+        self._run, self._only, self._is_a_step = run, only, is_a_step
         self._documents = [document for document in run.tools.documents() if not only or document.name in only]
         self._thread = Thread(run.request.earlier, self._documents)
         self.asked, self._definitions = split_definitions(scrub(run.request.question), run.glossary)
@@ -63,9 +70,16 @@ class Inquiry:
             self._take_up_the_thread(kind)
         self._retrieve()
         self._check_cards()
-        if finding := ledger_answer(self.investigation, self.hits):
-            self.understood.append(f"A total of a ledger's rows: {self.asked}")
+        return self._with_books(self.asked, lambda: self._from_documents(kind))
+
+    def _with_books(self, question: str, otherwise: Callable[[], Finding]) -> Finding:
+        books = Books(self.investigation, question, self.hits, None if self._is_a_step else concluded)
+        if finding := books.answer():
+            self.understood.append(books.understood)
             return finding
+        return books.vetted(otherwise(), self._part)
+
+    def _from_documents(self, kind: str) -> Finding:
         if part := self._by_rule():
             return self._answer(part)
         kind = kind or self._author.kind(self._linked)
@@ -77,9 +91,12 @@ class Inquiry:
         for question in self._author.split(self.asked)[:_MOST_PARTS]:
             self._focus(self._with_parties(self._link(question), [m.name for m in self._linked.question.mentions]))
             self._retrieve()
-            part = self._by_rule()
-            findings.append(self._answer(part) if part else self._planned(self._author.kind(self._linked)))
+            findings.append(self._with_books(question, self._one_part))
         return joined(findings) if findings else self._planned("fact")
+
+    def _one_part(self) -> Finding:
+        part = self._by_rule()
+        return self._answer(part) if part else self._planned(self._author.kind(self._linked))
 
     def turn(self, finding: Finding) -> Turn:
         part, cited = self._part, finding.citations

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.cli.options import command, connect, positive, seconds, some_text
+from pincite.domain.errors import UsageError
 
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
     from pincite.domain.answers import Answer, Event
+    from pincite.service.protocol import Client
 
 
 def register(commands: Commands) -> None:
@@ -30,6 +32,7 @@ def register(commands: Commands) -> None:
     ask.add_argument("--memo", type=Path, metavar="FILE", help="also save the answers as one .docx or .md memo")
     ask.add_argument("--author", type=some_text, metavar="NAME", help="for the memo; default: your account")
     ask.add_argument("--matter", type=some_text, metavar="NAME", help="for the memo; default: the folder cited")
+    ask.add_argument("--rows", type=Path, metavar="FILE", help="save the ledger rows behind the answer: .xlsx or .csv")
 
     command(commands, "demo", "add the bundle's fictional library, and ask it a question", _demo)
 
@@ -60,6 +63,8 @@ def _ask(args: argparse.Namespace) -> int:
     from pincite.service.exports import answers as exports
     from pincite.service.exports.grids import check_destination
 
+    if args.rows:
+        _check_rows(args)
     request = Request(args.question or "", args.lane, tuple(args.scope), args.max_steps, args.max_seconds)
     is_attended = sys.stdin.isatty() and not (args.json or args.batch)
     request = replace(request, may_review=not is_attended)
@@ -82,6 +87,8 @@ def _ask(args: argparse.Namespace) -> int:
             status = EXIT_STATUS[answer.outcome]
             if answer.outcome == "cancelled":
                 return status
+            if args.rows and answer.outcome == "answered":
+                _save_rows(pincite, answer, args.rows)
             answers.append(answer)
     if args.memo and answers:
         author, matter = args.author or exports.own_name(), args.matter or exports.matter_of(answers)
@@ -94,6 +101,22 @@ def _agrees(question: str) -> bool:
 
     note(f"{question} [y/N]")
     return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _check_rows(args: argparse.Namespace) -> None:
+    from pincite.service.exports.grids import check_destination
+
+    if args.batch:
+        raise UsageError("--rows saves the rows of one answer, so it cannot go with --batch.")
+    check_destination(args.rows)
+
+
+def _save_rows(pincite: Client, answer: Answer, path: Path) -> None:
+    from pincite.cli.output import note
+    from pincite.service.exports.books import export_rows
+
+    export_rows(pincite, answer, path)
+    note(f"Saved {path}")
 
 
 def _ignore(_event: Event) -> None:

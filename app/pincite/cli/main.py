@@ -10,6 +10,7 @@ from pincite.cli import (
     agents,
     asking,
     audit,
+    books,
     care,
     evaluating,
     library,
@@ -35,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pincite {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    everyday = (library, asking, reviewing, terms, matters, reading)
+    everyday = (library, asking, reviewing, terms, matters, books, reading)
     for module in (*everyday, evaluating, policy, audit, models, care, serving, agents):
         module.register(commands)
     return parser

@@ -20,7 +20,10 @@ def register(commands: Commands) -> None:
     review = command(commands, "review", "put a checklist to every document in scope", _review, scoped=True)
     what = review.add_mutually_exclusive_group(required=True)
     what.add_argument(
-        "checklist", nargs="?", metavar="CHECKLIST", help="a file, or commercial, nda, lease, loan or financials"
+        "checklist",
+        nargs="?",
+        metavar="CHECKLIST",
+        help="a file, or commercial, nda, lease, loan, invoice or financials",
     )
     what.add_argument("--ask", type=some_text, metavar="QUESTION", help="one yes/no question in place of a checklist")
     review.add_argument("--out", type=Path, metavar="FILE.xlsx|.csv")

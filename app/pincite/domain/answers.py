@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pincite.domain.documents import Box
+from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.library import Hit
 
 Outcome = Literal["answered", "insufficient", "conflict", "denied", "budget", "cancelled"]
@@ -117,6 +118,8 @@ class Answer(Struct, frozen=True):
     turn: Turn | None = None
     beyond_scope: tuple[Citation, ...] = ()
     """The amendments outside the scope that a warning in the answer tells of."""
+    query: LedgerQuery | None = None
+    """What was put to a ledger. `ledger_rows` gives the rows behind it."""
 
 
 class Request(Struct, frozen=True):

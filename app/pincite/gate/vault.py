@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pincite.domain.errors import PolicyError
 from pincite.domain.library import Document
-from pincite.domain.rights import PolicyChange
+from pincite.domain.rights import DocumentRights, PolicyChange
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account
 from pincite.gate.losses import vouch_for
@@ -23,6 +23,7 @@ from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
 from pincite.retrieval.passages import CHUNKER_VERSION
 from pincite.store.holdings import Holdings
+from pincite.store.ledger_cells import LedgerCells
 from pincite.store.library import Library
 from pincite.trace.log import Trace, new_run_id
 
@@ -102,6 +103,7 @@ class Vault:
     settings: Settings
     glossary: Glossary
     embedder: Callable[[], Embedder | None]
+    ledgers: dict[tuple[str, DocumentRights], list[LedgerCells]] = field(default_factory=dict)
     _views: dict[tuple[Account, bool, tuple[str, ...]], View] = field(default_factory=dict)
     _traced_policy: Version | None = None
     _standing: Standing | None = None

@@ -23,6 +23,7 @@ from pincite.retrieval.choice import REPORTS
 from pincite.review.amended import Row
 from pincite.review.cells import READING_VERSION, CellReader
 from pincite.review.clauses import Brief
+from pincite.review.forms import FormReader
 from pincite.review.precedents import Precedent, guiding, precedents_in
 
 
@@ -41,6 +42,7 @@ class Grid:
         self._documents = list(self._files.documents.values())
         self._briefs: dict[Column, Brief] = {}
         self._runs: list[Run] = []
+        self._forms = FormReader(task, self._model, resources.embedder)
 
     @property
     def prompt_tokens(self) -> int:
@@ -122,6 +124,8 @@ class Grid:
         if document.card.kind in REPORTS:
             return self._from_report(column, document)
         try:
+            if labelled := self._forms.cell(column, document):
+                return labelled
             is_own_date = brief.role in ("made", "effective")
             cell = row.read(lambda clauses: CellReader(clauses, brief, self._model()).read(), is_own_date=is_own_date)
         except OutOfBudgetError as limit:

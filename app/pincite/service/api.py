@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from pincite.domain.system import Account
-from pincite.service import admin, agents, audit, care, library, matters, reading, reviews, terms
+from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
 from pincite.service.asking import questions
 from pincite.service.protocol import Site
 from pincite.service.session import Session
@@ -75,6 +75,10 @@ class Pincite:
     compare = _method(matters.compare)
     timeline = _method(matters.timeline)
     key_dates = _method(matters.key_dates)
+
+    ledger_rows = _method(books.ledger_rows)
+    reconcile = _method(books.reconcile)
+    tie_out = _method(books.tie_out)
 
     runs = _method(audit.runs)
     records = _method(audit.records)

@@ -15,9 +15,11 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from pincite.domain.answers import Answer, Event, Request
     from pincite.domain.audit import Hold, TraceQuery, Verification
+    from pincite.domain.books import MatchKey, Reconciliation, TieOut
     from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
     from pincite.domain.documents import Box, Card, Page
     from pincite.domain.history import Recheck, RunSummary, ShownRecord
+    from pincite.domain.ledgers import LedgerQuery, LedgerRows
     from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
     from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Timeline
     from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
@@ -155,6 +157,19 @@ class Client(Protocol):
     def timeline(self, scope: Sequence[str] = (), *, about: str = "") -> Timeline: ...
 
     def key_dates(self, scope: Sequence[str] = ()) -> KeyDates: ...
+
+    def ledger_rows(self, query: LedgerQuery, group: Sequence[str] = (), limit: int | None = None) -> LedgerRows: ...
+
+    def reconcile(self, left: str, right: str, key: MatchKey = ...) -> Reconciliation: ...
+
+    def tie_out(
+        self,
+        document: str,
+        *,
+        scope: Sequence[str] = (),
+        on_progress: Callable[[int, int], None] = ...,
+        should_stop: Callable[[], bool] = ...,
+    ) -> TieOut: ...
 
     def runs(self, limit: int = 20) -> list[RunSummary]: ...
 

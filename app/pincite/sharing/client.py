@@ -14,7 +14,7 @@ from pincite.domain.errors import CancelledError, PinciteError, TraceError
 from pincite.domain.library import AddReport, Progress
 from pincite.ingest.discovery import AddOrder, survey
 from pincite.ingest.handover import OwnFiles
-from pincite.service import admin, agents, audit, care, library, matters, reading, reviews, terms
+from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
 from pincite.service.api import Pincite
 from pincite.service.asking import questions
 from pincite.service.protocol import Client, Site
@@ -91,6 +91,10 @@ class RemotePincite:
     compare = _sent(matters.compare)
     timeline = _sent(matters.timeline)
     key_dates = _sent(matters.key_dates)
+
+    ledger_rows = _sent(books.ledger_rows)
+    reconcile = _sent(books.reconcile)
+    tie_out = _sent(books.tie_out)
 
     runs = _sent(audit.runs)
     records = _sent(audit.records)

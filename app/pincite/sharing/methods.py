@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
-from pincite.service import admin, agents, audit, care, library, matters, reading, reviews, terms
+from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
 from pincite.service.asking import questions
 from pincite.sharing import served
 
@@ -20,6 +20,7 @@ _JOBS: tuple[Callable[..., Any], ...] = (
     *(reviews.review, reviews.decide, reviews.authorise_review_export),
     terms.term_report,
     *(matters.amendments, matters.compare, matters.timeline, matters.key_dates),
+    *(books.ledger_rows, books.reconcile, books.tie_out),
     *(audit.runs, audit.records, audit.search_trace, audit.verify_trace),
     *(audit.checkpoint, audit.public_key, audit.recheck),
     *(admin.check_policy, admin.explain, admin.viewers, admin.grant),

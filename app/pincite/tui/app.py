@@ -21,6 +21,7 @@ from pincite.service.display import browsing, changes
 from pincite.tui import themes
 from pincite.tui.adding import AddingBar
 from pincite.tui.audit import Audit
+from pincite.tui.books import Books
 from pincite.tui.comparing import Comparing
 from pincite.tui.desks import AskDesk, Desk, ReviewDesk
 from pincite.tui.dialogs import Confirm, Notice
@@ -42,10 +43,11 @@ _TABS = {
     "audit": "The trace",
     "review": "One checklist put to many documents",
     "terms": "The search-term report",
+    "books": "Reconcile two lists, or tie out a draft",
     "compare": "Two versions of a document",
     "timeline": "Messages, events and key dates in order",
 }
-_TAB_KEYS = (2, 3, 4, 5, 6, 10, 12)
+_TAB_KEYS = (2, 3, 4, 5, 6, 9, 10, 12)
 _REVIEWING = {
     "fill": ("Run the review", "Fill the cells that are not done"),
     "edit_checklist": ("Edit the checklist", "Add, change or remove columns"),
@@ -72,7 +74,8 @@ class PinciteApp(App[object]):
         Binding("f6", "show('terms')", show=False),
         Binding("f7", "adding('details')", show=False),
         Binding("f8", "adding('close')", show=False),
-        Binding("f9", "demo", show=False),
+        Binding("f9", "demo", show=False),  # Only while the library is empty.
+        Binding("f9", "show('books')", show=False),
         Binding("f10", "show('compare')", show=False),
         Binding("f12", "show('timeline')", show=False),
         Binding("ctrl+n", "add_folder", show=False),
@@ -93,6 +96,7 @@ class PinciteApp(App[object]):
         self.terms = Terms(self.session)
         self.comparing = Comparing(self.session)
         self.timeline = Chronology(self.session)
+        self.books = Books(self.session)
         self.adding = AddingBar(self.session)
         self._owes_demo_question = False
         self._tabs = TabbedContent(initial="ask")
@@ -102,6 +106,7 @@ class PinciteApp(App[object]):
             "audit": self.audit,
             "review": self.reviewing,
             "terms": Desk(self.session, self.terms, lambda: self.terms.home),
+            "books": Desk(self.session, self.books, lambda: self.books.home),
             "compare": Desk(self.session, self.comparing, lambda: self.comparing.table),
             "timeline": Desk(self.session, self.timeline, lambda: self.timeline.home),
         }
@@ -161,6 +166,7 @@ class PinciteApp(App[object]):
         self.session.amendable = changes.amendable(documents)
         self.ask.conversation.show_library(documents)
         self.library.show(browsing.entries(documents, failures))
+        self.books.show_library(documents)
         for picker in (self.reviewing.review.scopes, self.terms.scopes, self.timeline.scopes):
             picker.show_library(documents)
         return True
@@ -243,6 +249,9 @@ class PinciteApp(App[object]):
             ("Save the thread", "Every answer so far, as one memo", conversation, "ask", "save_thread"),
             ("Copy the answer", "With its sources, to the clipboard", conversation, "ask", "copy"),
             ("Mark the answer wrong", "Keep it as a test case", conversation, "ask", "mark_wrong"),
+            ("Show the rows", "Those of the ledger behind the answer", conversation, "ask", "rows"),
+            ("Reconcile", "Match two lists", self.books, "books", "reconcile"),
+            ("Tie out", "Check every figure in a draft", self.books, "books", "tie_out"),
             ("History", "Reopen an earlier answer", conversation, "ask", "history"),
             ("Re-scan", "Look for new, changed and deleted files", self.library, "library", "rescan"),
             ("Show denials", "Runs in which the policy refused something", self.audit, "audit", "denials"),

@@ -20,6 +20,7 @@ from pincite.service.display import browsing, outcomes
 from pincite.service.display.runs import scope_of
 from pincite.service.exports import answers as exports
 from pincite.tui import answer_text
+from pincite.tui.book_dialogs import open_rows
 from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.forms import MarkWrong, MemoHeading
 from pincite.tui.literal import MUTED, file_name, lines, one_line, tell
@@ -46,6 +47,7 @@ class Conversation(Vertical):
         Binding("ctrl+s", "save", "Save", tooltip="Save as a memo or a workbook"),
         Binding("ctrl+r", "history", "History"),
         Binding("ctrl+g", "mark_wrong", "Mark wrong", show=False),
+        Binding("ctrl+l", "rows", "Rows", show=False),
         Binding("ctrl+y", "copy", "Copy", show=False),
         Binding("up", "to_sources", show=False),
         Binding("pageup", "scroll_turns(-1)", show=False, priority=True),
@@ -122,6 +124,7 @@ class Conversation(Vertical):
             "go_deeper": bool(answer and answer.lane == "fast" and not self._running_turn),
             "save": answer is not None,
             "save_thread": answer is not None,
+            "rows": bool(answer and answer.query),
             "copy": answer is not None,
             "mark_wrong": answer is not None,
             "to_sources": self.box.has_focus,
@@ -239,6 +242,12 @@ class Conversation(Vertical):
                 lambda p: exports.save_memo(p, answers, path, author=heading[0], matter=heading[1])
             )
             tell(self, f"Saved {path}")
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_rows(self, turn: Turn | None = None) -> None:
+        if (turn := turn or self.turn) and turn.answer:
+            await open_rows(self, self._session, turn.answer)
 
     @work
     @reported

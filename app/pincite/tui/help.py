@@ -5,7 +5,7 @@ from textual.content import Content
 _KEYS = {
     "Anywhere": (
         ("F2 to F6", "Ask, Library, Audit, Review, Terms"),
-        ("F10 F12", "Compare, Timeline"),
+        ("F9 F10 F12", "Books, Compare, Timeline"),
         ("Ctrl+P", "Find any command by name"),
         ("Ctrl+N", "Add a folder"),
         ("Ctrl+T", "Light or dark"),
@@ -18,6 +18,7 @@ _KEYS = {
         ("Ctrl+O", "Open the first source"),
         ("↑", "Go to the sources; Enter or 1 to 9 opens one"),
         ("Ctrl+D", "Ask again in the deep lane, which investigates"),
+        ("Ctrl+L", "The ledger rows behind the answer"),
         ("Ctrl+S", "Save as a memo or a workbook"),
         ("Ctrl+Y", "Copy the answer with its sources"),
         ("Ctrl+G", "Mark the answer wrong"),
@@ -52,6 +53,7 @@ _KEYS = {
         ("c e f", "Confirm, correct, flag"),
         ("x", "Export"),
     ),
+    "Books": (("r t", "Reconcile two lists, tie out a draft"), ("k Enter x", "Change the key, open a source, export")),
     "Terms": (
         ("Enter", "Count the terms; on a document, open a page with a hit"),
         ("f x", "Change the terms, export"),

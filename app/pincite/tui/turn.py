@@ -226,6 +226,8 @@ class Turn(Vertical):
             work = Hanging([(Content(), one_line(answer.route_reason)), *answer_text.steps(self._moves)])
             yield Collapsible(work, title="How it investigated")
         links = [Link("Save", "want('save')", self), Link("Mark wrong", "want('mark_wrong')", self)]
+        if answer.query:
+            links.insert(0, Link("Rows", "want('rows')", self, key="^L"))
         if answer.lane == "fast":
             links.insert(0, Link("Go deeper", "want('go_deeper')", self))
         yield Horizontal(*links, Static(one_line(f"trace {answer.trace}", MUTED)), classes="links")

@@ -13,11 +13,13 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.headers import with_whole_header
 from pincite.domain.answers import CellReference, Citation
+from pincite.domain.basis import Basis, basis_of
 from pincite.domain.dates import YEAR
 from pincite.domain.documents import Box, Card, Cell, Row, Statement, Table, row_text
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import currency_named, own_scale, scale_named
 from pincite.domain.periods import ORDINALS, Period, fiscal_year_ending, parse_period, years_in
+from pincite.readers.formats import is_spreadsheet
 from pincite.readers.tables.context import units_note
 from pincite.retrieval.choice import REPORTS
 
@@ -67,6 +69,15 @@ class Figure(Struct, frozen=True, cache_hash=True):
     @property
     def restated(self) -> bool:
         return self.document.card.amends or bool(_RESTATED.search(self.column))
+
+    @property
+    def basis(self) -> Basis:
+        """Only a column says so of a printed table: a title may speak of a budget in passing."""
+        if not self.in_table or self.document.card.kind in REPORTS:
+            return ""
+        sheet, colon, _ = self.title.partition(":")
+        is_a_workbook = self.document.card.kind == "budget" or (colon and is_spreadsheet(self.document.name))
+        return basis_of(self.column, *[*reversed(self.parents), sheet, self.title] * bool(is_a_workbook))
 
     @property
     def superseded(self) -> bool:

@@ -17,6 +17,7 @@ from pincite.answering.evidence.labels import (
     undated,
 )
 from pincite.answering.plan.formula import Need
+from pincite.domain.basis import bases_named
 from pincite.domain.periods import Period, years_in
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.glossary import Entry, Glossary, Item, Metric, Topic
@@ -160,6 +161,7 @@ class Matcher:
             self._concepts.append((frozenset(found[start:end]), others, entry))
         self._wants_rate = bool(_ABOUT_RATES.search(need.phrase))
         self._wants_comparison = bool(_COMPARISON.search(need.phrase))
+        self._bases = bases_named(need.phrase) or bases_named(" ".join(context))[:1] or ("actual",)
         self._scores: dict[Figure, float] = {}
 
     def score(self, figure: Figure, page_terms: frozenset[str]) -> float:
@@ -169,6 +171,8 @@ class Matcher:
 
     def admits(self, figure: Figure) -> bool:
         is_the_group_s = self._of_parent and figure.statement and not is_of_the_parent(figure)
+        if figure.basis and figure.basis not in self._bases:
+            return False
         return not figure.superseded and not is_the_group_s and (self._wants_comparison or not is_comparison(figure))
 
     def is_twin(self, best: Figure, other: Figure) -> bool:

@@ -28,6 +28,7 @@ from pincite.answering.plan.formula import Need
 from pincite.answering.precedence import prevailing, rivals
 from pincite.answering.result.finding import UnsettledError
 from pincite.answering.result.stopping import declined
+from pincite.domain.basis import bases_named
 from pincite.domain.periods import Period
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.glossary import Item
@@ -84,6 +85,8 @@ class Selector:
         note = ""
         if self._need.period.year and figure.period and period_score(self._need.period, figure) < 1:
             note = f"{self._need.period} is read as “{figure.column or figure.period}”."
+        if figure.basis and figure.basis not in bases_named(self._need.phrase):
+            note = f"The figure for {self._need} is the {figure.basis} one. {note}".strip()
         return Cited(self._need, figure, self._is_negated(figure), note)
 
     def _is_negated(self, figure: Figure) -> bool:

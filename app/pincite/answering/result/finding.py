@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pincite.domain.answers import AnswerTable, Choice, Citation, Outcome
+from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.numbers import numbers_in
 
 Pieces = tuple[str | Citation, ...]
@@ -58,6 +59,7 @@ class Finding:
     unit: str | None = None
     working: Working | None = None
     table: AnswerTable | None = None
+    query: LedgerQuery | None = None
     quotations: list[Citation] = field(default_factory=list)
     """Shown word for word after the sentences, where the policy allows."""
     background: list[Citation] = field(default_factory=list)
@@ -92,6 +94,7 @@ def joined(findings: list[Finding]) -> Finding:
     whole.background = [citation for finding in findings for citation in finding.background]
     whole.assumptions = [assumption for finding in findings for assumption in finding.assumptions]
     whole.gaps = [gap for finding in findings for gap in finding.gaps]
+    whole.query = next((finding.query for finding in findings if finding.query), None)
     whole.table = next((finding.table for finding in findings if finding.table), None)
     return whole
 

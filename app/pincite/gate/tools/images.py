@@ -46,13 +46,13 @@ def _draw(
     if hidden := rights.on(document.name).hidden_classes(number):
         stored = vault.library.catalogue.pages({document.id: [number]}).get((document.id, number), Page(number))
         shown = next((page for _, page in access.fetch({document: [number]}, rights)), Page(number))
-        mask = page_images.Mask(_survives(stored.text, shown.text), vault.redactor.cell_boxes(stored, hidden))
+        mask = page_images.Mask(survives(stored.text, shown.text), vault.redactor.cell_boxes(stored, hidden))
     original = vault.library.originals.path(document.sha256)
     suffix = PurePosixPath(document.name).suffix.lower()
     return page_images.page_image(original, suffix, number, highlight=highlight, quote=quote, mask=mask)
 
 
-def _survives(stored: str, shown: str) -> Callable[[str], bool]:
+def survives(stored: str, shown: str) -> Callable[[str], bool]:
     """A word is drawn only if the redacted text holds it, as often as the stored text does."""
     shown = shown.replace(REDACTED, " ")
     kept = Counter(_WORD.findall(shown))

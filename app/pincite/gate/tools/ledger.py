@@ -1,167 +1,166 @@
-"""Sums and counts over a spreadsheet, from exactly the rows and cells that `read` would show this user."""
+"""Queries over whole tables, made of exactly the rows and cells that `read` would show this user."""
 
 import re
-from collections.abc import Sequence
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from pincite.domain.documents import row_text
-from pincite.domain.library import Denial
-from pincite.domain.numbers import currency_named
-from pincite.domain.rights import REDACTED, DocumentRights
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from pincite.domain.errors import UsageError
+from pincite.domain.ledgers import Entry, Join, Ledger, LedgerQuery, LedgerRows, Named, Tally
+from pincite.domain.library import Denial, Document
 from pincite.gate.access import Access
 from pincite.gate.task import Task
-from pincite.gate.tools.ledger_tables import Kind, Stitched, folded, spellings, stitched
+from pincite.gate.tools.ledger_tables import ledgers_in
 from pincite.gate.vault import View
-from pincite.readers.notices import runs
-from pincite.store.ledger_sums import Operator as Operator
-from pincite.store.ledger_sums import Test, Value, filtered_sum
+from pincite.retrieval.terms import STOPWORDS
+from pincite.retrieval.values import folded, named_in
+from pincite.store.ledger_cells import LedgerCells
+from pincite.store.ledger_queries import Engine
 
-_ROWS_QUOTED = 5
-_CURRENCY_COLUMN = re.compile(r"\b(?:currency|ccy|cur|curr)\b|währung|币种", re.I)
-
-
-class Column(NamedTuple):
-    name: str
-    kind: Kind
-    mentioned: tuple[str, ...]
-    """Those of its values that the question holds."""
-
-
-class Ledger(NamedTuple):
-    document: str
-    position: int
-    sheet: str
-    title: str
-    units: str
-    columns: tuple[Column, ...]
-    rows: int
-    has_sections: bool
-    """As a statement has, whose rows of the same name mean different things."""
-    has_totals: bool
-    """Totals to look up by their label, as a statement has. Dated entries are always a list to add up."""
-
-
-class Filter(NamedTuple):
-    column: int
-    operator: Operator
-    operands: tuple[Value, ...]
-
-
-class QuotedRow(NamedTuple):
-    page: int
-    place: str
-    label: str
-    text: str
-
-
-class Tally(NamedTuple):
-    rows: int = 0
-    filled: int = 0
-    distinct: int = 0
-    total: Decimal = Decimal(0)
-    units: tuple[str, ...] = ()
-    place: str = ""
-    """Every cell counted, as a spreadsheet would list them."""
-    first_rows: tuple[QuotedRow, ...] = ()
-    totals_left_out: int = 0
-    is_net: bool = False
-    unreadable: str = ""
-    """A cell that could change the result and has no usable value. Nothing else is then given."""
+_DOCUMENTS_KEPT = 16
+_SHARED = 0.8
 
 
 class Ledgers:
     def __init__(self, task: Task) -> None:
         self._access = Access.of(task)
-        self._held: dict[tuple[str, DocumentRights], list[Stitched]] = {}
 
-    def describe(self, name: str, question: str) -> list[Ledger] | Denial:
+    def describe(self, name: str, question: str = "") -> list[Ledger]:
+        """The ledgers on the pages that the user may read, with the values that the question names."""
         view = self._access.view()
-        tables = self._tables(name, view, question)
-        if isinstance(tables, Denial):
-            return tables
-        ledgers = [_described(name, position, table, f" {folded(question)} ") for position, table in enumerate(tables)]
-        pages = [(name, table.places[0][0]) for table in tables]
-        self._release(view, pages, [[ledger.title, *map(list, ledger.columns)] for ledger in ledgers])
+        document = self._access.find("read", name, view)
+        readable = self._access.readable(document, "read", view.rights)
+        self._access.decided("ledger", view.rights, bool(readable), [document.name], {"request": question})
+        if not readable:
+            return []
+        ledgers = [_with_named(cells, question) for cells in self._cells(document, view)]
+        self._release(view, ledgers, ledgers)
         return ledgers
 
-    def tally(self, ledger: Ledger, filters: Sequence[Filter], column: int) -> Tally | Denial:
+    def join(self, ledger: Ledger, other: Ledger) -> Join | None:
+        """The column of `other` that has each value once, and most of the values of a column of `ledger`."""
         view = self._access.view()
-        tables = self._tables(ledger.document, view, repr((ledger.position, column, filters)))
-        if isinstance(tables, Denial) or ledger.position >= len(tables):
-            return Denial("read", ledger.document)
-        table = tables[ledger.position]
-        tally, positions = _tally(table, ledger, filters, column)
-        pages = [(ledger.document, page) for page in sorted({table.places[position][0] for position in positions})]
-        self._release(view, pages, [str(tally.total), tally.rows, tally.place, *map(list, tally.first_rows)])
+        opened = self._open(view, [(one.document, one.position) for one in (ledger, other)], "join")
+        if isinstance(opened, Denial):
+            return None
+        found = max(_keys(*opened), default=None)
+        join = Join(other.document, other.position, *found[1:]) if found else None
+        self._release(view, [ledger, other], join)
+        return join
+
+    def tally(self, query: LedgerQuery, entries: int) -> Tally | Denial:
+        view = self._access.view()
+        opened = self._open(view, _tables(query), query)
+        if isinstance(opened, Denial):
+            return opened
+        with Engine() as engine:
+            engine.load(query, *opened)
+            tally = engine.tally(entries)
+        self._release(view, [cells.ledger for cells in opened], tally)
         return tally
 
-    def _tables(self, name: str, view: View, request: str) -> list[Stitched] | Denial:
+    def rows(self, query: LedgerQuery, group: Sequence[str] = (), limit: int | None = None) -> LedgerRows | Denial:
+        """The rows that a query covers, or that one of its groups does."""
+        view = self._access.view()
+        opened = self._open(view, _tables(query), [query, group])
+        if isinstance(opened, Denial):
+            return opened
+        with Engine() as engine:
+            engine.load(query, *opened)
+            entries, count = engine.entries(limit, group), engine.count(group)
+        ledgers = [cells.ledger for cells in opened]
+        self._release(view, ledgers, [entry.cells for entry in entries])
+        quotable = set(view.rights.on(ledgers[0].document).pages("quote", ledgers[0].pages[1]))
+        return LedgerRows(
+            tuple(dict.fromkeys(ledger.document for ledger in ledgers)),
+            tuple(column for ledger in ledgers for column in ledger.columns),
+            tuple(entry if entry.page in quotable else _unquoted(entry) for entry in entries),
+            count,
+        )
+
+    def _open(self, view: View, tables: Sequence[tuple[str, int]], request: object) -> list[LedgerCells] | Denial:
         """A sum over only the pages that the user may read would pass for the whole, so all are needed."""
         access = self._access
-        document = access.find("read", name, view)
-        readable = access.readable(document, "read", view.rights)
-        allowed = len(readable) == document.pages
-        access.decided("ledger", view.rights, allowed, [document.name], {"request": request})
-        if not allowed:
-            closed = min(set(range(1, document.pages + 1)) - set(readable))
-            return Denial("read", document.name, closed if readable else None)
-        if (key := (document.id, view.rights.on(document.name))) not in self._held:
-            pages = (page for _, page in access.fetch({document: readable}, view.rights))
-            self._held[key] = stitched(sorted(pages, key=lambda page: page.number), document.reader_version)
-        return self._held[key]
+        documents = [access.find("read", name, view) for name, _ in tables]
+        denials = []
+        for document in documents:
+            readable = access.readable(document, "read", view.rights)
+            if len(readable) < document.pages:
+                closed = min(set(range(1, document.pages + 1)) - set(readable))
+                denials.append(Denial("read", document.name, closed if readable else None))
+        names = [document.name for document in documents]
+        access.decided("ledger", view.rights, not denials, names, {"request": to_builtins(request)})
+        if denials:
+            return denials[0]
+        held = [self._cells(document, view) for document in documents]
+        if not all(0 <= position < len(own) for own, (_, position) in zip(held, tables, strict=True)):
+            raise UsageError(f"{names[0]} no longer has that table. Ask again.")
+        return [own[position] for own, (_, position) in zip(held, tables, strict=True)]
 
-    def _release(self, view: View, places: list[tuple[str, int]], released: Sequence[object]) -> None:
-        pages = {name: [page for _, page in places] for name, _ in places[:1]}
-        self._access.release("ledger", view.rights, pages, {"ledger": list(released)})
+    def _cells(self, document: Document, view: View) -> list[LedgerCells]:
+        access, kept = self._access, self._access.vault.ledgers
+        # An id is new for each version of a file, and the rights are in the key, so nothing here can go stale.
+        key = document.id, view.rights.on(document.name)
+        if (found := kept.get(key)) is None:
+            pages = access.fetch({document: access.readable(document, "read", view.rights)}, view.rights)
+            found = ledgers_in(
+                sorted((page for _, page in pages), key=lambda page: page.number), document.reader_version
+            )
+            if len(kept) >= _DOCUMENTS_KEPT:
+                kept.clear()
+            kept[key] = found
+        return [cells._replace(ledger=replace(cells.ledger, document=document.name)) for cells in found]
+
+    def _release(self, view: View, ledgers: Sequence[Ledger], released: object) -> None:
+        pages: dict[str, list[int]] = {}
+        for ledger in ledgers:
+            readable = self._access.readable(view.documents[ledger.document], "read", view.rights)
+            own = {page for page in readable if ledger.pages[0] <= page <= ledger.pages[1]}
+            pages[ledger.document] = sorted(own.union(pages.get(ledger.document, ())))
+        hashes = {name: view.documents[name].sha256 for name in pages}
+        self._access.release("ledger", view.rights, pages, {"ledger": to_builtins(released)}, sha256=hashes)
 
 
-def _described(name: str, position: int, table: Stitched, question: str) -> Ledger:
-    columns = []
-    for index, header in enumerate(table.headers):
-        kind = table.kind(index)
-        values = {cell.text for cell in table.cells[index] if len(cell.text) < 80} if kind == "text" else set()
-        mentioned = (value for value in values if any(form and f" {form} " in question for form in spellings(value)))
-        columns.append(Column(header, kind, tuple(sorted(mentioned))))
-    head = table.head
-    has_totals = table.names_a_total and not any(column.kind == "date" for column in columns)
-    shape = len(table.places), table.has_sections or bool(head.statement), has_totals
-    return Ledger(name, position, head.sheet, head.title, head.units, tuple(columns), *shape)
+def _tables(query: LedgerQuery) -> list[tuple[str, int]]:
+    return [(one.document, one.position) for one in (query, query.join) if one]
 
 
-def _tally(table: Stitched, ledger: Ledger, filters: Sequence[Filter], column: int) -> tuple[Tally, list[int]]:
-    def address(position: int, at: int) -> str:
-        return f"{ledger.sheet}!{table.head.letters[at]}{table.places[position][1]}"
+def _unquoted(entry: Entry) -> Entry:
+    return replace(entry, quote=None)
 
-    is_summed = ledger.columns[column].kind == "number"
-    amounts = table.amounts(column) if is_summed else [None] * ledger.rows
-    tests = [Test(table.values(f.column, ledger.columns[f.column].kind), f.operator, f.operands) for f in filters]
-    for chosen, test in zip(filters, tests, strict=True):
-        for position, (cell, value) in enumerate(zip(table.cells[chosen.column], test.values, strict=True)):
-            if cell.text and (value is None or REDACTED in cell.text):
-                return Tally(unreadable=address(position, chosen.column)), []
-    positions, total = filtered_sum(amounts, tests)
-    cells = [table.cells[column][position] for position in positions]
-    for position, cell in zip(positions, cells, strict=True):
-        if REDACTED in cell.text or (is_summed and cell.text and amounts[position] is None):
-            return Tally(unreadable=address(position, column)), []
-    units = {cell.unit for cell in cells}
-    for index, header in enumerate(table.headers):
-        if _CURRENCY_COLUMN.search(header) and ledger.columns[index].kind == "text":
-            units = {currency_named(text) or text for text in {table.cells[index][p].text for p in positions}}
-    letter = table.head.letters[column]
-    lines = runs(table.places[position][1] for position in positions)
-    areas = ",".join(f"{letter}{first}" + f":{letter}{last}" * (last > first) for first, last in lines)
-    first_rows = tuple(
-        QuotedRow(
-            table.places[p][0], address(p, column), table.cells[0][p].text, row_text([c[p].text for c in table.cells])
-        )
-        for p in positions[:_ROWS_QUOTED]
+
+def _with_named(cells: LedgerCells, question: str) -> Ledger:
+    ledger = cells.ledger
+    own = [ledger.document.rpartition("/")[2], *(column.name for column in ledger.columns)]
+    headers = {word.removesuffix("s") for word in folded(" ".join(own)).split()}
+    words = [w for w in re.findall(r"\w(?:\S*\w)?", re.sub("['’]s\\b", "", question)) if w.lower() not in STOPWORDS]
+    named: dict[int, list[Named]] = {}
+    for index in (index for index, column in enumerate(ledger.columns) if column.kind == "text" and words):
+        if (values := cells.values(index)) is None:
+            with Engine() as engine:
+                values = engine.values_with(cells, index, [word.removesuffix("s") or word for word in words])
+        named[index] = named_in(question, values, headers)
+    every = [one for own in named.values() for one in own]
+
+    def is_inside_another(one: Named) -> bool:
+        size = one.end - one.start
+        return any(o.start <= one.start and one.end <= o.end and o.end - o.start > size and o.values for o in every)
+
+    columns = (
+        replace(column, named=tuple(one for one in named.get(index, ()) if not is_inside_another(one)))
+        for index, column in enumerate(ledger.columns)
     )
-    texts = [cell.text.casefold() for cell in cells if cell.text]
-    counts = len(positions), len(texts), len(set(texts))
-    place = f"{ledger.sheet}!{areas}"
-    signs = {amount > 0 for position in positions if (amount := amounts[position])}
-    return Tally(
-        *counts, total, tuple(sorted(units - {""})), place, first_rows, table.totals, len(signs) > 1
-    ), positions
+    return replace(ledger, columns=tuple(columns))
+
+
+def _keys(ledger: LedgerCells, other: LedgerCells) -> Iterable[tuple[float, int, int]]:
+    def values(cells: LedgerCells, index: int) -> set[str]:
+        is_text = cells.ledger.columns[index].kind == "text"
+        return {value.lower() for value in cells.values(index) or ()} if is_text else set()
+
+    own = [values(ledger, index) for index in range(len(ledger.ledger.columns))]
+    for key, column in enumerate(other.ledger.columns):
+        if len(keys := values(other, key)) == column.filled > 1:
+            shares = ((len(one & keys) / len(one), index) for index, one in enumerate(own) if len(one) > 1)
+            yield from ((share, index, key) for share, index in shares if share >= _SHARED)

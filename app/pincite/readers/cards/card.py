@@ -9,6 +9,7 @@ from pincite.domain.dates import DATE, MONTH, YEAR, find_date
 from pincite.domain.documents import Block, Card, Page
 from pincite.domain.periods import ORDINAL, ORDINALS, Period, fiscal_year_ending, parse_period
 from pincite.domain.text import shorten
+from pincite.readers.cards.books import books_card
 from pincite.readers.cards.letters import email_card, variation_card
 from pincite.readers.cards.parties import (
     audited_company,
@@ -56,6 +57,10 @@ _OWN_NAME = re.compile(
 
 
 def make_card(pages: Sequence[Page], file_stem: str) -> Card:
+    return books_card(_any_card(pages, file_stem), pages, file_stem)
+
+
+def _any_card(pages: Sequence[Page], file_stem: str) -> Card:
     for page in pages[:30]:
         text = page.text
         if (form := _FORM.search(text)) and "registrant" in text.lower():
@@ -75,7 +80,7 @@ def make_card(pages: Sequence[Page], file_stem: str) -> Card:
     kind = next((kind for kind, pattern in _KINDS if pattern.search(title)), "document")
     if kind == "document" and re.search(r"\bthis (?:\w+ ){0,4}agreement\b", opening, re.I):
         kind = "contract"
-    if kind == "annual report":
+    if kind == "annual report" or (kind == "document" and has_statements and _ANNUAL.search(opening[:300])):
         return _annual_card(pages, opening, audited_company(pages) or reporting_company(pages, issuer(opening)))
     amends = bool(_AMENDS.search(title))
     if kind == "contract":

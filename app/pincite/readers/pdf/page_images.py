@@ -16,7 +16,7 @@ _QUOTE_ENDS = 40
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 _PICTURE_POINTS = 792
 """The boxes of a picture are measured as if its longest side were this long."""
-_ONE_THREAD = threading.Lock()  # PyMuPDF is not thread-safe.
+ONE_THREAD = threading.Lock()  # PyMuPDF is not thread-safe.
 
 
 class Mask(NamedTuple):
@@ -46,7 +46,7 @@ def page_image(
     if mask and suffix in _PICTURES:
         return None
     try:
-        with _ONE_THREAD, pymupdf.open(path, filetype=suffix[1:]) as document:
+        with ONE_THREAD, pymupdf.open(path, filetype=suffix[1:]) as document:
             if document.needs_pass:
                 raise UnreadableFileError("it is locked with a password, which is not kept")
             page = document[number - 1]

@@ -19,7 +19,7 @@ _WIDEST_COLUMN = 60
 _LONGEST_CELL = 32_767
 _MOST_ROWS = 1_048_576
 
-Value = str | int | date | None
+Value = str | float | date | None
 
 
 class Grid(NamedTuple):

@@ -1,0 +1,1 @@
+"""The firm's own books: ledgers, budgets, reconciliations and tie-outs."""

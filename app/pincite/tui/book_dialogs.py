@@ -1,0 +1,144 @@
+"""Dialogs for the books: picking a list, changing a reconciliation's key, and the rows behind an answer."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Literal
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Checkbox, DataTable, Input, Label, Select
+
+from pincite.domain.answers import Answer, Citation
+from pincite.domain.books import MatchKey, Reconciliation
+from pincite.domain.errors import UsageError
+from pincite.domain.tables import table_cells
+from pincite.service.exports.grids import FORMATS
+from pincite.tui.dialogs import Choose, Dialog, ListDialog, SaveAs
+from pincite.tui.literal import cell, counted, one_line, tell
+from pincite.tui.session import Session
+from pincite.tui.turn import Cited
+
+_ROWS_SHOWN = 500
+
+
+class PickList(ListDialog[str]):
+    HINT = "↑↓ choose · or type DOCUMENT#SHEET or a glob · esc cancel"
+
+    def __init__(self, title: str, names: Sequence[str]) -> None:
+        super().__init__(title, "Choose")
+        self._names, self._listed = names, list(names)
+        self._input = Input(placeholder="Type to narrow the list")
+        self.add_class("-tall")
+
+    def fields(self) -> Iterable[Widget]:
+        yield from (self._input, self.options)
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        words = self._input.value.casefold().split()
+        self._listed = [name for name in self._names if all(word in name.casefold() for word in words)]
+        self.options.set_options(map(one_line, self._listed))
+        self.options.highlighted = 0 if self._listed else None
+
+    def on_option_list_option_selected(self) -> None:
+        self.accept()
+
+    def result(self) -> str:
+        at = self.options.highlighted
+        return self._input.value.strip() if at is None else self._listed[at]
+
+
+class EditKey(Dialog[MatchKey]):
+    DEFAULT_CSS = "EditKey .field Select { width: 1fr; margin-right: 1; }"
+    AUTO_FOCUS = "Select"
+
+    def __init__(self, result: Reconciliation) -> None:
+        super().__init__("Match by which columns, left and right?", "Match again")
+        key, sides = result.key, (result.left, result.right)
+        self._pairs = {
+            "Reference": _selects([side.references for side in sides], key.reference, is_optional=True),
+            "Amount": _selects([side.amounts for side in sides], key.amount, is_optional=False),
+            "Date": _selects([side.dates for side in sides], key.date, is_optional=True),
+        }
+        self._days = Input(str(key.days), compact=True)
+        self._signs = Checkbox("The right side has the opposite signs", bool(key.opposite_signs), compact=True)
+
+    def fields(self) -> Iterable[Widget]:
+        for label, selects in self._pairs.items():
+            yield Horizontal(Label(label), *selects, classes="field")
+        yield Horizontal(Label("Days apart"), self._days, classes="field")
+        yield self._signs
+
+    def result(self) -> MatchKey:
+        if not self._days.value.strip().isdecimal():
+            raise UsageError("The days apart must be a whole number.")
+        reference, amount, day = ((left.selection or "", right.selection or "") for left, right in self._pairs.values())
+        if any(all(pair) != any(pair) for pair in (reference, day)):
+            raise UsageError("Choose a column on both sides, or on neither.")
+        return MatchKey(reference, amount, day, int(self._days.value), self._signs.value)
+
+
+def _selects(columns: list[tuple[str, ...]], chosen: tuple[str, str] | None, *, is_optional: bool) -> list[Select[str]]:
+    return [
+        Select(
+            [(one_line(n or "Not used"), n) for n in (*[""] * is_optional, *names)],
+            allow_blank=False,
+            value=value,
+            compact=True,
+        )
+        for names, value in zip(columns, chosen or ("", ""), strict=True)
+    ]
+
+
+class _Rows(Dialog[int | Literal["export"]]):
+    DEFAULT_CSS = "_Rows #dialog { width: 96%; max-width: 160; } _Rows DataTable { height: 1fr; }"
+    HINT = "enter open the source · x export all · esc close"
+    AUTO_FOCUS = "DataTable"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "dismiss('export')")]
+
+    def __init__(self, title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        super().__init__(title)
+        self._table = DataTable[Text](cursor_type="row")
+        self._header, self._cells = header, rows
+        self.add_class("-tall")
+
+    def fields(self) -> Iterable[Widget]:
+        yield self._table
+
+    def on_mount(self) -> None:
+        self._table.add_columns(*map(cell, self._header))
+        self._table.add_rows([cell(text[:60]) for text in row] for row in self._cells)
+
+    def on_data_table_row_selected(self) -> None:
+        self.dismiss(self._table.cursor_row)
+
+
+async def open_rows(owner: Widget, session: Session, answer: Answer) -> None:
+    """From an answer's table to one of its groups, to that group's rows, to a row's page."""
+    from pincite.service.exports.books import export_rows
+
+    query, app, group = answer.query, owner.app, list[str]()
+    if query is None:
+        return
+    if query.groups and answer.table:
+        choices = [
+            one_line("All the rows", "italic"),
+            *(one_line(" · ".join(row)) for row in table_cells(answer.table)[1:]),
+        ]
+        if (place := await app.push_screen_wait(Choose("Which rows?", choices))) is None:
+            return
+        group = [str(label) for label in answer.table.rows[place - 1][: len(query.groups)]] if place else []
+    rows = await session.call(lambda pincite: pincite.ledger_rows(query, group, _ROWS_SHOWN))
+    shown = f", the first {len(rows.entries)}" * (len(rows.entries) < rows.count)
+    title = " · ".join([*group, counted(rows.count, "row") + shown])
+    chosen = await app.push_screen_wait(_Rows(title, [c.name for c in rows.columns], [e.cells for e in rows.entries]))
+    if chosen == "export":
+        if path := await app.push_screen_wait(SaveAs("Export the rows", answer.question, FORMATS)):
+            await session.call(lambda pincite: export_rows(pincite, answer, path))
+            tell(owner, f"Saved {path}")
+    elif chosen is not None:
+        entry = rows.entries[chosen]
+        owner.post_message(Cited([Citation(query.document, entry.page, entry.quote, place=entry.place or None)], 1, ""))
