@@ -75,7 +75,7 @@ def test_fetch_installs_the_defaults(hub, command, monkeypatch):
 
 def test_an_imported_model_runs_within_its_own_context(empty_models, tiny_gguf, command, tmp_path):
     file = tiny_gguf()
-    assert command("import", file, "--evidence-tokens", 100, "--json")["name"] == "my-tiny"
+    assert command("import", file, "--evidence-tokens", 100, "--json", "--skip-self-test")["name"] == "my-tiny"
     file.unlink()
     model = load_chat("my-tiny", threads=1, cache=tmp_path / "states")
     reply = model.generate(Prompt("Rules", (), "x" * 1000), max_tokens=1000, grammar='root ::= "y"{500}')
@@ -85,12 +85,19 @@ def test_an_imported_model_runs_within_its_own_context(empty_models, tiny_gguf, 
 
 
 def test_a_small_context_lowers_the_default_evidence_budget(empty_models, tiny_gguf, command, tmp_path):
-    command("import", tiny_gguf())
+    command("import", tiny_gguf(), "--skip-self-test")
     assert load_chat("my-tiny", cache=tmp_path).evidence_tokens == 128
 
 
+def test_a_model_that_cannot_answer_is_not_imported(empty_models, tiny_gguf, tiny_checkpoint, command):
+    roomy = json.loads(tiny_checkpoint["config.json"]) | {"max_position_embeddings": 4096}
+    with pytest.raises(ModelError, match="fails the self-test"):
+        command("import", tiny_gguf({"config.json": json.dumps(roomy).encode()}))
+    assert not list(empty_models.glob("*/*"))
+
+
 def test_damage_is_found(empty_models, tiny_gguf, command, tmp_path):
-    command("import", tiny_gguf(), "--name", "mine")
+    command("import", tiny_gguf(), "--name", "mine", "--skip-self-test")
     weights = empty_models / "mine/model.gguf"
     weights.write_bytes(weights.read_bytes()[::-1])
     assert "checksum" in command("list", "--verify", status=1)

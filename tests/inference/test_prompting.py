@@ -1,8 +1,11 @@
+import math
+
 import pytest
 
 from pincite.domain.errors import ModelError
-from pincite.inference.chat import Prompt
+from pincite.inference.chat import Prompt, Reply
 from pincite.inference.llama.prompting import PromptEncoder
+from pincite.inference.llama.spacing import allowing_space, choose_spaced_or_not
 from pincite.inference.llama.template import ChatTemplate
 from pincite.inference.llama.vocabulary import Vocabulary
 
@@ -65,6 +68,26 @@ def test_without_a_system_role_the_instructions_open_the_first_turn(source):
 def test_thinking_is_off():
     assert ChatTemplate(TURNS + "{{ 'on' if enable_thinking is not false else 'off' }}").frame("", ())[1] == "off"
     assert ChatTemplate(TURNS + "<think>\n").frame("", ())[1] == "<think>\n\n</think>\n\n"
+
+
+def test_gpt_oss_is_read_after_its_channel_marker():
+    after = ChatTemplate(TURNS + "<|end|><|start|>assistant").frame("", ())[1]
+    assert after == "<|end|><|start|>assistant<|channel|>final<|message|>"
+
+
+def test_a_model_that_opens_its_reply_with_a_space_is_read_at_both_spellings(small_gguf):
+    vocabulary, prompt = Vocabulary(small_gguf), Prompt("", (), "Hot?")
+    chances = {"Yes": 0.01, "No": 0.04, " Yes": 0.9, " No": 0.05}
+
+    def choose(options):
+        return Reply("", 0, 0, 0, scores=tuple(math.log(chances[option]) for option in options))
+
+    assert len(choose_spaced_or_not(vocabulary, prompt, ["Yes", "No"], choose).scores) == 2
+    assert allowing_space(vocabulary, prompt, 'root ::= "a"') == 'root ::= "a"'
+    vocabulary.adds_space = True
+    reply = choose_spaced_or_not(vocabulary, prompt, ["Yes", "No"], choose)
+    assert (reply.text, list(map(math.exp, reply.scores))) == ("Yes", pytest.approx([0.91, 0.09]))
+    assert allowing_space(vocabulary, prompt, 'root ::= "a" | b\nb ::= "b"') == 'root ::= " "? ("a" | b)\nb ::= "b"'
 
 
 def test_the_date_is_fixed():

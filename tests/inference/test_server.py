@@ -53,7 +53,9 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path == "/tokenize":
             tags = r"<\|im_end\|>|<think>" if body["parse_special"] else "<think>"
-            pieces = re.findall(f"{tags}|fact|every|.", body["content"], re.S)
+            pieces = re.findall(
+                f"{tags}|fact|every|deadline|expiry|changes|duties|parties|meaning|.", body["content"], re.S
+            )
             self.reply({"tokens": [{"id": TAGS.get(p) or sum(map(ord, p)), "piece": p} for p in pieces]})
             return
         self.server.completions.append(body)

@@ -131,3 +131,19 @@ async def test_a_cancelled_question_stops_the_model(pincite, chat):
         assert "4" in await text_of(client, "calculate", formula="2 + 2")
         asking.cancel()
         assert await asyncio.to_thread(stopped.wait, 60)
+
+
+@pytest.mark.asyncio
+async def test_a_long_call_sends_progress(pincite, monkeypatch):
+    reports, twice = [], threading.Event()
+
+    async def on_progress(progress, total, message):
+        reports.append(progress)
+        if len(reports) == 2:
+            twice.set()
+
+    monkeypatch.setattr("pincite.mcp.server.PROGRESS_SECONDS", 0.01)
+    monkeypatch.setattr(pincite, "call_tool", lambda *_, **__: json.dumps({"heard": twice.wait(10)}))
+    async with Client(build_server(pincite)) as client:
+        result = await client.call_tool("ask", {"question": CAPEX}, progress_callback=on_progress)
+    assert result.structured_content == {"heard": True} and reports[0] < reports[1]

@@ -14,6 +14,7 @@ from pincite.gate.task import Task
 from pincite.gate.tools import Tools
 from pincite.inference.chat import ChatModel
 from pincite.inference.embedder import Embedder
+from pincite.inference.installed import Calibration
 from pincite.inference.profiles import profile_for
 from pincite.retrieval.glossary import Glossary
 
@@ -32,6 +33,7 @@ class Resources:
     """The time spent so far waiting for the model, which no limit counts."""
     review: "Callable[[Run, str, Sequence[Document]], Iterator[ReviewCell]] | None" = None
     """Puts a yes/no question to each of some documents. Reviews are built on answering, so it is handed in."""
+    calibration: Calibration | None = None
 
 
 @dataclass
@@ -53,7 +55,7 @@ class Run:
     def __post_init__(self) -> None:
         self.tools = Tools(self.task)
         self.glossary = self.resources.glossary
-        self.profile = profile_for(self.resources.settings.models)
+        self.profile = profile_for(self.resources.settings.models, self.resources.calibration)
         self._queued_before = self.resources.seconds_queued()
         self._uncharged = 0.0
 

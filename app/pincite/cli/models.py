@@ -26,6 +26,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     importing.add_argument("file", type=Path, metavar="FILE")
     importing.add_argument("--name", help="default: the file's name")
     importing.add_argument("--evidence-tokens", type=int, metavar="N", help="document text in a prompt (default: 450)")
+    importing.add_argument("--skip-self-test", action="store_true", help="accept it without seeing that it can answer")
     importing.set_defaults(run=_import)
 
     for action in (listing, fetching, importing):
@@ -92,17 +93,26 @@ def _read_prefixes(name: str) -> None:
 
 
 def _import(args: argparse.Namespace) -> int:
+    from pincite.evaluation.self_test import self_test
+    from pincite.inference.installed import read_manifest
     from pincite.inference.models import model_status, models_folder
     from pincite.inference.preparation.importing import import_model
 
     with _progress() as progress:
         name = import_model(
-            args.file, models_folder(), name=args.name, evidence_tokens=args.evidence_tokens, progress=progress
+            args.file,
+            models_folder(),
+            name=args.name,
+            evidence_tokens=args.evidence_tokens,
+            progress=progress,
+            self_test=None if args.skip_self_test else self_test,
         )
     if args.json:
         _print_json(model_status(name))
     else:
         print(f"{name} is now installed in {models_folder() / name}. To use it, name it in settings.toml.")
+        if calibration := read_manifest(models_folder() / name).calibration:
+            print(calibration)
     return 0
 
 

@@ -5,7 +5,7 @@ from ipaddress import ip_address
 
 from msgspec import Struct
 
-_PORT_ADDRESS = re.compile(r"(?:http://)?(?:\[([0-9a-f:]+)\]|([0-9.]+|localhost)):([0-9]{1,5})/?", re.I | re.A)
+_PORT_ADDRESS = re.compile(r"(?:http://)?(?:\[([0-9a-f:]+)\]|([0-9.]+|localhost)):([0-9]{1,5})(?:/v1)?/?", re.I | re.A)
 
 
 class ServerAddress(Struct, frozen=True):

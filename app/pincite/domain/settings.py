@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -24,14 +24,23 @@ class Models(_Section, frozen=True):
     threads: Annotated[int, Meta(ge=0)] = 0
     gpu_layers: int | None = None
     server: str = ""
-    """A llama.cpp server on this machine that answers in place of `chat`. Empty means none."""
+    """A model server on this machine that answers in place of `chat`. Empty means none."""
+    server_protocol: Literal["auto", "llama.cpp", "openai"] = "auto"
+    server_model: str = ""
+    """Which of an OpenAI-compatible server's models answers. Empty means its only one."""
     server_evidence_tokens: Annotated[int, Meta(ge=100)] = 1500
     profile: str = ""
-    """How much freedom the model gets. Empty means the catalogue's choice for it, or `small`."""
+    """How much freedom the model gets. Empty means the choice of the catalogue or the self-test, or `small`."""
 
     def __post_init__(self) -> None:
         if self.server:
             parse_server_address(self.server)
+
+    @property
+    def speaks_openai(self) -> bool:
+        if self.server_protocol == "auto":
+            return bool(self.server_model) or self.server.rstrip("/").endswith("/v1")
+        return self.server_protocol == "openai"
 
 
 class Firm(_Section, frozen=True):

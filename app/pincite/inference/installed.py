@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -21,6 +22,20 @@ class FileRecord(msgspec.Struct, frozen=True):
     sha256: str
 
 
+class Calibration(msgspec.Struct, frozen=True):
+    """What a self-test found. The margins are the least that keep out the model's mistakes in it."""
+
+    profile: Literal["small", "large"]
+    right: int
+    asked: int
+    row_margin: float
+    support_margin: float
+    has_odds: bool
+
+    def __str__(self) -> str:
+        return f"It got {self.right} of {self.asked} right in the self-test, which suits the {self.profile} profile."
+
+
 class Manifest(msgspec.Struct, frozen=True):
     """`recipe` identifies the sources and conversion of a fetched model, and is empty for an imported one."""
 
@@ -32,6 +47,7 @@ class Manifest(msgspec.Struct, frozen=True):
     evidence_tokens: int = 0
     dimensions: int = 0
     recipe: str = ""
+    calibration: Calibration | None = None
 
     @property
     def size(self) -> int:

@@ -46,11 +46,18 @@ class LlamaChat:
         if max_tokens < 1:
             raise ValueError(f"max_tokens must be at least 1, not {max_tokens}")
         with self._turn(should_stop) as session:
+            from pincite.inference.llama.spacing import allowing_space
+
+            grammar = allowing_space(session.vocabulary, prompt, grammar)
             return session.generate(prompt, max_tokens, grammar, on_text, should_stop)
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         with self._turn(should_stop) as session:
-            return session.choose(prompt, options, should_stop)
+            from pincite.inference.llama.spacing import choose_spaced_or_not
+
+            return choose_spaced_or_not(
+                session.vocabulary, prompt, options, lambda spelt: session.choose(prompt, spelt, should_stop)
+            )
 
     def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: Callable[[], bool]) -> None:
         with self._turn(should_stop) as session:

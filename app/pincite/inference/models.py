@@ -56,10 +56,15 @@ def load_configured_chat(models: Models, *, cache: Path) -> ChatModel:
     """The site's model server if it has named one, else its installed model. Neither stands in for the other."""
     if not models.server:
         return load_chat(models.chat, threads=models.threads, gpu_layers=models.gpu_layers, cache=cache)
+    address = parse_server_address(models.server)
+    if models.speaks_openai:
+        from pincite.inference.server.openai_chat import OpenAIChat
+
+        return OpenAIChat(address, models.server_model, models.server_evidence_tokens)
     require_llama_cpp()
     from pincite.inference.server.chat import ServerChat
 
-    return ServerChat(parse_server_address(models.server), models.server_evidence_tokens)
+    return ServerChat(address, models.server_evidence_tokens)
 
 
 def load_embedder(name: str, *, threads: int = 0) -> Embedder:

@@ -3,13 +3,15 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pincite.domain.care import Diagnosis
 from pincite.domain.errors import ModelError, PinciteError, PolicyError, TraceError
 from pincite.domain.settings import Models, load_settings
+from pincite.inference.calibration import forget_calibration, keep_calibration
 from pincite.inference.catalogue import Kind, read_catalogue
-from pincite.inference.chat import Prompt
+from pincite.inference.chat import ChatModel, Prompt
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.models import load_configured_chat, model_status
 from pincite.retrieval.glossary import Glossary
@@ -34,7 +36,7 @@ def examine_machine(home: Path, *, quick: bool) -> Iterator[Diagnosis]:
     if cpu.status == "failed":  # Loading llama.cpp would end the process.
         yield Diagnosis("chat model", "skipped", "It cannot run on this processor.")
     else:
-        yield _server(models, home) if models.server else _model("chat model", models.chat, "chat", quick)
+        yield _chat(models, home, quick)
     yield _model("search model", models.embedder, "embedder", quick)
     yield _disk(home)
     yield _folder(home)
@@ -91,14 +93,38 @@ def _model(check: str, name: str, kind: Kind, quick: bool) -> Diagnosis:
     return Diagnosis(check, "ok", f"{name} is installed{'' if quick else ' and matches its checksums'}.")
 
 
-def _server(models: Models, home: Path) -> Diagnosis:
+def _chat(models: Models, home: Path, quick: bool) -> Diagnosis:
+    """A catalogue's model needs no self-test: its checksums are known, and its profile was measured."""
+    if not models.server:
+        files = _model("chat model", models.chat, "chat", quick)
+        if quick or files.status != "ok" or models.chat in read_catalogue():
+            return files
     try:
         chat = load_configured_chat(models, cache=home / "prefixes")
         chat.choose(Prompt("Answer Yes or No.", (), "Ready?"), ["Yes", "No"])
     except ModelError as error:
-        remedy = "Start llama-server there, or take `server` out of settings.toml to use the installed model."
-        return Diagnosis("chat model", "failed", str(error), remedy)
-    return Diagnosis("chat model", "ok", f"{chat.name} answers. Document text is sent to it.")
+        remedy = "Mend the server, or take `server` out of settings.toml to use the installed model."
+        return Diagnosis("chat model", "failed", str(error), remedy if models.server else "Import it again.")
+    message = f"{chat.name} answers.{' Document text is sent to it.' * bool(models.server)}"
+    return Diagnosis("chat model", "ok", message) if quick else _calibrated(chat, models, home, message)
+
+
+def _calibrated(chat: ChatModel, models: Models, home: Path, message: str) -> Diagnosis:
+    from pincite.evaluation.self_test import self_test
+
+    try:
+        calibration = self_test(chat)
+        keep_calibration(models, home, calibration)
+    except ModelError as error:
+        with suppress(OSError):
+            forget_calibration(home)
+        return Diagnosis("chat model", "failed", str(error), "Name another model in settings.toml.")
+    except OSError as error:
+        return Diagnosis("chat model", "warning", f"The self-test cannot be kept: {error}", "Check the data folder.")
+    if calibration.has_odds or not models.speaks_openai:
+        return Diagnosis("chat model", "ok", f"{message} {calibration}")
+    message += f" {calibration} It shows no doubt, so a doubtful Yes or No counts as sure."
+    return Diagnosis("chat model", "warning", message, "Use a server that returns `logprobs`.")
 
 
 def _disk(home: Path) -> Diagnosis:

@@ -36,6 +36,7 @@ class Session:
 
     def resources(self) -> "Resources":
         from pincite.answering.budget import Resources
+        from pincite.inference.calibration import calibration_for
         from pincite.review.grid import review_each
 
         workspace = self.workspace
@@ -46,4 +47,5 @@ class Session:
             workspace.embedder,
             workspace.seconds_queued,
             review_each,
+            calibration_for(workspace.settings.models, workspace.home),
         )

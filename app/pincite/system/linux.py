@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pincite.domain.system import Account
+from pincite.system.cgroups import allowed_cores, allowed_memory
 from pincite.system.posix import Posix, account_of
 
 _SO_PEERGROUPS = 59
@@ -19,16 +20,13 @@ class Linux(Posix):
     can_serve = True
 
     def available_cores(self) -> int:
-        return max(1, math.ceil(min(len(os.sched_getaffinity(0)), _container_cores())))
+        return max(1, math.ceil(min(len(os.sched_getaffinity(0)), allowed_cores())))
 
     def physical_cores(self) -> int:
-        return max(1, math.floor(min(len({_siblings(cpu) for cpu in os.sched_getaffinity(0)}), _container_cores())))
+        return max(1, math.floor(min(len({_siblings(cpu) for cpu in os.sched_getaffinity(0)}), allowed_cores())))
 
     def memory_bytes(self) -> int:
-        memory = super().memory_bytes()
-        with suppress(OSError, ValueError):
-            memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-        return memory
+        return int(min(super().memory_bytes(), allowed_memory()))
 
     def missing_cpu_features(self) -> list[str]:
         """Other processors than x86 list no `flags`, and need none."""
@@ -44,14 +42,6 @@ def _siblings(cpu: int) -> str:
         return Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text()
     except OSError:
         return str(cpu)
-
-
-def _container_cores() -> float:
-    try:
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return int(quota) / int(period)
-    except (OSError, ValueError):
-        return math.inf
 
 
 def peer_account(connection: socket.socket) -> Account:

@@ -65,6 +65,9 @@ class ChatTemplate:
         if after.rstrip().endswith("<think>"):
             # Some templates open a thought whatever `enable_thinking` says.
             after = after.rstrip() + "\n\n</think>\n\n"
+        elif after.endswith("<|start|>assistant"):
+            # gpt-oss names a channel before it says anything.
+            after += "<|channel|>final<|message|>"
         return before, after
 
     def _shows_system_message(self) -> bool:

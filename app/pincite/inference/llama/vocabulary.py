@@ -30,7 +30,7 @@ class Vocabulary:
         self.eos = llama_cpp.llama_vocab_eos(handle)
         self.adds_bos = llama_cpp.llama_vocab_get_add_bos(handle)
         self.chat_template = (llama_cpp.llama_model_chat_template(model, None) or b"").decode(errors="replace")
-        self._adds_space = self.piece(self._tokenize("a", special=False)[0]).startswith(b" ")
+        self.adds_space = self.piece(self._tokenize("a", special=False)[0]).startswith(b" ")
 
     def metadata(self, key: str) -> str:
         return native.metadata(self._model, key)
@@ -79,7 +79,7 @@ class Vocabulary:
         return bool(attributes & llama_cpp.LLAMA_TOKEN_ATTR_CONTROL)
 
     def _tokenize_continuation(self, text: str) -> list[int]:
-        if not self._adds_space:
+        if not self.adds_space:
             return self._tokenize(text, special=False)
         # SentencePiece puts a space before any text. Let a newline take it, and drop both.
         lead, tokens = self._tokenize("\n", special=False), self._tokenize("\n" + text, special=False)

@@ -3,12 +3,15 @@
 import hashlib
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from pincite.domain.errors import ModelError, UsageError
 from pincite.inference import installed
 from pincite.inference.catalogue import read_catalogue
-from pincite.inference.chat import Prompt
+from pincite.inference.chat import ChatModel, Prompt
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.llama_chat import LlamaChat
 from pincite.inference.preparation.progress import Progress, ignore_progress
@@ -28,6 +31,7 @@ def import_model(
     name: str | None = None,
     evidence_tokens: int | None = None,
     progress: Progress = ignore_progress,
+    self_test: Callable[[ChatModel], installed.Calibration] | None = None,
 ) -> str:
     """Copy the model in, replacing an imported one of the same name, and return that name."""
     name = _checked_name(name or re.sub(r"[^a-z0-9._-]+", "-", file.stem.lower()).strip("-._"))
@@ -37,8 +41,8 @@ def import_model(
         with exclusive(models / name, progress), staged(models / name) as folder:
             manifest.files[installed.CHAT_WEIGHTS] = _copy(file, folder / installed.CHAT_WEIGHTS, progress)
             progress("Trying the model", 0, 0)
-            _try_out(name, folder, manifest)
-            installed.write_manifest(folder, manifest)
+            calibration = _try_out(name, folder, manifest, self_test)
+            installed.write_manifest(folder, replace(manifest, calibration=calibration))
     except OSError as error:
         raise ModelError(f"Cannot import {file}: {error}") from error
     return name
@@ -102,8 +106,14 @@ def _copy(source: Path, target: Path, progress: Progress) -> installed.FileRecor
     return installed.FileRecord(done, digest.hexdigest())
 
 
-def _try_out(name: str, folder: Path, manifest: installed.Manifest) -> None:
+def _try_out(
+    name: str,
+    folder: Path,
+    manifest: installed.Manifest,
+    self_test: Callable[[ChatModel], installed.Calibration] | None,
+) -> installed.Calibration | None:
     with tempfile.TemporaryDirectory() as cache:
         # No GPU layers: whether the file is sound does not depend on the card's memory.
         model = LlamaChat(name, folder, manifest, threads=host.physical_cores(), gpu_layers=0, cache=Path(cache))
         model.generate(Prompt("Be brief.", (), "Hello"), max_tokens=1)
+        return self_test(model) if self_test else None

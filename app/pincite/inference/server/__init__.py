@@ -1,1 +1,1 @@
-"""The chat model on a llama.cpp server on this machine."""
+"""The chat model on a server on this machine."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 from pincite.domain.server_address import ServerAddress
 from pincite.inference.chat import Prompt, Reply
 from pincite.inference.llama.prompting import PromptEncoder
+from pincite.inference.llama.spacing import allowing_space, choose_spaced_or_not
 from pincite.inference.server.connection import Connection
 from pincite.inference.server.vocabulary import Properties, ServerVocabulary
 
@@ -70,11 +71,15 @@ class ServerChat:
     ) -> Reply:
         if max_tokens < 1:
             raise ValueError(f"max_tokens must be at least 1, not {max_tokens}")
-        greedy = {"temperature": 0, "grammar": grammar or ""}
-        return self._open(should_stop).complete(prompt, max_tokens, greedy, on_text)[0]
+        call = self._open(should_stop)
+        greedy = {"temperature": 0, "grammar": allowing_space(call.vocabulary, prompt, grammar) or ""}
+        return call.complete(prompt, max_tokens, greedy, on_text)[0]
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         call = self._open(should_stop)
+        return choose_spaced_or_not(call.vocabulary, prompt, options, lambda spelt: self._choose(call, prompt, spelt))
+
+    def _choose(self, call: "_Call", prompt: Prompt, options: Sequence[str]) -> Reply:
         firsts = call.vocabulary.first_tokens(options)
         # The server lists only its likeliest tokens. One bias on every option lifts them there and keeps their odds.
         biased = {"logit_bias": [[token, _BIAS] for token in firsts], "temperature": 1}

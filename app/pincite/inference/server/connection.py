@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any, TypeVar
@@ -23,9 +23,13 @@ _LONGEST_REPLY = 1 << 25
 _ADVICE = {
     400: "It refused the prompt or its grammar; its log says why.",
     401: "Pincite sends no API key. Start it without one, on a Unix socket that only Pincite's account can open.",
-    404: "Check that it is llama.cpp's `llama-server`, started with one model.",
+    404: 'Unless it is `llama-server` with one model, put `server_protocol = "openai"` in settings.toml.',
     503: "It is still loading its model. Try again shortly.",
 }
+
+
+class RefusedError(ModelError):
+    """The server would not take the request as it was written."""
 
 
 class _Socket(socket.socket):
@@ -49,11 +53,13 @@ class _Socket(socket.socket):
 class Connection:
     """Errors never repeat what the server said, which may quote the prompt."""
 
-    def __init__(self, address: ServerAddress, should_stop: Callable[[], bool] | None) -> None:
-        self._address, self._should_stop = address, should_stop or bool
+    def __init__(
+        self, address: ServerAddress, should_stop: Callable[[], bool] | None, advice: Mapping[int, str] = _ADVICE
+    ) -> None:
+        self._address, self._should_stop, self._advice = address, should_stop or bool, {**_ADVICE, **advice}
 
-    def fetch(self, path: str, body: object, reply: type[T]) -> T:
-        with self._response(path, body, BRIEF_SECONDS) as response:
+    def fetch(self, path: str, body: object, reply: type[T], *, is_slow: bool = False) -> T:
+        with self._response(path, body, SILENCE_SECONDS if is_slow else BRIEF_SECONDS) as response:
             return msgspec.json.decode(response.read(_LONGEST_REPLY), type=reply)
 
     @contextmanager
@@ -78,15 +84,20 @@ class Connection:
                 http.request("POST" if data else "GET", path, data, {"Content-Type": "application/json"})
                 with http.getresponse() as response:
                     if response.status != 200:
-                        advice = "Redirects are not followed." if 300 <= response.status < 400 else "Its log says why."
-                        raise self.failure(f"answered HTTP {response.status}. {_ADVICE.get(response.status, advice)}")
+                        raise self._unsuccessful(response.status)
                     yield response
             except TimeoutError as error:
                 raise self.failure(f"has been silent for {patience:g} s. Restart it.") from error
             except (OSError, HTTPException) as error:
                 raise self.broke_off() from error
             except (msgspec.DecodeError, UnicodeDecodeError):
-                raise self.failure(f"gave a reply that cannot be understood. {_ADVICE[404]}") from None
+                raise self.failure(f"gave a reply that cannot be understood. {self._advice[404]}") from None
+
+    def _unsuccessful(self, status: int) -> ModelError:
+        advice = "Redirects are not followed." if 300 <= status < 400 else "Its log says why."
+        error = self.failure(f"answered HTTP {status}. {self._advice.get(status, advice)}")
+        # Ollama and llama-server answer 500 to a schema that they cannot compile.
+        return RefusedError(str(error)) if status in (400, 422, 500) else error
 
     def broke_off(self) -> ModelError:
         return self.failure("stopped in the middle of a reply, so nothing of it was used. Check it, and ask again.")

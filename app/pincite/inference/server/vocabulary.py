@@ -54,7 +54,7 @@ class ServerVocabulary(Vocabulary):
         self.bos, self.eos = self._special(properties.bos_token), self._special(properties.eos_token)
         sample = self._tokenize("a", special=False, framed=True)
         self.adds_bos = sample[:1] == [self.bos]
-        self._adds_space = any(self.piece(token).startswith(b" ") for token in sample)
+        self.adds_space = any(self.piece(token).startswith(b" ") for token in sample)
 
     def piece(self, token: int) -> bytes:
         """Of a token that this object has returned."""
