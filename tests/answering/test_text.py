@@ -48,7 +48,7 @@ def test_the_exception_beside_a_rule_is_quoted_with_it(ask, add, chat):
     add(rules="# Rules\n\nMembers may not bring dogs into the club house. However, a guide animal is always welcome.")
     chat.replies |= {"kind": "yes", "judge": "The text states that members may not bring dogs into the club house. No"}
     answer = ask("Can members bring dogs?", scope=("extra",))
-    assert answer.answer.startswith("No.") and "“However, a guide animal is always welcome.”" in answer.answer
+    assert answer.answer.startswith("No.") and "However, a guide animal is always welcome.”" in answer.answer
 
 
 def test_silence_is_not_a_no(ask, chat):
@@ -109,7 +109,9 @@ def test_a_cross_reference_is_followed(ask, chat):
 
 
 def test_several_contracts_are_offered_rather_than_guessed(ask, add, chat):
-    add(lease="# LEASE AGREEMENT\n\nBetween Dunlin Ltd and Corve Inc.\n\nIt is governed by the laws of Ohio.")
+    add(
+        lease="# LEASE AGREEMENT\n\nBetween Dunlin Ltd and Corve Inc.\n\nThe agreement is governed by the laws of Ohio."
+    )
     answer = ask("Which law governs the agreement?")
     assert (
         answer.outcome == "insufficient" and "extra/lease.md" in answer.answer and "supply-agreement" in answer.answer

@@ -76,6 +76,15 @@ def test_a_rule_brings_its_exception_and_a_term_its_definition(ask):
     )
 
 
+def test_an_exception_with_a_figure_of_its_own_is_read_with_the_rule(ask, pincite, tmp_path):
+    (tmp_path / "nda").mkdir()
+    clauses = "7.1 This Agreement lasts for 2 years.\n\n7.2 The duties survive for 6 years after that."
+    (tmp_path / "nda" / "a.md").write_text(f"# Secrecy Agreement\n\n{clauses}")
+    pincite.add([tmp_path / "nda"], text_only=True)
+    replies = ["This Agreement lasts for 2 years.", "The duties survive for 6 years."]
+    assert ask("How long does this agreement last?", ["nda"], fact=replies).value == 6
+
+
 def test_a_deadline_is_counted_by_code(ask):
     answer = ask(
         "What is the last day for notice to end it on the Exit Date?",
@@ -110,7 +119,7 @@ def test_a_deadline_is_counted_by_code(ask):
         (
             "Who said that the gate was unlocked?",
             {"matter": "who"},
-            "Cy Moor (Skua) wrote to Bo Finch on 5 March",
+            "Cy Moor (Skua) wrote this to Bo Finch on 5 March",
             "6 March",
         ),
     ],

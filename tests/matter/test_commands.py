@@ -36,6 +36,23 @@ def test_a_person_corrects_a_link(cli, pincite):
     assert "itself" in cli("link", FIRST, FIRST)[2]
 
 
+def test_an_amendment_that_fits_two_agreements_or_is_a_draft_is_not_applied_until_linked(cli, pincite, tmp_path):
+    (tmp_path / "two").mkdir()
+    made = "This Agreement is made on 1 May 2020 between Wren Limited and Kite Limited.\n\n1.1 {}"
+    for name in ("north", "south"):
+        (tmp_path / "two" / f"{name}.md").write_text("# Lease Agreement\n\n" + made.format(f"It lets the {name} yard."))
+    (tmp_path / "two" / "change.md").write_text("# Amendment to Lease\n\n" + made.format("Clause 1.1 is deleted."))
+    pincite.add([tmp_path / "two"], text_only=True)
+    contract = pincite.amendments("north.md")
+    assert contract.changes[0].status == "not applied" and "pincite link" in contract.warnings[0]
+    (tmp_path / "two" / "south.md").rename(tmp_path / "south.md")
+    (tmp_path / "two" / "change.md").rename(tmp_path / "two" / "change draft.md")
+    pincite.add([tmp_path / "two"], text_only=True)
+    assert pincite.amendments("north.md").changes[0].status == "not applied"
+    cli("link", "change draft.md", "north.md")
+    assert pincite.amendments("north.md").changes[0].status == "applied"
+
+
 def test_compare_ignores_renumbering_and_writes_tracked_changes(cli, demo_home, tmp_path):
     status, found, _ = cli("compare", OLD, NEW, "--out", tmp_path / "redline.docx", "--json")
     assert status == 0

@@ -89,6 +89,7 @@ def in_force(text, **options):
             "“Buyer",
         ),
         ("Section 2.03(b) is hereby deleted in its entirety.", "(b) [deleted] (c) question", "copy"),
+        ("Sections 2.02 through 2.04 (Notice) are deleted.", "Section 2.03. [deleted]", "books"),
         ("Sections 2.02 and 2.04 shall cease to apply.", "2.04. [deleted]", "receipt"),
         (
             "The definition of “Territory” in Section 1.01 is amended to read as follows:\n““Territory” means "
@@ -118,6 +119,7 @@ def test_a_change_is_applied(instruction, present, absent):
         "In Section 2.04, “10 days” is replaced by “5 days”.",
         "In Section 2.02, “ninety days” is replaced by “5 days”.",
         "Section 9.09 is deleted.",
+        "Sections 2.02 (Invoices) and 2.03 (Audit) are replaced by the following: “Buyer pays at once.”",
         "The Monthly Fee is increased by $500.",
         "The Monthly Fee is increased to $66,000 per year.",
         "If the merger closes, Section 2.02 is deleted.",

@@ -21,7 +21,7 @@ from pincite.domain.periods import Period
 from pincite.domain.text import listed
 from pincite.matter.counting import written
 from pincite.matter.files import Contract, Files
-from pincite.matter.links import drafts_of, version_in
+from pincite.matter.links import version_in
 from pincite.matter.messages import Message, distinct, is_email, split_messages
 from pincite.retrieval.periods import periods_in
 from pincite.retrieval.question import Question, without
@@ -85,7 +85,7 @@ class Papers:
         return self._contracts[agreement.name]
 
     def drafts(self, document: Document) -> list[Document]:
-        return drafts_of(document, list(self.files.documents.values()))
+        return self.files.drafts.of(document)
 
     def meant(self, question: Question, document: Document) -> Document:
         """The agreement behind an amendment, or the draft that the question means."""

@@ -16,7 +16,7 @@ from pincite.gate.tools import Tools
 from pincite.gate.tools.scope import beyond_scope
 from pincite.matter.in_force import InForce
 from pincite.matter.instructions import Instruction, read_instructions
-from pincite.matter.links import Link, agreements_of, is_amendment, links_to
+from pincite.matter.links import Drafts, Link, Links, is_amendment
 from pincite.matter.structure import Paragraph, split_paragraphs
 from pincite.matter.values import dates_in
 
@@ -43,12 +43,16 @@ class Files:
         self._quotable: dict[tuple[str, int], bool] = {}
 
     @cached_property
-    def library(self) -> list[Document]:
-        """All that the user may know of. An amendment counts even when the scope leaves it out."""
+    def _links(self) -> Links:
+        """Among all that the user may know of. An amendment counts even when the scope leaves it out."""
         if not self._task.scope:
-            return list(self.documents.values())
+            return Links(list(self.documents.values()), self._opening)
         with beyond_scope(self._task):
-            return self._tools.documents()
+            return Links(self._tools.documents(), self._opening)
+
+    @cached_property
+    def drafts(self) -> Drafts:
+        return Drafts(self.documents.values())
 
     def find(self, name: str) -> Document:
         return self.documents[self._tools.full_name(name)]
@@ -81,16 +85,17 @@ class Files:
         return split_paragraphs(document.name, self.pages(document))
 
     def links(self, agreement: Document) -> list[Link]:
-        return links_to(agreement, self.library, self._opening)
+        return self._links.to(agreement) if agreement.card.kind == "contract" else []
 
     def agreement_of(self, document: Document) -> Document:
         """The agreement in scope that it amends, or else itself."""
-        agreements = agreements_of(document, self.library, self._opening)[0] if is_amendment(document) else []
+        agreements = self._links.of(document)[0] if is_amendment(document) else []
         return next((agreement for agreement in agreements[::-1] if agreement.name in self.documents), document)
 
     def contract(self, agreement: Document, as_of: date, *, with_outside: bool = False) -> Contract:
         instructions: list[Instruction] = []
-        amendments, outside, warnings = [], [], []
+        amendments, outside = [], []
+        warnings = [f"{d.name} restates {agreement.name}, and replaces it." for d in self._links.restating(agreement)]
         for amendment, is_certain in self.links(agreement):
             if denial := self.closed(amendment):
                 warnings.append(f"{amendment.name} may change {agreement.name}. {denial}")

@@ -70,7 +70,11 @@ _DEFINITION = re.compile(
     rf"definitions? of (?:the term |the )?(?:{_Q}|((?:[A-Z][\w-]* ?)+))"
     rf"|the (?:defined )?term {_Q}(?= (?:in|is amended))"
 )
-_CAPTION = re.compile(rf"(?<=[\d)]) \({_Q}\)|,? (?:entitled|titled|captioned|headed) {_Q},?|\((?:the|this) {_Q}\)")
+_RANGE = re.compile(rf"({CLAUSE}s )((?:\d+\.)*)(\d{{1,3}}) (?:to|through) \2(\d{{1,3}})\b")
+_CAPTION = re.compile(
+    rf"(?<=[\d)]) \([A-Z][a-z]{{2}}[^()⟦]*\)|(?<=[\d)]) \({_Q}\)|,? (?:entitled|titled|captioned|headed) {_Q},?"
+    rf"|\((?:the|this) {_Q}\)"
+)
 _FROM = re.compile(
     r"\b(?i:with effect (?:on and from|from|on)|effective(?: as of| on| from)?|(?:commencing|beginning"
     r"|starting)(?: on)?"
@@ -205,9 +209,9 @@ def _length_of_text(items: Sequence[_Item], own: str, *, has_begun: bool) -> int
     for count, item in enumerate(items):
         masked = _masked(item.text)[0]
         is_next = (found := _OWN_NUMBER.match(item.text)) and _follows(found[0], own)
-        is_other = (_CHANGES.search(masked) and any(references(masked))) or re.match(
-            r"(?i)signed|in witness|except as|all other", masked
-        )
+        # Where the instructions are numbered, an unnumbered sentence about amending is one of the new words.
+        is_order = (found or not own) and _CHANGES.search(masked) and any(references(masked))
+        is_other = is_order or re.match(r"(?i)signed|in witness|except as (?:\w+ )?amended|all other", masked)
         if count and (is_next or (is_other and not is_quoted)):
             return count
         if is_quoted and re.search(r"[\"”][.;]?(?: and)?$", item.text):
@@ -287,7 +291,7 @@ def _read(
     if defined := _DEFINITION.search(masked):
         term = defined[2].strip() if defined[2] else inner[int(defined[1] or defined[3])]
         masked = masked.replace(defined[0], "definition ")
-    masked = _CAPTION.sub("", masked)
+    masked = _RANGE.sub(_spelt_out, _CAPTION.sub("", masked))
     own = [
         a
         for a, found in references(masked)
@@ -318,6 +322,11 @@ def _read(
         yield from _whole(one._replace(body=body or tuple(left[:1])), masked, targets, len(left) + bool(body))
 
 
+def _spelt_out(found: re.Match[str]) -> str:
+    first, last = found[3], found[4]
+    return found[1] + ", ".join(f"{found[2]}{n:0{len(first)}}" for n in range(int(first), int(last) + 1))
+
+
 def _word_edits(masked: str, inner: list[str], body: tuple[Block, ...]) -> list[tuple[str, str]]:
     """Empty unless every quotation is accounted for."""
     if body:
@@ -343,9 +352,10 @@ def _whole(one: Instruction, masked: str, targets: list[Address], texts: int) ->
     adds, restates = _ADDS.search(masked), _RESTATES.search(masked) or _DELETES.search(masked)
     is_new = re.search(r"\bnew\b", masked) and adds and not _DELETES.search(masked)
     if texts > 1 or "renumber" in masked:
-        yield one
+        yield from (one._replace(target=target) for target in targets)
     elif one.body and restates and not is_new:
-        yield one._replace(action="unclear" if is_part or len(targets) > 1 else "restate")
+        is_clear = len(targets) == 1 and not is_part
+        yield from (one._replace(action="restate" if is_clear else "unclear", target=target) for target in targets)
     elif one.body and adds:
         is_appended = re.search(r"\bend (?:of|thereof)", masked) and not is_new
         fresh = next(

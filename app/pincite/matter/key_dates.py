@@ -29,7 +29,9 @@ _RENEWS = re.compile(
 )
 _NOTICE = re.compile(r"(?i)\bnoti(?:ce|f)")
 OF_NOTICE = re.compile(r"(?i)['’]?s?['’]? (?:(?:prior|advance|written) )*(?:notice|before|prior to|in advance)")
-_SURVIVES = re.compile(r"(?i)\b(?:after|following) (?:the |its )?(?:termination|expir)|\bsurviv")
+_NOT_FIXED = re.compile(
+    r"(?i)\b(?:earl|lat)(?:i?er|i?est) (?:of|to)\b|\b(?:after|following) (?:the |its )?(?:termination|expir)|\bsurviv"
+)
 
 
 class Sentence(NamedTuple):
@@ -91,7 +93,8 @@ class Calendar:
     def _find_term(self) -> None:
         for paragraph, citations, _ in self._sentences:
             text = re.split(r"(?i)\b(?:thereafter|and then|unless|provided)\b|automatically", paragraph.text)[0]
-            if not _THE_TERM.search(text) or _SURVIVES.search(text):
+            is_of_another = paragraph.term and not paragraph.term.endswith("Term")
+            if not _THE_TERM.search(text) or is_of_another or _NOT_FIXED.search(text):
                 continue
             days = [(text[: v.start], date.fromisoformat(v.text)) for v in dates_in(text) if v.text]
             if end := next((day for before, day in days if _ENDS.search(before)), None):
@@ -167,7 +170,8 @@ class Calendar:
                 if count(anchor.date, periods[0], "before").day < self._today:
                     anchor = self.term_ending(anchor.date + timedelta(1))
             elif len(stated) == len(durations_in(text)) == 1 and re.search(
-                rf"\b(?:on|before|prior to) {stated[0].what}", text
+                rf"(?:\b(?:end|terminat|break|determin|exercis)\w* [^.;]{{0,40}}\bon|before|prior to) {stated[0].what}",
+                text,
             ):
                 anchor = stated[0]
             else:

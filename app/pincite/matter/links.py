@@ -1,7 +1,7 @@
 """Which agreement an amendment belongs to, and which documents are drafts of one another."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -18,6 +18,9 @@ _DRAFT_WORDS = re.compile(
     r"(?i)(?<![a-z])(?:draft|final|execution(?: version| copy)?|signed|clean|revised|comments)(?![a-z])"
 )
 _SIGNED = re.compile(r"(?i)(?<![a-z])(?:final|execution|signed)(?![a-z])")
+_UNSIGNED = re.compile(r"(?i)\bdraft\b|subject to contract")
+_HEAD = 300
+_DATED = re.compile(r"(?i)\bdated(?: as of| on)?(?: the)? $")
 _ANY_CONTRACT = frozenset(terms("agreement contract deed"))
 
 
@@ -37,52 +40,58 @@ def is_amendment(document: Document) -> bool:
     )
 
 
-def links_to(agreement: Document, documents: Sequence[Document], opening: Callable[[Document], str]) -> list[Link]:
-    """`opening` gives the first words of an amendment, or nothing if they are closed."""
-    if agreement.card.kind != "contract" or is_amendment(agreement):
-        return []
-    amendments = [d for d in documents if is_amendment(d) and (d.card.agreement or _may_amend(d, agreement))]
-    links = []
-    for amendment in amendments:
-        agreements, is_certain = agreements_of(amendment, documents, opening)
-        if agreement in agreements:
-            links.append(Link(amendment, is_certain))
-    return sorted(links, key=lambda link: (link.amendment.card.period_end or date.max, link.amendment.name))
+class Links:
+    def __init__(self, documents: Sequence[Document], opening: Callable[[Document], str]) -> None:
+        """`opening` gives the first words of an amendment, or nothing if they are closed."""
+        contracts = [document for document in documents if document.card.kind == "contract"]
+        self._amendments = [document for document in contracts if is_amendment(document)]
+        self._agreements = [document for document in contracts if not is_amendment(document)]
+        self._restatements = [document for document in self._agreements if document.card.amends]
+        self._opening = opening
+        self._settled: dict[str, tuple[list[Document], bool]] = {}
 
+    def to(self, agreement: Document) -> list[Link]:
+        if agreement.card.kind != "contract" or is_amendment(agreement):
+            return []
+        possible = (d for d in self._amendments if d.card.agreement == agreement.sha256 or _may_amend(d, agreement))
+        links = [Link(d, self.of(d)[1]) for d in possible if agreement in self.of(d)[0]]
+        return sorted(links, key=lambda link: (link.amendment.card.period_end or date.max, link.amendment.name))
 
-def agreements_of(
-    amendment: Document, documents: Sequence[Document], opening: Callable[[Document], str]
-) -> tuple[list[Document], bool]:
-    """The agreements that fit best, and whether that settles it."""
-    if chosen := [document for document in documents if document.sha256 == amendment.card.agreement]:
-        return chosen, True
-    candidates = [
-        d for d in documents if d.card.kind == "contract" and not is_amendment(d) and _may_amend(amendment, d)
-    ]
-    if not candidates:
-        return [], False
-    text = f"{amendment.card.title} {opening(amendment)}"
-    words = set(terms(text))
-    # The dates by which it names other documents: "the Lease dated 14 March 2021".
-    cited = {v.text for v in dates_in(text) if re.search(r"(?i)\bdated(?: as of| on)?(?: the)? $", text[: v.start])}
-    cited -= {str(amendment.card.period_end)}
-    days = {value.text for value in dates_in(text)}
+    def of(self, amendment: Document) -> tuple[list[Document], bool]:
+        """The agreements that fit best, and whether that settles it."""
+        if amendment.name not in self._settled:
+            chosen = [document for document in self._agreements if document.sha256 == amendment.card.agreement]
+            self._settled[amendment.name] = (chosen, True) if chosen else self._fitting(amendment)
+        return self._settled[amendment.name]
 
-    def fit(agreement: Document) -> tuple[float, bool]:
-        own = set(terms(agreement.card.title)) - _ANY_CONTRACT
-        return len(own & words) / len(own) if own else 0.5, str(agreement.card.period_end) in days
+    def restating(self, agreement: Document) -> list[Document]:
+        own = set(terms(agreement.card.title))
+        later = (d for d in self._restatements if d.card.period_end != agreement.card.period_end)
+        return [d for d in later if _may_amend(d, agreement) and own <= set(terms(d.card.title))]
 
-    def weight(agreement: Document) -> float:
-        return fit(agreement)[0] + fit(agreement)[1]
+    def _fitting(self, amendment: Document) -> tuple[list[Document], bool]:
+        if not (candidates := [agreement for agreement in self._agreements if _may_amend(amendment, agreement)]):
+            return [], False
+        text = f"{amendment.card.title} {self._opening(amendment)}"
+        words, days = set(terms(text)), {value.text for value in dates_in(text)}
+        # The dates by which it names other documents: "the Lease dated 14 March 2021".
+        cited = {v.text for v in dates_in(text) if _DATED.search(text[: v.start])} - {str(amendment.card.period_end)}
 
-    best = max(map(weight, candidates))
-    fitting = [agreement for agreement in candidates if weight(agreement) == best]
-    is_of_another_day = cited and fitting[0].card.period_end and not fit(fitting[0])[1]
-    if best == 0 and (is_of_another_day or not amendment.card.parties):
-        return [], False
-    is_one = len({d.sha256 for d in fitting}) == 1 or set(fitting) <= set(drafts_of(fitting[0], documents))
-    is_sole = best > 0 or (len(candidates) == 1 and "agreement" in text.lower())
-    return fitting, bool(is_one and is_sole and not is_of_another_day and not amendment.card.agreement)
+        def weight(agreement: Document) -> float:
+            own = set(terms(agreement.card.title)) - _ANY_CONTRACT
+            return (len(own & words) / len(own) if own else 0.5) + (str(agreement.card.period_end) in days)
+
+        best = max(map(weight, candidates))
+        fitting = [agreement for agreement in candidates if weight(agreement) == best]
+        made = fitting[0].card.period_end
+        is_of_another_day = cited and made and str(made) not in days
+        if best == 0 and (is_of_another_day or not amendment.card.parties):
+            return [], False
+        is_one = len({d.sha256 for d in fitting}) == 1 or len(Drafts(fitting).of(fitting[0])) == len(fitting)
+        is_named = best > 0 or (len(candidates) == 1 and "agreement" in text.lower())
+        is_unsigned = _UNSIGNED.search(f"{_stem(amendment)} {text[:_HEAD]}")
+        # A person's choice that no longer exists must not be replaced by a guess.
+        return fitting, bool(is_one and is_named and not (is_of_another_day or is_unsigned or amendment.card.agreement))
 
 
 def _may_amend(amendment: Document, agreement: Document) -> bool:
@@ -99,28 +108,30 @@ def version_in(text: str) -> list[str]:
     return _VERSION.findall(text.replace("_", " "))
 
 
-def drafts_of(document: Document, documents: Sequence[Document]) -> list[Document]:
-    """The versions of one contract, oldest first. Their names must say so: two orders may share all else."""
+class Drafts:
+    """The versions of each contract. Their names must say so: two orders may share all else."""
 
-    def stem(one: Document) -> str:
-        return PurePosixPath(one.name).stem
+    def __init__(self, documents: Iterable[Document]) -> None:
+        groups: dict[object, list[Document]] = {}
+        for document in (document for document in documents if document.card.kind == "contract"):
+            groups.setdefault(_subject(document), []).append(document)
+        marked = (g for g in groups.values() if any(version_in(_stem(d)) or "draft" in _stem(d).lower() for d in g))
+        self._versions = {document.name: sorted(group, key=_age) for group in marked for document in group}
 
-    def subject(one: Document) -> tuple[object, ...]:
-        bare = _DRAFT_WORDS.sub("", _VERSION.sub("", re.sub(r"\(.*?\)|\d{4}-?\d\d-?\d\d", "", stem(one))))
-        return (
-            terms(bare.replace("_", " ")),
-            one.card.kind,
-            one.card.amends,
-            frozenset(map(party_key, one.card.parties)),
-        )
+    def of(self, document: Document) -> list[Document]:
+        """Oldest first, with the document itself."""
+        return self._versions.get(document.name, [document])
 
-    def order(one: Document) -> tuple[bool, list[int], date, str]:
-        number = [int(part) for version in version_in(stem(one))[:1] for part in version.split(".")]
-        return bool(_SIGNED.search(stem(one))), number, one.card.period_end or date.min, one.name
 
-    if document.card.kind != "contract":
-        return [document]
-    own = subject(document)
-    same = [other for other in documents if other.card.kind == "contract" and subject(other) == own]
-    is_marked = any(_VERSION.search(stem(one)) or re.search("(?i)draft", stem(one)) for one in same)
-    return sorted(same, key=order) if is_marked else [document]
+def _stem(document: Document) -> str:
+    return PurePosixPath(document.name).stem.replace("_", " ")
+
+
+def _subject(document: Document) -> tuple[object, ...]:
+    bare = _DRAFT_WORDS.sub("", _VERSION.sub("", re.sub(r"\(.*?\)|\d{4}-?\d\d-?\d\d", "", _stem(document))))
+    return terms(bare), document.card.amends, frozenset(map(party_key, document.card.parties))
+
+
+def _age(document: Document) -> tuple[bool, list[int], date, str]:
+    number = [int(part) for version in version_in(_stem(document))[:1] for part in version.split(".")]
+    return bool(_SIGNED.search(_stem(document))), number, document.card.period_end or date.min, document.name

@@ -11,6 +11,12 @@ _EXCEPTS = re.compile(
 )
 _QUALIFIES = re.compile(r"(?i)(?:^|[.;] )(?:however|but|except|unless|provided|notwithstanding the|the foregoing)\b")
 _SUBJECT_TO = re.compile(r"(?i)\b(?:subject to|(?:except|save|other than) (?:as|for)(?: \w+){0,3}) $")
+_TERM_ENDS = re.compile(
+    r"(?i)\b(?:agreement|term)\b.{0,40}\b(?:ends?|expires?|terminates?|lasts?|continues?|remains?)\b"
+)
+_OUTLIVES = re.compile(
+    r"(?i)\bsurviv|\b(?:continue|remain|appl)\w*.{0,60}\b(?:after|following) .{0,30}\b(?:ends|terminat|expir)"
+)
 _MOST_DEFINITIONS = 2
 
 
@@ -24,7 +30,11 @@ def exceptions_to(paragraphs: Sequence[Paragraph], index: int) -> Iterator[int]:
             yield from clause_at(paragraphs, address)
     for other, paragraph in enumerate(paragraphs):
         is_next = other == own.stop and paragraph.address[:1] == rule.address[:1] and _QUALIFIES.match(paragraph.words)
-        if other != index and (is_next or (_EXCEPTS.search(paragraph.text) and _names(paragraph, rule.address))):
+        is_sibling = bool(rule.address) and paragraph.address[:1] == rule.address[:1]
+        outlives = is_sibling and _TERM_ENDS.search(rule.text) and _OUTLIVES.search(paragraph.text)
+        if other != index and (
+            is_next or outlives or (_EXCEPTS.search(paragraph.text) and _names(paragraph, rule.address))
+        ):
             yield from with_items(paragraphs, other)
 
 

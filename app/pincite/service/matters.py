@@ -103,13 +103,13 @@ def timeline(session: Session, scope: Sequence[str] = (), *, about: str = "") ->
 def key_dates(session: Session, scope: Sequence[str] = ()) -> KeyDates:
     """Of each contract as amended, also by amendments outside the scope. Of several drafts, only the latest counts."""
     from pincite.matter.key_dates import Calendar
-    from pincite.matter.links import drafts_of, is_amendment
+    from pincite.matter.links import is_amendment
 
     with session.task("dates", scope) as task:
         files = _files(task)
         contracts = [d for d in files.documents.values() if d.card.kind == "contract" and not is_amendment(d)]
         dates, warnings = [], files.unreadable()
-        for agreement in (d for d in contracts if d == drafts_of(d, contracts)[-1]):
+        for agreement in (d for d in contracts if d == files.drafts.of(d)[-1]):
             contract = files.contract(agreement, date.today(), with_outside=True)
             found = Calendar(contract).key_dates()
             dates += [replace(one, citations=files.shown(one.citations)) for one in found]

@@ -48,12 +48,12 @@ class Comparing(Vertical):
     @work(exclusive=True, group="dialog")
     @reported
     async def action_choose(self) -> None:
-        from pincite.matter.links import drafts_of
+        from pincite.matter.links import Drafts
 
         documents = await self._session.call(lambda pincite: pincite.documents(), needs_index=False)
         if not (old := await self._pick("The old version", documents)):
             return
-        others = dict.fromkeys(d for d in (*drafts_of(old, documents)[::-1], *documents) if d != old)
+        others = dict.fromkeys(d for d in (*Drafts(documents).of(old)[::-1], *documents) if d != old)
         if new := await self._pick("The new version", list(others)):
             self._show(None, Content.styled("Comparing…", "bold $text-primary"))
             try:

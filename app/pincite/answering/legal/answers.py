@@ -8,6 +8,7 @@ from pincite.answering.loop.investigation import Investigation
 from pincite.answering.plan.types import TextKind
 from pincite.answering.result.finding import Finding, UnsettledError
 from pincite.answering.text.answers import answer_from_text
+from pincite.answering.text.sections import named_clause
 from pincite.domain.library import Document, Hit
 from pincite.matter.messages import is_email
 
@@ -45,7 +46,7 @@ _NOT_TRIED: dict[str, tuple[str, ...]] = {
     "why": ("deadline", "expiry", "duties", "parties", "meaning", "who"),
 }
 _IN_FORCE: dict[str, TextKind] = {"figure": "fact", "fact": "fact", "yes": "yes", "explain": "explain", "list": "list"}
-_TOP, _MAY_ASK_OF_CHANGES = 4, 0.1
+_TOP, _MAY_ASK_OF_CHANGES, _SURE = 4, 0.1, 0.9
 
 
 class Understood(NamedTuple):
@@ -56,13 +57,17 @@ class Understood(NamedTuple):
 def answer_from_matter(investigation: Investigation, kind: str, hits: Sequence[Hit]) -> Understood | None:
     """None leaves the question to the figures or the text. `kind` is the model's first sorting of it."""
     sources = investigation.sources
-    if kind == "clause" or sources.are_reports or not investigation.all_tools:
+    if (
+        (kind == "clause" and named_clause(investigation.question.text))
+        or sources.are_reports
+        or not investigation.all_tools
+    ):
         return None
     top = [sources.documents[name] for name in dict.fromkeys(hit.document for hit in hits[:_TOP] if hit.passage)]
     what, asked = kind, investigation.question.text
     try:
         finding = portfolio.review_each(investigation) if kind == "every" else None
-        if kind != "every" and (offered := _offered(investigation, kind, top)):
+        if kind != "every" and (offered := _offered(investigation, kind, top, hits)):
             what = _sorted(investigation, kind)
             for tried in dict.fromkeys([what, "other"]):
                 if tried in offered and (finding := offered[tried]()):
@@ -80,12 +85,15 @@ def answer_from_matter(investigation: Investigation, kind: str, hits: Sequence[H
 
 def _sorted(investigation: Investigation, kind: str) -> str:
     chances = investigation.model.choose("matter", investigation.question.text, _KINDS)
+    # A whole chronology is no answer to a question for one date.
+    if kind in ("fact", "figure") and chances["timeline"] < _SURE:
+        del chances["timeline"]
     # The text in force shows no sign of having changed, so reading it would give a fluent No.
     return "changes" if kind == "yes" and chances["changes"] > _MAY_ASK_OF_CHANGES else next(iter(chances))
 
 
 def _offered(
-    investigation: Investigation, kind: str, top: Sequence[Document]
+    investigation: Investigation, kind: str, top: Sequence[Document], hits: Sequence[Hit]
 ) -> dict[str, Callable[[], Finding | None]]:
     papers, offered = investigation.papers, dict[str, Callable[[], Finding | None]]()
     if contracts := [document for document in top if document.card.kind == "contract"]:
@@ -99,7 +107,10 @@ def _offered(
         agreements = map(papers.files.agreement_of, contracts)
         if any(papers.files.links(one) or len(papers.drafts(one)) > 1 for one in agreements):
             offered["changes"] = lambda: changes.what_changed(investigation, is_yes_or_no=kind == "yes")
-    if emails := [document for document in top if is_email(document)]:
+    sources = investigation.sources
+    is_telling = min(sources.fits.values(), default=1) < 1
+    likely = [*(hit.document for hit in hits), *(name for name, fit in sources.fits.items() if fit == 1 and is_telling)]
+    if emails := [document for name in dict.fromkeys(likely) if is_email(document := sources.documents[name])]:
         mail = letters.Mail(investigation, emails)
         offered |= {
             "timeline": mail.chronology,
@@ -108,7 +119,7 @@ def _offered(
             "who": mail.author,
             "other": lambda: mail.answer(kind),
         }
-        if is_email(top[0]):
+        if top and is_email(top[0]):
             offered["deadline"] = mail.deadline
     return {name: answer for name, answer in offered.items() if name not in _NOT_TRIED.get(kind, ())}
 

@@ -120,7 +120,7 @@ class Mail:
         theirs = [p for p in near if not writer or writer in (self._pieces[p].sender.name, self._pieces[p].sender.firm)]
         dated = sorted((p for p in theirs if self._pieces[p].day), key=lambda p: self._pieces[p].order, reverse=latest)
         for piece in dated[:_MOST_WEIGHED]:
-            if self._is_an_instance(piece):
+            if self._is_it(piece) > 0:
                 finding, message = self._quoting(piece), self._pieces[piece]
                 later = [m.day for m in self._messages if m.thread == message.thread and m.order > message.order]
                 if latest and later and later[-1]:
@@ -133,7 +133,7 @@ class Mail:
 
     def author(self) -> Finding | None:
         near = (one.provision for one in self._ranked[:2] if one.score >= _NEAR * self._ranked[0].score)
-        return next((self._quoting(piece) for piece in near if self._is_an_instance(piece)), None)
+        return next((self._quoting(piece) for piece in near if self._is_it(piece) > 0), None)
 
     def deadline(self) -> Finding | None:
         near = (one.provision for one in self._ranked[:3] if one.score >= _NEAR * self._ranked[0].score)
@@ -152,12 +152,15 @@ class Mail:
         pieces = sorted((one.provision for one in chosen), key=lambda piece: self._pieces[piece].order)
         if not pieces or self._among_all[0].provision not in self._pieces:
             return None
+        if kind in ("fact", "figure") and len(pieces) > 1:
+            # Shown a claim beside an offer, the model takes one side's figure for the other's.
+            pieces = [max(pieces[::-1], key=self._is_it)]
         investigation.run.move("answer", "model", f"Read the best {len(pieces)} of the messages.", counts=False)
         reading = Reading(investigation, pieces, self._question)
         finding = judge(investigation, reading, []) if kind == "yes" else self._worded(reading, kind)
         if finding:
             cited = [piece for piece in pieces if piece.sentence.citation() in finding.citations]
-            finding.sentences += [self._attribution(piece, "This is from") for piece in cited]
+            finding.sentences += [self._attribution(piece) for piece in cited]
         return finding
 
     def _worded(self, reading: Reading, kind: str) -> Finding | None:
@@ -184,27 +187,23 @@ class Mail:
         )
         return chosen if chosen in named else ""
 
-    def _is_an_instance(self, piece: Provision) -> bool:
+    def _is_it(self, piece: Provision) -> float:
+        """The log-odds that the message is of the kind asked for."""
         message = self._pieces[piece]
-        return (
-            self._investigation.model.margin(
-                "message", f"Wanted: {self._question}\n{message.sender} wrote: {piece.words}"
-            )
-            > 0
+        return self._investigation.model.margin(
+            "message", f"Wanted: {self._question}\n{message.sender} wrote: {piece.words}"
         )
 
     def _quoting(self, piece: Provision) -> Finding:
         finding = answered()
-        finding.sentences, finding.quotations = [self._attribution(piece, "It is in")], [piece.sentence.citation()]
+        finding.sentences, finding.quotations = [self._attribution(piece)], [piece.sentence.citation()]
         return finding
 
-    def _attribution(self, piece: Provision, opening: str) -> Sentence:
+    def _attribution(self, piece: Provision) -> Sentence:
         message = self._pieces[piece]
         to = listed([person.name for person in message.recipients[:3]])
         day = f" on {written(message.day)}" if message.day else ""
-        return stated(
-            f"{opening} what {message.sender} wrote{f' to {to}' * bool(to)}{day}. ", piece.sentence.citation()
-        )
+        return stated(f"{message.sender} wrote this{f' to {to}' * bool(to)}{day}. ", piece.sentence.citation())
 
     def _with_limits(self, finding: Finding) -> Finding:
         files = self._investigation.papers.files

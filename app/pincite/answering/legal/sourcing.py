@@ -1,11 +1,16 @@
 """Finish a finding that rests on a contract or an email: its true sources, its exceptions, and any warning."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
+from pincite.answering.evidence.released import Evidence
+from pincite.answering.legal.focus import provision
 from pincite.answering.loop.investigation import Investigation
-from pincite.answering.papers import Papers
 from pincite.answering.result.finding import Finding, Sentence, stated
+from pincite.answering.text.reading import Reading
+from pincite.answering.text.spans import stated_value
 from pincite.domain.answers import Citation
 from pincite.domain.text import shorten, squeeze
 from pincite.matter.counting import written
@@ -13,15 +18,20 @@ from pincite.matter.files import Contract
 from pincite.matter.in_force import Clause
 from pincite.matter.qualifications import definitions_used, exceptions_to
 from pincite.matter.structure import named
+from pincite.matter.values import amounts_in, durations_in
+from pincite.retrieval.choice import REPORTS
 
-_MOST_ADDED, _LONGEST_ADDED, _LONGEST_WARNING = 6, 900, 400
+_Sources = Callable[[Citation], list[Citation]]
+_MOST_ADDED, _LONGEST_ADDED, _LONGEST_WARNING, _LONGEST_WHOLE = 6, 900, 400, 500
 
 
 def sourced(finding: Finding, investigation: Investigation) -> Finding:
     papers, documents = investigation.papers, investigation.evidence.documents
+    if finding.is_worded:
+        _recite(finding, lambda citation: [_with_paragraph(citation, investigation.evidence)])
     for name in dict.fromkeys(citation.document for citation in finding.citations):
         if documents[name].card.kind == "contract":
-            _Sourcing(finding, papers, papers.contract(documents[name]), investigation.question.text).finish()
+            _Sourcing(finding, investigation, papers.contract(documents[name])).finish()
         if name in papers.notes:
             finding.assumptions.append(papers.notes[name])
     for message in papers.messages:
@@ -35,9 +45,31 @@ def sourced(finding: Finding, investigation: Investigation) -> Finding:
     return finding
 
 
+def _recite(finding: Finding, marked: _Sources, quoted: _Sources | None = None) -> None:
+    def pieces(sentence: Sentence) -> Iterator[str | Citation]:
+        seen: set[Citation] = set()
+        for piece in sentence.pieces:
+            fresh = [] if isinstance(piece, str) else [c for c in dict.fromkeys(marked(piece)) if c not in seen]
+            seen = set() if isinstance(piece, str) else seen.union(fresh)
+            yield from [piece] if isinstance(piece, str) else fresh
+
+    finding.sentences = [sentence._replace(pieces=tuple(pieces(sentence))) for sentence in finding.sentences]
+    finding.quotations = list(dict.fromkeys(c for one in finding.quotations for c in (quoted or marked)(one)))
+
+
+def _with_paragraph(citation: Citation, evidence: Evidence) -> Citation:
+    """A decision or a rule is seldom all in one sentence. A report's paragraphs run on to other subjects."""
+    if not citation.quote or evidence.documents[citation.document].card.kind in REPORTS:
+        return citation
+    blocks = (b for page in evidence.pages_of(citation.document) if page.number == citation.page for b in page.blocks)
+    whole = next((b.text for b in blocks if citation.quote in b.text and not b.table), "")
+    return replace(citation, quote=whole) if 0 < len(whole) <= _LONGEST_WHOLE else citation
+
+
 class _Sourcing:
-    def __init__(self, finding: Finding, papers: Papers, contract: Contract, question: str) -> None:
-        self._finding, self._papers, self._contract, self._question = finding, papers, contract, question
+    def __init__(self, finding: Finding, investigation: Investigation, contract: Contract) -> None:
+        self._finding, self._investigation, self._contract = finding, investigation, contract
+        self._papers, self._question = investigation.papers, investigation.question.text
         self._name, self._clauses = contract.document.name, contract.text.clauses
 
     def finish(self) -> None:
@@ -46,6 +78,7 @@ class _Sourcing:
         touched = [index for citation in finding.citations for index in self._under(citation)]
         if is_answer and finding.is_worded and touched:
             self._say_if_deleted(next((self._clauses[i] for i in touched if self._clauses[i].deletion), None))
+            self._read_again(touched)
             added = self._qualifications(touched)
             finding.quotations += [self._clauses[index].now.citation() for index in added]
             touched += added
@@ -70,6 +103,22 @@ class _Sourcing:
             finding = self._finding
             finding.sentences = [stated(f"{clause.deletion.history}. ", *clause.citations())]
             finding.value = finding.unit = None
+
+    def _read_again(self, touched: Sequence[int]) -> None:
+        """An exception with a period or an amount of its own may hold the figure that was asked for."""
+        finding, investigation, paragraphs = self._finding, self._investigation, self._contract.text.paragraphs
+        rule = paragraphs[touched[0]]
+        unread = [paragraphs[index] for index in exceptions_to(paragraphs, touched[0]) if index not in touched]
+        rivals = [p for p in unread if any(read(p.text) and read(rule.text) for read in (durations_in, amounts_in))]
+        if finding.value is None or not rivals or len(rivals[0].text) > _LONGEST_WHOLE:
+            return
+        both = [provision(investigation, p.citation(), p.words) for p in (rule, rivals[0])]
+        reading = Reading(investigation, both, self._question)
+        text = reading.write("fact", 60)
+        sentence = reading.checked(text)
+        finding.sentences = [sentence or stated("The contract provides as follows.")]
+        value = stated_value(text, reading.sources(text)[0].sentence, investigation.question) if sentence else None
+        finding.value, finding.unit = value or (None, None)
 
     def _qualifications(self, touched: Sequence[int]) -> list[int]:
         paragraphs = self._contract.text.paragraphs
@@ -102,13 +151,7 @@ class _Sourcing:
             each = [clause.citations() for clause in rewritten(citation)] or [[citation]]
             return [c for found in each for c in found if c.document == found[0].document]
 
-        finding.sentences = [
-            one._replace(
-                pieces=tuple(p for piece in one.pieces for p in ([piece] if isinstance(piece, str) else sources(piece)))
-            )
-            for one in finding.sentences
-        ]
-        finding.quotations = list(dict.fromkeys(c for citation in finding.quotations for c in quotable(citation)))
+        _recite(finding, sources, quotable)
         behind = (c for citation in before for c in sources(citation) if [citation] != sources(citation))
         finding.background = list(dict.fromkeys([*(c for one in finding.background for c in sources(one)), *behind]))
 

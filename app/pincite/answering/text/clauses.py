@@ -110,6 +110,8 @@ def split_provisions(document: Document, pages: Sequence[Page]) -> list[Provisio
 
 
 def _is_caption(words: str) -> bool:
+    if re.search(r"[\"”’] means ", words):
+        return False
     return len(words) <= _LONGEST_CAPTION and is_heading(words.rstrip(".:")) and not _ITEM_GOES_ON.search(words)
 
 
