@@ -104,6 +104,14 @@ def odd_names_long_paths_files_in_use_rules_and_a_purge():
     assert pincite.verify_trace().ok
 
 
+def the_cross_compiled_llama_cpp_computes_sense():
+    from llama_cpp import Llama
+
+    model = Llama(str(next(Path(os.environ["PINCITE_MODELS"]).glob("*/model.gguf"))), verbose=False)
+    reply = model("The capital of Spain is Madrid. The capital of France is", max_tokens=3, temperature=0)
+    assert "Paris" in reply["choices"][0]["text"], reply
+
+
 def the_start_menu_opens_the_command():
     import pythoncom
     from win32com.shell import shell, shellcon
@@ -120,6 +128,7 @@ for check in (
     a_file_is_replaced_byte_for_byte_once_it_is_closed,
     what_a_reader_starts_ends_with_it,
     odd_names_long_paths_files_in_use_rules_and_a_purge,
+    the_cross_compiled_llama_cpp_computes_sense,
     the_start_menu_opens_the_command,
 ):
     check()
