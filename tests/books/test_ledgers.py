@@ -8,6 +8,9 @@ from openpyxl import load_workbook
 from pincite.domain.answers import Request
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import Condition, LedgerQuery
+from pincite.gate.tools import ledger_tables
+from pincite.service.api import Pincite
+from pincite.store.catalogue import Catalogue
 from tests.books.firm import BANK, ENTRIES, VENDORS
 
 SUMS = {
@@ -195,3 +198,19 @@ def test_cards_know_the_books_and_a_list_is_not_its_first_entry_s(pincite):
     assert cards["vendors.csv"].parties == cards["payables.csv"].parties == ()
     assert cards["statement.pdf"].period_end == date(2024, 5, 31)
     assert (cards["invoices/2.pdf"].parties, cards["invoices/2.pdf"].fiscal_year) == (("Acme Ltd",), 2023)
+
+
+def test_a_long_ledger_is_kept_by_column_but_only_for_those_who_may_see_all_of_it(alone, chat, monkeypatch, tmp_path):
+    monkeypatch.setattr(ledger_tables, "_LONG", 2)
+    pincite = alone(a_csv="Date,Payee,Amount\n" + "".join(f"2024-01-05,Zqx{n % 7},{n}.50\n" for n in range(300)))
+    chat.replies["ledger"] = "sum [Amount]"
+    (document,), kept = pincite.documents(), Catalogue(tmp_path / "own-home").ledgers
+    assert kept.of(document, ledger_tables.VERSION) and not kept.of(document, ledger_tables.VERSION + 1)
+    with monkeypatch.context() as patched:
+        patched.setattr("pincite.gate.tools.ledger.ledgers_in", None)
+        assert pincite.ask(Request("Total amount")).value == 45000
+    with (tmp_path / "own-home/policy.csv").open("a") as policy:
+        policy.write("p, blind, **, *, allow\np, blind, **, see:amount, deny\n")
+    assert Pincite(pincite.workspace, acting_as="blind").ask(Request("Total amount")).value is None
+    pincite.remove(["own/a.csv"], confirm=bool)
+    assert not kept.of(document, ledger_tables.VERSION)

@@ -14,6 +14,7 @@ from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
 from pincite.store.database import Connection, Database
 from pincite.store.holdings import Holdings, Named, Purge
+from pincite.store.kept_ledgers import KeptLedgers
 from pincite.store.reviews import Reviews, carry_reviews_over
 
 _PAGES_KEPT = 1500
@@ -24,6 +25,7 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
         self.reviews = Reviews(self._database)
+        self.ledgers = KeptLedgers(self._database)
         self._holdings: tuple[bytes, Holdings] | None = None
         self._pages: OrderedDict[tuple[str, int], Page] = OrderedDict()
         self._contents: dict[str, Contents] = {}
@@ -233,9 +235,10 @@ def _delete(
         " WHERE list_contains(?, name)",
         [list(denied), *named],
     )
-    connection.execute(
-        "DELETE FROM pages WHERE document IN (SELECT id FROM documents WHERE list_contains(?, name))", named
-    )
+    for table in ("pages", "ledgers"):
+        connection.execute(
+            f"DELETE FROM {table} WHERE document IN (SELECT id FROM documents WHERE list_contains(?, name))", named
+        )
     connection.execute("DELETE FROM documents WHERE list_contains(?, name)", named)
     connection.execute("DELETE FROM review_cells WHERE list_has_any(?, sources)", [list(set(names) - set(read_again))])
     connection.execute("DELETE FROM failures WHERE list_contains(?, document)", named)

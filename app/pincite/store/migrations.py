@@ -55,6 +55,14 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         );
         """,
     ),
+    (
+        "long ledgers by column",
+        """
+        CREATE TABLE ledgers (
+            document VARCHAR NOT NULL, version INTEGER NOT NULL, head VARCHAR NOT NULL, cells BLOB NOT NULL
+        );
+        """,
+    ),
 )
 
 

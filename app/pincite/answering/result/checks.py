@@ -21,7 +21,7 @@ def checked(finding: Finding, evidence: Evidence, question: str) -> Finding:
     tables = [passage.table for key, passage in evidence.passages.items() if passage.table and key[:2] in cited]
     sources += [" ".join([*table.columns, *(p for row in table.rows for p in row.parents)]) for table in tables]
     allowed = numbers_in(" ".join(sources))
-    if tables:
+    if tables and any(numbers_in(sentence.words) - allowed - sentence.computed for sentence in finding.sentences):
         allowed |= {abs(figure.number) for figure in evidence.figures if figure.citation() in citations}
     if any(numbers_in(sentence.words) - allowed - sentence.computed for sentence in finding.sentences):
         return _withheld("a number in it was neither cited nor calculated")

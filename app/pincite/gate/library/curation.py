@@ -14,6 +14,7 @@ from pincite.domain.library import Document, Failure, Progress, Reading
 from pincite.gate.access import Access
 from pincite.gate.library import notices
 from pincite.gate.library.holds import held_among, with_held_content
+from pincite.gate.library.long_ledgers import keep_long_ledgers
 from pincite.gate.library.purging import finish_purges, purges_of, remaining_copies
 from pincite.gate.library.upkeep import SCRATCH, changing
 from pincite.gate.release import cards
@@ -157,6 +158,7 @@ class Curator:
         failed = self._library.put(
             [cards.with_card_sources(reading) for reading in readings], failures, self._denied(names)
         )
+        keep_long_ledgers(self._library.catalogue, readings)
         return [*failed, *refused.values()]
 
     def _leave_out_purged(self, readings: Sequence[Reading]) -> set[str]:

@@ -25,7 +25,7 @@ def kept_back(allowed: DocumentRights, number: int) -> frozenset[str]:
 def hidden_fact(pages: Mapping[str, Sequence[int]], rights: Rights) -> HiddenFact:
     fact: HiddenFact = {}
     for name, numbers in pages.items():
-        for number in numbers or [0]:
+        for number in () if rights.on(name).is_unaltered else numbers or [0]:
             for hidden in sorted(kept_back(rights.on(name), number)):
                 fact.setdefault(hidden, {}).setdefault(name, []).append(number)
     return fact

@@ -11,7 +11,7 @@ from pincite.domain.ledgers import Entry, Join, Ledger, LedgerQuery, LedgerRows,
 from pincite.domain.library import Denial, Document
 from pincite.gate.access import Access
 from pincite.gate.task import Task
-from pincite.gate.tools.ledger_tables import ledgers_in
+from pincite.gate.tools.ledger_tables import VERSION, is_long, ledgers_in
 from pincite.gate.vault import View
 from pincite.retrieval.terms import STOPWORDS
 from pincite.retrieval.values import folded, named_in
@@ -99,18 +99,25 @@ class Ledgers:
         return [own[position] for own, (_, position) in zip(held, tables, strict=True)]
 
     def _cells(self, document: Document, view: View) -> list[LedgerCells]:
-        access, kept = self._access, self._access.vault.ledgers
+        kept = self._access.vault.ledgers
         # An id is new for each version of a file, and the rights are in the key, so nothing here can go stale.
         key = document.id, view.rights.on(document.name)
         if (found := kept.get(key)) is None:
-            pages = access.fetch({document: access.readable(document, "read", view.rights)}, view.rights)
-            found = ledgers_in(
-                sorted((page for _, page in pages), key=lambda page: page.number), document.reader_version
-            )
+            found = self._as_shown(document, view)
             if len(kept) >= _DOCUMENTS_KEPT:
                 kept.clear()
             kept[key] = found
         return [cells._replace(ledger=replace(cells.ledger, document=document.name)) for cells in found]
+
+    def _as_shown(self, document: Document, view: View) -> list[LedgerCells]:
+        """The stored columns hide nothing, so they serve only a user from whom nothing is hidden."""
+        access = self._access
+        readable = access.readable(document, "read", view.rights)
+        is_open = len(readable) == document.pages and view.rights.on(document.name).is_unaltered
+        if is_open and is_long(document) and (stored := access.vault.library.catalogue.ledgers.of(document, VERSION)):
+            return stored
+        pages = (page for _, page in access.fetch({document: readable}, view.rights))
+        return ledgers_in(sorted(pages, key=lambda page: page.number), document.reader_version)
 
     def _release(self, view: View, ledgers: Sequence[Ledger], released: object) -> None:
         pages: dict[str, list[int]] = {}
@@ -138,8 +145,10 @@ def _with_named(cells: LedgerCells, question: str) -> Ledger:
     named: dict[int, list[Named]] = {}
     for index in (index for index, column in enumerate(ledger.columns) if column.kind == "text" and words):
         if (values := cells.values(index)) is None:
+            if not (sought := [w.removesuffix("s") or w for w in words if w.lower().removesuffix("s") not in headers]):
+                continue
             with Engine() as engine:
-                values = engine.values_with(cells, index, [word.removesuffix("s") or word for word in words])
+                values = engine.values_with(cells, index, sought)
         named[index] = named_in(question, values, headers)
     every = [one for own in named.values() for one in own]
 

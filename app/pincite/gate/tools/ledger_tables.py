@@ -15,13 +15,19 @@ from pincite.domain.basis import bases_named
 from pincite.domain.dates import MONTH, day_comes_first, month_number, parse_date
 from pincite.domain.documents import Cell, Page, Row, Table
 from pincite.domain.ledgers import Kind, Ledger, LedgerColumn
+from pincite.domain.library import Document
 from pincite.domain.numbers import currency_named, own_scale, scale_named
 from pincite.domain.rights import REDACTED
+from pincite.readers.formats import is_spreadsheet
 from pincite.readers.tables.cells import typed
 from pincite.readers.tables.decimal_marks import is_ambiguous_number
 from pincite.retrieval.ledgers import header_of, is_ledger
 from pincite.store.ledger_cells import LedgerCells, as_table
 
+VERSION = 1
+"""Raise this when cells would come out differently, so that stored ones are not used."""
+
+_LONG = 50
 _TOTAL = re.compile(
     r"(?:grand |sub-? ?)?totals?(?: (?:for|of) .*)?:?|.* (?:sub)?total:?"
     r"|summe|gesamt|[合总小]计|(?:opening|closing) balance",
@@ -78,6 +84,11 @@ def _is_total(row: Row, cells: Sequence[Cell]) -> bool:
     # "Total Energies" is a supplier if its row is as full as the others.
     opens_total = first[:6].lower() == "total " and (len(cells) < 4 or sum(not c.text for c in cells) > 1)
     return (row.is_total and not _day(row.label, True)) or opens_total or bool(_TOTAL.fullmatch(first))
+
+
+def is_long(document: Document) -> bool:
+    """Long enough that putting it together for each question would be felt."""
+    return document.pages > _LONG and is_spreadsheet(document.name)
 
 
 def ledgers_in(pages: Iterable[Page], reader_version: int) -> list[LedgerCells]:

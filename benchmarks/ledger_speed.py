@@ -1,0 +1,88 @@
+"""A grouped sum over a long ledger, against DuckDB reading the same rows from CSV and grouping them.
+
+python benchmarks/ledger_speed.py FOLDER [ROWS]
+
+The first run makes the ledger in FOLDER and adds it. The model's part is scripted, so its time is left out. Each
+question starts with nothing of the ledger in memory.
+"""
+
+import os
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from datetime import date, timedelta
+from pathlib import Path
+
+import duckdb
+
+from pincite.domain.answers import Request
+from pincite.inference.chat import Reply
+from pincite.service.api import Pincite
+from pincite.service.workspace import Workspace
+
+RUNS = 5
+
+
+class Scripted:
+    name, sha256, evidence_tokens = "scripted", "0" * 64, 450
+
+    def generate(self, prompt, **_):
+        return Reply("sum [Net] by [Vendor]", 0, 0, 0.0)
+
+    def choose(self, prompt, options, **_):
+        return Reply("", 0, 0, 0.0, scores=tuple(-9.0 * (option not in ("rows", "other")) for option in options))
+
+
+def write_ledger(path, count):
+    chance = random.Random(1)
+    vendors = ["".join(chance.choices("aeiourstlnmbk", k=8)).title() + " Ltd" for _ in range(200)]
+    with path.open("w") as file:
+        file.write("Invoice,Vendor,Cost Centre,Date,Net,VAT,Gross,Status\n")
+        for number in range(count):
+            net, day = chance.randrange(500, 2_000_000, 5), date(2024, 1, 1) + timedelta(number * 365 // count)
+            who = f"PI-{number:07},{chance.choice(vendors)},{chance.choice(['Works', 'Office', 'Site'])},{day}"
+            file.write(
+                f"{who},{net / 100:.2f},{net / 500:.2f},{net * 1.2 / 100:.2f},{chance.choice(['Paid', 'Open'])}\n"
+            )
+
+
+def timed(work):
+    """By the clock and in CPU time, which is the steadier on a busy machine."""
+    clock, cpu = time.perf_counter(), time.process_time()
+    result = work()
+    return result, time.perf_counter() - clock, time.process_time() - cpu
+
+
+def main(folder, count):
+    path, home = folder / "books/ledger.csv", folder / "home"
+    if not home.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_ledger(path, count)
+        adding = [sys.executable, "-m", "pincite", "add", str(path), "--text-only"]
+        _, seconds, _ = timed(lambda: subprocess.run(adding, check=True, env=os.environ | {"PINCITE_HOME": str(home)}))
+        print(f"add: {seconds:.1f} s")
+
+    def plain():
+        with duckdb.connect() as connection:
+            query = "SELECT Vendor, sum(Net) FROM read_csv(?) GROUP BY 1"
+            return {vendor: round(total, 2) for vendor, total in connection.execute(query, [str(path)]).fetchall()}
+
+    pincite = Pincite(Workspace(home, chat=Scripted(), embedder=lambda: None))
+
+    def asked():
+        pincite.workspace.gate._vault.ledgers.clear()
+        return {row[0]: row[1] for row in pincite.ask(Request("Net by vendor")).table.rows}
+
+    assert asked() == plain()
+    runs = [(timed(plain), timed(asked)) for _ in range(RUNS)]
+    for index, measure in ((1, "clock"), (2, "CPU")):
+        theirs, ours = (statistics.median(run[side][index] for run in runs) for side in (0, 1))
+        print(f"{measure}: Pincite {ours:.3f} s, DuckDB {theirs:.3f} s, ratio {ours / theirs:.2f}")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MiB")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200_000)
