@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from pincite.domain.numbers import numbers_in
 from pincite.review.checklists import load_checklist
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
@@ -32,6 +33,8 @@ def is_right(column, cell, label):
         return False
     if column.type == "yes_no" or not label["present"] or not label["value"]:
         return True
+    if column.type == "amount":
+        return numbers_in(label["value"]) == numbers_in(cell.value or "")
     wanted = re.split(r"[;/,]", label["value"].replace("successive", ""))
     return any(" ".join(words(one)) in " ".join(words(cell.value or "")) for one in wanted)
 
@@ -52,7 +55,7 @@ def main(checklist, labels_file, cache=None):
     for label in labels:
         column, cell = columns[label["column"]], cells[label["document"], label["column"]]
         found, right = cell.status == "found", is_right(column, cell, label)
-        cited = [any(overlaps(c.quote or "", clause) for clause in label["clauses"]) for c in cell.citations]
+        cited = [any(overlaps(c.quote or "", clause) for clause in label.get("clauses", ())) for c in cell.citations]
         tally = {
             "cells": 1,
             "right": right,

@@ -44,6 +44,8 @@ def test_a_budget_from_april_has_its_own_quarters(alone, chat):
     chat.replies |= {"books": "budget", "budget": "budget [Rent]"}
     assert pincite.ask(Request("Budgeted rent for February 2025")).value == 111
     assert pincite.ask(Request("Budgeted rent for Q1")).value == 101 + 102 + 103
+    assert pincite.ask(Request("Budgeted rent for FY25")).value == 1278
+    assert pincite.ask(Request("Budgeted rent for FY24")).value is None
 
 
 def test_a_formula_takes_no_budget_figure_for_an_actual_one(pincite, chat):

@@ -19,18 +19,20 @@ from pincite.inference.embedder import Embedder
 from pincite.matter.values import READERS, amounts_in, dates_in
 from pincite.retrieval.terms import terms
 
-_LONGEST_FORM, _PROSE = 20, 25
+_LONGEST_FORM, _SHORT_FORM, _PROSE = 20, 3, 8
 _LABELS_WEIGHED, _LEAST_LIKENESS = 4, 0.3
 _OVERLAP, _RANGE, _FOUND, _DOUBT, _APART = 3.0, 1.0, 0.0, -1.0, 0.3
 
 
 def _is_form(document: Document, first: Page) -> bool:
     """Its first page is mostly boxes and short lines, with dates or amounts among them."""
-    blocks, text = first.blocks, first.text
-    short = sum(len(block.table.rows) if block.table else len(block.text.split()) < _PROSE for block in blocks)
-    prose = sum(not block.table and len(block.text.split()) >= _PROSE for block in blocks)
+    kind, text = document.card.kind, first.text
+    if kind in ("invoice", "email") or (kind == "contract" and not first.tables):
+        return kind == "invoice"
+    prose = sum(not b.table and sum(map(str.islower, b.text.split())) >= _PROSE for b in first.blocks)
+    short = sum(len(block.table.rows) if block.table else 1 for block in first.blocks) - prose
     values = len(dates_in(text)) + len(amounts_in(text)) + text.count(REDACTED)
-    return document.card.kind == "invoice" or (short >= max(8, 3 * prose) and values >= 3)
+    return short >= max(10, 4 * prose) and values >= 3
 
 
 class FormReader:
@@ -52,15 +54,21 @@ class FormReader:
             fields = form_fields(self._task, document.name) if is_one else []
             self._fields = {document: [] if isinstance(fields, Denial) else fields}
         fields = self._fields[document]
-        cell = self._read(column, document, fields) if fields else None
-        is_whole = (
-            cell is None and document.card.kind == "invoice" and not Tools(self._task).restrictions([document.name])
-        )
-        if is_whole and fields and column.type != "duration" and not any(REDACTED in f.source.text for f in fields):
-            return ReviewCell(
-                document.name, column.name, "not_found", False, searched=f"{len(fields)} labelled values."
-            )
-        return cell
+        if not fields:
+            return None
+        return self._read(column, document, fields) or self._unlabelled(column, document, fields)
+
+    def _unlabelled(self, column: Column, document: Document, fields: Sequence[FormField]) -> ReviewCell | None:
+        """A form's line items are no sentences, so only terms printed behind it are worth reading for a value."""
+        is_partly_hidden = any(REDACTED in field.source.text for field in fields)
+        if column.type == "duration" or is_partly_hidden or Tools(self._task).restrictions([document.name]):
+            return None
+        if document.card.kind == "invoice":
+            searched = f"{len(fields)} labelled values."
+            return ReviewCell(document.name, column.name, "not_found", False, searched=searched)
+        if column.type == "text" or (document.card.kind == "contract" and document.pages > _SHORT_FORM):
+            return None
+        return ReviewCell(document.name, column.name, "unsure", note="No label on the form gives it.")
 
     def _read(self, column: Column, document: Document, fields: Sequence[FormField]) -> ReviewCell | None:
         by_label: dict[str, list[FormField]] = {}

@@ -347,6 +347,9 @@ class LedgerWording:
             notes.append("Years and quarters are the calendar's.")
         if self._column.role in ("net", "gross") and not self._is_count and self._query.operation != "duplicates":
             notes.append(f"{self._column.name} is {'before' if self._column.role == 'net' else 'with'} tax.")
+        blank = self._ledger.rows - self._column.filled
+        if self._query.operation in ("sum", "average") and 0 < blank <= self._ledger.rows / 4:
+            notes.append(f"{self._column.name} is blank in {blank:,} of the ledger's rows.")
         if tally.is_net and len(self._query.columns) == 1:
             notes.append("Negative amounts are set off against positive ones.")
         if self._ledger.totals:

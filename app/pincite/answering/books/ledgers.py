@@ -42,7 +42,7 @@ class LedgerQuestion:
         self._ranked = sorted(self._covered, key=lambda ledger: (-self._fit(ledger), -ledger.rows))
         self.ledgers = ledgers
         self.understood = ""
-        self.is_about_one_row = False
+        self.is_about_one_row = self.is_a_look_up = False
 
     @property
     def best(self) -> Ledger | None:
@@ -72,6 +72,8 @@ class LedgerQuestion:
             finding.gaps, finding.settled = [str(tally)], True
             return finding
         self.is_about_one_row = tally.rows == 1 and asked.query.operation in ("sum", "rows") and not asked.claim
+        kinds = [column.kind for column in asked.columns]
+        self.is_a_look_up = self.is_about_one_row and kinds == ["text", "number"] and asked.ledgers[0].rows <= _ENTRIES
         return LedgerWording(self._investigation, offer, asked, tally).finding(self._gate)
 
     def _today(self, ledger: Ledger) -> date:

@@ -36,6 +36,7 @@ class Books:
         self._tables = [(hit.document, hit.passage.table) for hit in hits if hit.passage and hit.passage.table]
         self._ledgers = LedgerQuestion(investigation, question, self._ledger_files())
         self._refusal: Finding | None = None
+        self._spare: Finding | None = None
         self.understood = ""
 
     def answer(self) -> Finding | None:
@@ -52,8 +53,8 @@ class Books:
 
     def vetted(self, finding: Finding, part: Part | None) -> Finding:
         """The other lanes see a few pages of a ledger, which must not pass for all of it."""
-        if finding.query:
-            return finding
+        if finding.query or self._spare:
+            return self._spare if self._spare and finding.outcome == "insufficient" else finding
         is_look_up = isinstance(part, Figures) and part.is_look_up
         spans = [
             ledger
@@ -96,7 +97,10 @@ class Books:
             questions = [budget] if is_first else [*questions, budget]
         for question in questions:
             try:
-                if finding := question.answer():
+                finding = question.answer()
+                if finding and question is self._ledgers and self._ledgers.is_a_look_up:
+                    self._spare = finding  # The other lanes know more about the units and periods of such a table.
+                elif finding:
                     return self._as_invoiced(finding)
             except PlanError as fault:
                 what = self._ledgers.best.name if self._ledgers.best and question is self._ledgers else budgets[0]
@@ -151,7 +155,8 @@ class Books:
         return list(dict.fromkeys([*names, *(document.name for document in others)]))
 
     def _ledger_files(self) -> list[str]:
-        found = [name for name, table in self._tables if is_ledger(table)]
+        names = dict.fromkeys(name for name, _ in self._tables if self._documents[name].card.kind not in REPORTS)
+        found = [name for name in names if any(own == name and is_ledger(table) for own, table in self._tables)]
         return self._files(("ledger", "statement"), found)[:_MOST_LEDGERS]
 
     def _budget_files(self) -> list[str]:
@@ -161,9 +166,8 @@ class Books:
 
 def _has_a_basis(table: Table) -> bool:
     labels = [*table.columns, *[table.title] * bool(table.lines)]
-    return not is_ledger(table) and any(
-        {"budget", "forecast"} & set(bases_named(label)) or (table.lines and bases_named(label)) for label in labels
-    )
+    named = {basis for label in labels for basis in bases_named(label)}
+    return bool(named if table.lines else named - {"actual"}) and not is_ledger(table)
 
 
 def _not_understood(gap: str) -> Finding:

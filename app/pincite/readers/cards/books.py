@@ -21,6 +21,7 @@ _ITS_LABELS = re.compile(
 )
 _STATEMENT = re.compile(r"\b(?:bank|account|card|supplier|customer) statement\b|\bstatement of account\b", re.I)
 _BANK = re.compile(r"\b(?:bank|building society|credit union)\b", re.I)
+_FEWEST_NAMES = 12
 _PLANS = {"budget", "forecast"}
 
 
@@ -45,7 +46,7 @@ def books_card(card: Card, pages: Sequence[Page], file_stem: str) -> Card:
         return replace(card, title=title, kind="invoice", period_end=day, fiscal_year=day.year if day else None)
     if any(map(_is_a_budget, tables)):
         return replace(card, kind="budget")
-    if is_a_list and first.lines:
+    if is_a_list and first.lines and (len(first.columns) > 1 or len(first.rows) >= _FEWEST_NAMES):
         own = [line for line in lines[1:] if line != issuer(line)]
         return _dated(card, "ledger", own[0][:140] if own else card.title, heading)
     return card

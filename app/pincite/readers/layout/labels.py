@@ -121,7 +121,7 @@ class _Form:
         is_listed = (
             row and header and is_beside and any(abs(p.box[0] - row.box[0]) < 2 for p in self._beside(header, -1)[:1])
         )
-        if row and is_listed and header and header.style == value.style != row.style:
+        if row and is_listed and header and header.style == value.style and value.is_placed:
             return [row.text]
         if row and is_beside and (row.text.endswith(":") or not header or header is not above[0]):
             return [row.text]
