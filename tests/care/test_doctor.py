@@ -119,7 +119,7 @@ def test_a_rebuild_keeps_sound_vectors_and_remakes_damaged_ones(demo_home):
         assert pincite.rebuild_index(on_progress=lambda progress: seen.add(progress.stage)) == 6
         return seen
 
-    assert (vectors(), stages(), vectors()) == ("warning", {"indexing", "embedding"}, "ok")
+    assert (vectors(), stages(), vectors()) == ("skipped", {"indexing", "embedding"}, "ok")
     assert stages() == {"indexing"}
     spoil(demo_home.glob("index/vectors-*/data/*"))
     assert (vectors(), stages(), vectors()) == ("failed", {"indexing", "embedding"}, "ok")

@@ -73,9 +73,12 @@ def test_a_collection_is_bound_to_its_folder(cli, home, tmp_path):
     assert status == 2 and "--collection" in errors
 
 
-def test_vectors_follow_a_text_only_add_and_find_by_meaning(cli, demo_home, demo_folder):
+def test_vectors_come_only_when_asked_for_and_find_by_meaning(cli, demo_home, demo_folder):
     question = "reimbursement deadline"
     assert cli("search", question, "--json")[1] == []
+    cli("add", demo_folder)
+    assert cli("search", question, "--json")[1] == []
+    (demo_home / "settings.toml").write_text("[adding]\nvectors = true\n")
     assert cli("add", demo_folder, "--json")[1]["added"] == 0
     assert "Claims must be filed" in cli("search", question, "--json")[1][0]["text"]
 

@@ -40,6 +40,8 @@ def test_adding_embeds_shared_text_once_and_leaves_the_vectors_compact_and_index
     for name in "abc":
         (folder / f"{name}.txt").write_text(SHARED + "\n" * ord(name))
     pincite.add([folder])
+    assert counting.texts == []
+    pincite.rebuild_index()
     assert len(counting.texts) == 1
     (folder / "zoo.txt").write_text("The keeper feeds the camelopard at noon.")
     pincite.add([folder])
@@ -54,7 +56,9 @@ def test_adding_embeds_shared_text_once_and_leaves_the_vectors_compact_and_index
     pincite.remove(["papers/zoo.txt"], confirm=bool, purge=True)
     assert pincite.search("giraffe") == []
     pincite.remove(["papers"], confirm=bool)
-    pincite.add([folder])
+    (tmp_path / "home/settings.toml").write_text("[adding]\nvectors = true\n")
+    pincite = Pincite(Workspace(tmp_path / "home", embedder=lambda: counting))
+    pincite.add([folder], purged_too=True)
     assert [hit.document for hit in pincite.search("giraffe")] == ["papers/zoo.txt"]
 
 
@@ -70,5 +74,6 @@ def test_a_near_vector_does_not_outrank_a_better_match_of_all_the_words(tmp_path
 
     pincite = Pincite(Workspace(tmp_path / "home", embedder=Asked))
     pincite.add([folder])
+    pincite.rebuild_index()
     assert [hit.document for hit in pincite.search("okapi enclosure")] == ["papers/words.txt", "papers/vector.txt"]
     assert [hit.document for hit in pincite.search("tall animal")] == ["papers/vector.txt"]

@@ -79,7 +79,7 @@ def test_a_smudged_digit_is_flagged_in_its_own_cell_only(tmp_path):
     quote = content.pages[0].tables[0].as_text().split("\n")[1]
     clear = Citation("a.png", 1, quote, CellReference("Revenue", "2023"), rows[0].cells[1].box)
     unclear = replace(clear, cell=CellReference("Revenue", "2024"), box=rows[0].cells[0].box)
-    assert with_provenance([clear, unclear], documents, lambda *_: list(content.pages))[1] == [
+    assert with_provenance([clear, unclear], documents, lambda *_: list(content.pages), lambda *_: True)[1] == [
         "Page 1 of a.png was read by OCR, which can misread.",
         "OCR was doubtful of a digit in [2]. Check it against the page.",
     ]

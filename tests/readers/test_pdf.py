@@ -1,9 +1,13 @@
+import gc
+import sys
+
 import pymupdf
 import pytest
 
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers.files import read_file
 from pincite.readers.options import Options
+from pincite.readers.pdf.document import read_pdf
 from pincite.readers.pdf.scans import is_garbage
 from tests.readers.samples import STATEMENT, pdf, scanned, statement, tables_of, text_of, write
 
@@ -208,3 +212,20 @@ def test_garbage_is_told_from_text():
     assert not is_garbage("Total ........................ $ 1,204 (3.5)% ______ " * 9)
     assert is_garbage("".join(chr(ord(letter) - 29) if letter.isalpha() else letter for letter in prose))
     assert is_garbage("\ufffd\ufffd\ufffd\ufffd " * 20)
+
+
+def test_reading_a_page_leaves_nothing_behind(tmp_path):
+    with pymupdf.open() as document:
+        page = document.new_page()
+        for row in range(300):
+            page.draw_rect((50, 2 * row, 200, 2 * row + 1), fill=(0, 0, 0))
+        page.insert_text((250, 72), "Rent is due monthly.")
+        document.save(tmp_path / "rules.pdf")
+
+    def blocks_after_reading():
+        read_pdf(tmp_path / "rules.pdf", Options())
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    counts = [blocks_after_reading() for _ in range(3)]
+    assert counts[2] - counts[1] < 300

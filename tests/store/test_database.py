@@ -2,6 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import duckdb
 import pytest
 
 from pincite.domain.errors import StoreError
@@ -57,3 +58,18 @@ def test_long_pages_can_be_read_one_at_a_time_even_after_a_rewrite(tmp_path):
             methods = connection.execute("SELECT compression FROM pragma_storage_info('pages')").fetchall()
         assert methods
         assert ("ZSTD",) not in methods
+
+
+def test_a_file_with_the_larger_row_groups_of_earlier_releases_takes_writes(tmp_path):
+    database, rows = Database(tmp_path), "INSERT INTO pages SELECT ?, range, 'page ' || range FROM range(5000)"
+    with database.writing():
+        pass
+    with duckdb.connect(database.path) as earlier:
+        earlier.execute(rows, ["old"])
+    for statement, values in ((rows, ["new"]), ("DELETE FROM pages WHERE number % 2 = ?", [1]), (rows, ["newer"])):
+        with database.writing() as connection:
+            connection.execute(statement, values)
+    assert not database.path.with_suffix(".duckdb.wal").exists()
+    with database.reading() as connection:
+        counts = "SELECT document, count(*) FROM pages WHERE page = 'page ' || number GROUP BY ALL ORDER BY ALL"
+        assert connection.execute(counts).fetchall() == [("new", 2500), ("newer", 5000), ("old", 2500)]

@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
     add = command(commands, "add", "add files or folders to the library", _add)
     add.add_argument("paths", nargs="*", type=Path, metavar="PATH")
     add.add_argument("--collection", metavar="NAME", help="default: the folder's name")
-    add.add_argument("--text-only", action="store_true", help="leave the vectors for a later add")
+    add.add_argument("--text-only", action="store_true", help="store no vectors, even if the library keeps them")
     add.add_argument("--ocr", action="store_true", help="read the files again, recognising the text of every PDF page")
     add.add_argument("--reread", action="store_true", help="read again what an earlier version read")
     add.add_argument("--purged-too", action="store_true", help="also add files that were purged (administrators only)")

@@ -48,6 +48,24 @@ class Firm(_Section, frozen=True):
     """Whom "we" and "our" mean in a question."""
 
 
+class Watch(_Section, frozen=True):
+    folder: str
+    owner: str = ""
+    """Whose rights in the policy apply. Empty means the account that runs Pincite."""
+    collection: str | None = None
+
+    def __post_init__(self) -> None:
+        if "\0" in self.folder or not Path(self.folder).is_absolute():
+            raise ValueError("`folder` must be a full path")
+
+
+class Adding(_Section, frozen=True):
+    vectors: bool | None = None
+    """Whether `add` stores vectors. Left out, it does if the library has some."""
+    watch: tuple[Watch, ...] = ()
+    watch_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
+
+
 class Chunking(_Section, frozen=True):
     passage_characters: Annotated[int, Meta(ge=200, le=4000)] = 700
 
@@ -75,6 +93,7 @@ class Lane(_Section, frozen=True):
 class Settings(_Section, frozen=True):
     models: Models = Models()
     firm: Firm = Firm()
+    adding: Adding = Adding()
     chunking: Chunking = Chunking()
     ranking: Ranking = Ranking()
     routing: Routing = Routing()

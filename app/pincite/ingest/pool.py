@@ -19,8 +19,8 @@ from pincite.readers import limits
 from pincite.system import host
 
 _MOST_WORKERS = 8
-# PyMuPDF's `extractBLOCKS` never frees what it returns, so a process grows with every page of a PDF.
-PAGES_PER_PROCESS = 1500
+# What a native reader leaks or fragments goes with its process.
+PAGES_PER_PROCESS = 10_000
 
 
 class _Worker:

@@ -45,16 +45,18 @@ def add_ordered(
     files: Callable[[Path], "Files"],
     on_progress: Callable[[Progress], None],
     on_wait: Callable[[], None],
+    command: str = "add",
 ) -> AddReport:
     """`files` is given a folder for its copies."""
     from pincite.ingest.adding import Adding
 
-    with session.task("add") as task, (curator := Curator(task, purged_too=purged_too)).changing(on_wait):
+    with session.task(command) as task, (curator := Curator(task, purged_too=purged_too)).changing(on_wait):
+        keeps_vectors = curator.keeps_vectors()  # Asked first: this run may replace every document that has some.
         with curator.scratch() as scratch:
             adding = Adding(curator, files(scratch), scratch, on_progress, force_ocr=order.force_ocr)
             report = adding.run(order.listings, order.collection, order.password, reread=order.reread)
         report = replace(report, notices=(*report.notices, *curator.notices(adding.names)))
-        if order.text_only or not adding.names:
+        if order.text_only or not adding.names or not keeps_vectors:
             return report
         if (embedder := session.workspace.embedder()) is None:
             advice = "No embedder: search goes by keywords. Run `pincite models fetch`, then add again."

@@ -13,6 +13,7 @@ from typing import Any
 from pincite.domain.errors import PinciteError
 from pincite.domain.system import Account
 from pincite.service import readiness
+from pincite.service.rescans import Rescans, describe
 from pincite.service.workspace import Workspace
 from pincite.sharing import wire
 from pincite.sharing.calls import Exchange
@@ -72,6 +73,8 @@ class Service(socketserver.ThreadingUnixStreamServer):
         """On leaving, calls under way are stopped and given time to record it."""
         threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
         threading.Thread(target=self._warm_up, args=(self._workspaces.current(),), daemon=True).start()
+        watching = Rescans(self._stopping, lambda *outcome: log.warning(describe(*outcome)))
+        (rescans := threading.Thread(target=watching.run, args=(self._workspaces.current,), daemon=True)).start()
         try:
             yield
         finally:
@@ -84,6 +87,7 @@ class Service(socketserver.ThreadingUnixStreamServer):
                     with suppress(OSError):
                         connection.shutdown(socket.SHUT_RD)
                 self._calls_changed.wait_for(lambda: not self._calls, _SECONDS_TO_STOP)
+            rescans.join(_SECONDS_TO_STOP)
 
     def _warm_up(self, workspace: Workspace) -> None:
         for notice in readiness.model_notices(workspace):

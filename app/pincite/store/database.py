@@ -26,6 +26,11 @@ _OFFLINE: dict[str, str | bool | int | float | list[str]] = {
     "zstd_min_string_length": 2**40,
     "lock_configuration": True,
 }
+_UNSEALED = {"enable_external_access": True, "lock_configuration": False}
+# A file that is attached when access ends may be attached again. Nothing else may.
+_SEAL = "SET enable_external_access = false; SET lock_configuration = true"
+# A checkpoint merges row groups in memory, and the usual group would hold 122,880 pages.
+_SMALL_GROUPS = "ROW_GROUP_SIZE 2048"
 _READERS_KEPT = 4
 
 
@@ -60,7 +65,8 @@ class Database:
         self._migrate()
         with file_lock(self._lock):
             self._require_file()
-            with self._connect(self.path) as connection:
+            with self._connect(Path(":memory:"), temp_directory=f"{self.path}.tmp", **_UNSEALED) as connection:
+                connection.execute(f"ATTACH {_quoted(self.path)} AS library ({_SMALL_GROUPS}); USE library; {_SEAL}")
                 self.witness.check(connection)
                 write_atomically(self._stamp, os.urandom(16).hex().encode())
                 connection.begin()
@@ -134,10 +140,8 @@ class Database:
             try:
                 reader = self._idle_readers.pop()
             except IndexError:
-                unsealed = {"enable_external_access": True, "lock_configuration": False}
-                reader = duckdb.connect(config=_OFFLINE | unsealed | {"temp_directory": ""})
-                # A file that is attached when access ends may be attached again. Nothing else may.
-                attach += "; SET enable_external_access = false; SET lock_configuration = true"
+                reader = duckdb.connect(config=_OFFLINE | _UNSEALED | {"temp_directory": ""})
+                attach += f"; {_SEAL}"
             try:
                 reader.execute(attach)
                 yield reader
@@ -148,7 +152,7 @@ class Database:
             self._idle_readers.append(reader)
 
     @contextmanager
-    def _connect(self, path: Path, **settings: bool) -> Iterator[Connection]:
+    def _connect(self, path: Path, **settings: bool | str) -> Iterator[Connection]:
         with self._explained(), duckdb.connect(path, config=_OFFLINE | settings) as connection:
             yield connection
 

@@ -11,8 +11,9 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import ProgressBar, Static
 
-from pincite.domain.errors import CancelledError
+from pincite.domain.errors import CancelledError, PinciteError
 from pincite.domain.library import AddReport, Progress
+from pincite.domain.settings import Watch
 from pincite.service.protocol import Client
 from pincite.tui.controls import Link
 from pincite.tui.dialogs import Notice
@@ -86,6 +87,19 @@ class AddingBar(Vertical):
         return pincite.add(
             [addition.path], collection=addition.collection, password=addition.password, on_progress=on_progress
         )
+
+    def follow_folders(self, pincite: Client) -> None:
+        """Until the workspace closes. A service watches its own."""
+        from pincite.service.api import Pincite
+
+        if isinstance(pincite, Pincite) and pincite.workspace.settings.adding.watch:
+            from pincite.service.rescans import Rescans, describe
+
+            def report(watch: Watch, outcome: AddReport | PinciteError) -> None:
+                tell(self, describe(watch, outcome))
+                self.post_message(self.Stored())
+
+            Rescans(self._session.closing, report).run(lambda: pincite.workspace)
 
     def on_adding_bar_advanced(self, advanced: Advanced) -> None:
         progress = advanced.progress

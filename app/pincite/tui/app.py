@@ -141,6 +141,7 @@ class PinciteApp(App[object]):
         if await self._list_library():
             self.ask.conversation.show_site(await self.session.call(lambda p: p.site, needs_index=False))
             await self.session.call(partial(_warm_up, self.session.closing.is_set))
+            await self.session.call(self.adding.follow_folders)
 
     @on(Library.Changed)
     @on(AddingBar.Stored)

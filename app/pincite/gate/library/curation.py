@@ -244,6 +244,11 @@ class Curator:
     def tidy(self) -> None:
         self._library.tidy()
 
+    def keeps_vectors(self) -> bool:
+        """They cost twenty times as much as the text and have measured no gain, so a library must opt in."""
+        chosen = self._access.vault.settings.adding.vectors
+        return any(d.vectors for d in self._library.catalogue.documents().values()) if chosen is None else chosen
+
     def embed(self, embedder: Embedder, names: Collection[str]) -> Iterator[Progress]:
         """Give vectors to those of `names` that lack them, committing each document so that a later run resumes."""
         size = self._access.vault.settings.chunking.passage_characters

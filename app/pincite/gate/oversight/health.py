@@ -161,6 +161,8 @@ class Health:
         try:
             if not documents or (embedder := self._vault.embedder()) is None:
                 return Diagnosis("vectors", "skipped", "They need documents and the search model.")
+            if not any(document.vectors for document in documents) and not Curator(self._access).keeps_vectors():
+                return Diagnosis("vectors", "skipped", "This library keeps none: search goes by keywords.")
             return self._vectors_of(embedder, documents)
         except ModelError as error:
             return Diagnosis("vectors", "warning", str(error), "Mend the search model, then run this again.")

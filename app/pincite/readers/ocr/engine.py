@@ -47,6 +47,7 @@ def _models() -> tuple[Any, Any, list[str]]:
     engine = {
         "intra_op_num_threads": 1 + min(host.available_cores() - 1, _MOST_THREADS) // 2,
         "inter_op_num_threads": 1,
+        "enable_cpu_mem_arena": True,
     }
     for part in (settings.Det, settings.Rec):
         part.engine_cfg = OmegaConf.merge(settings.EngineConfig.onnxruntime, engine)

@@ -17,17 +17,25 @@ from pincite.readers.layout.page import page_blocks
 from pincite.readers.layout.placement import with_boxes
 from pincite.readers.ocr.engine import Character, Image, Quad, cut_out, find_lines, recognise
 
-_SURVEY_SIDE, _READING_SIDE = 800, 1600
+_FIRST_SIDE, _CLOSER_SIDE = 1120, 1600
+_LEAST_LINE_PIXELS = 13
+_SLIGHT_TILT = 5
+_SURELY_UPRIGHT = 0.97
 _LEAST_LINE_CONFIDENCE = 0.6
-_SURE_DIGIT = 0.97
+_SURE_DIGIT, _SURE_LETTER = 0.97, 0.8
+_LOOSE_MARGIN = 0.1
 # A letter that looks like a digit, among digits, is a misreading however sure the model was.
 _LOOK_ALIKE = re.compile(r"\d[,.]?[OolIS|][,.]?\d|^\W*[OlI][,.]?\d\d")
 
 
 def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
     """Boxes are in points on the picture as it was given."""
-    upright, transform = _rotated(image, _tilt(image))
-    quads = find_lines(upright, _READING_SIDE)
+    quads = find_lines(image, _FIRST_SIDE)
+    upright, transform = _rotated(image, tilt := _tilt(image, quads))
+    if abs(tilt) < _SLIGHT_TILT and _is_large_print(quads, _FIRST_SIDE / max(image.shape)):
+        quads = [quad @ transform[:, :2].T + transform[:, 2] for quad in quads]
+    else:
+        quads = find_lines(upright, _CLOSER_SIDE)
     lines = [(quad, line) for quad in quads if _confidence(line := _read_line(upright, quad)) >= _LEAST_LINE_CONFIDENCE]
     # A watermark or a rubber stamp runs at a slant.
     stamps = [
@@ -50,6 +58,11 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
     return Page(number, (*(with_boxes(block, lambda box: _moved(box, back)) for block in blocks), *stamps), ocr=True)
 
 
+def _is_large_print(quads: Sequence[Quad], zoom: float) -> bool:
+    """Finding lines costs by the pixel, so only small print is looked at again more closely."""
+    return bool(quads) and median(_size(quad)[1] for quad in quads) * zoom >= _LEAST_LINE_PIXELS
+
+
 def _is_slanted(quad: Quad) -> bool:
     (width, height), (across, down) = _size(quad), quad[1] - quad[0]
     return width > 2 * height and abs(float(down)) > 0.2 * abs(float(across))
@@ -65,12 +78,23 @@ def _confidence(line: Sequence[Character]) -> float:
 
 def _read_line(image: Image, quad: Quad) -> list[Character]:
     width, height = _size(quad)
-    return recognise(cut_out(image, quad)) if height < 4 * width else []
+    if height >= 4 * width:
+        return []
+    line = recognise(picture := cut_out(image, quad))
+    if _weakest(line) >= _SURE_LETTER or not (margin := round(_LOOSE_MARGIN * len(picture))):
+        return line
+    # A line that was found from afar has wide margins, which leave its letters smaller than they need be.
+    closer = recognise(picture[margin:-margin])
+    return closer if len(closer) >= len(line) and _weakest(closer) > _weakest(line) else line
 
 
-def _tilt(image: Image) -> float:
+def _weakest(line: Sequence[Character]) -> float:
+    return min((character.confidence for character in line if not character.text.isspace()), default=0.0)
+
+
+def _tilt(image: Image, quads: Sequence[Quad]) -> float:
     """By how many degrees the page must turn anticlockwise for its lines to run from left to right."""
-    quads = [quad for quad in find_lines(image, _SURVEY_SIDE) if max(_size(quad)) > 2.5 * min(_size(quad))]
+    quads = [quad for quad in quads if max(_size(quad)) > 2.5 * min(_size(quad))]
     if not quads:
         return 0.0
     if sum(height - width for width, height in map(_size, quads)) > 0:
@@ -78,6 +102,9 @@ def _tilt(image: Image) -> float:
     longest = sorted(quads, key=lambda quad: -_size(quad)[0] / _size(quad)[1])[:25]
     angle = median(float(np.degrees(np.arctan2(*(quad[1] - quad[0])[::-1]))) for quad in longest)
     samples = [line[:, : 10 * line.shape[0]] for line in (cut_out(image, quad) for quad in longest[:5])]
+    opening = [character for line in samples[:2] for character in recognise(line)]
+    if len(opening) > 20 and _confidence(opening) > _SURELY_UPRIGHT:
+        return _refined(image, angle)
     as_it_is, turned = (
         sum(c.confidence**4 for line in samples for c in recognise(np.rot90(line, quarters).copy()))
         for quarters in (0, 2)

@@ -150,8 +150,8 @@ def _around(body: list[Block], legend: list[Block], height: float) -> list[Block
 
 def _picture_sizes(source: pymupdf.Page) -> list[int]:
     """Some files list all their pictures on every page, so the list counts only where something is placed."""
-    sizes = [image[2] * image[3] for image in source.get_images()]
-    return sizes if sizes and _PLACES_AN_OBJECT.search(source.read_contents()) else []
+    is_placed = _PLACES_AN_OBJECT.search(source.read_contents())
+    return [image[2] * image[3] for image in source.get_images()] if is_placed else []
 
 
 def _cleaned(words: list[Word]) -> list[Word]:

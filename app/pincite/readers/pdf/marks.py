@@ -1,8 +1,10 @@
 """What a PDF page paints, from a listing that costs much less than drawing it."""
 
+import ctypes
 import re
+import sys
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pymupdf
 
@@ -52,7 +54,7 @@ def page_marks(page: pymupdf.Page, text: pymupdf.TextPage) -> Marks:
     outlines, is_rotated, has_free_strokes = 0, bool(page.rotation), False
     squat, rules, small = {}, [], []
     squares: list[Box] = []
-    for left, top, right, bottom, description, number, kind in text.extractBLOCKS():
+    for left, top, right, bottom, description, number, kind in _blocks_of(text):
         if kind == _TEXT:
             written.append((left + 2, top + 3, right - 2, bottom - 3))
             if is_rotated or (bottom - top > 0.1 * (right - left) and (bottom - top > 16 or len(description) < 6)):
@@ -85,6 +87,17 @@ def page_marks(page: pymupdf.Page, text: pymupdf.TextPage) -> Marks:
     has_grid = len(uprights) + 2 * min(outlines, 1) >= 3 or outlines >= 4
     is_special = any(pattern.search(html) for pattern in (_RAISED_MARK, _SYMBOLS, _RIGHT_TO_LEFT))
     return Marks(None in inks, suspect, has_grid, is_special, squat, rules, squares, small)
+
+
+def _blocks_of(text: pymupdf.TextPage) -> list[tuple[Any, ...]]:
+    """PyMuPDF 2.2 counts one reference too many to each block, and so would keep 120 kB for a page of statements."""
+    blocks: list[tuple[Any, ...]] = text.extractBLOCKS()
+    sound = [(blocks,)]
+    if pymupdf.VersionBind.split(".")[:2] == ["2", "2"]:
+        for index in range(len(blocks)):
+            if sys.getrefcount(blocks[index]) > sys.getrefcount(sound[0]):
+                ctypes.pythonapi.Py_DecRef(ctypes.c_void_p(id(blocks[index])))
+    return blocks
 
 
 def _add_strokes(page: pymupdf.Page, rules: list[Box], small: list[Box]) -> None:

@@ -21,6 +21,8 @@ class Entry(NamedTuple):
     name: str
     document: Document | None
     problem: str = ""
+    lacks_vectors: bool = False
+    """In a library that keeps them."""
 
     @property
     def collection(self) -> str:
@@ -30,14 +32,14 @@ class Entry(NamedTuple):
     def state(self) -> str:
         if self.document is None:
             return "failed"
-        state = "ready" if self.document.vectors else "text ready"
+        state = "text ready" if self.lacks_vectors else "ready"
         return f"{state}, OCR" if any("OCR" in notice for notice in self.document.notices) else state
 
     @property
     def notes(self) -> list[str]:
         if self.document is None:
             return [f"It could not be read: {self.problem}."]
-        pending = [] if self.document.vectors else ["Vectors pending: found by its words, not yet by meaning."]
+        pending = ["Vectors pending: found by its words, not yet by meaning."] * self.lacks_vectors
         return pending + list(self.document.notices)
 
 
@@ -56,7 +58,9 @@ class CardForm(NamedTuple):
 def entries(documents: Iterable[Document], failures: Iterable[Failure]) -> list[Entry]:
     """Failures first, since they need attention."""
     failed = sorted(Entry(failure.document or failure.path, None, failure.reason) for failure in failures)
-    return failed + [Entry(document.name, document) for document in sorted(documents, key=lambda d: d.name)]
+    listed = sorted(documents, key=lambda document: document.name)
+    keeps_vectors = any(document.vectors for document in listed)
+    return failed + [Entry(d.name, d, lacks_vectors=keeps_vectors and not d.vectors) for d in listed]
 
 
 def filtered(shelf: Iterable[Entry], words: str, collection: str = "") -> list[Entry]:
