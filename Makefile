@@ -44,7 +44,7 @@ endif
 # Keeps the existing pins. To move one: make lock LOCK_FLAGS="--upgrade-package NAME"
 lock:
 	@test -x $(BIN)/uv || $(MAKE) $(INSTALLED)
-	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --extra cluster --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock $(LOCK_FLAGS)
 
 $(INSTALLED): requirements.lock pyproject.toml packaging/setup_venv.py

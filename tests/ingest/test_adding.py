@@ -130,8 +130,8 @@ def test_too_many_pixels_are_refused(docs, monkeypatch):
 
 
 def test_a_reading_process_is_replaced_and_no_file_is_lost(library, docs, monkeypatch):
-    started, start = [], ingest.pool._Worker._start
-    monkeypatch.setattr(ingest.pool._Worker, "_start", lambda self: started.append(self) or start(self))
+    started, start = [], ingest.pool.ReadingProcess._start
+    monkeypatch.setattr(ingest.pool.ReadingProcess, "_start", lambda self: started.append(self) or start(self))
     monkeypatch.setattr(ingest.pool, "_MOST_WORKERS", 1)
     monkeypatch.setattr(ingest.pool, "PAGES_PER_PROCESS", 2)
     for number in range(3):

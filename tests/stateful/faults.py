@@ -64,7 +64,7 @@ class Faults:
                 self._write()
 
         @contextmanager
-        def pool(scratch):
+        def pool(scratch, make=None):
             with monkeypatch.context() as patch:
                 patch.setattr(tempfile, "tempdir", str(scratch))
                 yield InProcessPool()

@@ -22,6 +22,9 @@ def register(commands: Commands) -> None:
     add.add_argument("--ocr", action="store_true", help="read the files again, recognising the text of every PDF page")
     add.add_argument("--reread", action="store_true", help="read again what an earlier version read")
     add.add_argument("--purged-too", action="store_true", help="also add files that were purged (administrators only)")
+    add.add_argument(
+        "--scheduler", metavar="ADDRESS", help="read on a Dask cluster, at tls://HOST:PORT (administrators only)"
+    )
     add.add_argument("--password-file", type=Path, metavar="F", help="a file whose first line opens locked files")
 
     listing = command(commands, "list", "list the documents", _list, scoped=True)
@@ -58,6 +61,7 @@ def _add(args: argparse.Namespace, typed_password: str | None = None) -> int:
             force_ocr=args.ocr,
             reread=args.reread,
             purged_too=args.purged_too,
+            scheduler=args.scheduler,
             on_progress=on_progress,
             on_wait=_waiting,
         )

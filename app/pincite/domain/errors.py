@@ -51,5 +51,9 @@ class ModelMissingError(ModelError):
     """A model is not installed."""
 
 
+class ClusterError(PinciteError):
+    """The Dask cluster cannot be used."""
+
+
 class CancelledError(PinciteError):
     """The caller asked to stop."""

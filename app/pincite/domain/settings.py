@@ -66,6 +66,14 @@ class Adding(_Section, frozen=True):
     watch_seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
 
 
+class Cluster(_Section, frozen=True):
+    """Files in PEM for `add --scheduler`, which is off without them."""
+
+    authority: str = ""
+    certificate: str = ""
+    key: str = ""
+
+
 class Chunking(_Section, frozen=True):
     passage_characters: Annotated[int, Meta(ge=200, le=4000)] = 700
 
@@ -94,6 +102,7 @@ class Settings(_Section, frozen=True):
     models: Models = Models()
     firm: Firm = Firm()
     adding: Adding = Adding()
+    cluster: Cluster = Cluster()
     chunking: Chunking = Chunking()
     ranking: Ranking = Ranking()
     routing: Routing = Routing()

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from pincite.domain.errors import DeniedError, UnreadableFileError
+from pincite.domain.errors import ClusterError, DeniedError, UnreadableFileError
 from pincite.domain.library import CONTAINERS, AddReport, Document, Failure, Progress, Reading
 from pincite.gate.library.curation import Curator
 from pincite.ingest.discovery import Listing, Source, named, shown
@@ -33,7 +33,10 @@ class Adding:
         on_progress: Callable[[Progress], None],
         *,
         force_ocr: bool = False,
+        make_pool: Callable[[Path], Pool] | None = None,
     ) -> None:
+        """`make_pool` is for the files that the caller gives. Kept originals are always read on this machine."""
+        self._make_pool = make_pool
         self._curator = curator
         self._files = files
         self._scratch = scratch
@@ -116,7 +119,7 @@ class Adding:
     def _read(self, files: dict[str, PurePath], password: str | None) -> None:
         sizes = {name: self._files.size(file) for name, file in files.items()}
         failures: list[Failure] = []
-        with reading_pool(self._scratch) as pool:
+        with reading_pool(self._scratch, self._make_pool) as pool:
             total = 0
             # The largest first, so that no core is left with a long file at the end.
             for name in sorted(files, key=lambda name: -sizes[name]):
@@ -160,7 +163,15 @@ class Adding:
     def _collect(self, pool: Pool, failures: list[Failure], sizes: dict[str, int], total: int, done: int = 0) -> None:
         readings: dict[str, tuple[Reading, Request]] = {}
         self._on_progress(Progress("reading", done, total))
-        for request, response in pool.responses():
+        responses = pool.responses()
+        while True:
+            try:
+                request, response = next(responses)
+            except StopIteration:
+                break
+            except ClusterError:
+                self._commit(readings, failures)
+                raise
             if response.failure and request.name in self._same_file:
                 self._keep_earlier(response.failure)
             else:

@@ -34,6 +34,7 @@ class AddOrder(Struct, frozen=True):
     password: str | None = None
     force_ocr: bool = False
     reread: bool = False
+    scheduler: str | None = None
 
 
 class Source(NamedTuple):

@@ -6,10 +6,11 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import json, msgpack
 
@@ -23,7 +24,13 @@ _MOST_WORKERS = 8
 PAGES_PER_PROCESS = 10_000
 
 
-class _Worker:
+class Reader(Protocol):
+    def read(self, request: Request) -> Response: ...
+
+    def close(self) -> None: ...
+
+
+class ReadingProcess:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._process: subprocess.Popen[bytes] | None = None
@@ -80,13 +87,17 @@ class _Worker:
             process.wait()
 
 
+def local_readers(scratch: Path) -> list[ReadingProcess]:
+    return [ReadingProcess(scratch) for _ in range(min(host.available_cores(), _MOST_WORKERS))]
+
+
 class Pool:
     """Reading starts with the first request, and pauses while too many responses wait to be stored."""
 
-    def __init__(self, scratch: Path) -> None:
-        self._workers = [_Worker(scratch) for _ in range(min(host.available_cores(), _MOST_WORKERS))]
+    def __init__(self, readers: Sequence[Reader]) -> None:
+        self._workers = readers
         self._waiting: queue.PriorityQueue[tuple[int, int, Request | None]] = queue.PriorityQueue()
-        self._finished: queue.SimpleQueue[tuple[Request, Response]] = queue.SimpleQueue()
+        self._finished: queue.SimpleQueue[tuple[Request, Response] | Exception] = queue.SimpleQueue()
         self._room = threading.Semaphore(8 * len(self._workers))
         self._order = count()
         self._unanswered = 0
@@ -102,14 +113,20 @@ class Pool:
         """As they finish, including those to requests submitted meanwhile."""
         while self._unanswered:
             answered = self._finished.get()
+            if isinstance(answered, Exception):
+                raise answered
             self._unanswered -= 1
             self._room.release()
             yield answered
 
-    def _work(self, worker: _Worker) -> None:
-        while self._room.acquire() and (request := self._waiting.get()[2]):
-            self._finished.put((request, worker.read(request)))
-        worker.close()
+    def _work(self, worker: Reader) -> None:
+        try:
+            while self._room.acquire() and (request := self._waiting.get()[2]):
+                self._finished.put((request, worker.read(request)))
+        except Exception as error:
+            self._finished.put(error)
+        else:
+            worker.close()
 
     def close(self) -> None:
         for _ in self._workers:
@@ -120,10 +137,10 @@ class Pool:
 
 
 @contextmanager
-def reading_pool(parent: Path | None = None) -> Iterator[Pool]:
+def reading_pool(parent: Path | None = None, make: Callable[[Path], Pool] | None = None) -> Iterator[Pool]:
     """What the workers unpack or convert lies in a private folder, which goes when the pool does."""
     with tempfile.TemporaryDirectory(prefix="pincite-", dir=parent, ignore_cleanup_errors=True) as scratch:
-        pool = Pool(Path(scratch))
+        pool = make(Path(scratch)) if make else Pool(local_readers(Path(scratch)))
         try:
             yield pool
         finally:

@@ -27,6 +27,7 @@ def add(
     force_ocr: bool = False,
     reread: bool = False,
     purged_too: bool = False,
+    scheduler: str | None = None,
     on_progress: Callable[[Progress], None] = ignore,
     on_wait: Callable[[], None] = ignore,
 ) -> AddReport:
@@ -34,7 +35,7 @@ def add(
     from pincite.ingest.discovery import AddOrder, survey
     from pincite.ingest.handover import OwnFiles
 
-    order = AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr, reread)
+    order = AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr, reread, scheduler)
     return add_ordered(session, order, purged_too, lambda _: OwnFiles(), on_progress, on_wait)
 
 
@@ -49,13 +50,17 @@ def add_ordered(
 ) -> AddReport:
     """`files` is given a folder for its copies."""
     from pincite.ingest.adding import Adding
+    from pincite.ingest.spreading import on_cluster
 
+    settings = session.workspace.settings.cluster
     with session.task(command) as task, (curator := Curator(task, purged_too=purged_too)).changing(on_wait):
         keeps_vectors = curator.keeps_vectors()  # Asked first: this run may replace every document that has some.
-        with curator.scratch() as scratch:
-            adding = Adding(curator, files(scratch), scratch, on_progress, force_ocr=order.force_ocr)
+        with curator.scratch() as scratch, on_cluster(order.scheduler, settings, curator) as (make_pool, refusals):
+            adding = Adding(
+                curator, files(scratch), scratch, on_progress, force_ocr=order.force_ocr, make_pool=make_pool
+            )
             report = adding.run(order.listings, order.collection, order.password, reread=order.reread)
-        report = replace(report, notices=(*report.notices, *curator.notices(adding.names)))
+        report = replace(report, notices=(*report.notices, *refusals, *curator.notices(adding.names)))
         if order.text_only or not adding.names or not keeps_vectors:
             return report
         if (embedder := session.workspace.embedder()) is None:

@@ -54,6 +54,7 @@ class Client(Protocol):
         force_ocr: bool = False,
         reread: bool = False,
         purged_too: bool = False,
+        scheduler: str | None = None,
         on_progress: Callable[[Progress], None] = ...,
         on_wait: Callable[[], None] = ...,
     ) -> AddReport: ...

@@ -134,11 +134,12 @@ class RemotePincite:
         force_ocr: bool = False,
         reread: bool = False,
         purged_too: bool = False,
+        scheduler: str | None = None,
         on_progress: Callable[[Progress], None] = ignore,
         on_wait: Callable[[], None] = ignore,
     ) -> AddReport:
         order, files = (
-            AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr, reread),
+            AddOrder([survey(path) for path in paths], collection, text_only, password, force_ocr, reread, scheduler),
             OwnFiles(),
         )
         offered = {file for listing in order.listings for file in listing.files}

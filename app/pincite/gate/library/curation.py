@@ -141,6 +141,19 @@ class Curator:
         if sha256_of(copy) != document.sha256:
             raise UnreadableFileError("its kept original has been altered")
 
+    def allow_cluster(self) -> None:
+        self._access.require("admin", reason="Files cannot be sent to a cluster")
+
+    def release_to_cluster(self, scheduler: str, name: str, sha256: str) -> None:
+        """Call this before the file leaves. The rights may have changed since the run began."""
+        rights = self._access.rights()
+        if not rights.allows("admin"):
+            self.allow_cluster()
+        if not rights.allows("add", name):
+            self._access.require("add", name)
+        facts = {"tool": "cluster", "scheduler": scheduler, "sha256": {name: sha256}}
+        self._access.record("release", facts, pages={name: ()})
+
     def put(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> list[Failure]:
         """Store a batch, and return every failure in it."""
         names = [reading.document.name for reading in readings] + [failure.document for failure in failures]

@@ -1,0 +1,1 @@
+"""Reading on a site's Dask cluster. Only this package needs `pincite[cluster]`."""
