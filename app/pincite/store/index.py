@@ -1,6 +1,5 @@
 """The full-text and vector index, in LanceDB. It only proposes pages, and can always be rebuilt from DuckDB."""
 
-import os
 import re
 import shutil
 import warnings
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from pincite.domain.errors import StoreError
 from pincite.retrieval.terms import INDEX_VERSION
+from pincite.store.lance import import_lancedb
 
 if TYPE_CHECKING:
     import numpy
@@ -116,6 +116,7 @@ class Index:
 
     def score_text(self, words: str, allowed: Allowed, limit: int) -> dict[tuple[str, int], float]:
         """The best pages first, by document id and number."""
+        import_lancedb()
         from lancedb.query import MatchQuery
 
         if not allowed or not words:
@@ -147,10 +148,7 @@ class Index:
 
     def _connect(self) -> Any:
         if self._connection is None:
-            os.environ.setdefault("LANCEDB_LOG", "error")
-            import lancedb
-
-            self._connection = lancedb.connect(self._folder, read_consistency_interval=timedelta(0))
+            self._connection = import_lancedb().connect(self._folder, read_consistency_interval=timedelta(0))
         return self._connection
 
     def _table(self, name: str) -> Any:

@@ -32,10 +32,12 @@ def _is_english(word: str) -> bool:
 def with_whole_words(pages: Sequence[Page]) -> list[Page]:
     everything = cache(lambda: "\n".join(page.text for page in pages).lower())
 
+    has_hyphen = cache(lambda head, tail: _has_hyphen(head, tail, everything))
+
     def mended(text: str) -> str:
         def joint(found: re.Match[str]) -> str:
             head = _HEAD.findall(text[max(0, found.start() - 40) : found.start()])[0]
-            return "-" * _has_hyphen(head.lower(), found[1].lower(), everything) + found[1]
+            return "-" * has_hyphen(head.lower(), found[1].lower()) + found[1]
 
         return _BROKEN.sub(joint, text) if BREAK in text else text
 

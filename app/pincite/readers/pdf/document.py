@@ -150,7 +150,10 @@ def _around(body: list[Block], legend: list[Block], height: float) -> list[Block
 
 def _picture_sizes(source: pymupdf.Page) -> list[int]:
     """Some files list all their pictures on every page, so the list counts only where something is placed."""
-    is_placed = _PLACES_AN_OBJECT.search(source.read_contents())
+    mupdf = pymupdf.mupdf
+    resources = mupdf.pdf_page_resources(mupdf.pdf_page_from_fz_page(source.this))
+    has_objects = mupdf.pdf_dict_len(mupdf.pdf_dict_gets(resources, "XObject"))
+    is_placed = has_objects and _PLACES_AN_OBJECT.search(source.read_contents())
     return [image[2] * image[3] for image in source.get_images()] if is_placed else []
 
 
