@@ -81,5 +81,7 @@ def test_a_smudged_digit_is_flagged_in_its_own_cell_only(tmp_path):
     unclear = replace(clear, cell=CellReference("Revenue", "2024"), box=rows[0].cells[0].box)
     assert with_provenance([clear, unclear], documents, lambda *_: list(content.pages), lambda *_: True)[1] == [
         "Page 1 of a.png was read by OCR, which can misread.",
+        "In the table on page 1 of a.png, a printed total is not the sum of its rows. "
+        "It may be misprinted or misread: check it against the original.",
         "OCR was doubtful of a digit in [2]. Check it against the page.",
     ]
