@@ -111,7 +111,7 @@ Side letter: Software Licence
         "Ann",
         "Fri, 06 Mar 2020",
         "RE: Pallets",
-        "Our offer is now £6,500.\n\n-----Original Message-----\nFrom: Cy Moor <cy@skua.example>\n"
+        "We could stretch to £6,500.\n\n-----Original Message-----\nFrom: Cy Moor <cy@skua.example>\n"
         "Sent: Thursday, March 5, 2020 4:10 PM\nTo: Bo Finch\nSubject: Depot\n\nThe depot gate was left unlocked.",
     ),
 }

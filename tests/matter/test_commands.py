@@ -81,7 +81,7 @@ def test_the_timeline_has_each_message_once_under_its_own_sender(cli, pincite, t
         ("2020-03-02", "Bo Finch", "We offer £4,00"),
         ("2020-03-03", "Ann Lee", "We reject that"),
         ("2020-03-05", "Cy Moor", "The depot gate"),
-        ("2020-03-06", "Bo Finch", "Our offer is n"),
+        ("2020-03-06", "Bo Finch", "We could stret"),
     ]
     assert openpyxl.load_workbook(tmp_path / "t.xlsx").active["B4"].value == "Cy Moor"
     cli("timeline", "--about", "fee", "--out", tmp_path / "t.docx")
@@ -107,7 +107,7 @@ def test_key_dates_follow_the_amendments_into_a_calendar(cli, demo_home, tmp_pat
         ("offer AND reject", "2"),
         ("offer NOT (reject OR depot)", "1"),
         ("reject OR unlocked", "23"),
-        ("offer from:skua", "13"),
+        ("pallets from:skua", "13"),
         ('offer to:"Bo Finch"', "2"),
         ("offer after:2020-03-02 before:2020-03-06", "2"),
     ],

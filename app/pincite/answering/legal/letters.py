@@ -115,7 +115,10 @@ class Mail:
     def in_order(self, *, latest: bool) -> Finding | None:
         if not self._ranked:
             return None
-        near = [one.provision for one in self._ranked if one.score >= _ON_THE_POINT * self._ranked[0].score]
+        best = (one.provision for one in self._ranked if one.score >= _ON_THE_POINT * self._ranked[0].score)
+        # A better offer need not use the word, so the rest of each thread is weighed too.
+        threads = {self._pieces[piece].thread for piece in best}
+        near = [piece for piece, message in self._pieces.items() if message.thread in threads]
         writer = self._writer()
         theirs = [p for p in near if not writer or writer in (self._pieces[p].sender.name, self._pieces[p].sender.firm)]
         dated = sorted((p for p in theirs if self._pieces[p].day), key=lambda p: self._pieces[p].order, reverse=latest)
