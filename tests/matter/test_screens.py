@@ -45,3 +45,17 @@ async def test_the_source_marks_an_amended_clause_and_shows_its_history(pincite,
         await user.sees("▼ 3.1: words replaced, from 2018-01-09, by first.md")
         await user.press("h")
         await user.sees("How this page was amended", "£10,000→12,500")
+
+
+async def test_a_link_is_undone_in_the_library_and_key_dates_are_saved(pincite, tmp_path):
+    async with workspace(pincite) as user:
+        await user.press("f3")
+        await user.sees("first.md")
+        await user.press("l")
+        await choose(user, "What does first.md amend?", "nothing")
+        await user.is_told("The link is saved.")
+        await user.press("f12", "down", "k")
+        await user.sees("2090-05-31 the last day for notice under clause 3.1")
+        await user.press("escape")
+        await choose(user, "Save them for a calendar", str(tmp_path / "dates.ics"))
+        await user.until((tmp_path / "dates.ics").exists)

@@ -89,8 +89,11 @@ def _party(investigation: Investigation, contract: Contract) -> str | None:
     if not bound:
         return None
     choices = [name for name, _ in bound.most_common(4)]
-    named = "; ".join(_with_name(role, preamble, card.parties) for role in choices)
-    asked = f"Parties: {named}\nQuestion: {investigation.question.text}"
+    labels = {role: _with_name(role, preamble, card.parties) for role in choices}
+    words = set(terms(investigation.question.text))
+    if len(named := [role for role in choices if set(terms(role)) <= words]) == 1:
+        return named[0]
+    asked = f"Parties: {'; '.join(labels.values())}\nQuestion: {investigation.question.text}"
     chosen = investigation.model.write("party", asked, 12, f'root ::= "none" | {one_of(choices)}')
     return chosen if chosen in choices else None
 
