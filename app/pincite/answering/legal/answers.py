@@ -46,7 +46,7 @@ _NOT_TRIED: dict[str, tuple[str, ...]] = {
     "why": ("deadline", "expiry", "duties", "parties", "meaning", "who"),
 }
 _IN_FORCE: dict[str, TextKind] = {"figure": "fact", "fact": "fact", "yes": "yes", "explain": "explain", "list": "list"}
-_TOP, _MAY_ASK_OF_CHANGES, _SURE = 4, 0.1, 0.9
+_TOP, _MAY_ASK_OF_CHANGES, _SURE = 4, 0.1, 0.8
 
 
 class Understood(NamedTuple):
@@ -85,11 +85,13 @@ def answer_from_matter(investigation: Investigation, kind: str, hits: Sequence[H
 
 def _sorted(investigation: Investigation, kind: str) -> str:
     chances = investigation.model.choose("matter", investigation.question.text, _KINDS)
-    # A whole chronology is no answer to a question for one date.
-    if kind in ("fact", "figure") and chances["timeline"] < _SURE:
-        del chances["timeline"]
     # The text in force shows no sign of having changed, so reading it would give a fluent No.
-    return "changes" if kind == "yes" and chances["changes"] > _MAY_ASK_OF_CHANGES else next(iter(chances))
+    if kind == "yes" and chances["changes"] > _MAY_ASK_OF_CHANGES:
+        return "changes"
+    likeliest = next(iter(chances))
+    # Any question with "when" in it leans a little towards these, and they answer another question.
+    is_doubtful = likeliest in ("timeline", "first", "latest") and kind in ("fact", "figure")
+    return "other" if is_doubtful and chances[likeliest] < _SURE else likeliest
 
 
 def _offered(

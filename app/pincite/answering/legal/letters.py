@@ -21,6 +21,7 @@ from pincite.matter.chronology import message_entry
 from pincite.matter.counting import written
 from pincite.matter.key_dates import periods_in
 from pincite.matter.messages import Message, is_email
+from pincite.matter.values import amounts_in
 from pincite.retrieval.terms import terms
 
 _MOST_READ, _MOST_LISTED, _MOST_WEIGHED, _PIECE = 300, 30, 6, 420
@@ -169,6 +170,11 @@ class Mail:
     def _worded(self, reading: Reading, kind: str) -> Finding | None:
         if reading.margin("states") < _STATES_IT:
             return None
+        # The model gives a part for the total, and then finds its own sentence supported.
+        if kind in ("fact", "figure") and len(amounts_in(reading.provisions[0].words)) > 1:
+            finding = answered()
+            finding.quotations = [reading.provisions[0].sentence.citation()]
+            return finding
         text = reading.write(*(("fact", 45) if kind in ("fact", "figure") else ("account", 70)))
         if not (sentence := reading.checked(text)):
             return None

@@ -88,7 +88,7 @@ def _party(investigation: Investigation, contract: Contract) -> str | None:
     bound = Counter(name for paragraph in paragraphs for name in _BOUND.findall(paragraph.words) if name in roles)
     if not bound:
         return None
-    choices = [name for name, _ in bound.most_common(4)]
+    choices: list[str] = [name for name, _ in bound.most_common(4)]
     labels = {role: _with_name(role, preamble, card.parties) for role in choices}
     words = set(terms(investigation.question.text))
     if len(named := [role for role in choices if set(terms(role)) <= words]) == 1:
