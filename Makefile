@@ -5,18 +5,21 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 TARGET := linux
+TEST_MODELS := minilm-l6 smollm2-135m
 
 .PHONY: setup demo test lint check lock bundle prove-bundle
 
 # The environment and the default models.
+setup: AHEAD := --download
 setup: $(INSTALLED)
 	$(BIN)/pincite models fetch
 
 demo: setup
 	$(BIN)/python -m demo
 
+test: AHEAD := --download $(TEST_MODELS)
 test: $(INSTALLED)
-	$(BIN)/pincite models fetch minilm-l6 smollm2-135m
+	$(BIN)/pincite models fetch $(TEST_MODELS)
 	$(BIN)/python -m pytest
 
 lint: $(INSTALLED)
@@ -49,5 +52,5 @@ lock:
 
 $(INSTALLED): requirements.lock pyproject.toml packaging/setup_venv.py
 	@$(or $(PYTHON),false) $(NEW_ENOUGH) || { echo "Pincite needs Python 3.11 or later." >&2; exit 1; }
-	$(PYTHON) packaging/setup_venv.py
+	$(PYTHON) packaging/setup_venv.py $(AHEAD)
 	@touch $@

@@ -1,15 +1,21 @@
 """Installs the locked dependencies and Pincite itself into .venv. Needs only the standard library."""
 
+import argparse
 import compileall
 import hashlib
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import venv
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -18,6 +24,9 @@ LOCK = ROOT / "requirements.lock"
 LLAMA = "llama-cpp-python"
 # Pincite reads no images with llama.cpp, and that library is a large part of the build.
 CMAKE_ARGS = f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}".strip()
+LEAN = shlex.quote(f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT / 'packaging/lean_llama.cmake'}")
+# Ninja counts steps, and make gives a percentage.
+BUILD_STEP = re.compile(r"\s*\[ *(\d+)(?:/(\d+)|%)\]")
 
 
 def pip_command(prefix: Path) -> list[str]:
@@ -28,6 +37,34 @@ def pip(prefix: Path, *arguments: object, **environment: str) -> None:
     """Run the pip of the Python that is installed under `prefix`."""
     if subprocess.run([*pip_command(prefix), *map(str, arguments)], env=os.environ | environment).returncode:
         sys.exit(f"`pip {arguments[0]}` failed; its reason is above.")
+
+
+def build(command: list[str], environment: dict[str, str]) -> None:
+    """Show a line for each tenth of the steps, and the compiler's own words only if it fails."""
+    started, shown, last_lines = time.monotonic(), 0, deque[str](maxlen=40)
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+    with subprocess.Popen(command, env=os.environ | environment, **piped) as process:
+        for line in process.stdout:
+            last_lines.append(line)
+            if (step := BUILD_STEP.match(line)) and (tenths := 10 * int(step[1]) // int(step[2] or 100)) > shown:
+                shown, minutes = tenths, (time.monotonic() - started) / 60
+                print(f"Building llama.cpp: {tenths / 10:.0%} of the steps after {minutes:.1f} minutes", flush=True)
+    if process.returncode:
+        sys.exit(f"{''.join(last_lines)}Building llama.cpp failed; its reason is above.")
+
+
+@contextmanager
+def downloading(models: list[str] | None) -> Iterator[None]:
+    """Keep the network busy while the processor is. `models fetch` then resumes, and reports any failure."""
+    if models is None:
+        yield
+        return
+    command = [VENV / "bin/pincite", "models", "fetch", "--download-only", *models]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
 
 
 def cache_folder() -> Path:
@@ -69,13 +106,13 @@ def llama_wheel(prefix: Path, folder: Path, **environment: str) -> Path:
         # pip's own cache ignores the processor and CMAKE_ARGS. Old and new pips name the constraint differently.
         pins = {"PIP_CONSTRAINT": LOCK.as_uri(), "PIP_BUILD_CONSTRAINT": LOCK.as_uri()}
         options = ("--no-deps", "--no-cache-dir", "--wheel-dir", scratch)
-        pip(prefix, "wheel", *options, llama_requirement(), **environment, **pins)
+        build([*pip_command(prefix), "wheel", "--verbose", *options, llama_requirement()], environment | pins)
         built = next(Path(scratch).glob("*.whl"))
         return built.replace(folder / built.name)
 
 
 def install_llama() -> None:
-    wheel = llama_wheel(VENV, wheel_folder(processor(), CMAKE_ARGS), CMAKE_ARGS=CMAKE_ARGS)
+    wheel = llama_wheel(VENV, wheel_folder(processor(), CMAKE_ARGS), CMAKE_ARGS=f"{LEAN} {CMAKE_ARGS}")
     record = VENV / ".llama-wheel"
     if not record.exists() or record.read_text() != str(wheel):
         pip(VENV, "install", "--quiet", "--no-deps", "--force-reinstall", wheel)
@@ -99,6 +136,9 @@ def check_lock_is_current() -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--download", nargs="*", metavar="MODEL", help="download models while llama.cpp is built")
+    models = parser.parse_args().download
     create_venv(VENV)
     pins = LOCK.read_text().splitlines()
     llama = llama_requirement()
@@ -106,8 +146,9 @@ def main() -> None:
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as others:
         print(*(pin for pin in pins if pin != llama), sep="\n", file=others, flush=True)
         pip(VENV, "install", "--quiet", "--no-deps", "--requirement", others.name)
-    install_llama()
     pip(VENV, "install", "--quiet", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+    with downloading(models):
+        install_llama()
     # An editable install leaves the sources uncompiled, which would slow the first start.
     compileall.compile_dir(ROOT / "app", quiet=1)
     check_lock_is_current()

@@ -2,6 +2,7 @@ import hashlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -66,6 +67,7 @@ class HubHandler(BaseHTTPRequestHandler):
         path = self.path.removeprefix("/firm/model/resolve/r1/")
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
         hub.requests.append((path, start))
+        hub.headers = self.headers
         fault = hub.faults.pop(0) if hub.faults else None
         if path not in hub.files or isinstance(fault, int):
             self.send_error(fault or 404)
@@ -88,6 +90,8 @@ def hub(empty_models, monkeypatch):
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
+        monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", 1000)
+        monkeypatch.setattr("huggingface_hub.file_download.time", SimpleNamespace(sleep=lambda _: None))
         yield server
         server.shutdown()
 

@@ -8,7 +8,7 @@ import pytest
 from pincite.domain.errors import ModelError
 from pincite.inference.chat import Prompt
 from pincite.inference.models import load_chat
-from pincite.inference.preparation.fetch import fetch
+from pincite.inference.preparation.fetch import download_ahead, fetch
 
 WEIGHTS = bytes(range(250)) * 400
 FILES = {"onnx/weights.onnx": WEIGHTS, "tokenizer.json": b"{}"}
@@ -19,7 +19,7 @@ def weights(models):
 
 
 def leave_half_a_download(hub, entry, models):
-    hub.faults = ["cut", 503, 503]
+    hub.faults = ["cut", 503, 503, 503]
     with pytest.raises(ModelError, match=r"503.*again to resume"):
         fetch("m", entry, models)
     assert not (models / "m").exists()
@@ -32,6 +32,22 @@ def test_a_model_is_downloaded_once_with_progress(hub, empty_models):
     assert not fetch("m", entry, empty_models)
     assert weights(empty_models) == WEIGHTS
     assert ("Downloading onnx/weights.onnx", len(WEIGHTS), len(WEIGHTS)) in reports
+    assert len(hub.requests) == 2
+
+
+def test_the_hub_is_told_nothing_about_this_machine_or_its_user(hub, empty_models, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    fetch("m", hub.publish(FILES), empty_models)
+    assert (hub.headers["User-Agent"], hub.headers["Authorization"]) == ("pincite", None)
+
+
+def test_what_was_downloaded_ahead_is_prepared_without_the_network(hub, empty_models):
+    entry = hub.publish(FILES)
+    download_ahead("m", entry, empty_models)
+    assert not (empty_models / "m").exists()
+    hub.files.clear()
+    assert fetch("m", entry, empty_models) and weights(empty_models) == WEIGHTS
+    download_ahead("m", entry, empty_models)
     assert len(hub.requests) == 2
 
 
@@ -78,7 +94,12 @@ def test_a_spoiled_partial_download_starts_again(hub, empty_models, tmp_path):
 
 @pytest.mark.parametrize(
     ("served", "cause"),
-    [({"onnx/weights.onnx": WEIGHTS[::-1]}, "SHA-256"), ({"onnx/weights.onnx": b"<html>"}, "6 bytes"), ({}, "404")],
+    [
+        ({"onnx/weights.onnx": WEIGHTS[::-1]}, "SHA-256"),
+        ({"onnx/weights.onnx": b"<html>"}, "6 bytes"),
+        ({"onnx/weights.onnx": WEIGHTS * 2}, "more than"),
+        ({}, "404"),
+    ],
 )
 def test_the_wrong_file_is_refused(hub, empty_models, served, cause):
     entry = hub.publish(FILES)

@@ -20,6 +20,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
     fetching = actions.add_parser("fetch", help="download and prepare models; the only use of the network")
     fetching.add_argument("names", nargs="*", metavar="NAME", help="default: the default chat model and embedder")
+    fetching.add_argument("--download-only", action="store_true", help="leave the preparing for a later fetch")
     fetching.set_defaults(run=_fetch)
 
     importing = actions.add_parser("import", help="install a GGUF chat model from a file")
@@ -53,7 +54,7 @@ def _fetch(args: argparse.Namespace) -> int:
     from pincite.domain.errors import UsageError
     from pincite.inference.catalogue import read_catalogue
     from pincite.inference.models import model_status, models_folder
-    from pincite.inference.preparation.fetch import fetch
+    from pincite.inference.preparation.fetch import download_ahead, fetch
 
     catalogue = read_catalogue()
     names = args.names or [name for name, entry in catalogue.items() if entry.default]
@@ -65,6 +66,9 @@ def _fetch(args: argparse.Namespace) -> int:
     # Smallest first, so that search works while the chat model is still on its way.
     for name in sorted(set(names), key=lambda name: catalogue[name].download_size):
         with _progress() as progress:
+            if args.download_only:
+                download_ahead(name, catalogue[name], models_folder(), progress)
+                continue
             changed = fetch(name, catalogue[name], models_folder(), progress)
         if not args.json:
             print(f"{name} is {'now' if changed else 'already'} installed in {models_folder() / name}", flush=True)

@@ -1,32 +1,53 @@
 """Downloads one pinned file, resuming where an earlier try stopped."""
 
-import http.client
+import io
+import logging
 import os
-import ssl
 import time
-import urllib.error
-import urllib.request
-from http import HTTPStatus
 from pathlib import Path
+from typing import Any, BinaryIO, cast
 
 from pincite.domain.errors import ModelError
-from pincite.inference.catalogue import SourceFile
+from pincite.inference.catalogue import Entry, SourceFile
 from pincite.inference.installed import sha256_of
 from pincite.inference.preparation.progress import Progress
 
 RETRY_PAUSES = (0.5, 2.0, 5.0)
-_CHUNK_BYTES = 1 << 20
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+# huggingface_hub reads these when it is imported.
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1")
+os.environ.setdefault("HF_HUB_DOWNLOAD_TIMEOUT", "60")
 
 
 class _InterruptedTransferError(Exception):
     """A failure that another try may mend."""
 
 
-def download(url: str, source: SourceFile, target: Path, progress: Progress) -> None:
+class _Partial(io.FileIO):
+    """Reports its growth, and takes no more than the pinned size."""
+
+    def __init__(self, path: Path, source: SourceFile, progress: Progress) -> None:
+        super().__init__(path, "a")
+        self._source, self._progress = source, progress
+
+    def write(self, data: Any) -> int:
+        source, rest = self._source, memoryview(data)
+        if self.tell() + len(rest) > source.size:
+            raise ModelError(f"The server's {source.path} has more than the {source.size:,} bytes that are pinned.")
+        while rest:
+            rest = rest[super().write(rest) :]
+        self._progress(f"Downloading {source.path}", self.tell(), source.size)
+        return len(data)
+
+
+def download(entry: Entry, source: SourceFile, target: Path, progress: Progress) -> None:
     """Leave `target` either absent or with the pinned checksum."""
     if matches(target, source):
         return
+    from huggingface_hub import hf_hub_url
+
+    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
+    url = hf_hub_url(entry.repository, source.path, revision=entry.revision, endpoint=endpoint)
     target.unlink(missing_ok=True)
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(target.name + ".part")
@@ -35,11 +56,13 @@ def download(url: str, source: SourceFile, target: Path, progress: Progress) -> 
     if matches(partial, source):
         partial.replace(target)
         return
+    size = _size(partial)
     partial.unlink()
     if not resumed:
-        raise ModelError(f"{source.path} from {url} does not match its pinned SHA-256 checksum, so it was discarded.")
+        fault = "does not match its pinned SHA-256 checksum" if size == source.size else f"has {size:,} bytes"
+        raise ModelError(f"{source.path} from {url} {fault}, so it was discarded.")
     # The fault may lie in the bytes that an earlier run left.
-    download(url, source, target, progress)
+    download(entry, source, target, progress)
 
 
 def matches(path: Path, source: SourceFile) -> bool:
@@ -51,66 +74,53 @@ def _size(path: Path) -> int:
 
 
 def _complete(url: str, source: SourceFile, partial: Path, progress: Progress) -> None:
-    failures = 0
-    furthest = _size(partial)
+    """The library tries again after a broken connection, but not when a server is busy."""
+    pauses = list(RETRY_PAUSES)
     while _size(partial) < source.size:
         try:
             _transfer(url, source, partial, progress)
+            return
         except _InterruptedTransferError as error:
-            if _size(partial) > furthest:
-                failures, furthest = 0, _size(partial)
-            if failures == len(RETRY_PAUSES):
-                raise ModelError(
-                    f"Cannot download {url}: {error}. Run the command again to resume. On a machine with no network, "
-                    "copy the model folder from one that has fetched it, or use `pincite models import FILE`."
-                ) from error
-            time.sleep(RETRY_PAUSES[failures])
-            failures += 1
+            if not pauses:
+                raise _unreachable(url, error) from error
+            time.sleep(pauses.pop(0))
 
 
 def _transfer(url: str, source: SourceFile, partial: Path, progress: Progress) -> None:
-    done = _size(partial)
-    with _request(url, done) as response:
-        if response.status != HTTPStatus.PARTIAL_CONTENT:
-            done = 0
-        if response.length is not None and done + response.length != source.size:
-            raise ModelError(f"{url} has {done + response.length:,} bytes, but the catalogue pins {source.size:,}.")
-        with partial.open("ab" if done else "wb") as file:
-            while done < source.size:
-                progress(f"Downloading {source.path}", done, source.size)
-                done += file.write(_read(response, min(_CHUNK_BYTES, source.size - done)))
-    progress(f"Downloading {source.path}", done, source.size)
+    """`hf_hub_download` would throw away an unfinished file, and would tell the hub about this machine."""
+    import httpx2
+    from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+    from huggingface_hub.file_download import http_get
 
-
-def _request(url: str, start: int) -> http.client.HTTPResponse:
-    headers = {"User-Agent": "pincite"} | ({"Range": f"bytes={start}-"} if start else {})
-    setting = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    progress(f"Downloading {source.path}", _size(partial), source.size)
     try:
-        response: http.client.HTTPResponse = urllib.request.urlopen(
-            urllib.request.Request(url, headers=headers), timeout=int(setting) if setting.isdecimal() else 60
-        )
-    except urllib.error.HTTPError as error:
-        error.close()
-        answer = f"the server answered {error.code} {error.reason}"
-        if error.code in _PASSING_STATUSES:
+        with _Partial(partial, source, progress) as file:
+            http_get(
+                url,
+                cast(BinaryIO, file),
+                resume_size=_size(partial),
+                expected_size=source.size,
+                headers={"User-Agent": "pincite"},
+            )
+    except HfHubHTTPError as error:
+        answer = f"the server answered {error.response.status_code} {error.response.reason_phrase}"
+        if error.response.status_code in _PASSING_STATUSES:
             raise _InterruptedTransferError(answer) from error
         raise ModelError(f"Cannot download {url}: {answer}.") from error
-    except (ValueError, http.client.InvalidURL) as error:
-        raise ModelError(f"Cannot download {url}: {error}. Check HF_ENDPOINT.") from error
-    except (OSError, http.client.HTTPException) as error:
-        reason = error.reason if isinstance(error, urllib.error.URLError) else error
-        if isinstance(reason, ssl.SSLCertVerificationError):
-            raise ModelError(f"Cannot download {url}: {reason}. Set SSL_CERT_FILE to your certificates.") from error
-        raise _InterruptedTransferError(reason) from error
-    return response
+    except (httpx2.UnsupportedProtocol, httpx2.InvalidURL) as error:
+        raise ModelError(f"Cannot download {url}: {error} Check HF_ENDPOINT.") from error
+    except (httpx2.HTTPError, OfflineModeIsEnabled) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise ModelError(f"Cannot download {url}: {error}. Set SSL_CERT_FILE to your certificates.") from error
+        raise _unreachable(url, error) from error
+    except OSError as error:
+        if error.errno:  # Without one it is the library's word for a wrong size, which the caller reports.
+            raise
 
 
-def _read(response: http.client.HTTPResponse, size: int) -> bytes:
-    """Keep the network's errors apart from the disk's, which are also `OSError`."""
-    try:
-        chunk = response.read1(size)
-    except (OSError, http.client.HTTPException) as error:
-        raise _InterruptedTransferError(error) from error
-    if not chunk:
-        raise _InterruptedTransferError("the connection closed early")
-    return chunk
+def _unreachable(url: str, error: Exception) -> ModelError:
+    return ModelError(
+        f"Cannot download {url}: {error}. Run the command again to resume. On a machine with no network, "
+        "copy the model folder from one that has fetched it, or use `pincite models import FILE`."
+    )

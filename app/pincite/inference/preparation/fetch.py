@@ -45,6 +45,18 @@ def fetch(name: str, entry: Entry, models: Path, progress: Progress = ignore_pro
     return True
 
 
+def download_ahead(name: str, entry: Entry, models: Path, progress: Progress = ignore_progress) -> None:
+    """The part of `fetch` that needs the network and not llama.cpp."""
+    recipe = _recipe(entry)
+    prepared = cache_folder() / "models" / f"{name}-{recipe}"
+    try:
+        with exclusive(prepared, progress):
+            if not _is_sound(models / name, recipe) and not _is_sound(prepared, recipe):
+                _gather(entry, cache_folder() / "downloads" / prepared.name, progress)
+    except OSError as error:
+        raise ModelError(f"Cannot download {name}: {error}") from error
+
+
 def _recipe(entry: Entry) -> str:
     inputs = (_CONVERTER_VERSION, entry.files, entry.quantization, entry.pre_tokenizer)
     return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
@@ -59,7 +71,6 @@ def _is_sound(folder: Path, recipe: str) -> bool:
 
 def _prepare(name: str, entry: Entry, prepared: Path, progress: Progress) -> None:
     sources = cache_folder() / "downloads" / prepared.name
-    sources.mkdir(parents=True, exist_ok=True)
     with staged(prepared) as folder:
         _gather(entry, sources, progress)
         if entry.kind == "chat":
@@ -84,6 +95,7 @@ def _prepare(name: str, entry: Entry, prepared: Path, progress: Progress) -> Non
 
 
 def _gather(entry: Entry, sources: Path, progress: Progress) -> None:
+    sources.mkdir(parents=True, exist_ok=True)
     snapshot = _hub_cache() / f"models--{entry.repository.replace('/', '--')}" / "snapshots" / entry.revision
     borrowed = [file for file in entry.files if matches(snapshot / file.path, file)]
     for file in borrowed:
@@ -96,11 +108,9 @@ def _gather(entry: Entry, sources: Path, progress: Progress) -> None:
             link_or_copy(snapshot / file.path, link)
     present = sum(path.stat().st_size for path in sources.rglob("*") if path.is_file())
     require_space(sources, int(entry.download_size * (1 + _WORKING_SPACE_FACTOR)) - present)
-    endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     for file in entry.files:
         if file not in borrowed:
-            url = f"{endpoint}/{entry.repository}/resolve/{entry.revision}/{file.path}"
-            download(url, file, sources / file.path, progress)
+            download(entry, file, sources / file.path, progress)
 
 
 def _hub_cache() -> Path:
