@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from types import SimpleNamespace
 
 import pymupdf
@@ -16,6 +17,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from pincite.domain.errors import ClusterError, DeniedError, UsageError
+from pincite.domain.settings import Cluster
 from pincite.domain.system import Account
 from pincite.ingest import pool
 from tests.conftest import open_pincite
@@ -157,3 +159,14 @@ def test_when_the_last_worker_goes_what_was_read_is_kept(docs, tmp_path, cluster
     with pytest.raises(ClusterError, match="has no worker with"):
         pincite.add([docs], scheduler=cluster.address)
     assert pincite.add([docs]).added == 30 - kept
+
+
+def test_a_lost_scheduler_is_named(cluster, monkeypatch):
+    from pincite.ingest.cluster import scheduler
+
+    monkeypatch.setattr(scheduler, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(scheduler, "_CONNECT_SECONDS", 2)
+    with closing(scheduler.Scheduler(cluster.address, Cluster(*[cluster.identity] * 3))) as connected:
+        cluster.processes[0].kill()
+        with pytest.raises(ClusterError, match="no longer answers"):
+            connected.read("a.txt", b"Rent is due monthly.", False)

@@ -163,26 +163,22 @@ class Adding:
     def _collect(self, pool: Pool, failures: list[Failure], sizes: dict[str, int], total: int, done: int = 0) -> None:
         readings: dict[str, tuple[Reading, Request]] = {}
         self._on_progress(Progress("reading", done, total))
-        responses = pool.responses()
-        while True:
-            try:
-                request, response = next(responses)
-            except StopIteration:
-                break
-            except ClusterError:
-                self._commit(readings, failures)
-                raise
-            if response.failure and request.name in self._same_file:
-                self._keep_earlier(response.failure)
-            else:
-                readings |= {request.name: (response.reading, request)} if response.reading else {}
-                failures += [response.failure] if response.failure else []
-                failures += self._take_members(pool, request, response)
-            done += 0 if request.depth else sizes[request.name]
-            self._on_progress(Progress("reading", done, total, request.name))
-            if sum(len(held.pages) for held, _ in readings.values()) >= _PAGES_PER_COMMIT:
-                self._commit(readings, failures)
-                readings, failures = {}, []
+        try:
+            for request, response in pool.responses():
+                if response.failure and request.name in self._same_file:
+                    self._keep_earlier(response.failure)
+                else:
+                    readings |= {request.name: (response.reading, request)} if response.reading else {}
+                    failures += [response.failure] if response.failure else []
+                    failures += self._take_members(pool, request, response)
+                done += 0 if request.depth else sizes[request.name]
+                self._on_progress(Progress("reading", done, total, request.name))
+                if sum(len(held.pages) for held, _ in readings.values()) >= _PAGES_PER_COMMIT:
+                    self._commit(readings, failures)
+                    readings, failures = {}, []
+        except ClusterError:
+            self._commit(readings, failures)
+            raise
         if readings or failures:
             self._commit(readings, failures)
 

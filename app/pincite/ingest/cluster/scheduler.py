@@ -79,8 +79,8 @@ class Scheduler:
     def close(self) -> None:
         self._closed.set()
         with suppress(Exception):  # The scheduler may have gone.
-            if self._admitted and self._client.status == "running":
-                self._run(tasks.rest, list(self._admitted))
+            if left := self._admitted.keys() & self._present(_CONNECT_SECONDS):
+                self._run(tasks.rest, list(left), _CONNECT_SECONDS)
         with suppress(Exception):
             self._client.close(timeout=_CONNECT_SECONDS)
 
@@ -91,7 +91,7 @@ class Scheduler:
                 raise CancelledError("Stopped.")
             if time.monotonic() - self._looked > _POLL_SECONDS:
                 try:
-                    present = self._client.sync(self._client.scheduler.ncores, callback_timeout=PATIENCE_SECONDS)
+                    present = self._present(PATIENCE_SECONDS)
                 except Exception as error:
                     raise self._lost("no longer answers") from error
                 new = [worker for worker in present if worker not in self._admitted and worker not in self.refused]
@@ -100,20 +100,23 @@ class Scheduler:
                 self._looked = time.monotonic()
             return self._admitted
 
+    def _present(self, seconds: float) -> dict[str, int]:
+        return dict(self._client.sync(self._client.scheduler.ncores, callback_timeout=seconds))
+
     def _vetted(self, workers: list[str]) -> list[str]:
         self.refused |= {worker: "does not use TLS" for worker in workers if not worker.startswith("tls://")}
         if not (workers := [worker for worker in workers if worker not in self.refused]):
             return []
         versions: dict[str, object] = {}
         with suppress(Exception):  # One may have left since it was listed. They are asked again.
-            versions = self._run(tasks.reader_version, workers)
+            versions = self._run(tasks.reader_version, workers, PATIENCE_SECONDS)
         for worker, found in versions.items():
             if found != tasks.reader_version() and not isinstance(found, OSError):
                 self.refused[worker] = f"has {found:.200}" if isinstance(found, str) else "cannot run Pincite"
         return [worker for worker, found in versions.items() if found == tasks.reader_version()]
 
-    def _run(self, function: Any, workers: list[str]) -> dict[str, object]:
-        return dict(self._client.run(function, workers=workers, on_error="return", callback_timeout=PATIENCE_SECONDS))
+    def _run(self, function: Any, workers: list[str], seconds: float) -> dict[str, object]:
+        return dict(self._client.run(function, workers=workers, on_error="return", callback_timeout=seconds))
 
     def _lost(self, what: str) -> ClusterError:
         return ClusterError(f"The scheduler at {self.address} {what}. What was read is kept; add again to carry on.")
