@@ -54,6 +54,8 @@ def test_counts_and_averages(query):
     south = [entry.net for entry in ENTRIES if entry.region == "South"]
     assert query("How many are in the South?", 'count [Invoice] where [Region] = "South"').value == len(south)
     assert query("How many vendors are there?", "distinct [Vendor]").value == len(VENDORS)
+    assert query("How many vendors are there?", "count [Vendor]").value == len(VENDORS)
+    assert query("How many were paid?", "count [Paid on]").value == sum(bool(entry.paid) for entry in ENTRIES)
     average = query("The average net in the South?", 'average [Net] where [Region] = "South"')
     assert average.value == pytest.approx(float(sum(south)) / len(south))
 
@@ -214,3 +216,12 @@ def test_a_long_ledger_is_kept_by_column_but_only_for_those_who_may_see_all_of_i
     assert Pincite(pincite.workspace, acting_as="blind").ask(Request("Total amount")).value is None
     pincite.remove(["own/a.csv"], confirm=bool)
     assert not kept.of(document, ledger_tables.VERSION)
+
+
+def test_two_accounts_that_share_a_word_are_not_added_together(alone, chat):
+    pincite = alone(tb_csv="Code,Account,Debit,Credit\n1200,Bank current,970,\n2300,Bank loan,,750\n9998,Suspense,4,\n")
+    chat.replies["ledger"] = 'sum [Debit] - [Credit] where [Account] = "Bank current" or "Bank loan"'
+    assert pincite.ask(Request("What is the bank balance?")).value is None
+    chat.replies["row"] = lambda prompt: prompt.user.endswith("Found: Bank current")
+    answer = pincite.ask(Request("What is the bank balance?"))
+    assert answer.value == 970 and "“Bank current” is not taken to include “Bank loan”." in answer.assumptions

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from pincite.answering.books.accounts import with_one_account
 from pincite.answering.books.cash import as_cash
-from pincite.answering.books.days import Days, UnclearDateError
+from pincite.answering.books.days import Days, Span, UnclearDateError
 from pincite.answering.books.ledger_wording import LedgerWording, described
 from pincite.answering.books.offer import Offer, blanked, main_date, periods_for
 from pincite.answering.books.reading import Asked, Reader
@@ -83,11 +84,14 @@ class LedgerQuestion:
             return dated.last
         return stated or date.today()
 
-    def _periods(self, ledger: Ledger) -> list[Days]:
+    def _spans(self, ledger: Ledger) -> list[Span]:
         try:
-            return [span.days for span in periods_for(self._question, ledger, self._today(ledger))]
+            return periods_for(self._question, ledger, self._today(ledger))
         except UnclearDateError:
             return []
+
+    def _periods(self, ledger: Ledger) -> list[Days]:
+        return [span.days for span in self._spans(ledger)]
 
     def _is_of(self, ledger: Ledger, days: Days) -> bool:
         """Whether the whole table is of that period, as a trial balance is of its date."""
@@ -121,7 +125,8 @@ class LedgerQuestion:
     def _covers(self, ledger: Ledger) -> set[str]:
         values = (self._question[one.start : one.end] for column in ledger.columns for one in column.named)
         own = own_terms(self._documents[ledger.document], ledger.title, *(c.name for c in ledger.columns), *values)
-        return {term for term in own & set(terms(self._question)) if not (term.isdigit() and len(term) == 4)}
+        # A date in a title says nothing of what a table lists.
+        return own & set(terms(blanked(self._question, [span[:2] for span in self._spans(ledger)])))
 
     def _fit(self, ledger: Ledger) -> float:
         dated = main_date(ledger)
@@ -172,7 +177,8 @@ class LedgerQuestion:
             return self._checked(offer, again, check)
 
     def _checked(self, offer: Offer, written: str, check: WordCheck) -> Asked:
-        asked = as_cash(Reader(offer, written).read(), offer, self._investigation.model)
+        model = self._investigation.model
+        asked = as_cash(with_one_account(Reader(offer, written).read(), self._question, model), offer, model)
         values = [amount[:2] for amount in offer.amounts if amount.value in asked.numbers]
         values += [s[:2] for s in offer.spans if s.days in asked.periods or self._is_of(asked.ledgers[0], s.days)]
         used = [(named.start, named.end) for named in asked.named] + unit_spans(self._question) + values

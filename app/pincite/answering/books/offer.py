@@ -40,7 +40,7 @@ class Field(NamedTuple):
         is_short = column.distinct <= _FEW_VALUES and len("".join(column.commonest)) <= _LONGEST_LIST
         listed = [value for value in column.commonest if is_short and value == _plain(value)]
         named = list(column.named)
-        # In a list of accounts, "bank" is the current account or the loan, and never their sum.
+        # The rows of an undated list are different things, so a part of their names offers each by itself.
         for one in (one for one in column.named if one.holders and not main_date(self.ledger)):
             named.remove(one)
             named += [

@@ -12,6 +12,7 @@ from pincite.answering.books.offer import Field, Offer, label
 from pincite.answering.plan.types import PlanError
 from pincite.domain.basis import bases_named
 from pincite.domain.ledgers import Condition, Grouping, Ledger, LedgerColumn, LedgerQuery, Named, Operation, Step, Test
+from pincite.retrieval.terms import terms
 
 _TOKEN = re.compile(r'\[[^\]]*\]|"[^"]*"|[^\s,]+')
 _SIGNS = (">", ">=", "<", "<=", "=", "!=")
@@ -65,7 +66,8 @@ class Reader:
             raise PlanError("is not a whole query")
         used = tuple(self._named), tuple(self._periods), tuple(self._numbers), tuple(self._fields)
         query = replace(query, conditions=_merged(conditions))
-        return _on_one_basis(_with_one_balance(Asked(query, self._ledgers, form, claim, *used)))
+        asked = _counting_things(Asked(query, self._ledgers, form, claim, *used), self._offer.question)
+        return _on_one_basis(_with_one_balance(asked))
 
     def _tables(self) -> tuple[Ledger, ...]:
         used = list(dict.fromkeys(field.ledger for field in self._fields))
@@ -212,6 +214,20 @@ def _merged(conditions: list[Condition]) -> tuple[Condition, ...]:
         operands = (*merged[key].operands, *condition.operands) if key == condition.column and key in merged else ()
         merged[key] = replace(condition, operands=tuple(dict.fromkeys(operands))) if operands else condition
     return tuple(merged.values())
+
+
+def _counting_things(asked: Asked, question: str) -> Asked:
+    """A count of vendors is not one of their rows, and a count of payment dates leaves out the blank ones."""
+    query = asked.query
+    index, column = query.columns[0], asked.columns[query.columns[0]]
+    used = [one.column for one in query.conditions] + [one.column for one in query.groups]
+    if query.operation != "count" or index in used:
+        return asked
+    if column.kind == "text" and column.distinct < column.filled / 2 and set(terms(column.name)) & set(terms(question)):
+        return asked._replace(query=replace(query, operation="distinct"))
+    if column.filled < asked.ledgers[0].rows and index < len(asked.ledgers[0].columns):
+        return asked._replace(query=replace(query, conditions=(*query.conditions, Condition(index, "filled"))))
+    return asked
 
 
 def _with_one_balance(asked: Asked) -> Asked:

@@ -46,7 +46,9 @@ def books_card(card: Card, pages: Sequence[Page], file_stem: str) -> Card:
         return replace(card, title=title, kind="invoice", period_end=day, fiscal_year=day.year if day else None)
     if any(map(_is_a_budget, tables)):
         return replace(card, kind="budget")
-    if is_a_list and first.lines and (len(first.columns) > 1 or len(first.rows) >= _FEWEST_NAMES):
+    # A few labels, each with one figure, are a summary sooner than a list.
+    has_one_figure = len(first.columns) == 1 and any(c.number is not None for row in first.rows for c in row.cells)
+    if is_a_list and first.lines and not (has_one_figure and len(first.rows) < _FEWEST_NAMES):
         own = [line for line in lines[1:] if line != issuer(line)]
         return _dated(card, "ledger", own[0][:140] if own else card.title, heading)
     return card
