@@ -183,7 +183,7 @@ def test_two_rows_of_one_name_are_offered_to_the_user(ask, add):
 def test_the_model_is_shown_the_rows_that_exist_but_not_their_values(planned, chat):
     chat.replies["row"] = lambda prompt: "Repayment of debt" in prompt.user
     answer = planned("How much debt did Harbourlight pay off in 2025?", "[debt repayment instalments|2025]")
-    assert answer.value == -50 and "Repayment of debt" in answer.assumptions[0]
+    assert answer.value == 50 and "Repayment of debt" in answer.assumptions[0]
     assert not any("50" in prompt.user for prompt in chat.asked("row"))
 
 
@@ -312,3 +312,21 @@ def test_a_site_extends_the_glossary(demo_home):
         '[metrics.x]\nnames = ["lab load"]\nformula = "research / revenue"\nunit = "%"'
     )
     assert open_pincite(demo_home).ask(Request("What was Harbourlight's lab load in 2025?")).value == 4.76
+
+
+@pytest.mark.parametrize(
+    ("question", "plan", "value"),
+    [
+        ("How did Harbourlight's sales move in 2025?", "change([sales])", 265),
+        ("How much less did Harbourlight sell in 2024 than in 2025?", "drop([sales|2024, 2025])", 265),
+        ("Harbourlight's sales growth, 2024 to 2025?", "change(percent([sales|2024], [sales|2025]))", 11.96),
+        ("Harbourlight's sales against 2024 in 2025?", "percent([sales|2024], [sales|2025])", 265),
+    ],
+)
+def test_a_plan_that_is_nearly_right_is_mended(planned, question, plan, value):
+    assert planned(question, plan).value == value
+
+
+def test_a_bound_in_percent_is_not_put_against_an_amount(planned):
+    answer = planned("Were Harbourlight's sales over 20% in 2025?", "[sales|2025] > 20", kind="yes")
+    assert answer.outcome == "insufficient" and "percentage" in answer.answer

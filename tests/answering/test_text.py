@@ -133,3 +133,9 @@ def test_no_prompt_outgrows_the_evidence_budget(ask, add, chat):
     chat.replies["fact"] = "They are 12 euros."
     assert ask("How much are harbour dues a night?", scope=("extra",)).value == 12
     assert max(len(prompt.user) for prompt in chat.prompts) < 4 * chat.evidence_tokens
+
+
+def test_a_report_that_is_silent_gives_no_verdict(ask, chat):
+    chat.replies |= {"kind": "yes", "claim": "text", "judge": "The text does not mention a strike. No"}
+    answer = ask("Did Harbourlight's operating margin suffer from a strike in 2025?")
+    assert answer.outcome == "insufficient" and chat.asked("judge")

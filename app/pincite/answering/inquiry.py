@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pincite.answering.books.route import Books
 from pincite.answering.budget import Run
 from pincite.answering.cards import check_cards
-from pincite.answering.evidence.labels import label_terms
+from pincite.answering.evidence.labels import LIGHT, label_terms
 from pincite.answering.figures.answers import answer_with_figures
 from pincite.answering.legal.answers import answer_from_matter
 from pincite.answering.loop.declines import NO_SOURCE
@@ -107,6 +107,7 @@ class Inquiry:
             part.written if part else "",
             tuple(mention.name for mention in self._linked.question.mentions),
             tuple((phrase, cited.index(c) + 1) for phrase, c in finding.rows.items() if c in cited),
+            isinstance(part, Figures) and finding.outcome == "answered",
         )
 
     def _link(self, text: str) -> Linked:
@@ -169,7 +170,15 @@ class Inquiry:
             self._definitions,
             self._thread.results if self._follows else (),
             from_statements=self.investigation.sources.has_statements,
+            is_a_label=self._is_a_label,
         )
+
+    def _is_a_label(self, word: str) -> bool:
+        """Of a table outside the statements, and with little else in it."""
+        own = label_terms(word) - LIGHT
+        tables = (f for f in self.investigation.evidence.figures if f.in_table and not f.statement)
+        labels = {label_terms(label) - LIGHT for f in tables for label in (f.row, f.column, *f.parents)}
+        return bool(own) and any(own <= label and len(label) <= len(own) + 1 for label in labels)
 
     def _by_rule(self) -> Part | None:
         def is_row(phrase: str) -> bool:
@@ -178,6 +187,8 @@ class Inquiry:
             return bool(named) and any(f.in_table and named in map(label_terms, (f.row, f.column)) for f in figures)
 
         try:
+            if not self._follows and (written := self._thread.for_other_years(self.asked)):
+                return self._planner().as_written(written)
             return None if self._follows and not self._linked.periods else self._planner().by_rule(is_row)
         except PlanError:
             return None
@@ -195,6 +206,13 @@ class Inquiry:
         self._run.move("plan", "model", "Work out what the question asks.", counts=False)
         if kind == "figure" and not (has_tables or self._linked.periods or self._follows):
             return self._answer(Text("fact"))
+        finding = self._carried_out(kind, has_tables=has_tables)
+        if kind == "figure" and self._author.may_rank and finding.outcome == "insufficient" and not finding.settled:
+            del self.understood[-1]
+            return self._carried_out("rank", has_tables=has_tables)
+        return finding
+
+    def _carried_out(self, kind: str, *, has_tables: bool) -> Finding:
         try:
             return self._answer(self._planner().by_model(kind, has_tables=has_tables))
         except PlanError as fault:

@@ -95,6 +95,8 @@ class Turn(Struct, frozen=True):
     parties: tuple[str, ...] = ()
     rows: tuple[tuple[str, int], ...] = ()
     """Each phrase of the formula, with the mark of the citation that it was read from."""
+    is_figure: bool = False
+    """The formula is all that was asked, and was answered."""
 
 
 class Answer(Struct, frozen=True):

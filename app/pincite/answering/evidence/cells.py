@@ -33,7 +33,11 @@ _RESTATED = re.compile(r"\b(?:restated|revised|corrected)\b", re.I)
 _SUPERSEDED = re.compile(r"\b(?:previously|originally) reported\b", re.I)
 _DAYS_IN_QUARTER = 91.31
 
-_period_of = lru_cache(maxsize=8192)(parse_period)
+
+@lru_cache(maxsize=8192)
+def _period_of(label: str) -> Period:
+    # Scans and converted pages often set a space before a stop: "Dec . 31".
+    return parse_period(re.sub(r" (?=[.,])", "", label))
 
 
 class Figure(Struct, frozen=True, cache_hash=True):

@@ -7,7 +7,17 @@ from decimal import Decimal
 from itertools import pairwise
 
 from pincite.answering.evidence.labels import label_terms, undated
-from pincite.answering.figures.compute import Applied, Cited, Result, Worked, check_bases, compute, notes, operands
+from pincite.answering.figures.compute import (
+    Applied,
+    Cited,
+    Result,
+    Worked,
+    check_bases,
+    compute,
+    notes,
+    operands,
+    refuse,
+)
 from pincite.answering.plan.formula import Number
 from pincite.answering.plan.spread import OVER_TIME
 from pincite.answering.plan.types import TRENDS, Claim, Measure
@@ -76,6 +86,11 @@ class FigureWording:
             grid.append((f"{label} ({' or '.join(sorted(filter(None, units)))})".removesuffix(" ()"), *values))
             if own and len(grid) <= _ROWS_IN_TEXT:
                 stops = [self._stop(m, w, r, c if by_party and not is_trend else "") for c, (m, w, r) in own.items()]
+                (measure, worked, result), *others = own.values()
+                if not others and (ends := _before_and_after(worked)):
+                    before, after = (self._stop(measure, end) for end in ends)
+                    size = self._shown(measure, result, changed=_is_change(worked), short=True)
+                    stops = [(f"{size}, from ", *before, " to ", *after)]
                 self._say(
                     f"{label}{self._party(next(iter(cells.values()))) * (not by_party)}: ", *_joined(stops, "; "), "."
                 )
@@ -158,6 +173,8 @@ class FigureWording:
         self._set_value(measure, worked, result)
         value = _size(measure, worked, result)
         if claim.bound:
+            if result.dimension == "amount" and f"{claim.bound.value:f}%" in self._question.text:
+                raise refuse(f"{_capitalised(measure.name)} is an amount, and the bound a percentage.", self._cited)
             scale = (claim.bound.scale or self._question.scale or 1) if result.dimension == "amount" else 1
             other = claim.bound.value * scale / result.scale
             limit = money(claim.bound.value, scale, result.currency * bool(claim.bound.scale))
@@ -272,7 +289,10 @@ def _subject(measure: Measure, worked: Worked) -> str:
         return "parent company " * worked.need.of_parent + worked.need.phrase
     if not label_terms(figure.row):
         return measure.name
-    return ", ".join(filter(None, [*figure.parents[-1:], figure.row, undated(figure.column)]))
+    heading = [
+        parent.capitalize() if parent.isupper() else parent for parent in figure.parents[-1:] if label_terms(parent)
+    ]
+    return ", ".join(filter(None, [*heading, figure.row, undated(figure.column)]))
 
 
 def _working(worked: Worked) -> Pieces:

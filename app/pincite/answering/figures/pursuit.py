@@ -15,6 +15,7 @@ from pincite.answering.loop.moves import Grep, Move, Open, Read, Search
 from pincite.answering.loop.policy import Digest
 from pincite.answering.model.similarity import similarities
 from pincite.answering.plan.formula import Need
+from pincite.domain.periods import years_in
 from pincite.domain.text import listed
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.question import STATEMENTS
@@ -23,7 +24,7 @@ from pincite.retrieval.terms import terms
 
 WORTH_OPENING = 0.4
 _SHORT_DOCUMENT, _HITS, _EMBEDDED = 3, 20, 300
-_LEAST_LIKENESS, _NEAR_THE_BEST = 0.55, 0.6
+_LEAST_LIKENESS, _NEAR_THE_BEST, _NEARLY = 0.55, 0.6, 0.62
 _MOST_ROUNDS_FOR_PARTS = 12
 
 
@@ -100,7 +101,8 @@ class FigureGoal:
             return None  # Another row would be another thing.
         self._shown |= set(rows)
         investigation, need = self._investigation, self._need
-        chosen = pick_row(investigation, need, rows, are_tied=bool(self.selection.tied)) if rows else None
+        close = {c.figure for c in self._selector.near_matches() if c.score >= _NEARLY}
+        chosen = pick_row(investigation, need, rows, close, are_tied=bool(self.selection.tied)) if rows else None
         if chosen is None:
             parts = combine_rows(investigation, need, rows) if rows else []
             return self._selector.combined(parts) if parts else None
@@ -120,7 +122,12 @@ class FigureGoal:
         ranks = investigation.evidence.ranks
         rows = dict.fromkeys([*reversed(by_words), *self._selector.rows_in_period()])
         pool = [f for f in rows if f.document.name in self._within and not any(map(f.agrees_with, self._shown))]
-        # The model takes the whole company's row for that of a product or a place which the report does not give.
+        # The model takes one loan that is named for a year for all that falls due in it.
+        year = self._need.period.year
+        pool = [
+            f for f in pool if not (year and f.period.year not in (None, year, year + 1) and year in years_in(f.row))
+        ]
+        # It takes the whole company's row for that of a product or a place which the report does not give.
         names = [
             own
             for name in investigation.sources.unknown_names
@@ -129,7 +136,15 @@ class FigureGoal:
         pool = [f for f in pool if all(_mentions(f, name) for name in names)]
         pool.sort(key=lambda f: (-by_words.get(f, 0), not f.statement, ranks.get((f.document.name, f.page), 0)))
         labels = [_label(figure) for figure in pool[:_EMBEDDED]]
-        alike = similarities(self._need.phrase, labels, investigation.run.resources.embedder())
+        # Words that the model added to the need's own are its guess at the row's name.
+        own = set(terms(self._need.phrase))
+        added = [
+            w for text in investigation.rewordings[-1:] for w in text.split() if w.isalpha() and set(terms(w)) - own
+        ]
+        embedder = investigation.run.resources.embedder()
+        alike = similarities(self._need.phrase, labels, embedder)
+        if added:
+            alike = [a + b for a, b in zip(alike, similarities(" ".join(added), labels, embedder), strict=True)]
         scores = {
             f: (by_words.get(f, 0.0) + value) * self._within[f.document.name] ** 0.25
             for f, value in zip(pool, alike, strict=False)

@@ -1,7 +1,7 @@
 """Show the model the rows that exist, and let it say which of them a need is. It never copies a number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from string import ascii_lowercase
 
 from pincite.answering.evidence.cells import Figure
@@ -15,7 +15,7 @@ from pincite.domain.text import squeeze
 from pincite.readers.tables.context import units_note
 
 _TITLE, _LABEL, _BEFORE = 55, 90, 100
-_RANK, _PLAINLY, _DECISIVE = 0.25, 1.5, 0.5
+_RANK, _PLAINLY, _DECISIVE, _CLOSE = 0.25, 1.5, 0.5, 1.0
 HANDLES = ascii_lowercase.replace("n", "")
 
 
@@ -46,13 +46,19 @@ def _ending(text: str, length: int) -> str:
     return text if len(text) <= length else text[-length:].partition(" ")[2]
 
 
-def pick_row(investigation: Investigation, need: Need, figures: Sequence[Figure], *, are_tied: bool) -> Figure | None:
-    """The figures come likeliest first, so one that is plainly right ends the reading, unless they are tied."""
+def pick_row(
+    investigation: Investigation, need: Need, figures: Sequence[Figure], close: Collection[Figure], *, are_tied: bool
+) -> Figure | None:
+    """The figures come likeliest first, so one that is plainly right ends the reading, unless they are tied.
+
+    Those in `close` nearly matched by their words, and need less of the model's assent.
+    """
     investigation.run.move("read", "model", f"Choose which of {len(figures)} rows, if any, is {need}.", counts=False)
     wanted = need if any(f.in_table and not label_terms(f.row) for f in figures) else need.phrase
     least, margins = investigation.run.profile.row_margin, []
     for place, figure in enumerate(figures):
         margin = investigation.model.margin("row", f"Wanted: {wanted}\nFound: {described(figure)}")
+        margin += _CLOSE * (figure in close and not are_tied)
         margins.append((margin - _RANK * place * (not are_tied), figure))
         if not are_tied and (
             margin > least + _PLAINLY or (place and max(m for m, _ in margins) < -_PLAINLY - place / 2)
@@ -68,11 +74,15 @@ def combine_rows(investigation: Investigation, need: Need, figures: Sequence[Fig
     """Rows of one table, each with its sign, that together are the need. Each must bear a part of its name."""
     own = label_terms(need.phrase) - LIGHT
     parts = [f for f in figures if f.in_table and f.table == figures[0].table and label_terms(f.row) & own]
+    # A row that bears less of the name than another does, and nothing more, is something else.
+    borne = {f: label_terms(f.row) & own for f in parts}
+    parts = [f for f in parts if not any(borne[f] < other for other in borne.values())]
     if len(parts) < 2 or need.every_period or not own <= frozenset().union(*(label_terms(f.row) for f in parts)):
         return []
     handles = dict(zip(HANDLES, parts, strict=False))
     user = "\n".join([f"Wanted: {need.phrase}", *(f"{handle}: {described(f)}" for handle, f in handles.items())])
-    grammar = f'root ::= "none" | row ((" + " | " - ") row){{1,3}}\nrow ::= {one_of(handles)}'
+    signs = one_of([" + ", *[" - "] * all(f.number >= 0 for f in parts)])  # A deduction may be printed with its sign.
+    grammar = f'root ::= "none" | row ({signs} row){{1,3}}\nrow ::= {one_of(handles)}'
     signed = re.findall(r"([+-]) (\w)\b", f"+ {investigation.model.write('rows', user, 10, grammar)}")
     chosen = {handles[handle]: sign for sign, handle in signed if handle in handles}
     return [(sign, figure) for figure, sign in chosen.items()] if len(chosen) == len(signed) > 1 else []

@@ -37,6 +37,10 @@ _FROM_STATEMENT, _KNOWN_LINE = 1.4, 1.25
 _TIE, _CLOSE, _RIVAL, _REPEATED, _WORTH_SHOWING = 0.012, 0.04, 0.08, 0.025, 0.2
 _COST = re.compile(r"\b(?:expenses?|costs?|fees?|paid)\b", re.I)
 _GAIN = re.compile(r"\b(?:income|benefit|gain|credit|net|accrued|prepaid|deferred)\b", re.I)
+_DEDUCTED = {
+    "cash_flow": re.compile(r"\b(?:(?:re)?payments?|(?:re)?purchases?)\b", re.I),
+    "balance": re.compile(r"\b(?:creditors|liabilit(?:y|ies)|payables?|borrowings|loans)\b", re.I),
+}
 _STOCK = re.compile(r"\b(?:balance|headcount|outstanding|on hand|at (?:the )?end|rate|price|average)\b", re.I)
 
 
@@ -101,7 +105,10 @@ class Selector:
         is_a_cost = (
             figure.statement in ("income", "cash_flow") and _COST.search(figure.row) and not _GAIN.search(figure.row)
         )
-        return bool(item.outflow if item else is_a_cost) and figure.number < 0
+        # Some reports print in brackets whatever is paid out or owed.
+        is_deducted = _DEDUCTED.get(figure.statement) if figure.document.card.kind in REPORTS else None
+        is_owed = is_deducted and is_deducted.search(figure.row) and not re.search(r"\bnet\b|assets", figure.row, re.I)
+        return bool((item.outflow if item else is_a_cost) or is_owed) and figure.number < 0
 
     def statement_rows(self) -> list[Figure]:
         """The need's home statement in its period, from the best document that has both."""

@@ -18,20 +18,25 @@ from pincite.domain.periods import Period
 from pincite.retrieval.terms import terms
 
 T = TypeVar("T")
-_LONGEST_PLAN = 120
-_YES_ABOUT_FIGURES = 0.15
-"""The model is sure of a question for a figure, and torn over a yes/no question about one."""
+_LONGEST_PLAN, _NARROWS, _MAY_RANK = 120, 0.8, 0.04
+_TORN = 0.15
+"""The model is sure of a question for a figure, and leans that way for any other that names a company and a year."""
 
 
 class Author:
     def __init__(self, model: Model) -> None:
         self._model = model
+        self.may_rank = False
+        """The last question was taken for a figure, but could be a ranking."""
 
     def kind(self, linked: Linked, previous: str = "") -> str:
-        chances = self._model.choose("kind", _after(previous, linked.shown), KINDS)
+        chances = self._model.choose("kind", _after(previous, linked.asking), KINDS)
         kind = next(iter(chances))
-        if kind == "figure" and chances["yes"] > _YES_ABOUT_FIGURES:
-            return "yes"
+        self.may_rank = kind == "figure" and chances["rank"] > _MAY_RANK
+        rival = next(other for other in chances if other not in ("figure", "two"))
+        is_torn = chances[rival] > _TORN * (1 + (rival == "fact")) * chances["figure"] and "?" in linked.shown
+        if kind == "figure" and is_torn and (rival == "yes" or not previous):
+            return rival
         # The earlier question is easily counted as the first of two.
         return self.kind(linked) if previous and kind == "two" else kind
 
@@ -44,12 +49,12 @@ class Author:
         grammar = 'root ::= line "\\n" line ("\\n" line)?\nline ::= [^\\n<]+'
         return self._model.write("split", text, 20 + len(text) // 2, grammar).splitlines()
 
-    def narrows(self, linked: Linked, phrases: Sequence[str], words: Sequence[str]) -> bool:
+    def narrows(self, linked: Linked, phrases: Sequence[str], words: Sequence[str], *, has_names: bool) -> bool:
         """Whether words that a plan left out say which figure is meant."""
         if not (telling := [word for word in words if not _frame().issuperset(terms(word))]):
             return False
         user = f"{linked.shown}\nLooked up: {', '.join(dict.fromkeys(phrases))}\nLeft out: {', '.join(telling)}"
-        return self._model.margin("narrows", user) > 0
+        return self._model.margin("narrows", user) > (0 if has_names else _NARROWS)
 
     def plan(
         self,
@@ -67,7 +72,7 @@ class Author:
             for number, result in enumerate(results, 1)
         ]
         name = "follow_up" if results else form.split()[0]
-        user = "\n".join([*history, linked.shown])
+        user = "\n".join([*history, linked.shown if form == "figure" or linked.numbers else linked.asking])
         said = " ".join([linked.shown, *(need.phrase for result in results for need in needs_of(result))])
         wording = sorted({*re.findall(r"[^\s\[\]()|;#,?\"“”]+", said.lower()), *names, "total"})
         bound = plan_grammar(form, linked, periods, len(results), wording)
@@ -77,18 +82,21 @@ class Author:
         try:
             return accept(written)
         except PlanError as fault:
+            # Told that a plan lacks something, the model's first thought is to subtract it.
+            subtracts = " - " in written and form == "figure"
+            bound = plan_grammar(form, linked, periods, len(results), wording, subtracts=subtracts)
             return accept(self._model.write(name, f"{user}\nNot {written}, which {fault}", _LONGEST_PLAN, bound))
 
 
 def period_choices(linked: Linked, inherited: Sequence[Period]) -> dict[str, Period]:
-    """The question's periods and the thread's, and the year before each."""
+    """The question's periods and the thread's, and in a thread the year before each."""
     choices = {str(period.year if period.day else period): period for period in inherited if period} | linked.periods
     for first, last in linked.ranges:
         choices |= {
             str(y): replace(choices[first], year=y) for y in range(int(first) + 1, int(last)) if str(y) not in choices
         }
     for spelling, period in list(choices.items()):
-        if period.year:
+        if period.year and inherited:
             before = re.sub(rf"\b{period.year}\b", str(period.year - 1), spelling)
             choices.setdefault(before, replace(period, year=period.year - 1))
     return choices

@@ -34,7 +34,8 @@ _AMOUNT = re.compile(
     re.I,
 )
 _NEGATION = re.compile(r"\b(?:not|never|no)\b|n['’]t\b", re.I)
-_JOINT = len(" through to ")
+_JOINT = re.compile(r" ?(?:[-–]|to|thr(?:ough|u)(?: to)?|until|and) ?", re.I)
+_SLASHED = re.compile(r"(?<![\w/])[A-Za-z]/[A-Za-z](?![\w/])")
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
 
 
@@ -47,8 +48,18 @@ class Linked(Struct, frozen=True):
     numbers: dict[Decimal, Number]
 
     @property
+    def asking(self) -> str:
+        """Without the instructions after the question mark, which sway the model's view of what is asked."""
+        asked, mark, rest = self.shown.partition("?")
+        return self.shown if "?" in rest or any(spelling in rest for spelling in self.periods) else asked + mark
+
+    @property
     def has_negation(self) -> bool:
         return bool(_NEGATION.search(self.shown.partition("?")[0]))
+
+    @property
+    def opens_a_period(self) -> bool:
+        return bool(re.search(r"\b(?:start|beginning) of (?:the )?(?:fiscal )?(?:year )?\d{4}\b", self.shown, re.I))
 
     @property
     def ranges(self) -> list[tuple[str, str]]:
@@ -63,12 +74,13 @@ class Linked(Struct, frozen=True):
     @property
     def has_neighbouring_periods(self) -> bool:
         """Only those can be the ends of a range."""
-        return any(after.start - before.end <= _JOINT for before, after in pairwise(periods_in(self.question.text)))
+        text = self.question.text
+        return any(_JOINT.fullmatch(text[a.end : b.start]) for a, b in pairwise(periods_in(text)))
 
 
 def link(text: str, documents: Sequence[Document], firm: str = "") -> Linked:
     directory = Directory(documents)
-    text = squeeze(scrub(text))
+    text = _SLASHED.sub(lambda short: short[0].replace("/", "").upper(), squeeze(scrub(text)))
     named = directory.mentions(text)
     if firm and (named or directory.mentions(firm)):
         text = _WE.sub(lambda word: f"{firm}'s" if word[0].lower() == "our" else firm, text)

@@ -6,17 +6,27 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from pincite.answering.plan import validate
-from pincite.answering.plan.formula import COMPARISONS, Call, Expression, Need, Number, call, map_numbers, needs_of
+from pincite.answering.plan import mending, validate
+from pincite.answering.plan.formula import (
+    COMPARISONS,
+    Call,
+    Expression,
+    Need,
+    Number,
+    map_needs,
+    map_numbers,
+    needs_of,
+)
 from pincite.answering.plan.question import Linked
 from pincite.answering.plan.spread import as_percent, earlier, in_time_order, period_of, spread
 from pincite.answering.plan.types import TRENDS, Claim, Figures, Measure, PlanError, Ranking
 from pincite.answering.plan.vocabulary import Vocabulary, expand, look_up
 from pincite.answering.plan.written import in_words, read_formula, write_formula
-from pincite.domain.periods import Period
+from pincite.domain.periods import Period, years_in
 from pincite.retrieval.glossary import Glossary, Judgement, Metric
 
 _STEADY_PERIODS, _MOST_MEASURES = 3, 120
+_STAMMER = re.compile(r"(\[[^\]]+\])(?: - \1){2,}")
 _PERCENT = re.compile(r"\bpercent(?!age points?)|%", re.I)
 
 
@@ -36,14 +46,20 @@ class PlanReader:
 
     def figures(self, written: str) -> Figures:
         body, source, *_ = *re.split(r"(?<=[\])\d]) as of (?=[^\]]+$)", written), ""
-        trees = [self._read(part) for part in body.split("; ")]
+        trees = [mending.as_growth(self._read(part)) for part in body.split("; ")]
+        trees = [tree for tree in trees if tree not in self._results] or trees
+        if not self._results:
+            trees = [mending.as_a_gap(tree, is_compared=" than " in self._linked.shown) for tree in trees]
         phrases = " ".join(need.phrase for need in needs_of(trees[0]))
         if len(trees) == 1 and _PERCENT.search(self._linked.shown) and not _PERCENT.search(f"{body} {phrases}"):
-            trees = [_in_percent(trees[0])]
+            trees = [mending.in_percent(trees[0])]
+        if not self._results and not _PERCENT.search(self._linked.shown):
+            trees = [mending.side_by_side(tree) for tree in trees]
         if self._results and not _PERCENT.search(self._linked.shown):
-            trees = [_as_ratio(tree) for tree in trees]
+            trees = [mending.as_ratio(tree) for tree in trees]
         formulas = [formula for tree in trees for formula in spread(tree)]
-        as_of = self._validate(formulas, self._periods.get(source, Period()))
+        formulas, as_of = mending.with_their_own_year(formulas, self._periods.get(source, Period()))
+        as_of = self._validate(formulas, as_of)
         kept = write_formula(trees[0]) if len(trees) == 1 else ""
         return Figures(measures=self._measures(formulas), written=kept, as_of=as_of)
 
@@ -67,7 +83,7 @@ class PlanReader:
             while 0 < len(formulas) < (_STEADY_PERIODS if test == "steady" and len(sides) < 3 else 2):
                 formulas.insert(0, earlier(in_time_order(formulas)[0]))
             formulas = in_time_order(formulas)
-        elif len(sides) != 2 or len(set(formulas)) != 2 - bool(bound):
+        elif len(sides) != 2 or len(set(formulas)) != 2 - bool(bound) or mending.is_on_both_sides(*sides):
             raise PlanError("does not compare two things")
         as_of = self._validate([Call(test, tuple(sides)), *formulas])
         measures = self._measures(formulas)
@@ -89,10 +105,24 @@ class PlanReader:
         return Ranking(direction == "highest", among * is_open, measures=measures, as_of=as_of)
 
     def _read(self, text: str) -> Expression:
-        numbers = self._linked.numbers
+        numbers, text = self._linked.numbers, _STAMMER.sub(r"\1", text)
         for first, last in self._linked.ranges:
             text = text.replace(f"|{first}, {last}]", f"|{first} to {last}]")
-        return map_numbers(read_formula(text, self._periods, self._results), lambda n: numbers.get(n.value, n))
+        formula = map_numbers(read_formula(text, self._periods, self._results), lambda n: numbers.get(n.value, n))
+        needs, periods = list(needs_of(formula)), set(self._linked.periods.values())
+        is_undated = not any(need.period or need.back or years_in(need.phrase) for need in needs)
+        if is_undated and len(periods) == 1 and not self._results:
+            formula = map_needs(formula, lambda need: replace(need, period=next(iter(periods))))
+        is_one_moment = len(set(needs_of(formula))) == 1
+        return map_needs(formula, self._at_the_start) if is_one_moment and self._linked.opens_a_period else formula
+
+    def _at_the_start(self, need: Need) -> Need:
+        """A year opens with the balance sheet that closed the one before. A note has a row for it."""
+        if not need.period.year or re.search(r"\b(?:start|begin|opening)", need.phrase, re.I):
+            return need
+        if look_up(need.phrase, self._glossary):
+            return replace(need, period=replace(need.period, year=need.period.year - 1))
+        return replace(need, phrase=f"{need.phrase} beginning balance")
 
     def _validate(self, formulas: Sequence[Expression], as_of: Period | None = None) -> Period:
         if not any(any(needs_of(formula)) for formula in formulas):
@@ -158,16 +188,3 @@ class PlanReader:
             bound = Number(Decimal(str(entry.healthy_from)))
             return Claim(">", bound, measures=self._measures([need])[:1], assumptions=(rule,))
         raise PlanError("has no rule in the glossary")
-
-
-def _in_percent(tree: Expression) -> Expression:
-    """A change or a ratio that was asked for in percent."""
-    if isinstance(tree, Call) and tree.name == "change":
-        return Call("growth", tree.arguments)
-    return call("percent", *tree.arguments) if isinstance(tree, Call) and tree.name == "/" else tree
-
-
-def _as_ratio(tree: Expression) -> Expression:
-    """One result against another is a percentage only if that unit is asked for."""
-    is_a_share = isinstance(tree, Call) and tree.name == "percent" and len(tree.arguments) == 2
-    return Call("/", tree.arguments) if isinstance(tree, Call) and is_a_share else tree

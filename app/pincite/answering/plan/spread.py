@@ -37,14 +37,6 @@ def in_time_order(expressions: list[Expression]) -> list[Expression]:
 def spread(expression: Expression) -> list[Expression]:
     if not isinstance(expression, Call):
         return [expression]
-    inner = expression.arguments[0]
-    if (
-        expression.name == "change"
-        and isinstance(inner, Call)
-        and inner.name == "percent"
-        and len(inner.arguments) == 1
-    ):
-        return spread(Call("growth", (*inner.arguments, *expression.arguments[1:])))
     name, arguments = expression.name, [spread(argument) for argument in expression.arguments]
     flat = [one for argument in arguments for one in argument]
     if name == EACH:
@@ -61,9 +53,17 @@ def spread(expression: Expression) -> list[Expression]:
     if len(left) != len(right) and 1 not in (len(left), len(right)):
         raise PlanError("pairs figures of different periods")
     pairs = [(left[i % len(left)], right[i % len(right)]) for i in range(max(len(left), len(right)))]
+    if name == "-" and len(pairs) == 1 and pairs[0][0] == pairs[0][1] and _is_part_of_a_year(left[0]):
+        return left  # Code does the subtraction that gives a half or a quarter.
+    if name in OVER_TIME and any(set(needs_of(a)) < set(needs_of(b)) for pair in pairs for a, b in (pair, pair[::-1])):
+        raise PlanError(f"takes the {name} of a result and its own part")
     if any(first == second for first, second in pairs):
         raise PlanError("uses the same figure twice")
     return [_between(name, list(pair)) if name in OVER_TIME else Call(name, pair) for pair in pairs]
+
+
+def _is_part_of_a_year(expression: Expression) -> bool:
+    return isinstance(expression, Need) and bool(expression.period.quarter or expression.period.months)
 
 
 def as_percent(ratio: Expression) -> Expression:
@@ -84,7 +84,9 @@ def _total(name: str, members: list[Expression]) -> Expression:
     if name == "sum":
         return replace(only, phrase=only.phrase if "total" in only.phrase.split() else f"total {only.phrase}")
     own_row = replace(only, phrase=f"{name} {only.phrase}", exact=True)
-    if only.period and name == "average":
+    if only.period and name != "average":
+        return own_row
+    if only.period:
         return either(own_row, call("avg", earlier(only), only))
     return either(own_row, call(_TOTALS[name], replace(only, every_period=True)))
 

@@ -37,6 +37,7 @@ class Thread:
         self.question = turns[-1].question if turns else ""
         self.parties = turns[-1].parties if turns else ()
         self.documents = [citation.document for cited in self._cited[-1:] for citation in cited]
+        self._formula = turns[-1].formula if turns and turns[-1].is_figure else ""
         self.results = [formula for turn in turns if (formula := _formula(turn))]
         self.rows = {
             phrase: answer.citations[mark - 1]
@@ -44,6 +45,16 @@ class Thread:
             for phrase, mark in turn.rows
             if turn.parties == self.parties and 0 < mark <= len(answer.citations)
         }
+
+    def for_other_years(self, whole: str) -> str | None:
+        """The last formula, if the question differs from the last one in its years alone."""
+        old, new = (re.findall(r"\b\d{4}\b", text) for text in (self.question, whole))
+        if not (self._formula and old) or _YEAR.sub("", whole) != _YEAR.sub("", self.question):
+            return None
+        years = dict(zip(old, new, strict=False))
+        if not set(re.findall(r"\b\d{4}\b", self._formula)) <= set(years):
+            return None
+        return re.sub(r"\b\d{4}\b", lambda year: years[year[0]], self._formula)
 
     def pages(self, *, all_turns: bool) -> dict[str, tuple[int, ...]]:
         cited = [citation for cited in self._cited[0 if all_turns else -1 :] for citation in cited]

@@ -17,6 +17,14 @@ class PlanError(Exception):
     """Why a plan cannot stand, in words that both the model and the user can act on."""
 
 
+class LabelLeftOutError(PlanError):
+    """The plan lacks words that head a row or a column, such as a segment's name."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__(f"leaves out: {words}")
+        self.words = words
+
+
 class Measure(Struct, frozen=True):
     """One figure to show: a cell, or a calculation."""
 

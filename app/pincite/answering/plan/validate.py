@@ -82,6 +82,15 @@ def left_out(linked: Linked, phrases: Sequence[str], glossary: Glossary) -> list
     ]
 
 
+def names_left_out(linked: Linked, phrases: Sequence[str], glossary: Glossary) -> list[str]:
+    """Capitalised words, in any of the question's sentences, that are no company, period or term of the glossary."""
+    used = {term for phrase in phrases for term in terms(phrase)}
+    openers = set(re.findall(r"(?:^|[.?:] )([A-Z][a-z]+)", linked.question.text))
+    text = re.sub("|".join(STATEMENTS.values()), " ", linked.question.topic, flags=re.I)
+    names = dict.fromkeys(word for word in re.findall(r"\b[A-Z][\w&]+", text) if word not in openers)
+    return [name for name in names if not all(is_among(t, used) for t in terms(name)) and not glossary.named(name)]
+
+
 def is_among(term: str, others: Collection[str]) -> bool:
     """As it is, cut short or misspelt."""
     return any(

@@ -99,6 +99,15 @@ class Vocabulary:
         """For showing: without the company's name in its phrases."""
         return map_needs(expression, lambda need: replace(need, phrase=self.party_of(need.phrase)[1]))
 
+    def _less_a_part(self, need: Need, depth: int) -> Expression:
+        """ "Sales excluding Retail" is seldom a row."""
+        whole, _, part = need.phrase.partition(" excluding ")
+        if not part or not look_up(whole, self._glossary):
+            return need
+        total = self.ground(replace(need, phrase=whole), need.party, depth + 1)
+        rest = call("-", total, replace(need, phrase=f"{part} {whole}", exact=True))
+        return call("either", rest, replace(need, exact=True))
+
     def ground(self, expression: Expression, party: int = 0, depth: int = 0) -> Expression:
         """`party` owns the figures that name no company."""
 
@@ -114,7 +123,7 @@ class Vocabulary:
                 formula = earlier(body(need.period), need.back) if need.back else body(need.period)
                 return self.ground(formula, need.party, depth + 1)
             if (found := look_up(phrase, self._glossary)) is None:
-                return need
+                return self._less_a_part(need, depth)
             return as_named(found[0], need, self._glossary, from_statements=self._from_statements)
 
         return map_needs(expression, grounded)

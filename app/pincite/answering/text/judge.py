@@ -9,29 +9,40 @@ from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import answered
 from pincite.answering.text.clauses import Provision
 from pincite.answering.text.reading import Reading
+from pincite.retrieval.choice import REPORTS
 
 _OPENING, _CONCLUSION = "The text", " So the answer is"
 _FRAME = re.compile(r"^The text \w+ that |,? (?:so|thus|therefore|hence),? the answer .*(?=\.$)|, (?:Yes|No)(?=\.$)")
 _QUALIFIES = re.compile(
     r"^(?:however|but|notwithstanding|except|unless|provided|this does not|the foregoing|nothing in this)\b", re.I
 )
-_OFF_TOPIC = -1.0
+_SILENCE = re.compile(
+    r"^The text(?: provided)? (?:does not|doesn't|provides no|makes no|is silent)"
+    r"|\b(?:does not|doesn't) (?:\w+ly )?(?:mention|specify|state|address|indicate)\b"
+)
+_OFF_TOPIC = -2.0
 
 
 def judge(investigation: Investigation, reading: Reading, everything: Sequence[Provision]) -> Finding | None:
     """`everything` holds the sentences around those read, in order."""
-    # Asked for Yes or No, the model takes silence for No.
-    if reading.margin("on_topic") < _OFF_TOPIC:
-        return None
     said = reading.write("judge", 50, _OPENING)
+    # The model takes silence for No. That holds only of a paper that was searched whole and is about the matter.
+    is_silent, documents = bool(_SILENCE.search(said)), {p.sentence.document for p in reading.provisions}
+    if is_silent and any(d.card.kind in REPORTS or not investigation.has_read_all([d.name]) for d in documents):
+        return None
     chances = investigation.model.choose("judge", reading.asked, [" Yes", " No"], start=said + _CONCLUSION)
     margin = math.log(max(chances[" Yes"], 1e-9) / max(chances[" No"], 1e-9))
     if abs(margin) < investigation.run.profile.verdict_margin:
         return None
+    if is_silent and reading.margin("on_topic") < _OFF_TOPIC:
+        return None
     finding = answered()
     finding.verdict = margin > 0
     words = _FRAME.sub("", said)
-    finding.sentences = list(filter(None, [reading.checked(words[:1].upper() + words[1:])]))
+    if is_silent:
+        finding.assumptions.append("This rests on what the nearest clauses do not say. Read them before relying on it.")
+    else:
+        finding.sentences = list(filter(None, [reading.checked(words[:1].upper() + words[1:])]))
     decisive = reading.sources(words)[:2] or reading.provisions[:1]
     quoted = [*decisive, *(beside for rule in decisive for beside in _qualifications(rule, everything))]
     finding.quotations = list(dict.fromkeys(c for provision in quoted for c in reversed(provision.citations())))

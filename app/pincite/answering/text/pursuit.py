@@ -29,6 +29,7 @@ from pincite.retrieval.terms import words
 
 _RIVAL, _RIVAL_CONTRACT, _AMENDING, _NEAR, _NEAR_FOR_A_VERDICT = 0.8, 0.7, 0.6, 0.72, 0.55
 _PLAINLY_COVERED, _CLOSE_IN_MEANING, _STATES_IT = 0.6, 0.3, -1.0
+_MOST_NUMBERS = 8
 _SHORT_DOCUMENT, _HITS, _PAGES_READ, _DOCUMENTS_READ = 12, 16, 6, 2
 _PROMPTS: dict[TextKind, tuple[str, int]] = {"fact": ("fact", 45), "list": ("items", 80)}
 
@@ -152,11 +153,14 @@ class TextGoal:
         known = set(words(f"{around} {document.name} {card.title} {' '.join(card.parties)}"))
         if not all(set(words(name)) & known for name in names):
             return False
+        if self._kind == "yes" and sentence.passage.table and card.kind in REPORTS:
+            return False  # A verdict on figures is code's to give.
         if self._wants_number:
             years = {str(period.year) for period in question.periods if period.year}
             dated = known | {str(card.fiscal_year), str(card.period_end and card.period_end.year)}
             # Code has already judged every cell, and the model must not overrule it with another column.
-            return not sentence.passage.table and years <= dated and one.coverage >= _PLAINLY_COVERED
+            is_tabular = sentence.passage.table or len(numbers_in(one.provision.words)) > _MOST_NUMBERS
+            return not is_tabular and years <= dated and one.coverage >= _PLAINLY_COVERED
         return one.coverage >= self._investigation.run.limits.least_coverage or one.similarity >= _CLOSE_IN_MEANING
 
     def _as_amended(self, related: list[Ranked]) -> Finding | None:

@@ -12,7 +12,10 @@ from pincite.domain.numbers import numbers_in
 from pincite.domain.text import NUMBER_WORDS, scrub, sentences, squeeze
 from pincite.retrieval.terms import terms
 
-ONE_SENTENCE = r'root ::= ([^\n.<\[] | "." [^ \n<\[] | ". " [a-z0-9(])+ "."'
+# A stop ends the reply unless it is plainly inside a number or a short form, so the model cannot run on.
+ONE_SENTENCE = r"""root ::= ([^\n.<\[] | [0-9] "." [0-9] | [A-Z] "." [A-Z] | short ". " [a-z0-9(] | ".com")+ "."
+short ::= [A-Z] "." [A-Z] | "Inc" | "Ltd" | "Corp" | "Co" | "No"
+"""
 _NAME = re.compile(rf"(?<=[^.:“\"] )[A-Z][\w&]+|\b(?=[A-Z])(?i:{MONTH})")
 _MOST_SOURCES, _LEAST_SHARED = 3, 0.5
 

@@ -1,0 +1,67 @@
+"""Put right a formula whose shape is off in a way that leaves only one reading."""
+
+import re
+
+from msgspec.structs import replace
+
+from pincite.answering.plan.formula import Call, Expression, Need, call, needs_of
+from pincite.answering.plan.spread import EACH
+from pincite.domain.periods import Period, years_in
+
+
+def with_their_own_year(formulas: list[Expression], as_of: Period) -> tuple[list[Expression], Period]:
+    """Beside a name that holds a later year, as "due after 2030" does, a period can only be the report's."""
+    needs = [formula for formula in formulas if isinstance(formula, Need)]
+    if len(needs) < len(formulas) or len({need.phrase for need in needs}) > 1 or not years_in(needs[0].phrase):
+        return formulas, as_of
+    before = [need.period for need in needs if (need.period.year or 9999) < min(years_in(need.phrase))]
+    if len(before) != 1 and not (as_of and len(needs) == 1 and not needs[0].period):
+        return formulas, as_of
+    dated = re.fullmatch(r"(.+) (?:in|during) (\d{4})", needs[0].phrase)
+    phrase, period = (dated[1], Period(int(dated[2]))) if dated else (needs[0].phrase, Period())
+    return [replace(needs[0], phrase=phrase, period=period)], before[0] if before else as_of
+
+
+def is_on_both_sides(first: Expression, second: Expression) -> bool:
+    return any(isinstance(a, Need) and a in needs_of(b) for a, b in ((first, second), (second, first)))
+
+
+def as_growth(tree: Expression) -> Expression:
+    """The model has many ways to nest "change" and "percent". Of one thing, they all mean its growth."""
+    if not isinstance(tree, Call) or tree.name not in ("change", "growth"):
+        return tree
+    inner, needs = tree.arguments[0], tuple(dict.fromkeys(needs_of(tree)))
+    if not isinstance(inner, Call) or inner.name != "percent":
+        return tree
+    if len({need.phrase for need in needs}) == 1:
+        return call("growth", Call(EACH, needs) if len(needs) > 1 else needs[0])
+    return Call("growth", (*inner.arguments, *tree.arguments[1:])) if len(inner.arguments) == 1 else tree
+
+
+def side_by_side(tree: Expression) -> Expression:
+    """One year is not put as a percentage of another unless that unit is asked for."""
+    needs = list(needs_of(tree))
+    is_a_share = isinstance(tree, Call) and tree.name == "percent" and list(tree.arguments) == needs
+    return Call(EACH, tuple(needs)) if is_a_share and len(needs) == 2 and needs[0].phrase == needs[1].phrase else tree
+
+
+def as_a_gap(tree: Expression, *, is_compared: bool) -> Expression:
+    """Between two things, or of one year against another, a difference has a size but no direction."""
+    if not isinstance(tree, Call) or tree.name not in ("change", "drop"):
+        return tree
+    needs = list(needs_of(tree))
+    is_two_things = len(tree.arguments) == len(needs) == 2 and needs[0].period and needs[0].period == needs[1].period
+    return Call("gap", tree.arguments) if is_compared or is_two_things else tree
+
+
+def in_percent(tree: Expression) -> Expression:
+    """A change or a ratio that was asked for in percent."""
+    if isinstance(tree, Call) and tree.name == "change":
+        return Call("growth", tree.arguments)
+    return call("percent", *tree.arguments) if isinstance(tree, Call) and tree.name == "/" else tree
+
+
+def as_ratio(tree: Expression) -> Expression:
+    """One result against another is a percentage only if that unit is asked for."""
+    is_a_share = isinstance(tree, Call) and tree.name == "percent" and len(tree.arguments) == 2
+    return Call("/", tree.arguments) if isinstance(tree, Call) and is_a_share else tree
