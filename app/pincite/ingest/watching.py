@@ -71,9 +71,8 @@ class WatchedFolder:
 
     def _open(self, file: PurePath) -> BinaryIO:
         opened = host.long_path(Path(file)).open("rb")
-        # A link may have taken the file's place since the look. Linux tells what was really opened.
-        really = f"/proc/self/fd/{opened.fileno()}"
-        if not self._holds(really if os.path.lexists(really) else file):
+        # A link may have taken the file's place since the look.
+        if not self._holds(host.really_opened(opened.fileno()) or file):
             opened.close()
             raise PermissionError(0, _LEADS_OUT)
         return opened

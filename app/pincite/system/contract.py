@@ -73,6 +73,9 @@ class System(Protocol):
     def plain_path(self, path: Path) -> Path:
         """Undoes `long_path`."""
 
+    def really_opened(self, descriptor: int) -> str | None:
+        """A path that resolves to the file that is open, whatever has taken its name since. None if unknown."""
+
     def why_unopened(self, error: OSError) -> str: ...
 
     def quote(self, argument: str) -> str:

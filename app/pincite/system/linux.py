@@ -19,6 +19,9 @@ class Linux(Posix):
     name = "Linux"
     can_serve = True
 
+    def really_opened(self, descriptor: int) -> str | None:
+        return link if os.path.lexists(link := f"/proc/self/fd/{descriptor}") else None
+
     def available_cores(self) -> int:
         return max(1, math.ceil(min(len(os.sched_getaffinity(0)), allowed_cores())))
 

@@ -117,6 +117,9 @@ class Posix:
     def plain_path(self, path: Path) -> Path:
         return path
 
+    def really_opened(self, descriptor: int) -> str | None:
+        return None
+
     def why_unopened(self, error: OSError) -> str:
         return f"it cannot be opened: {error.strerror}"
 

@@ -229,6 +229,9 @@ class Windows:
     def plain_path(self, path: Path) -> Path:
         return Path(windows_names.plain_spelling(str(path)))
 
+    def really_opened(self, descriptor: int) -> str | None:
+        return None
+
     def why_unopened(self, error: OSError) -> str:
         return _IN_USE if isinstance(error, PermissionError) else f"it cannot be opened: {error.strerror}"
 
