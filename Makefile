@@ -20,7 +20,7 @@ demo: setup
 test: AHEAD := --download $(TEST_MODELS)
 test: $(INSTALLED)
 	$(BIN)/pincite models fetch $(TEST_MODELS)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
