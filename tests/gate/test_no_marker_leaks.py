@@ -161,7 +161,7 @@ def drive(office, chance, witness, folder, earlier):
     cells = witness(user.review, COLUMNS)
     witness(user.decide, COLUMNS[0], chance.choice(cells).document if cells else "none", "flagged")
     witness(user.term_report, ["notice", r"/\d+/", "fee NOT rebate"])
-    witness(user.tie_out, chance.choice(NAMES))
+    witness(user.tie_out, chance.choice([*(document.name for document in user.documents()), "a"]))
     witness(user.reconcile, "firm/legal", "firm")
     witness.seen += [("prompt", repr(prompt)) for prompt in office.chat.prompts]
     witness(user.history)
@@ -178,6 +178,8 @@ def drive(office, chance, witness, folder, earlier):
     witness(user.export_trace, folder / "pack.zip")
     with suppress(FileNotFoundError), zipfile.ZipFile(folder / "pack.zip") as pack:
         witness.seen += [(member, pack.read(member).decode()) for member in pack.namelist()]
+    # Last, because the user's own list of runs repeats the name that they typed.
+    witness(user.tie_out, chance.choice(NAMES))
 
 
 def legible_in_image(office, name, page, forbidden):

@@ -213,6 +213,8 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         "Backups",
         "Health",
         "finish_purges",
+        "beyond_scope",  # Only widens what `Tools` is asked about.
+        "with_decisions",  # Only picks which of the documents already listed get a `ReviewRow`.
     }
 
 

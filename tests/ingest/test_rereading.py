@@ -32,6 +32,7 @@ def test_the_kept_originals_are_read_again_and_peoples_work_stays(library, docs,
     library.remove(["docs/b.zip/removed.txt"], confirm=bool)
     library = as_if_older(tmp_path / "home", ("45 days", "9045 days"))
     library.correct_card("docs/a.md", Card("Our lease", "contract"))
+    library.workspace.chat().replies["column"] = "made"
     library.review([MADE], scope=["docs/a.md"])
     library.decide(MADE, "docs/a.md", "confirmed")
     library.place_hold(["docs/a.md"], "Dispute")
