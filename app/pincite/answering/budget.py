@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from pincite.answering.pace import Pace
 from pincite.domain.answers import Event, Moved, Request, State, Usage
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
@@ -17,6 +18,8 @@ from pincite.inference.embedder import Embedder
 from pincite.inference.installed import Calibration
 from pincite.inference.profiles import profile_for
 from pincite.retrieval.glossary import Glossary
+
+_DEFAULT_SECONDS = (Settings().fast.max_seconds, Settings().deep.max_seconds)
 
 
 class OutOfBudgetError(Exception):
@@ -58,6 +61,7 @@ class Run:
         self.profile = profile_for(self.resources.settings.models, self.resources.calibration)
         self._queued_before = self.resources.seconds_queued()
         self._uncharged = 0.0
+        self.pace = Pace()
 
     @contextmanager
     def uncharged(self) -> Iterator[None]:
@@ -73,9 +77,15 @@ class Run:
         return self.request.max_steps or self.limits.max_steps
 
     @property
+    def max_seconds(self) -> float:
+        """A limit that someone chose is kept. The defaults stretch to the model's speed."""
+        usual = self.limits.max_seconds
+        return self.request.max_seconds or (round(usual * self.pace.slowness) if usual in _DEFAULT_SECONDS else usual)
+
+    @property
     def seconds_left(self) -> float:
         queued = self.resources.seconds_queued() - self._queued_before + self._uncharged
-        return (self.request.max_seconds or self.limits.max_seconds) - (time.monotonic() - self.started - queued)
+        return self.max_seconds - (time.monotonic() - self.started - queued)
 
     @property
     def usage(self) -> Usage:
@@ -86,9 +96,7 @@ class Run:
         if self.should_stop():
             raise CancelledError("Stopped.")
         if self.seconds_left <= 0:
-            raise OutOfBudgetError(
-                f"The limit of {self.request.max_seconds or self.limits.max_seconds:g} seconds was reached."
-            )
+            raise OutOfBudgetError(f"The limit of {self.max_seconds:g} seconds was reached.")
         if self.prompt_tokens - self.prefix_tokens + self.output_tokens + tokens > self.limits.max_tokens:
             raise OutOfBudgetError(f"The limit of {self.limits.max_tokens} tokens would be passed.")
 

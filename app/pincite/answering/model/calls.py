@@ -60,6 +60,7 @@ class Model:
             run.task.record("model", facts | {"interrupted": True}, text={"user": asked.user})
             run.check()  # Tells running out of time from being cancelled.
             raise
+        run.pace.note(reply)
         run.prompt_tokens += reply.prompt_tokens
         run.prefix_tokens += reply.prefix_tokens
         run.output_tokens += reply.output_tokens
