@@ -2,9 +2,13 @@
 
 import pytest
 
+from pincite.answering.budget import Resources, Run
 from pincite.answering.result.stopping import Standing, stop
 from pincite.domain.answers import Moved, Request
+from pincite.domain.settings import Settings
 from pincite.gate.tools import Tools
+from pincite.inference.chat import Reply
+from pincite.system import host
 from tests.conftest import open_pincite
 
 RETURN_ON_ASSETS = "What was Harbourlight's return on assets in 2025?"
@@ -137,3 +141,24 @@ def test_the_trace_holds_every_move_and_model_call(pincite, chat):
     assert sum(call.facts["prompt_tokens"] for call in calls) == answer.usage.prompt_tokens
     assert any(record.event == "route" and record.facts["reason"] == answer.route_reason for record in records)
     assert records[-1].facts["stop_reason"] == answer.stop_reason
+
+
+@pytest.mark.parametrize(("chosen", "limit"), [(None, 270), (50, 50)])
+def test_a_slow_model_stretches_the_default_time_limit_but_not_a_chosen_one(pincite, chosen, limit):
+    settings = Settings()
+    with pincite.workspace.gate.task(host.current_account(), "test") as task:
+        run = Run(task, Request("?", max_seconds=chosen), Resources(settings, *[None] * 3), print, bool, settings.fast)
+    run.pace.note(Reply("", prompt_tokens=200, output_tokens=0, seconds=30))
+    assert run.max_seconds == limit
+
+
+@pytest.mark.parametrize("may_quote", [True, False])
+def test_a_summary_is_shown_part_by_part_within_the_right_to_quote(demo_home, chat, may_quote):
+    rules = ["p, ann, library/**, *, allow", *["p, ann, library/**, quote, deny"] * (not may_quote)]
+    as_user(demo_home, *rules)
+    chat.replies |= {"kind": "summary", "gist": lambda prompt: prompt.user.splitlines()[1].rpartition(". ")[2]}
+    events, ann = [], open_pincite(demo_home, chat=chat, acting_as="ann")
+    answer = ann.ask(Request("Sum up the handbook", scope=("library/people",)), on_event=events.append)
+    shown = [event.reason for event in events if isinstance(event, Moved) and event.tool == "checked"]
+    assert len(shown) > 1 and all(part in answer.answer for part in shown)
+    assert any("does not let you quote" in part for part in shown) != may_quote

@@ -125,7 +125,7 @@ def _ignore(_event: Event) -> None:
 
 def _show_event(event: Event) -> None:
     from pincite.cli.output import note
-    from pincite.domain.answers import EvidenceFound, Routed
+    from pincite.domain.answers import CHECKED, EvidenceFound, Routed
     from pincite.domain.text import shorten, squeeze
 
     if isinstance(event, EvidenceFound):
@@ -135,7 +135,7 @@ def _show_event(event: Event) -> None:
     elif isinstance(event, Routed):
         if event.lane == "deep":
             note(f"Investigating. {event.reason}")
-    elif event.usage.steps > 1 or event.tool == "model":
+    elif event.usage.steps > 1 or event.tool in ("model", CHECKED):
         note(f"  {event.tool:<9} {event.reason}")
 
 

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Collapsible, OptionList, Static
 
-from pincite.domain.answers import Answer, Choice, Citation, Event, EvidenceFound, Moved, Request, Routed
+from pincite.domain.answers import CHECKED, Answer, Choice, Citation, Event, EvidenceFound, Moved, Request, Routed
 from pincite.service.display import outcomes
 from pincite.tui import answer_text
 from pincite.tui.controls import Hanging, Link, hung
@@ -119,7 +119,9 @@ class Turn(Vertical):
         self._started = time.monotonic()
         self._asked = Static(self._title(), classes="question")
         self._status, self._progress = Static(classes="status"), Hanging()
-        self._body = Vertical(self._status, self._progress, classes="body")
+        self._so_far = Static()
+        self._so_far.display = False
+        self._body = Vertical(self._so_far, self._status, self._progress, classes="body")
 
     def compose(self) -> ComposeResult:
         yield self._asked
@@ -156,11 +158,14 @@ class Turn(Vertical):
             await self._show_evidence(event)
         elif isinstance(event, Routed):
             self._deep, self._why = event.lane == "deep", event.reason
+        elif event.tool == CHECKED:
+            self._so_far.update(literal(" ".join(move.reason for move in self._moves if move.tool == CHECKED)))
+            self._so_far.display = True
         if self._doing != "Stopping":
             reading = self._moves and self._moves[-1].tool == "model"
             self._doing = "Investigating" if self._deep else "Reading the evidence" if reading else "Searching"
         if self._deep and self._moves:
-            recent = answer_text.steps(self._moves[-_LIVE_STEPS:])
+            recent = answer_text.steps([move for move in self._moves if move.tool != CHECKED][-_LIVE_STEPS:])
             self._progress.show([(Content(), one_line(self._why)), *recent, *answer_text.needs(self._moves[-1])])
         self._tick()
 
@@ -186,7 +191,7 @@ class Turn(Vertical):
         self.add_class("-failed")
         report = Static(lines(Content.styled("✕ Not answered", "bold $text-error"), literal(message)))
         async with self._body.batch():
-            await self._body.remove_children([self._status, self._progress])
+            await self._body.remove_children([self._so_far, self._status, self._progress])
             await self._body.mount(report)
 
     async def finish(self, answer: Answer) -> None:

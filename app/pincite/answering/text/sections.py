@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Navigate, Open, Read
+from pincite.answering.loop.previews import preview
 from pincite.answering.loop.sources import which_one
 from pincite.answering.precedence import rivals
 from pincite.answering.result.finding import Finding, Sentence, UnsettledError, stated
@@ -110,6 +111,7 @@ def summarise(investigation: Investigation) -> Finding:
         reading = Reading(investigation, provisions, "")
         if sentence := reading.checked(reading.write("gist", 70)):
             finding.sentences.append(sentence)
+            preview(investigation, Finding("answered", [sentence]))
         else:
             left_out.append(title)
     if not finding.sentences:
