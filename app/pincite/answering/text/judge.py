@@ -18,13 +18,17 @@ _QUALIFIES = re.compile(
 )
 _SILENCE = re.compile(
     r"^The text(?: provided)? (?:does not|doesn't|provides no|makes no|is silent)"
-    r"|\b(?:does not|doesn't) (?:\w+ly )?(?:mention|specify|state|address|indicate)\b"
+    r"|\b(?:does not|doesn't) (?:\w+ly )?(?:mention|specify|state|address|indicate|provide (?:an? |any )?specific)\b"
 )
-_OFF_TOPIC = -2.0
+_OFF_TOPIC, _PLAINLY_ON_TOPIC = -2.0, 0.5
+_UNSUPPORTED = 1.0
+"""How much surer a verdict must be if its reason failed the checks."""
 
 
-def judge(investigation: Investigation, reading: Reading, everything: Sequence[Provision]) -> Finding | None:
-    """`everything` holds the sentences around those read, in order."""
+def judge(
+    investigation: Investigation, reading: Reading, everything: Sequence[Provision], likeness: float = 0.0
+) -> Finding | None:
+    """`everything` holds the sentences around those read, in order. `likeness` is the nearest one's to the question."""
     said = reading.write("judge", 50, _OPENING)
     # The model takes silence for No. That holds only of a paper that was searched whole and is about the matter.
     is_silent, documents = bool(_SILENCE.search(said)), {p.sentence.document for p in reading.provisions}
@@ -34,7 +38,7 @@ def judge(investigation: Investigation, reading: Reading, everything: Sequence[P
     margin = math.log(max(chances[" Yes"], 1e-9) / max(chances[" No"], 1e-9))
     if abs(margin) < investigation.run.profile.verdict_margin:
         return None
-    if is_silent and reading.margin("on_topic") < _OFF_TOPIC:
+    if is_silent and likeness < _PLAINLY_ON_TOPIC and reading.margin("on_topic") < _OFF_TOPIC:
         return None
     finding = answered()
     finding.verdict = margin > 0
@@ -43,13 +47,15 @@ def judge(investigation: Investigation, reading: Reading, everything: Sequence[P
         finding.assumptions.append("This rests on what the nearest clauses do not say. Read them before relying on it.")
     else:
         finding.sentences = list(filter(None, [reading.checked(words[:1].upper() + words[1:])]))
+        if not finding.sentences and abs(margin) < investigation.run.profile.verdict_margin + _UNSUPPORTED:
+            return None
     decisive = reading.sources(words)[:2] or reading.provisions[:1]
-    quoted = [*decisive, *(beside for rule in decisive for beside in _qualifications(rule, everything))]
+    quoted = [*decisive, *(beside for rule in decisive for beside in qualifications(rule, everything))]
     finding.quotations = list(dict.fromkeys(c for provision in quoted for c in reversed(provision.citations())))
     return finding
 
 
-def _qualifications(rule: Provision, everything: Sequence[Provision]) -> list[Provision]:
+def qualifications(rule: Provision, everything: Sequence[Provision]) -> list[Provision]:
     """The exceptions and conditions that directly follow a rule."""
     following = everything[everything.index(rule) + 1 :][:2] if rule in everything else []
     return [p for p in following if _QUALIFIES.match(p.words) and p.sentence.document == rule.sentence.document]

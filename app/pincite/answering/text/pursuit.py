@@ -14,7 +14,7 @@ from pincite.answering.precedence import amendments_of, conflict, rivals, same_m
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import answered
 from pincite.answering.text.clauses import Provision
-from pincite.answering.text.judge import judge
+from pincite.answering.text.judge import judge, qualifications
 from pincite.answering.text.ranking import Ranked, provisions_in_evidence, rank, within_budget
 from pincite.answering.text.reading import Reading
 from pincite.answering.text.references import Lead, at_target, leads_in, move_to
@@ -189,7 +189,11 @@ class TextGoal:
         provisions = [one.provision for one in ordered]
         investigation.run.move("answer", "model", f"Read the best {len(chosen)} of the sentences found.", counts=False)
         if self._kind == "yes":
-            return judge(investigation, Reading(investigation, provisions, self._asked), self._everything)
+            for rule in (one.provision for one in chosen[:2]):
+                after = provisions.index(rule) + 1
+                provisions[after:after] = [p for p in qualifications(rule, self._everything) if p not in provisions]
+            likeness = max(one.similarity for one in chosen)
+            return judge(investigation, Reading(investigation, provisions, self._asked), self._everything, likeness)
         return self._worded([*provisions, *self._pointed_at(provisions[0])])
 
     def _pointed_at(self, provision: Provision) -> list[Provision]:

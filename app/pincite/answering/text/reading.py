@@ -10,6 +10,7 @@ from pincite.answering.text.clauses import Provision
 from pincite.domain.dates import MONTH
 from pincite.domain.numbers import numbers_in
 from pincite.domain.text import NUMBER_WORDS, scrub, sentences, squeeze
+from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.terms import terms
 
 # A stop ends the reply unless it is plainly inside a number or a short form, so the model cannot run on.
@@ -26,13 +27,8 @@ class Reading:
     def __init__(self, investigation: Investigation, provisions: Sequence[Provision], question: str) -> None:
         self._investigation, self._model = investigation, investigation.model
         self.provisions, self._question = provisions, question
-        lines, context = [], ("", "")
-        for provision in provisions:
-            # The caption and the lead-in of a list are given once.
-            is_same = context == (provision.caption, provision.opening)
-            lines.append(provision._replace(caption="", opening="").for_model if is_same else provision.for_model)
-            context = provision.caption, provision.opening
-        self._text = "Text:\n" + "\n".join(lines) + "\n"
+        lines = [_after(before, one) for before, one in zip([None, *provisions], provisions, strict=False)]
+        self._text = f"Text{_source(provisions)}:\n" + "\n".join(lines) + "\n"
         self.asked = f"{self._text}\nQuestion: {question}" if question else self._text
 
     def margin(self, prompt: str) -> float:
@@ -79,6 +75,26 @@ class Reading:
         asked = _quantities(self._question)
         is_new = bool(own) and shared >= _LEAST_SHARED * min(len(own), 6)
         return _quantities(text) <= stated | asked and names <= known and is_new
+
+
+def _source(provisions: Sequence[Provision]) -> str:
+    """A report says "we", so without this the model finds that it does not speak of the company asked about."""
+    card, *others = {
+        provision.sentence.document.name: provision.sentence.document.card for provision in provisions
+    }.values()
+    if card.kind not in REPORTS or not card.parties:
+        return ""
+    return f" from {card.parties[0].title()}'s {card.kind}" + f" for {card.fiscal_year}" * bool(
+        card.fiscal_year and not others
+    )
+
+
+def _after(before: Provision | None, provision: Provision) -> str:
+    """A caption, or the words that a sentence continues, is given once."""
+    if before and before.caption == provision.caption:
+        is_given = before.opening == provision.opening or before.sentence in (provision.sentence, provision.lead_in)
+        provision = provision._replace(caption="", opening=provision.opening * (not is_given))
+    return provision.for_model
 
 
 def _quantities(text: str) -> set[Decimal]:
