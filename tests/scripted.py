@@ -5,7 +5,7 @@ import math
 from pincite.inference.chat import Reply
 
 _DEFAULTS = {"kind": "fact", "narrows": "No", "row": "No", "rows": "none", "lineup": "none", "move": "stop"}
-_DEFAULTS |= {"books": "rows", "query_words": "No", "cash": "other"}
+_DEFAULTS |= {"books": "rows", "query_words": "No", "cash": "other", "subtracts": "difference", "direction": "either"}
 
 
 class ScriptedChat:

@@ -330,3 +330,50 @@ def test_a_plan_that_is_nearly_right_is_mended(planned, question, plan, value):
 def test_a_bound_in_percent_is_not_put_against_an_amount(planned):
     answer = planned("Were Harbourlight's sales over 20% in 2025?", "[sales|2025] > 20", kind="yes")
     assert answer.outcome == "insufficient" and "percentage" in answer.answer
+
+
+COSTS = table("|2025", "Harbour dues|$10", "Harbour dues paid abroad|$4", "Night pilotage|$6", "Total|$20", "Other|$9")
+
+
+def test_a_label_that_the_question_spells_out_is_not_shortened(planned, add):
+    add(costs=COSTS)
+    answer = planned("Tell me harbour dues paid abroad for 2025", "[harbour dues|2025]", scope=("extra",))
+    assert answer.value == 4
+
+
+@pytest.mark.parametrize(("second", "value"), [("night pilotage", 16), ("other", None)])
+def test_parts_of_one_total_are_added_up_as_well_as_listed(ask, add, second, value):
+    add(costs=COSTS)
+    answer = ask(f"What were harbour dues and {second} in 2025?", scope=("extra",))
+    assert (answer.outcome, answer.value) == ("answered", value)
+
+
+def test_an_average_that_the_plan_left_out_is_still_taken(planned):
+    answer = planned("Give Harbourlight's average revenue over 2024 and 2025", "[revenue|2024, 2025]")
+    assert answer.understood_as.startswith("Average") and answer.calculation
+
+
+@pytest.mark.parametrize(("narrows", "value"), [("No", 2480), ("Yes", None)])
+def test_a_word_is_dropped_from_a_name_only_if_the_model_finds_it_idle(planned, chat, narrows, value):
+    chat.replies["narrows"] = narrows
+    assert planned("Give Harbourlight's headline revenue for 2025", "[headline revenue|2025]").value == value
+
+
+@pytest.mark.parametrize(("relation", "value"), [("difference", 1), ("within", 4)])
+def test_two_things_are_subtracted_only_if_a_second_reading_agrees(planned, add, chat, relation, value):
+    add(costs=table("|2025", "Harbour dues|$10", "Ferries|$9", "Harbour dues of ferries|$4"))
+    chat.replies["subtracts"] = relation
+    plan = "[harbour dues|2025] - [ferries|2025]"
+    assert planned("Which harbour dues arose with ferries in 2025", plan, scope=("extra",)).value == value
+
+
+def test_the_size_of_a_fall_has_no_minus_sign(planned, add, chat):
+    add(dues=table("|2025|Harbour Board 2024", "Dues|$10|$14", "Tolls|$1|$2"))
+    chat.replies["direction"] = "down"
+    assert planned("How far did dues sink from 2024 to 2025?", "change([dues|2024, 2025])", scope=("extra",)).value == 4
+
+
+def test_a_label_with_an_and_in_it_is_one_figure(planned, add):
+    add(costs=table("|2025|2024", "Wages, rent and rates|$10|$7", "Fuel|$1|$2"))
+    plans = "change([wages|2024, 2025]); change([rates|2024, 2025])", "change([wages|2024, 2025])"
+    assert planned("Give the change in wages, rent and rates from 2024 to 2025", *plans, scope=("extra",)).value == 3

@@ -7,6 +7,7 @@ from pincite.answering.model.prefixes import prompt
 from pincite.answering.plan.grammar import plan_grammar
 from pincite.answering.plan.question import link
 from pincite.answering.plan.written import read_formula, write_formula
+from pincite.domain.answers import Request
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,18 @@ def test_two_questions_in_one_are_both_answered(ask, chat):
     }
     answer = ask("What was Harbourlight's operating margin in 2025, and why did it improve?")
     assert answer.outcome == "answered" and answer.answer.index("16.9%") < answer.answer.index("lower steel prices")
+
+
+def test_the_first_of_two_answers_is_shown_before_the_second_is_sought(pincite, chat):
+    events = []
+    chat.replies |= {
+        "kind": ["two", "why"],
+        "split": "What was Harbourlight's operating margin in 2025?\nWhy did the operating margin improve?",
+        "account": lambda _: events.append("second") or "It improved due to lower steel prices.",
+    }
+    pincite.ask(Request("What was Harbourlight's operating margin in 2025, and why?"), on_event=events.append)
+    (shown,) = [event for event in events if getattr(event, "tool", "") == "checked"]
+    assert "16.9%" in shown.reason and events.index(shown) < events.index("second")
 
 
 @pytest.mark.parametrize(

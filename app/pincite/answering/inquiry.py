@@ -13,9 +13,11 @@ from pincite.answering.legal.answers import answer_from_matter
 from pincite.answering.loop.declines import NO_SOURCE
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Read
+from pincite.answering.loop.previews import preview
 from pincite.answering.loop.sources import Sources, which_one
 from pincite.answering.plan.definitions import split_definitions
 from pincite.answering.plan.describe import describe
+from pincite.answering.plan.labels import core
 from pincite.answering.plan.model import Author
 from pincite.answering.plan.planner import Planner
 from pincite.answering.plan.question import Linked, link
@@ -87,8 +89,10 @@ class Inquiry:
             return finding
         if kind != "two":
             return self._planned(kind)
-        findings = []
+        findings: list[Finding] = []
         for question in self._author.split(self.asked)[:_MOST_PARTS]:
+            if findings:
+                preview(self.investigation, findings[-1])
             self._focus(self._with_parties(self._link(question), [m.name for m in self._linked.question.mentions]))
             self._retrieve()
             findings.append(self._with_books(question, self._one_part))
@@ -171,6 +175,9 @@ class Inquiry:
             self._thread.results if self._follows else (),
             from_statements=self.investigation.sources.has_statements,
             is_a_label=self._is_a_label,
+            rows={
+                core(label) for f in self.investigation.evidence.figures if f.in_table for label in (f.row, *f.parents)
+            },
         )
 
     def _is_a_label(self, word: str) -> bool:
@@ -207,14 +214,23 @@ class Inquiry:
         if kind == "figure" and not (has_tables or self._linked.periods or self._follows):
             return self._answer(Text("fact"))
         finding = self._carried_out(kind, has_tables=has_tables)
-        if kind == "figure" and self._author.may_rank and finding.outcome == "insufficient" and not finding.settled:
+        if kind != "figure" or finding.outcome != "insufficient" or finding.settled:
+            return finding
+        if (
+            isinstance(self._part, Figures)
+            and not self._follows
+            and (plain := self._planner().in_plain_names(self._part))
+        ):
+            del self.understood[-1]
+            return self._answer(plain)
+        if self._author.may_rank:
             del self.understood[-1]
             return self._carried_out("rank", has_tables=has_tables)
         return finding
 
     def _carried_out(self, kind: str, *, has_tables: bool) -> Finding:
         try:
-            return self._answer(self._planner().by_model(kind, has_tables=has_tables))
+            return self._answer(self._planner().by_model(kind, has_tables=has_tables, rival=self._author.rival))
         except PlanError as fault:
             gap = f"I could not work out which figures are meant: my reading of the question {fault}."
             return declined(gap, reason="The question was not understood.", settled=True)

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from pincite.answering.figures.compute import Applied, Worked, operands
+from pincite.answering.figures.compute import Applied, Cited, Worked, operands
+from pincite.answering.figures.parts import are_parts
 from pincite.answering.figures.phrasing import FigureWording
 from pincite.answering.figures.rankings import RankingGoal
 from pincite.answering.figures.resolve import Resolver
@@ -30,7 +31,7 @@ def answer_with_figures(
     for tried, measure in enumerate(sorted(part.measures, key=lambda m: m.period.order, reverse=True), 1):
         if (worked := resolver.resolve(measure.formula)) is not None and any(operands(worked)):
             found[measure] = worked
-        elif not is_table or tried - len(found) >= _MISSES_IN_A_TABLE:
+        elif not is_table or tried - len(found) >= (_MISSES_IN_A_TABLE if found or measure.entry else 1):
             break
     solved = [(measure, found[measure]) for measure in part.measures if measure in found]
     is_enough = len(solved) == len(part.measures) or (
@@ -46,10 +47,17 @@ def answer_with_figures(
     elif isinstance(part, Ranking):
         finding = wording.ranking(_labels(part.measures), highest=part.highest, measure_name=_shared_name(part))
     else:
-        finding = wording.table(part.measures) if is_table else wording.figure()
+        finding = (
+            wording.figure() if not is_table else wording.table(part.measures, adds_up=_add_up(investigation, solved))
+        )
     finding.assumptions += [*part.assumptions, *dict.fromkeys(filter(None, (_definition(*pair) for pair in solved)))]
     run.open = []
     return finding
+
+
+def _add_up(investigation: Investigation, solved: list[tuple[Measure, Worked]]) -> bool:
+    figures = [worked.figure for _, worked in solved if isinstance(worked, Cited)]
+    return len(figures) == len(solved) and are_parts(figures, investigation.evidence.table_of(figures[0]))
 
 
 def _definition(measure: Measure, worked: Worked) -> str:

@@ -116,7 +116,7 @@ def check_bases(cited: list[Cited], scale: int | None, currency: str) -> None:
     unscaled = [f for f in amounts if not f.scale_known and f.currency and f.kind == "amount"]
     in_report = [figure for figure in unscaled if figure.document.card.kind in REPORTS]
     if (unscaled and any(f.scale > 1 for f in amounts) and (in_report or len({f.document for f in amounts}) == 1)) or (
-        in_report and (scale or 1) > 1
+        (scale or 1) > 1 and (in_report or any(abs(f.number) < (scale or 1) / 100 for f in unscaled))
     ):
         raise refuse(
             f"The table on page {unscaled[0].page} does not say whether it is in thousands or millions.", cited

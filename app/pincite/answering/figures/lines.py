@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pincite.answering.evidence.cells import Figure
+from pincite.answering.evidence.labels import plain_label
 from pincite.answering.figures.match import Matcher, period_score
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.plan.formula import Need
@@ -21,7 +22,8 @@ class Lines:
         self.evidence, self.glossary = investigation.evidence, investigation.run.glossary
         self._sources, self._needs, self._cited = investigation.sources, needs, cited
         planned = terms(" ".join([*(need.phrase for need in needs), *FUNCTIONS, "percentage"]))
-        self._context = frozenset(terms(investigation.question.text)) - set(planned)
+        self.asked = frozenset(terms(investigation.question.text))
+        self._context = self.asked - set(planned)
         self._matchers: dict[tuple[str, str, bool], Matcher] = {}
         self._fits: dict[tuple[int, Period], dict[str, float]] = {}
         self._found: dict[tuple[str, int, bool], Figure] = {}
@@ -30,6 +32,9 @@ class Lines:
         if (key := (need.phrase, need.item, need.of_parent)) not in self._matchers:
             self._matchers[key] = Matcher(need, self.glossary, self._context)
         return self._matchers[key]
+
+    def spells_out(self, label: str) -> bool:
+        return plain_label(label) in plain_label(self._sources.question.text)
 
     def fits(self, need: Need) -> dict[str, float]:
         if (key := (need.party, need.period)) not in self._fits:

@@ -64,7 +64,7 @@ class FigureWording:
             f"{_capitalised(measure.dated_name)}{self._party(measure)}: {shown}, from ", *_working(worked), "."
         )
 
-    def table(self, wanted: Sequence[Measure]) -> Finding:
+    def table(self, wanted: Sequence[Measure], *, adds_up: bool = False) -> Finding:
         """Measures down the side and periods along the top; with one period, companies along the top."""
         by_party = len({m.party for m in wanted}) > 1
         is_trend = len({m.period for m in wanted}) > 1
@@ -97,6 +97,10 @@ class FigureWording:
         self._finding.table = AnswerTable(("", *columns), tuple(grid), is_trend)
         if len(wanted) == len(found) == 2 and len(rows) == 1:
             self._difference("change" if is_trend else "gap")
+        elif adds_up and not is_trend:
+            measure, total = wanted[0], Applied("sum", tuple(found.values()))
+            self._set_value(measure, total, self._result(total))
+            self._say(f"Together they come to {self._shown(measure, self._result(total))}.")
         return self._finished()
 
     def claim(self, claim: Claim) -> Finding:

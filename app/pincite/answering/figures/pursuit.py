@@ -1,6 +1,7 @@
 """The search for one figure, as a goal of the loop."""
 
 import calendar
+import re
 from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
@@ -26,6 +27,7 @@ WORTH_OPENING = 0.4
 _SHORT_DOCUMENT, _HITS, _EMBEDDED = 3, 20, 300
 _LEAST_LIKENESS, _NEAR_THE_BEST, _NEARLY = 0.55, 0.6, 0.62
 _MOST_ROUNDS_FOR_PARTS = 12
+_ADJUSTED = re.compile(r"\b(?:adj(?:usted)?|non-?gaap|underlying|pro ?forma)\b", re.I)
 
 
 class FigureGoal:
@@ -39,6 +41,7 @@ class FigureGoal:
         }
         self._has_looked = False
         self._shown: set[Figure] = set()
+        self._judged: list[tuple[float, Figure]] = []
         self.selection = Selection()
         self.nearest: list[Figure] = []
 
@@ -102,7 +105,11 @@ class FigureGoal:
         self._shown |= set(rows)
         investigation, need = self._investigation, self._need
         close = {c.figure for c in self._selector.near_matches() if c.score >= _NEARLY}
-        chosen = pick_row(investigation, need, rows, close, are_tied=bool(self.selection.tied)) if rows else None
+        chosen = (
+            pick_row(investigation, need, rows, close, self._judged, are_tied=bool(self.selection.tied))
+            if rows
+            else None
+        )
         if chosen is None:
             parts = combine_rows(investigation, need, rows) if rows else []
             return self._selector.combined(parts) if parts else None
@@ -127,6 +134,8 @@ class FigureGoal:
         pool = [
             f for f in pool if not (year and f.period.year not in (None, year, year + 1) and year in years_in(f.row))
         ]
+        # It takes an adjusted figure for the one that the accounts report.
+        pool = [f for f in pool if not _ADJUSTED.search(f.row) or _ADJUSTED.search(investigation.question.text)]
         # It takes the whole company's row for that of a product or a place which the report does not give.
         names = [
             own

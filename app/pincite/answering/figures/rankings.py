@@ -26,6 +26,8 @@ _NOT_AN_ALTERNATIVE = re.compile(
     re.I,
 )
 _LEAST_FIT, _ROUNDING, _HITS, _NAMED = 0.55, Decimal("0.03"), 24, 6
+_DOUBT = 0.25
+"""Offered a list and "none", a small model leans to none."""
 
 
 class Lineup(NamedTuple):
@@ -74,8 +76,9 @@ class RankingGoal:
         lines = [f"Wanted: {self._need.phrase} of each {self._among}"]
         lines += [f"{handle}: {_described(field.lineup)}" for handle, field in offered.items()]
         investigation.run.move("read", "model", f"Choose which table lists every {self._among}.", counts=False)
-        best = next(iter(investigation.model.choose("lineup", "\n".join(lines), [*offered, "none"])))
-        return offered.get(best)
+        chances = investigation.model.choose("lineup", "\n".join(lines), [*offered, "none"])
+        chances["none"] *= _DOUBT
+        return offered.get(max(chances, key=lambda option: chances[option]))
 
     def digest(self) -> Digest | None:
         return Digest(f"{self._need} by {self._among}", [lineup.measure for lineup in self._shown], self._fits)

@@ -1,5 +1,6 @@
 """Turn a formula's needs into cited figures."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -109,6 +110,7 @@ class Resolver:
                 self.gaps[need] = f"The library has no report of {party} that covers {need.period}."
                 return None
             worked = self._from_statement(need, item, selector) or self._derived(need, selector)
+            worked = (alone and self._without_others(need, worked)) or worked
             if worked is None and (rows := selector.statement_rows()):
                 self.not_reported.append((need, rows[0]))
                 # Elsewhere in a report the same label is usually a segment's, which must not enter a formula.
@@ -150,6 +152,19 @@ class Resolver:
         if item.optional and not self._is_asked_for(need):
             return Number(Decimal(0))
         return None
+
+    def _without_others(self, need: Need, worked: Worked | None) -> Worked | None:
+        """A statement's "Trade and other payables" is more than was asked for, and a note has the part."""
+        investigation = self._investigation
+        if not isinstance(worked, Cited) or "other" in terms(investigation.question.text):
+            return None
+        label, found = re.subn(r"(?i) and other(?= \w)", "", worked.figure.row)
+        if not found or not label_terms(label) & set(terms(investigation.question.text)):
+            return None
+        part = replace(need, phrase=label.lower(), item="", exact=True)
+        investigation.search(Search(f"Look for {part} alone.", str(part), {worked.figure.document.name: 1.0}))
+        own = Selector(part, self._lines).select().worked
+        return own if isinstance(own, Cited) and "other" not in label_terms(own.figure.row) else None
 
     def _is_asked_for(self, need: Need) -> bool:
         return set(terms(need.phrase)) <= set(terms(self._investigation.question.text))

@@ -47,11 +47,18 @@ def _ending(text: str, length: int) -> str:
 
 
 def pick_row(
-    investigation: Investigation, need: Need, figures: Sequence[Figure], close: Collection[Figure], *, are_tied: bool
+    investigation: Investigation,
+    need: Need,
+    figures: Sequence[Figure],
+    close: Collection[Figure],
+    judged: list[tuple[float, Figure]],
+    *,
+    are_tied: bool,
 ) -> Figure | None:
     """The figures come likeliest first, so one that is plainly right ends the reading, unless they are tied.
 
-    Those in `close` nearly matched by their words, and need less of the model's assent.
+    Those in `close` nearly matched by their words, and need less of the model's assent. `judged` gathers the margins
+    of every round for this need.
     """
     investigation.run.move("read", "model", f"Choose which of {len(figures)} rows, if any, is {need}.", counts=False)
     wanted = need if any(f.in_table and not label_terms(f.row) for f in figures) else need.phrase
@@ -67,7 +74,10 @@ def pick_row(
     (best, figure), *others = sorted(margins, key=lambda pair: -pair[0])
     if are_tied:
         return figure if best > 0 and best - others[0][0] > _DECISIVE else None
-    return figure if best > least else None
+    # To a model that takes each row of a list for the need, none of them is it.
+    judged += margins
+    siblings = (m for m, f in judged if f != figure and (f.table, f.position[2]) == (figure.table, figure.position[2]))
+    return figure if best > least and not any(m > max(least, best - _DECISIVE - _RANK) for m in siblings) else None
 
 
 def combine_rows(investigation: Investigation, need: Need, figures: Sequence[Figure]) -> list[tuple[str, Figure]]:

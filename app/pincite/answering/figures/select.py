@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.labels import plain_label
+from pincite.answering.evidence.labels import LIGHT, label_terms, plain_label
 from pincite.answering.figures.compute import Applied, Cited, Worked
 from pincite.answering.figures.lines import Lines
 from pincite.answering.figures.match import (
@@ -163,7 +163,7 @@ class Selector:
                 found.append(Candidate(self._net(item, figure), score))
             elif statements_only:
                 continue
-            elif known and same_line(known, figure):
+            elif known and (same_line(known, figure) or self._is_alone_in_its_period(known, figure)):
                 found.append(Candidate(figure, _KNOWN_LINE))
             elif any(is_total_of(part, figure) for part in parts):
                 found.append(Candidate(figure, _KNOWN_LINE - 0.02 * figure.position[1] / 10))
@@ -178,6 +178,14 @@ class Selector:
                     Candidate(figure, score + 0.03 * is_statement + support.get(figure.table, 0.0) + 0.03 * is_beside)
                 )
         return found
+
+    def _is_alone_in_its_period(self, known: Figure, figure: Figure) -> bool:
+        """Where a row has one column for each period, other words over a column do not make it another line."""
+        if not figure.in_table or (figure.table, figure.position[1]) != (known.table, known.position[1]):
+            return False
+        periods = [f.period for f in self._evidence.table_of(known) if f.position[1] == known.position[1] and f.period]
+        is_alike = figure.kind == known.kind and self._matcher.admits(figure)
+        return is_alike and figure.period in periods and known.period in periods and len(set(periods)) == len(periods)
 
     def _net(self, item: Item, figure: Figure) -> Figure:
         """Where a deduction follows the row, the figure meant is the subtotal after it."""
@@ -236,6 +244,11 @@ class Selector:
         tied = [candidate.figure for candidate in close if candidate.score >= close[0].score - _TIE]
         tied += [c.figure for c in own if c.figure not in tied and self._matcher.is_twin(tied[0], c.figure)]
         tied = [figure for figure in tied if figure.restated] or tied
+        tied = [f for f in tied if re.search(r"\d", f.row) and self._lines.spells_out(f.row)] or tied
+        # A column that the question names for another of its figures is meant for this one too.
+        columns = {figure: label_terms(figure.column) - LIGHT for figure in tied}
+        if all(columns.values()):
+            tied = [figure for figure in tied if columns[figure] <= self._lines.asked] or tied
         if len(differing := distinct(tied)) > 1 and not self._need.every_period:
             return Selection(tied=tuple(differing))
         chosen = tied[0]

@@ -4,8 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from pincite.answering.plan.formula import Call, Expression, Need, call, needs_of
-from pincite.answering.plan.spread import EACH
+from pincite.answering.plan.formula import Call, Expression, Need, call, map_needs, needs_of
+from pincite.answering.plan.spread import EACH, spread
 from pincite.domain.periods import Period, years_in
 
 
@@ -20,6 +20,21 @@ def with_their_own_year(formulas: list[Expression], as_of: Period) -> tuple[list
     dated = re.fullmatch(r"(.+) (?:in|during) (\d{4})", needs[0].phrase)
     phrase, period = (dated[1], Period(int(dated[2]))) if dated else (needs[0].phrase, Period())
     return [replace(needs[0], phrase=phrase, period=period)], before[0] if before else as_of
+
+
+def falling_due(formulas: list[Expression], as_of: Period) -> tuple[list[Expression], Period]:
+    """[rent due in 2020|2019] is the rent for 2020, in the report for 2019."""
+    reports = [as_of] * bool(as_of)
+
+    def dated(need: Need) -> Need:
+        found = re.fullmatch(r"(.+) (?:in|during) (\d{4})", need.phrase)
+        if not found or (need.period.year or 0) > int(found[2]):
+            return need
+        reports.extend([need.period] * (0 < (need.period.year or 0) < int(found[2])))
+        return replace(need, phrase=found[1], period=Period(int(found[2])))
+
+    mended = [map_needs(formula, dated) for formula in formulas]
+    return (mended, next(iter(reports), as_of)) if len(set(reports)) < 2 else (formulas, as_of)
 
 
 def is_on_both_sides(first: Expression, second: Expression) -> bool:
@@ -58,7 +73,18 @@ def in_percent(tree: Expression) -> Expression:
     """A change or a ratio that was asked for in percent."""
     if isinstance(tree, Call) and tree.name == "change":
         return Call("growth", tree.arguments)
+    if isinstance(tree, Call) and tree.name == "average" and len(tree.arguments) == 1:
+        return call("average", in_percent(tree.arguments[0]))
     return call("percent", *tree.arguments) if isinstance(tree, Call) and tree.name == "/" else tree
+
+
+def averaged(tree: Expression) -> Expression:
+    """An average that was asked for is of the whole formula, wherever the model put it or if it left it out."""
+    if isinstance(tree, Call) and tree.name in ("/", "percent") and len(spread(tree)) > 1:
+        top = tree.arguments[0]
+        if isinstance(top, Call) and top.name == "average" and len(top.arguments) == 1:
+            tree = Call(tree.name, (*top.arguments, *tree.arguments[1:]))
+    return call("average", tree) if len(spread(tree)) > 1 else tree
 
 
 def as_ratio(tree: Expression) -> Expression:

@@ -11,6 +11,7 @@ from pincite.answering.model.calls import Model
 from pincite.answering.model.prefixes import prompt
 from pincite.answering.plan.formula import Expression, needs_of
 from pincite.answering.plan.grammar import FUNCTIONS, plan_grammar
+from pincite.answering.plan.labels import PHRASE
 from pincite.answering.plan.question import Linked
 from pincite.answering.plan.types import KINDS, PlanError
 from pincite.answering.plan.written import write_formula
@@ -18,7 +19,8 @@ from pincite.domain.periods import Period
 from pincite.retrieval.terms import terms
 
 T = TypeVar("T")
-_LONGEST_PLAN, _NARROWS, _MAY_RANK = 120, 0.8, 0.04
+_LONGEST_PLAN, _NARROWS, _MAY_RANK, _MAY_BE_TEXT = 120, 0.8, 0.04, 0.08
+_SURE, _YES_IN_A_THREAD = 0.85, 0.3
 _TORN = 0.15
 """The model is sure of a question for a figure, and leans that way for any other that names a company and a year."""
 
@@ -28,14 +30,22 @@ class Author:
         self._model = model
         self.may_rank = False
         """The last question was taken for a figure, but could be a ranking."""
+        self.rival = ""
+        """The kind that it could be instead."""
 
     def kind(self, linked: Linked, previous: str = "") -> str:
         chances = self._model.choose("kind", _after(previous, linked.asking), KINDS)
         kind = next(iter(chances))
         self.may_rank = kind == "figure" and chances["rank"] > _MAY_RANK
         rival = next(other for other in chances if other not in ("figure", "two"))
+        self.rival = (
+            rival
+            if kind == "figure" and rival not in ("rank", "yes") and chances[rival] > _MAY_BE_TEXT * chances["figure"]
+            else ""
+        )
         is_torn = chances[rival] > _TORN * (1 + (rival == "fact")) * chances["figure"] and "?" in linked.shown
-        if kind == "figure" and is_torn and (rival == "yes" or not previous):
+        if kind == "figure" and is_torn and (not previous or (rival == "yes" and chances["yes"] > _YES_IN_A_THREAD)):
+            self.rival = "figure" if rival == "yes" else ""
             return rival
         # The earlier question is easily counted as the first of two.
         return self.kind(linked) if previous and kind == "two" else kind
@@ -53,8 +63,32 @@ class Author:
         """Whether words that a plan left out say which figure is meant."""
         if not (telling := [word for word in words if not _frame().issuperset(terms(word))]):
             return False
-        user = f"{linked.shown}\nLooked up: {', '.join(dict.fromkeys(phrases))}\nLeft out: {', '.join(telling)}"
-        return self._model.margin("narrows", user) > (0 if has_names else _NARROWS)
+        return self._narrowing(linked, phrases, telling) > (0 if has_names else _NARROWS)
+
+    def asks_for_a_fall(self, linked: Linked) -> bool:
+        """The size of a fall has no minus sign."""
+        return self._model.choose("direction", linked.asking, ("down", "up", "either"))["down"] > _SURE
+
+    def means_one_figure(self, linked: Linked, first: str, second: str) -> bool:
+        """The model's first thought about two things in one question is to subtract them."""
+        chances = self._model.choose("subtracts", f"{linked.asking}\n{first}; {second}", ("difference", "within"))
+        return chances["within"] > _SURE
+
+    def changes_nothing(self, linked: Linked, phrase: str, word: str) -> bool:
+        return self._narrowing(linked, [phrase], [word]) < -2 * _NARROWS
+
+    def _narrowing(self, linked: Linked, phrases: Sequence[str], words: Sequence[str]) -> float:
+        user = f"{linked.shown}\nLooked up: {', '.join(dict.fromkeys(phrases))}\nLeft out: {', '.join(words)}"
+        return self._model.margin("narrows", user)
+
+    def about(self, label: str, linked: Linked, periods: Collection[str]) -> str:
+        """A formula over one label. The model is shown only its first word, so that it cannot take it apart."""
+        words = label.split()
+        shown = re.sub(r"\W+".join(map(re.escape, words)), lambda _: words[0], linked.shown, flags=re.I)
+        written = self._model.write(
+            "figure", shown, _LONGEST_PLAN, plan_grammar("figure", linked, periods, 0, words[:1])
+        )
+        return re.sub(PHRASE, lambda _: label, written)
 
     def plan(
         self,
@@ -100,6 +134,10 @@ def period_choices(linked: Linked, inherited: Sequence[Period]) -> dict[str, Per
             before = re.sub(rf"\b{period.year}\b", str(period.year - 1), spelling)
             choices.setdefault(before, replace(period, year=period.year - 1))
     return choices
+
+
+def only_asks(term: str) -> bool:
+    return term in _frame()
 
 
 def _after(previous: str, text: str) -> str:

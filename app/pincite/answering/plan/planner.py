@@ -1,28 +1,28 @@
 """From a question to its plan. Rules spare the model only when they account for every word."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import cast
 
 from msgspec.structs import replace
 
-from pincite.answering.evidence.labels import LIGHT
 from pincite.answering.model.calls import Model
 from pincite.answering.plan import rules, validate
+from pincite.answering.plan.coverage import Coverage
 from pincite.answering.plan.definitions import Definition, read_body
 from pincite.answering.plan.formula import Expression, map_needs, needs_of
+from pincite.answering.plan.labels import PHRASE
 from pincite.answering.plan.model import Author, period_choices
 from pincite.answering.plan.question import Linked, link
 from pincite.answering.plan.reading import PlanReader
+from pincite.answering.plan.rewriting import Rewriter
 from pincite.answering.plan.spread import spread
 from pincite.answering.plan.types import Figures, LabelLeftOutError, Part, PlanError, Text, TextKind
 from pincite.answering.plan.vocabulary import Vocabulary, look_up
 from pincite.answering.plan.written import read_formula
 from pincite.domain.periods import Period
-from pincite.retrieval.glossary import Glossary, Topic
+from pincite.retrieval.glossary import Glossary, Metric, Topic
 from pincite.retrieval.terms import terms
-
-_PHRASE = r"(?<=\[)[^|\]]+"
 
 
 class Planner:
@@ -36,15 +36,21 @@ class Planner:
         *,
         from_statements: bool,
         is_a_label: Callable[[str], bool],
+        rows: Collection[frozenset[str]],
     ) -> None:
-        """`results` are the thread's earlier formulas. `is_a_label` tells a word that heads a row or a column."""
+        """`results` are the thread's earlier formulas. `is_a_label` tells a word that heads a row or a column.
+
+        `rows` has the terms of each row's label that was retrieved.
+        """
         self._author, self._glossary, self._linked, self._results = Author(model), glossary, linked, results
-        self._definitions, self._is_a_label = definitions, is_a_label
+        self._definitions = definitions
         self._vocabulary = Vocabulary(glossary, linked.question.mentions, from_statements=from_statements)
         self._vocabulary.define({name: self._definition(body) for name, body in definitions})
         inherited = [need.period for result in results for need in needs_of(result)]
         self._periods = period_choices(linked, inherited)
-        self._warned_of: set[str] = set()
+        self._rewriter = Rewriter(self._author, glossary, linked, self._vocabulary, rows)
+        earlier = {need.phrase for result in results for need in needs_of(result)}
+        self._coverage = Coverage(self._author, glossary, linked, earlier, self._rewriter.spelt, is_a_label)
 
     def by_rule(self, is_row: Callable[[str], bool]) -> Figures | None:
         """For a question that only names figures: as the glossary does, or with a period, as a row does."""
@@ -60,8 +66,18 @@ class Planner:
     def as_written(self, written: str) -> Figures:
         return self._reader(lambda _: None).figures(written)
 
-    def by_model(self, kind: str, *, has_tables: bool) -> Part:
-        reader = self._reader(self._check_words)
+    def by_model(self, kind: str, *, has_tables: bool, rival: str = "") -> Part:
+        """`rival` is the kind that the question may be instead, if its plan turns out a poor fit."""
+        reader = self._reader(self._coverage.check)
+        if kind == "figure" and rival not in ("", kind):
+            part = self.by_model(kind, has_tables=has_tables)
+            is_partial = (
+                isinstance(part, Figures) and part.is_look_up and self._coverage.ignored([part.needs[0].phrase])
+            )
+            return Text(cast(TextKind, rival)) if is_partial else part
+        if kind == "yes" and rival == "figure" and has_tables:
+            part = self.by_model(kind, has_tables=has_tables)
+            return self.by_model(rival, has_tables=has_tables) if isinstance(part, Text) else part
         if kind == "figure":
             return self._defined_figure() or self._checked(self._write("figure", reader.figures))
         if kind == "rank" and has_tables:
@@ -74,6 +90,21 @@ class Planner:
                 return Text("yes")
         return Text(cast(TextKind, "fact" if kind in ("rank", "two") else kind))
 
+    def in_plain_names(self, part: Figures) -> Figures | None:
+        """For figures that were not found: without a word that the model is sure changes nothing."""
+        names, question = dict[str, str](), self._linked.question
+        for phrase in set(re.findall(PHRASE, part.written)):
+            word, _, rest = phrase.partition(" ")
+            if look_up(rest, self._glossary) and not look_up(phrase, self._glossary):
+                if word not in question.text.split() or not self._author.changes_nothing(self._linked, rest, word):
+                    return None
+                names[phrase] = rest
+        asked, planned = (self._glossary.scan(terms(text)) for text in (question.topic, part.written))
+        if not names or {e for _, _, e in asked if isinstance(e, Metric)} - {e for _, _, e in planned}:
+            return None
+        plain = self.as_written(re.sub(PHRASE, lambda found: names.get(found[0], found[0]), part.written))
+        return replace(plain, assumptions=tuple(f"“{old}” is read as “{new}”." for old, new in names.items()))
+
     def _defined_figure(self) -> Figures | None:
         """A question that asks for just what it defines. Given the name, the model would define it afresh."""
         asking = [part for part in re.split(r"(?<=[?.]) ", self._linked.shown) if part.endswith("?")]
@@ -81,15 +112,18 @@ class Planner:
         if len(asking) != 1 or not all(spelling in asking[0] for spelling in self._linked.periods):
             return None
         written = rules.exact_names(replace(self._linked, shown=asking[0]), lambda phrase: terms(phrase) in defined)
-        return self._reader(self._check_words).figures(written) if written else None
+        return self._reader(self._coverage.check).figures(written) if written else None
 
     def _write(self, form: str, accept: Callable[[str], Part]) -> Part:
         def mended(written: str) -> Part:
+            written = self._rewriter.rewritten(written, form, self._periods, follows=bool(self._results))
+            self._coverage.is_a_bound = bool(re.search(r"[<>=] [\d.]+$", written))
             try:
                 return accept(written)
             except LabelLeftOutError as fault:
-                return accept(self._narrowed(written, fault.words))
+                return accept(self._rewriter.with_labels(written, form, fault.labels))
 
+        self._coverage.begin()
         return self._author.plan(
             form,
             self._linked,
@@ -98,15 +132,6 @@ class Planner:
             mended,
             self._glossary.figure_names,
         )
-
-    def _narrowed(self, written: str, words: str) -> str:
-        """Put a label before the figures that it must belong to, if there is no doubt which those are."""
-        parts = [set(re.findall(_PHRASE, part)) for part in written.split("; ")]
-        phrases = set().union(*parts)
-        if any(len(part) > 1 for part in parts):
-            bare = {phrase for phrase in phrases if look_up(phrase, self._glossary)}
-            phrases = bare if len(bare) == 1 else set()
-        return re.sub(_PHRASE, lambda found: f"{words} {found[0]}" if found[0] in phrases else found[0], written)
 
     def _reader(self, check_words: Callable[[list[str]], None]) -> PlanReader:
         return PlanReader(self._linked, self._glossary, self._vocabulary, self._periods, self._results, check_words)
@@ -120,35 +145,6 @@ class Planner:
     def _names_a_figure(self) -> bool:
         entries = (entry for _, _, entry in self._glossary.scan(terms(self._linked.question.topic.partition("?")[0])))
         return any(entry and not isinstance(entry, Topic) for entry in entries)
-
-    def _check_words(self, phrases: list[str]) -> None:
-        earlier = {need.phrase for result in self._results for need in needs_of(result)}
-        said = set(terms(" ".join([self._linked.question.text, *earlier])))
-        for phrase in phrases:
-            own = terms(phrase)
-            invented = [
-                own[start] for start, _, entry in self._glossary.scan(own) if not entry and own[start] not in LIGHT
-            ]
-            if invented and not any(validate.is_among(term, said) for term in own):
-                raise PlanError(f"is not in the question: {phrase}")
-        words = validate.left_out(self._linked, [*phrases, *earlier], self._glossary)
-        names = validate.names_left_out(self._linked, [*phrases, *earlier], self._glossary)
-        # A second plan stands if it took up any of the words, since the others may have been misjudged.
-        if self._warned_of:
-            if self._warned_of <= {*words, *names}:
-                raise PlanError(f"leaves out: {' '.join(sorted(self._warned_of))}")
-            return
-        # Other words still count when a row is matched, but a known phrase leads straight to its row.
-        text = self._linked.question.text.lower()
-        known = [phrase for phrase in phrases if phrase in earlier or look_up(phrase, self._glossary)]
-        qualifiers = [word for word in words if any(f"{word.lower()} {phrase}" in text for phrase in known)]
-        labels = [word for word in dict.fromkeys([*names, *qualifiers]) if self._is_a_label(word)]
-        is_exposed = names or set(known) - earlier
-        words = list(dict.fromkeys([*names, *words]))
-        if labels or (is_exposed and self._author.narrows(self._linked, phrases, words, has_names=bool(names))):
-            missed = labels or names or words
-            self._warned_of = set(missed)
-            raise LabelLeftOutError(" ".join(labels)) if labels else PlanError(f"leaves out: {' '.join(missed)}")
 
     def _definition(self, body: str) -> Callable[[Period], Expression]:
         operands: dict[str, Expression] = {}

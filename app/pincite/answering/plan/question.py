@@ -55,7 +55,7 @@ class Linked(Struct, frozen=True):
 
     @property
     def has_negation(self) -> bool:
-        return bool(_NEGATION.search(self.shown.partition("?")[0]))
+        return bool(_NEGATION.search(re.sub(r"\([^()]*\)", "", self.shown).partition("?")[0]))
 
     @property
     def opens_a_period(self) -> bool:

@@ -51,6 +51,8 @@ class PlanReader:
         if not self._results:
             trees = [mending.as_a_gap(tree, is_compared=" than " in self._linked.shown) for tree in trees]
         phrases = " ".join(need.phrase for need in needs_of(trees[0]))
+        if len(trees) == 1 and "average" in self._linked.asking.lower().split() and "average" not in phrases.lower():
+            trees = [mending.averaged(trees[0])]
         if len(trees) == 1 and _PERCENT.search(self._linked.shown) and not _PERCENT.search(f"{body} {phrases}"):
             trees = [mending.in_percent(trees[0])]
         if not self._results and not _PERCENT.search(self._linked.shown):
@@ -59,6 +61,7 @@ class PlanReader:
             trees = [mending.as_ratio(tree) for tree in trees]
         formulas = [formula for tree in trees for formula in spread(tree)]
         formulas, as_of = mending.with_their_own_year(formulas, self._periods.get(source, Period()))
+        formulas, as_of = mending.falling_due(formulas, as_of)
         as_of = self._validate(formulas, as_of)
         kept = write_formula(trees[0]) if len(trees) == 1 else ""
         return Figures(measures=self._measures(formulas), written=kept, as_of=as_of)
@@ -75,6 +78,8 @@ class PlanReader:
         if self._linked.has_negation and not negated and tree.name not in ("<=", ">=", "steady"):
             raise PlanError("leaves out: not")
         test = tree.name
+        if test in COMPARISONS and len(sides) == 2 and sides[0] == sides[1] and isinstance(sides[0], Need):
+            sides[1] = earlier(sides[0])  # With one period named, a figure is held against the year before.
         if isinstance(sides[0], Number):
             sides, test = sides[::-1], test.translate(str.maketrans("<>", "><"))
         bound = next((side for side in sides if isinstance(side, Number)), None)
@@ -94,6 +99,8 @@ class PlanReader:
     def ranking(self, written: str) -> Ranking:
         direction, _, rest = written.partition(" ")
         body, _, among = rest.rpartition(" among ") if re.search(r"[\])] among ", rest) else (rest, "", "")
+        if len(named := re.split(r",? (?:and|or) |, ", among)) > 1 and body.count("[") == 1:
+            body, among = "; ".join(body.replace("[", f"[{name} ") for name in named), ""
         formulas = [formula for part in body.split("; ") for formula in spread(self._read(part))]
         as_of = validate.source_period(self._linked, formulas, Period())
         is_open = bool(among) and len(self._linked.question.mentions) < 2 and len(formulas) == 1
@@ -105,7 +112,7 @@ class PlanReader:
         return Ranking(direction == "highest", among * is_open, measures=measures, as_of=as_of)
 
     def _read(self, text: str) -> Expression:
-        numbers, text = self._linked.numbers, _STAMMER.sub(r"\1", text)
+        numbers, text = self._linked.numbers, _STAMMER.sub(r"\1", text).removesuffix(" * 1")
         for first, last in self._linked.ranges:
             text = text.replace(f"|{first}, {last}]", f"|{first} to {last}]")
         formula = map_numbers(read_formula(text, self._periods, self._results), lambda n: numbers.get(n.value, n))

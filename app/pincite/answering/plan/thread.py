@@ -38,7 +38,11 @@ class Thread:
         self.parties = turns[-1].parties if turns else ()
         self.documents = [citation.document for cited in self._cited[-1:] for citation in cited]
         self._formula = turns[-1].formula if turns and turns[-1].is_figure else ""
-        self.results = [formula for turn in turns if (formula := _formula(turn))]
+        # A formula that came to nothing is only of use to the very next question.
+        kept = (
+            turn for turn, a in zip(turns, self._answers, strict=True) if a.outcome == "answered" or turn is turns[-1]
+        )
+        self.results = [formula for turn in kept if (formula := _formula(turn))]
         self.rows = {
             phrase: answer.citations[mark - 1]
             for answer, turn in zip(self._answers, turns, strict=True)

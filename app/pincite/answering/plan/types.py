@@ -20,9 +20,9 @@ class PlanError(Exception):
 class LabelLeftOutError(PlanError):
     """The plan lacks words that head a row or a column, such as a segment's name."""
 
-    def __init__(self, words: str) -> None:
-        super().__init__(f"leaves out: {words}")
-        self.words = words
+    def __init__(self, labels: list[str]) -> None:
+        super().__init__(f"leaves out: {' and '.join(labels)}")
+        self.labels = labels
 
 
 class Measure(Struct, frozen=True):

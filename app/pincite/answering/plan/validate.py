@@ -88,6 +88,8 @@ def names_left_out(linked: Linked, phrases: Sequence[str], glossary: Glossary) -
     openers = set(re.findall(r"(?:^|[.?:] )([A-Z][a-z]+)", linked.question.text))
     text = re.sub("|".join(STATEMENTS.values()), " ", linked.question.topic, flags=re.I)
     names = dict.fromkeys(word for word in re.findall(r"\b[A-Z][\w&]+", text) if word not in openers)
+    initials = " ".join("".join(word[0] for word in phrase.upper().split()) for phrase in phrases)
+    names = {name: None for name in names if len(name) < 3 or name not in initials}
     return [name for name in names if not all(is_among(t, used) for t in terms(name)) and not glossary.named(name)]
 
 
