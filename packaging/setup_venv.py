@@ -24,6 +24,8 @@ LOCK = ROOT / "requirements.lock"
 LLAMA = "llama-cpp-python"
 # Pincite reads no images with llama.cpp, and that library is a large part of the build.
 CMAKE_ARGS = f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}".strip()
+# GCC 12 miscompiles llama.cpp's set-up of AMX tiles, so a native build crashes on recent Xeons.
+NO_AMX = "-mno-amx-tile -mno-amx-int8 -mno-amx-bf16"
 LEAN = shlex.quote(f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT / 'packaging/lean_llama.cmake'}")
 # Ninja counts steps, and make gives a percentage.
 BUILD_STEP = re.compile(r"\s*\[ *(\d+)(?:/(\d+)|%)\]")
@@ -83,6 +85,11 @@ def processor() -> str:
     return " ".join(sorted(features[1].split())) if features else platform.node()
 
 
+def native_options(features: str) -> str:
+    has_amx = "amx_tile" in features.split()
+    return " ".join([*(shlex.quote(f"-DCMAKE_{kind}_FLAGS={NO_AMX}") for kind in ("C", "CXX") if has_amx), CMAKE_ARGS])
+
+
 def llama_requirement() -> str:
     return next(pin for pin in LOCK.read_text().splitlines() if pin.startswith(f"{LLAMA}=="))
 
@@ -112,7 +119,9 @@ def llama_wheel(prefix: Path, folder: Path, **environment: str) -> Path:
 
 
 def install_llama() -> None:
-    wheel = llama_wheel(VENV, wheel_folder(processor(), CMAKE_ARGS), CMAKE_ARGS=f"{LEAN} {CMAKE_ARGS}")
+    features = processor()
+    options = native_options(features)
+    wheel = llama_wheel(VENV, wheel_folder(features, options), CMAKE_ARGS=f"{LEAN} {options}")
     record = VENV / ".llama-wheel"
     if not record.exists() or record.read_text() != str(wheel):
         pip(VENV, "install", "--quiet", "--no-deps", "--force-reinstall", wheel)
