@@ -1,3 +1,4 @@
+import shlex
 import sys
 import time
 
@@ -25,3 +26,13 @@ def test_a_download_runs_beside_the_build_and_ends_with_it(tmp_path, monkeypatch
         while not asked.exists() and time.monotonic() < deadline:
             time.sleep(0.01)
     assert asked.read_text() == "models fetch --download-only minilm-l6\n" and time.monotonic() < deadline
+
+
+def test_a_native_build_leaves_out_amx_only_where_the_processor_has_it(monkeypatch):
+    monkeypatch.setattr(setup_venv, "CMAKE_ARGS", "-DGGML_CUDA=ON")
+    assert setup_venv.native_options("avx2 avx512f") == "-DGGML_CUDA=ON"
+    assert shlex.split(setup_venv.native_options("amx_tile avx2")) == [
+        "-DCMAKE_C_FLAGS=-mno-amx-tile -mno-amx-int8 -mno-amx-bf16",
+        "-DCMAKE_CXX_FLAGS=-mno-amx-tile -mno-amx-int8 -mno-amx-bf16",
+        "-DGGML_CUDA=ON",
+    ]
