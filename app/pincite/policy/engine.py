@@ -16,6 +16,8 @@ from pincite.system import host
 # No policy line can spell these, so no rule can claim them.
 _ACCOUNT = "<account>"
 _NAMESAKE = "<namesake>"
+# For all accounts: Casbin calls ast.parse, which in Python 3.11 can fail when two threads are in it.
+_DECIDING = threading.Lock()
 
 
 class _Roles(RoleManager):  # type: ignore[misc]
@@ -79,7 +81,6 @@ class Engine:
         self._enforcer.get_model()["g"]["g"].rm = self._roles
         self._enforcer.add_function("covers", covers)
         self._enforcer.add_function("includes", includes)
-        self._lock = threading.Lock()
 
     def binds(self, rule: Rule) -> bool:
         return self._roles.has_link(_NAMESAKE if rule.effect == "deny" else _ACCOUNT, rule.subject)
@@ -96,7 +97,7 @@ class Engine:
     def decide(self, rules: Sequence[Rule], action: str, document: str, page: int) -> tuple[bool, Rule | None]:
         """Casbin's verdict under these rules, and the rule that decided it."""
         rows = [list(rule.fields[1:]) for rule in rules]
-        with self._lock:
+        with _DECIDING:
             self._enforcer.get_model()["p"]["p"].policy = rows
             allowed, deciding = self._enforcer.enforce_ex(_ACCOUNT, _NAMESAKE, document, page, action)
         return bool(allowed), rules[rows.index(deciding)] if deciding else None
