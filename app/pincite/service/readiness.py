@@ -4,7 +4,9 @@ import contextlib
 import importlib
 from collections.abc import Callable
 
-from pincite.domain.errors import ModelError
+from pincite.answering.model.prefixes import prompt
+from pincite.domain.errors import CancelledError, ModelError
+from pincite.inference.chat import Preparable
 from pincite.inference.models import model_status
 from pincite.service.protocol import Site
 from pincite.service.workspace import Workspace
@@ -37,12 +39,20 @@ def import_libraries() -> None:
 
 def warm_up(workspace: Workspace, should_stop: Callable[[], bool]) -> None:
     """Load what the first question would wait for. No document is touched, so nothing is traced."""
+
+    def prepare_chat() -> None:
+        chat = workspace.chat()
+        chat.count_tokens("ready")
+        # Every question that needs the model begins with this prompt. Reading another could keep it waiting.
+        if isinstance(chat, Preparable):
+            chat.prepare(prompt("kind"), lambda: None, should_stop)
+
     loads: list[Callable[[], object]] = [
         lambda: (embedder := workspace.embedder()) and embedder.embed(["ready"]),
-        lambda: workspace.chat().count_tokens("ready"),
+        prepare_chat,
     ]
     for load in loads:
         # The question that needs a missing model is the one to report it.
-        with contextlib.suppress(ModelError):
+        with contextlib.suppress(ModelError, CancelledError):
             if not should_stop():
                 load()
