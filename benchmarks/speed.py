@@ -1,6 +1,6 @@
 """Measure Pincite against its speed targets, and print a Markdown table. docs/speed.md gives the method.
 
-python benchmarks/speed.py DATA WORK [--parts PART...] [--peer-packages DIR]    (Linux; use an idle machine)
+python benchmarks/speed.py DATA WORK [--parts PART...] [--peer-packages DIR] [--earlier CHECKOUT]
 """
 
 import argparse
@@ -16,20 +16,22 @@ from pincite.system import host
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with filings/ and cases.jsonl")
+    parser.add_argument("data", type=Path, help="a folder with filings/ and cases.jsonl, beside wording/")
     parser.add_argument("work", type=Path, help="where inputs are kept between runs; about 4 GB")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--chat", default=Models().chat, help="the chat model of both sides")
     parser.add_argument("--copies", type=int, default=10, help="how many times larger the large library is")
     parser.add_argument("--deep-questions", type=int, default=7, metavar="N", help="at least 1")
     parser.add_argument("--peer-packages", type=Path, metavar="DIR", help="where requirements.txt was installed")
-    parser.add_argument("--peer-questions", type=int, metavar="N", help="ask the peer a sample; default: all")
-    parser.add_argument("--peer-seconds", type=float, default=float("inf"), metavar="S", help="cut its answers off")
+    parser.add_argument("--peer-questions", type=int, default=10, metavar="N", help="for `peer` and `busy`")
+    parser.add_argument("--earlier", type=Path, metavar="CHECKOUT", help="the code to compare with")
     args = parser.parse_args()
     if not (args.data / "cases.jsonl").is_file():
         parser.error(f"{args.data} has no cases.jsonl")
     if "peer" in args.parts and not (args.peer_packages and (args.peer_packages / "llama_index").is_dir()):
         parser.error("the part `peer` needs --peer-packages: see benchmarks/requirements.txt")
+    if "earlier" in args.parts and not (args.earlier and (args.earlier / "app").is_dir()):
+        parser.error("the part `earlier` needs --earlier, a checkout of Pincite")
     return args
 
 

@@ -1,4 +1,4 @@
-"""Ask every figure question and some deep ones, and print where the time went.
+"""Ask some deep questions, and print where the time went.
 
 python -m timing.answering CASES HOME DEEP_QUESTIONS
 """
@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pincite.domain.answers import Request
-from pincite.evaluation.cases import meets
 from pincite.inference.llama.engine import Engine
 from pincite.inference.llama.session import Session
 from pincite.inference.llama.worker import Worker
@@ -47,11 +46,7 @@ def main(cases: Path, home: Path, deep_questions: int) -> None:
     # Only loading and decoding run on the worker. Tokenizing, sampling and restoring a prefix count as outside.
     inside, reads, prefixes = observe(Worker, "run"), observe(Engine, "read"), observe(Session, "_enter_prefix")
     pincite = Pincite(Workspace(home))
-    figure_seconds, right, outside = {}, 0, []
-    for case in sample(cases, "figure"):
-        started = time.perf_counter()
-        right += meets(pincite.ask(Request(case.question)), case.expect)
-        figure_seconds[case.id] = time.perf_counter() - started
+    outside = []
     if embedder := pincite.workspace.embedder():
         embedder.embed(["warm"])
     pincite.workspace.chat().count_tokens("warm")
@@ -62,8 +57,6 @@ def main(cases: Path, home: Path, deep_questions: int) -> None:
         outside.append(time.perf_counter() - started - sum(call.seconds for call in inside))
     prompts = [call for call in reads if len(call.arguments[0]) >= _LEAST_PROMPT]
     results = {
-        "figure_seconds": figure_seconds,
-        "figures_right": right,
         "outside_seconds": outside,
         "prefix_tokens": sum(call.result for call in prefixes),
         "tokens_a_second": sum(len(c.arguments[0]) for c in prompts) / (sum(c.seconds for c in prompts) or 1),

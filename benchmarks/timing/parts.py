@@ -8,7 +8,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -18,6 +18,9 @@ from timing.processes import Finished, add_text, watch
 
 _STARTS = 30
 _TOKENS_ALLOWED = 60
+_MIXED_QUESTIONS = 30
+
+Answers = dict[str, dict[str, Any]]
 
 
 class Row(NamedTuple):
@@ -46,9 +49,12 @@ class Bench:
         self.cases = self.data / "cases.jsonl"
         self.homes = self.work / "homes"
         shutil.rmtree(self.homes, ignore_errors=True)
+        self.asked = cache(self.ask)
 
-    def probe(self, name: str, *arguments: object, packages: Path | None = None) -> tuple[Any, Finished]:
-        folders = [Path(__file__).parents[1], os.environ.get("PYTHONPATH"), packages]
+    def probe(
+        self, name: str, *arguments: object, code: Path | None = None, packages: Path | None = None
+    ) -> tuple[Any, Finished]:
+        folders = [Path(__file__).parents[1], code, os.environ.get("PYTHONPATH"), packages]
         path = os.pathsep.join(str(folder) for folder in folders if folder)
         finished = watch([sys.executable, "-m", f"timing.{name}", *arguments], PYTHONPATH=path)
         return json.loads(finished.output), finished
@@ -56,6 +62,14 @@ class Bench:
     def copy_of_small(self, name: str) -> Path:
         assert self.small_add.output
         return Path(shutil.copytree(self.homes / "small", self.homes / name))
+
+    def ask(self, questions: int, code: Path | None = None) -> Answers:
+        """`code` is another checkout's `app` folder. It adds the filings itself, since its format may be older."""
+        home = self.homes / ("earlier" if code else "mixed")
+        if not home.exists():
+            add_text(self.data / "filings", home, **({"PYTHONPATH": code} if code else {}))
+            (home / "settings.toml").write_text(f'[models]\nchat = "{self.args.chat}"\n')
+        return dict(self.probe("asking", self.data, home, questions, code=code)[0])
 
     @cached_property
     def small_add(self) -> Finished:
@@ -105,7 +119,7 @@ def search(bench: Bench) -> Iterator[Row]:
 def answers(bench: Bench) -> Iterator[Row]:
     (first, _), (second, _) = bench.answering
     computed, again = first["prefix_tokens"], second["prefix_tokens"]
-    if not computed:
+    if not second["tokens_a_second"]:
         raise SystemExit("None of the deep questions used the model. Raise --deep-questions.")
     outside, rate = second["outside_seconds"], second["tokens_a_second"]
     measure = f"Outside llama.cpp in a warm deep answer, worst of {len(outside)} (median {median(outside):.2f} s)"
@@ -116,18 +130,41 @@ def answers(bench: Bench) -> Iterator[Row]:
 
 
 def peer(bench: Bench) -> Iterator[Row]:
-    args, own = bench.args, bench.answering[1][0]
-    arguments = bench.data, bench.work / "peer-indexes", args.chat, args.peer_questions or 0, args.peer_seconds
+    args, own = bench.args, bench.asked(bench.args.peer_questions)
+    arguments = bench.data, bench.work / "peer-indexes", args.chat, args.peer_questions
     theirs = bench.probe("peer", *arguments, packages=args.peer_packages.resolve())[0]
-    seconds, cut, figures = theirs["seconds"], theirs["cut_off"], own["figure_seconds"]
-    measure = f"Figure question, median of {len(seconds)}"
-    measure += f" (Pincite on all {len(figures)}: {median(figures.values()):.2f} s, {own['figures_right']} right)"
-    row = compared(measure, median(figures[case] for case in seconds), median(seconds.values()), 0.2, "s", "LlamaIndex")
-    # An answer that was cut off would have taken longer, so the median is then a lower bound.
-    if cut:
-        other = f"at least {row.other} ({cut} cut off at {args.peer_seconds:g} s)"
-        row = row._replace(other=other, ratio=f"at most {row.ratio}")
-    yield row
+    yield compared(f"Mixed question, median of {len(own)}", _median(own), _median(theirs), 0.2, "s", "LlamaIndex")
+    yield _accuracy(own, theirs, "LlamaIndex", 0)
+
+
+def busy(bench: Bench) -> Iterator[Row]:
+    idle = bench.asked(bench.args.peer_questions)
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinning:
+        try:
+            loaded = bench.ask(len(idle))
+        finally:
+            spinning.kill()
+    timed = [case for case in idle if idle[case]["model_seconds"]]
+    worst = max(timed, key=lambda case: loaded[case]["seconds"] / idle[case]["seconds"])
+    measure = f"A question beside one busy process, worst of {len(timed)}"
+    yield compared(measure, loaded[worst]["seconds"], idle[worst]["seconds"], 2.5, "s", "idle")
+
+
+def earlier(bench: Bench) -> Iterator[Row]:
+    own, theirs = bench.asked(_MIXED_QUESTIONS), bench.ask(_MIXED_QUESTIONS, bench.args.earlier.resolve() / "app")
+    times = (_median(answers, "model_seconds") for answers in (own, theirs))
+    yield compared(f"Model time, median of {len(own)} mixed questions", *times, 0.6, "s", "earlier")
+    yield _accuracy(own, theirs, "earlier", 1)
+
+
+def _median(answers: Answers, measure: str = "seconds") -> float:
+    return median(answer[measure] for answer in answers.values())
+
+
+def _accuracy(own: Answers, theirs: Answers, other_is: str, may_lose: int) -> Row:
+    right, other = (sum(answer["is_right"] for answer in answers.values()) for answers in (own, theirs))
+    target = f"≥ {other - may_lose}"
+    return Row("Of those, right", str(right), f"{other}, {other_is}", "", target, right >= other - may_lose)
 
 
 def scale(bench: Bench) -> Iterator[Row]:
@@ -142,5 +179,5 @@ def scale(bench: Bench) -> Iterator[Row]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    part.__name__: part for part in (start, search, answers, peer, scale)
+    part.__name__: part for part in (start, search, answers, peer, busy, earlier, scale)
 }

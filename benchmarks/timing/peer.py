@@ -1,27 +1,26 @@
-"""Time LlamaIndex's default query engine on figure questions, with Pincite's models and only the right filing.
+"""Put mixed questions to LlamaIndex's default query engine, with Pincite's models and only the right filing.
 
-python -m timing.peer DATA INDEXES CHAT QUESTIONS SECONDS
+python -m timing.peer DATA INDEXES CHAT QUESTIONS
 """
 
 import json
+import re
 import sys
 import time
 from pathlib import Path
 
-import llama_cpp
 from llama_index.core import Settings, SimpleDirectoryReader, StorageContext, VectorStoreIndex, load_index_from_storage
 from llama_index.core.embeddings import BaseEmbedding
 from llama_index.llms.llama_cpp import LlamaCPP
 
-from pincite.domain.errors import CancelledError
 from pincite.domain.settings import Models
+from pincite.evaluation.cases import Expectation
 from pincite.inference.installed import CHAT_WEIGHTS
 from pincite.inference.llama.template import ChatTemplate
 from pincite.inference.llama.vocabulary import Vocabulary
-from pincite.inference.llama.worker import Worker
 from pincite.inference.models import load_embedder, models_folder
 from pincite.system import host
-from timing.questions import sample
+from timing.questions import mixed
 
 EMBEDDER = load_embedder(Models().embedder)
 
@@ -61,26 +60,33 @@ def index_of(filing: Path, indexes: Path) -> VectorStoreIndex:
     return load_index_from_storage(StorageContext.from_defaults(persist_dir=str(folder)))
 
 
-def timed(index: VectorStoreIndex, question: str, worker: Worker, limit: float) -> float:
-    """The seconds that the answer took, or `limit` if it was cut off."""
-    engine, started = index.as_query_engine(), time.perf_counter()
-    try:
-        worker.run(lambda: engine.query(question), lambda: time.perf_counter() - started > limit)
-    except CancelledError:
-        Settings.llm._model.reset()
-    return min(limit, time.perf_counter() - started)
+def meets(text: str, expect: Expectation) -> bool:
+    """Generous, since prose has no `value`: any number in the text may be the one, at any scale and with any sign."""
+    numbers = [float(number.replace(",", "")) for number in re.findall(r"\d[\d,]*(?:\.\d+)?", text)]
+    return all(re.search(pattern, text, re.I) for pattern in expect.matches) and (
+        expect.value is None
+        or any(
+            abs(number * 1000**power - abs(expect.value)) <= expect.tolerance
+            for number in numbers
+            for power in range(-2, 3)
+        )
+    )
 
 
-def main(data: Path, indexes: Path, chat: str, questions: int, limit: float) -> None:
-    Settings.llm, Settings.embed_model, worker = same_model(chat), SameEmbedding(), Worker()
-    llama_cpp.llama_set_abort_callback(Settings.llm._model.ctx, worker.abort_callback, worker.abort_data)
+def main(data: Path, indexes: Path, chat: str, questions: int) -> None:
+    Settings.llm, Settings.embed_model, results = same_model(chat), SameEmbedding(), {}
     EMBEDDER.embed(["warm"])
-    seconds = {
-        case.id: timed(index_of(data / case.evidence[0].document, indexes), case.question, worker, limit)
-        for case in sample(data / "cases.jsonl", "figure", questions)
-    }
-    print(json.dumps({"seconds": seconds, "cut_off": sum(taken == limit for taken in seconds.values())}))
+    for case, filing in mixed(data, questions):
+        engine, started = index_of(filing, indexes).as_query_engine(), time.perf_counter()
+        text = str(engine.query(case.question))
+        results[case.id] = {
+            "seconds": time.perf_counter() - started,
+            "is_right": meets(text, case.expect),
+            "text": text,
+        }
+    (indexes / "answers.json").write_text(json.dumps(results, indent=1))
+    print(json.dumps(results))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]), float(sys.argv[5]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))

@@ -20,7 +20,7 @@ _ALL_LAYERS = -1
 
 @dataclass(frozen=True)
 class EngineOptions:
-    """docs/models.md has the measurements behind the defaults."""
+    """docs/speed.md has the measurements behind the defaults."""
 
     context_tokens: int
     threads: int

@@ -1,0 +1,42 @@
+"""Ask mixed questions with no reply cache, and print what each one took and whether it was right.
+
+python -m timing.asking DATA HOME QUESTIONS
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from pincite.answering.model.prefixes import all_prompts
+from pincite.domain.answers import Request
+from pincite.evaluation.cases import meets
+from pincite.inference.chat import Preparable
+from pincite.inference.llama.worker import Worker
+from pincite.service.api import Pincite
+from pincite.service.workspace import Workspace
+from timing.answering import observe
+from timing.questions import mixed
+
+
+def main(data: Path, home: Path, questions: int) -> None:
+    pincite, results = Pincite(Workspace(home)), {}
+    # Loading and prefixes are paid once, so they are no part of a question's time.
+    chat = pincite.workspace.chat()
+    assert isinstance(chat, Preparable)
+    for prompt in all_prompts():
+        chat.prepare(prompt, bool, bool)
+    inside = observe(Worker, "run")
+    for case, _ in mixed(data, questions):
+        inside.clear()
+        answer = pincite.ask(Request(case.question))
+        results[case.id] = {
+            "seconds": answer.usage.seconds,
+            "model_seconds": sum(call.seconds for call in inside),
+            "is_right": meets(answer, case.expect),
+            "is_answered": answer.outcome == "answered",
+        }
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
