@@ -377,3 +377,38 @@ def test_a_label_with_an_and_in_it_is_one_figure(planned, add):
     add(costs=table("|2025|2024", "Wages, rent and rates|$10|$7", "Fuel|$1|$2"))
     plans = "change([wages|2024, 2025]); change([rates|2024, 2025])", "change([wages|2024, 2025])"
     assert planned("Give the change in wages, rent and rates from 2024 to 2025", *plans, scope=("extra",)).value == 3
+
+
+@pytest.mark.parametrize(("measure", "value"), [("amount", 2), ("rate", 25)])
+def test_growth_stands_only_if_a_rate_is_wanted(planned, add, chat, measure, value):
+    add(dues=table("|2025|2024", "Dues|$10|$8", "Tolls|$1|$2"))
+    chat.replies["measure"] = measure
+    assert (
+        planned("How did dues climb from 2024 to 2025?", "growth([dues|2024, 2025])", scope=("extra",)).value == value
+    )
+
+
+@pytest.mark.parametrize("plan", ["change(#2, #1)", "growth(#1, #2)", "growth(#2, #1) / #2"])
+def test_a_change_set_against_its_own_base_is_divided_by_it(planned, add, plan):
+    add(dues=table("|2025|2024", "Dues|$10|$8", "Tolls|$1|$2"))
+    change = planned("Give the change in dues from 2024 to 2025", "change([dues|2024, 2025])", scope=("extra",))
+    base = planned("What were dues in 2024?", "[dues|2024]", scope=("extra",), earlier=(change,))
+    assert planned("Set the one against the other", plan, scope=("extra",), earlier=(change, base)).value == 0.25
+
+
+def test_one_undated_cell_does_not_stand_for_two_years(planned, add):
+    add(bridge=table("|Amount", "Dues|$10", "Tolls|$1"))
+    answer = planned("Give the change in dues from 2024 to 2025", "change([dues|2024, 2025])", scope=("extra",))
+    assert answer.outcome == "insufficient"
+    assert "names no year" in answer.answer
+
+
+def test_a_year_that_the_model_made_up_is_dropped(planned, add):
+    add(dues=table("|2025|2024", "Harbour dues|$10|$8", "Tolls|$1|$2"))
+    assert planned("Tell me our harbour dues, please", "[harbour dues as of 2011]", scope=("extra",)).value == 10
+
+
+def test_a_row_that_the_plan_forgot_is_tried_before_declining(planned, add, chat):
+    add(index=table("|2025|2024", "Kittiwake|116.5|100.0", "Peers|112.0|100.0"))
+    chat.replies["row"] = lambda prompt: prompt.user.count("ittiwake") == 2
+    assert planned("how did kittiwake stand in 2025?", "[standing|2025]", scope=("extra",)).value == 116.5

@@ -216,13 +216,11 @@ class Inquiry:
         finding = self._carried_out(kind, has_tables=has_tables)
         if kind != "figure" or finding.outcome != "insufficient" or finding.settled:
             return finding
-        if (
-            isinstance(self._part, Figures)
-            and not self._follows
-            and (plain := self._planner().in_plain_names(self._part))
-        ):
-            del self.understood[-1]
-            return self._answer(plain)
+        if isinstance(self._part, Figures) and not self._follows:
+            planner = self._planner()
+            if other := planner.in_plain_names(self._part) or planner.with_its_row(self._part):
+                del self.understood[-1]
+                return self._answer(other)
         if self._author.may_rank:
             del self.understood[-1]
             return self._carried_out("rank", has_tables=has_tables)

@@ -125,6 +125,9 @@ def check_bases(cited: list[Cited], scale: int | None, currency: str) -> None:
         for second in cited:
             if first.figure == second.figure and first.need.phrase != second.need.phrase and not first.need.item:
                 raise refuse(f"“{first.name}” and “{second.name}” could not be told apart.", cited)
+            years = {first.need.period.year, second.need.period.year} - {None}
+            if first.figure == second.figure and not first.figure.period and len(years) > 1:
+                raise refuse(f"Only one figure was found for {first.need.phrase}, and it names no year.", cited)
             if (first.need.period, first.need.back, first.need.party) != (
                 second.need.period,
                 second.need.back,

@@ -5,8 +5,10 @@ import re
 from msgspec.structs import replace
 
 from pincite.answering.plan.formula import Call, Expression, Need, call, map_needs, needs_of
-from pincite.answering.plan.spread import EACH, spread
+from pincite.answering.plan.spread import EACH, in_time_order, spread
 from pincite.domain.periods import Period, years_in
+
+_MOVEMENTS = ("change", "growth", "drop", "gap")
 
 
 def with_their_own_year(formulas: list[Expression], as_of: Period) -> tuple[list[Expression], Period]:
@@ -51,6 +53,20 @@ def as_growth(tree: Expression) -> Expression:
     if len({need.phrase for need in needs}) == 1:
         return call("growth", Call(EACH, needs) if len(needs) > 1 else needs[0])
     return Call("growth", (*inner.arguments, *tree.arguments[1:])) if len(inner.arguments) == 1 else tree
+
+
+def against_its_base(tree: Expression) -> Expression:
+    """A movement and one of its own ends can only be meant as the one over the other. Growth is that already."""
+    if not isinstance(tree, Call) or tree.name not in (*_MOVEMENTS, "/", "percent") or len(tree.arguments) != 2:
+        return tree
+    first, second = map(against_its_base, tree.arguments)
+    movement, end = (second, first) if isinstance(first, Need) and tree.name in _MOVEMENTS else (first, second)
+    if not isinstance(movement, Call) or not isinstance(end, Need) or end not in needs_of(movement):
+        return tree
+    is_over_it = movement.name == "/" and movement.arguments[1] == end
+    if is_over_it or (movement.name == "growth" and end == in_time_order(list(needs_of(movement)))[0]):
+        return movement
+    return call("/", movement, end) if tree.name in _MOVEMENTS and movement.name in (*_MOVEMENTS, "-") else tree
 
 
 def side_by_side(tree: Expression) -> Expression:

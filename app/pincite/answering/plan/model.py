@@ -20,7 +20,7 @@ from pincite.retrieval.terms import terms
 
 T = TypeVar("T")
 _LONGEST_PLAN, _NARROWS, _MAY_RANK, _MAY_BE_TEXT = 120, 0.8, 0.04, 0.08
-_SURE, _YES_IN_A_THREAD = 0.85, 0.3
+_SURE, _LIKELY, _YES_IN_A_THREAD = 0.85, 0.6, 0.3
 _TORN = 0.15
 """The model is sure of a question for a figure, and leans that way for any other that names a company and a year."""
 
@@ -68,6 +68,10 @@ class Author:
     def asks_for_a_fall(self, linked: Linked) -> bool:
         """The size of a fall has no minus sign."""
         return self._model.choose("direction", linked.asking, ("down", "up", "either"))["down"] > _SURE
+
+    def asks_for_an_amount(self, linked: Linked) -> bool:
+        """The model writes growth for any movement upwards."""
+        return self._model.choose("measure", linked.asking, ("amount", "rate"))["amount"] > _LIKELY
 
     def means_one_figure(self, linked: Linked, first: str, second: str) -> bool:
         """The model's first thought about two things in one question is to subtract them."""

@@ -11,8 +11,8 @@ from pincite.answering.plan import rules, validate
 from pincite.answering.plan.coverage import Coverage
 from pincite.answering.plan.definitions import Definition, read_body
 from pincite.answering.plan.formula import Expression, map_needs, needs_of
-from pincite.answering.plan.labels import PHRASE
-from pincite.answering.plan.model import Author, period_choices
+from pincite.answering.plan.labels import PHRASE, core
+from pincite.answering.plan.model import Author, only_asks, period_choices
 from pincite.answering.plan.question import Linked, link
 from pincite.answering.plan.reading import PlanReader
 from pincite.answering.plan.rewriting import Rewriter
@@ -104,6 +104,15 @@ class Planner:
             return None
         plain = self.as_written(re.sub(PHRASE, lambda found: names.get(found[0], found[0]), part.written))
         return replace(plain, assumptions=tuple(f"“{old}” is read as “{new}”." for old, new in names.items()))
+
+    def with_its_row(self, part: Figures) -> Figures | None:
+        """For a figure that was not found: with the one row's label that the question has and the plan has not."""
+        phrases = set(re.findall(PHRASE, part.written))
+        used = set(terms(" ".join(phrases)))
+        dropped = [label for label in self._rewriter.spelt if not any(t in used or only_asks(t) for t in core(label))]
+        if len(phrases) != 1 or len(dropped) != 1:
+            return None
+        return self.as_written(re.sub(PHRASE, lambda found: f"{dropped[0]} {found[0]}", part.written))
 
     def _defined_figure(self) -> Figures | None:
         """A question that asks for just what it defines. Given the name, the model would define it afresh."""

@@ -37,6 +37,7 @@ _NEGATION = re.compile(r"\b(?:not|never|no)\b|n['’]t\b", re.I)
 _JOINT = re.compile(r" ?(?:[-–]|to|thr(?:ough|u)(?: to)?|until|and) ?", re.I)
 _SLASHED = re.compile(r"(?<![\w/])[A-Za-z]/[A-Za-z](?![\w/])")
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
+PERCENT = re.compile(r"\bpercent(?!age points?)|%", re.I)
 
 
 class Linked(Struct, frozen=True):

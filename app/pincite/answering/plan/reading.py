@@ -17,7 +17,7 @@ from pincite.answering.plan.formula import (
     map_numbers,
     needs_of,
 )
-from pincite.answering.plan.question import Linked
+from pincite.answering.plan.question import PERCENT, Linked
 from pincite.answering.plan.spread import as_percent, earlier, in_time_order, period_of, spread
 from pincite.answering.plan.types import TRENDS, Claim, Figures, Measure, PlanError, Ranking
 from pincite.answering.plan.vocabulary import Vocabulary, expand, look_up
@@ -27,7 +27,6 @@ from pincite.retrieval.glossary import Glossary, Judgement, Metric
 
 _STEADY_PERIODS, _MOST_MEASURES = 3, 120
 _STAMMER = re.compile(r"(\[[^\]]+\])(?: - \1){2,}")
-_PERCENT = re.compile(r"\bpercent(?!age points?)|%", re.I)
 
 
 class PlanReader:
@@ -46,18 +45,18 @@ class PlanReader:
 
     def figures(self, written: str) -> Figures:
         body, source, *_ = *re.split(r"(?<=[\])\d]) as of (?=[^\]]+$)", written), ""
-        trees = [mending.as_growth(self._read(part)) for part in body.split("; ")]
+        trees = [mending.against_its_base(mending.as_growth(self._read(part))) for part in body.split("; ")]
         trees = [tree for tree in trees if tree not in self._results] or trees
         if not self._results:
             trees = [mending.as_a_gap(tree, is_compared=" than " in self._linked.shown) for tree in trees]
         phrases = " ".join(need.phrase for need in needs_of(trees[0]))
         if len(trees) == 1 and "average" in self._linked.asking.lower().split() and "average" not in phrases.lower():
             trees = [mending.averaged(trees[0])]
-        if len(trees) == 1 and _PERCENT.search(self._linked.shown) and not _PERCENT.search(f"{body} {phrases}"):
+        if len(trees) == 1 and PERCENT.search(self._linked.shown) and not PERCENT.search(f"{body} {phrases}"):
             trees = [mending.in_percent(trees[0])]
-        if not self._results and not _PERCENT.search(self._linked.shown):
+        if not self._results and not PERCENT.search(self._linked.shown):
             trees = [mending.side_by_side(tree) for tree in trees]
-        if self._results and not _PERCENT.search(self._linked.shown):
+        if self._results and not PERCENT.search(self._linked.shown):
             trees = [mending.as_ratio(tree) for tree in trees]
         formulas = [formula for tree in trees for formula in spread(tree)]
         formulas, as_of = mending.with_their_own_year(formulas, self._periods.get(source, Period()))

@@ -5,10 +5,13 @@ from collections.abc import Collection
 
 from pincite.answering.plan.labels import PHRASE, labels_in, split_label, with_whole_labels
 from pincite.answering.plan.model import Author, only_asks
-from pincite.answering.plan.question import Linked
+from pincite.answering.plan.question import PERCENT, Linked
 from pincite.answering.plan.vocabulary import Vocabulary, look_up
+from pincite.domain.dates import YEAR
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.terms import terms
+
+_DATED = re.compile(rf"(?: (?:as of|at|in|for))? (?P<year>{YEAR})\b")
 
 
 class Rewriter:
@@ -31,6 +34,9 @@ class Rewriter:
             written = self._if_subtracted(written)
             if label := split_label(written, self.spelt, self._rows):
                 written = self._author.about(label, self._linked, periods)
+        may_be_an_amount = re.fullmatch(r"growth\([^()]*\)", written) and not PERCENT.search(self._linked.shown)
+        if may_be_an_amount and self._author.asks_for_an_amount(self._linked):
+            written = written.replace("growth", "change", 1)
         may_be_a_fall = re.fullmatch(r"change\([^()]*\)", written) and "change" not in self._linked.asking.lower()
         if may_be_a_fall and self._author.asks_for_a_fall(self._linked):
             written = written.replace("change", "drop", 1)
@@ -51,8 +57,9 @@ class Rewriter:
         return f"[{first} {second}{when}]" if self._author.means_one_figure(self._linked, first, second) else written
 
     def _as_asked(self, phrase: str) -> str:
-        """Without words that the model added to a name which the glossary knows."""
+        """Without a year that the model made up, or words that it added to a name which the glossary knows."""
         said = set(terms(self._linked.question.text))
+        phrase = _DATED.sub(lambda found: found[0] * (found["year"][2:] in self._linked.question.text), phrase)
         own = " ".join(word for word in phrase.split() if said.issuperset(terms(word)))
         is_a_name = len(own.split()) > 1 and look_up(own, self._glossary) and not look_up(phrase, self._glossary)
         return own if is_a_name else phrase
