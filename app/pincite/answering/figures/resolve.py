@@ -213,7 +213,8 @@ class Resolver:
             return f"Several rows could be {need}: {labels}. Say which."
         rows = [f"“{shorten(f.row, 60)}”" for f in goal.nearest if f.in_table and label_terms(f.row)][:2]
         near = f" The nearest {'rows are' if len(rows) > 1 else 'row is'} {listed(rows)}." if rows else ""
-        where = next(iter(self._lines.fits(need)), "")
+        documents = self._investigation.sources.documents
+        where = min(self._lines.fits(need), key=lambda name: documents[name].card.kind == "contract", default="")
         is_one = len(self._lines.fits(need)) == 1 or self._investigation.question.mentions
         return f"I looked for {need} in {where if is_one else 'the library'} and did not find it.{near}"
 

@@ -25,7 +25,7 @@ from pincite.matter.values import amounts_in
 from pincite.retrieval.terms import terms
 
 _MOST_READ, _MOST_LISTED, _MOST_WEIGHED, _PIECE = 300, 30, 6, 420
-_ON_THE_POINT, _NEAR, _STATES_IT = 0.45, 0.7, -1.0
+_ON_THE_POINT, _NEAR = 0.45, 0.7
 
 
 class Mail:
@@ -168,7 +168,7 @@ class Mail:
         return finding
 
     def _worded(self, reading: Reading, kind: str) -> Finding | None:
-        if reading.margin("states") < _STATES_IT:
+        if reading.margin("states") < 0:
             return None
         # The model gives a part for the total, and then finds its own sentence supported.
         if kind in ("fact", "figure") and len(amounts_in(reading.provisions[0].words)) > 1:

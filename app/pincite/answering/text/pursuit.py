@@ -28,7 +28,7 @@ from pincite.retrieval.ranking import make_query
 from pincite.retrieval.terms import words
 
 _RIVAL, _RIVAL_CONTRACT, _AMENDING, _NEAR, _NEAR_FOR_A_VERDICT = 0.8, 0.7, 0.6, 0.72, 0.55
-_PLAINLY_COVERED, _CLOSE_IN_MEANING, _STATES_IT = 0.6, 0.3, -1.0
+_PLAINLY_COVERED, _CLOSE_IN_MEANING = 0.6, 0.3
 _MOST_NUMBERS = 8
 _SHORT_DOCUMENT, _HITS, _PAGES_READ, _DOCUMENTS_READ = 12, 16, 6, 2
 _PROMPTS: dict[TextKind, tuple[str, int]] = {"fact": ("fact", 45), "list": ("items", 80)}
@@ -209,7 +209,7 @@ class TextGoal:
 
     def _worded(self, provisions: list[Provision]) -> Finding | None:
         reading = Reading(self._investigation, list(dict.fromkeys(provisions)), self._asked)
-        if reading.margin("states") < _STATES_IT:
+        if reading.margin("states") < 0:
             return None
         text = reading.write(*_PROMPTS.get(self._kind, ("account", 70)))
         sentence, sources = reading.checked(text), reading.sources(text)
