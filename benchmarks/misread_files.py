@@ -1,7 +1,7 @@
 """Score files that readers are known to get wrong: python benchmarks/misread_files.py FOLDER
 
 FOLDER holds expected.jsonl and files/. A file passes if the right phrases are read and the wrong ones are not, and if
-its question, asked with no model, gets the figure expected.
+its question, asked with the default model, gets the figure expected.
 """
 
 import json
@@ -12,9 +12,6 @@ from pathlib import Path
 from pincite.domain.answers import Request
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.scripted import ScriptedChat
 
 
 def problems(pincite: Pincite, entry: dict) -> list[str]:
@@ -35,7 +32,7 @@ def main() -> None:
     folder = Path(sys.argv[1])
     entries = [json.loads(line) for line in (folder / "expected.jsonl").read_text(encoding="utf-8").splitlines()]
     with tempfile.TemporaryDirectory() as home:
-        pincite = Pincite(Workspace(Path(home), chat=ScriptedChat(), embedder=lambda: None))
+        pincite = Pincite(Workspace(Path(home)))
         pincite.add([folder / "files"], text_only=True)
         failed = {entry["file"]: found for entry in entries if (found := problems(pincite, entry))}
     for name, found in failed.items():
