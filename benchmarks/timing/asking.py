@@ -33,7 +33,6 @@ def main(data: Path, home: Path, questions: int) -> None:
             "seconds": answer.usage.seconds,
             "model_seconds": sum(call.seconds for call in inside),
             "is_right": meets(answer, case.expect),
-            "is_answered": answer.outcome == "answered",
         }
     print(json.dumps(results))
 

@@ -13,6 +13,7 @@ from llama_index.core import Settings, SimpleDirectoryReader, StorageContext, Ve
 from llama_index.core.embeddings import BaseEmbedding
 from llama_index.llms.llama_cpp import LlamaCPP
 
+from pincite.domain.numbers import numbers_in
 from pincite.domain.settings import Models
 from pincite.evaluation.cases import Expectation
 from pincite.inference.installed import CHAT_WEIGHTS
@@ -62,12 +63,11 @@ def index_of(filing: Path, indexes: Path) -> VectorStoreIndex:
 
 def meets(text: str, expect: Expectation) -> bool:
     """Generous, since prose has no `value`: any number in the text may be the one, at any scale and with any sign."""
-    numbers = [float(number.replace(",", "")) for number in re.findall(r"\d[\d,]*(?:\.\d+)?", text)]
     return all(re.search(pattern, text, re.I) for pattern in expect.matches) and (
         expect.value is None
         or any(
-            abs(number * 1000**power - abs(expect.value)) <= expect.tolerance
-            for number in numbers
+            abs(float(number) * 1000**power - abs(expect.value)) <= expect.tolerance
+            for number in numbers_in(text)
             for power in range(-2, 3)
         )
     )

@@ -1,15 +1,16 @@
 """The questions of each kind."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from pincite.evaluation.cases import Case, read_cases
 
 
 def sample(cases: Path, tag: str, count: int = 0) -> list[Case]:
-    """A count of 0 means all."""
-    return _spaced([case for case in read_cases(cases) if case.tag == tag], count)
+    """Evenly spaced through the file, so that nobody picks them. A count of 0 means all."""
+    tagged = [case for case in read_cases(cases) if case.tag == tag]
+    count = min(count, len(tagged)) or len(tagged)
+    return [tagged[(2 * index + 1) * len(tagged) // (2 * count)] for index in range(count)]
 
 
 def mixed(data: Path, count: int) -> list[tuple[Case, Path]]:
@@ -20,9 +21,3 @@ def mixed(data: Path, count: int) -> list[tuple[Case, Path]]:
         *((case, data / "filings" / re.findall(r"\S+\.pdf", case.reference or "")[0]) for case in everyday),
         *((case, data / case.evidence[0].document) for case in analysis),
     ]
-
-
-def _spaced(cases: Sequence[Case], count: int) -> list[Case]:
-    """Evenly through the file, so that nobody picks them."""
-    count = min(count, len(cases)) or len(cases)
-    return [cases[(2 * index + 1) * len(cases) // (2 * count)] for index in range(count)]

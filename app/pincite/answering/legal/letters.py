@@ -168,7 +168,7 @@ class Mail:
         return finding
 
     def _worded(self, reading: Reading, kind: str) -> Finding | None:
-        if reading.margin("states") < 0:
+        if not reading.holds_the_answer():
             return None
         # The model gives a part for the total, and then finds its own sentence supported.
         if kind in ("fact", "figure") and len(amounts_in(reading.provisions[0].words)) > 1:

@@ -112,7 +112,7 @@ class Planner:
         dropped = [label for label in self._rewriter.spelt if not any(t in used or only_asks(t) for t in core(label))]
         if len(phrases) != 1 or len(dropped) != 1:
             return None
-        return self.as_written(re.sub(PHRASE, lambda found: f"{dropped[0]} {found[0]}", part.written))
+        return self.as_written(self._rewriter.with_labels(part.written, "figure", dropped))
 
     def _defined_figure(self) -> Figures | None:
         """A question that asks for just what it defines. Given the name, the model would define it afresh."""

@@ -209,7 +209,7 @@ class TextGoal:
 
     def _worded(self, provisions: list[Provision]) -> Finding | None:
         reading = Reading(self._investigation, list(dict.fromkeys(provisions)), self._asked)
-        if reading.margin("states") < 0:
+        if not reading.holds_the_answer():
             return None
         text = reading.write(*_PROMPTS.get(self._kind, ("account", 70)))
         sentence, sources = reading.checked(text), reading.sources(text)

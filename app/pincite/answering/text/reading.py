@@ -34,6 +34,9 @@ class Reading:
     def margin(self, prompt: str) -> float:
         return self._model.margin(prompt, self.asked)
 
+    def holds_the_answer(self) -> bool:
+        return self.margin("states") >= 0
+
     def write(self, prompt: str, max_tokens: int, start: str = "") -> str:
         text = squeeze(scrub(self._model.write(prompt, self.asked, max_tokens, ONE_SENTENCE, start)))
         # One that ran out of room ends at its last comma. The quotation has the rest.
