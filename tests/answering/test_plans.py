@@ -110,3 +110,15 @@ def test_a_grammar_offers_only_the_periods_and_numbers_of_the_question():
     linked = link("Was rent over $1,200.50 in FY21?", [])
     grammar = plan_grammar("claim", linked, linked.periods)
     assert 'period ::= ("2021")' in grammar and '("1200.50" | "0")' in grammar
+
+
+def test_a_word_left_out_is_weighed_when_the_plan_names_the_company(planned, chat):
+    chat.replies["narrows"] = "Yes"
+    answer = planned("harbourlight offshore ebitda 2025", *["[harbourlight ebitda|2025]"] * 2)
+    assert answer.outcome == "insufficient" and "offshore" in answer.answer
+
+
+def test_no_item_of_a_list_of_figures_is_dropped(planned):
+    question = "harbourlight in short for 2025: revenue, gross margin"
+    answer = planned(question, "[revenue|2025]")
+    assert "2,480" in answer.answer and "39" in answer.answer

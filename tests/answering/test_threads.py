@@ -65,3 +65,19 @@ def test_lines_that_share_a_thread_are_one_conversation(demo_home, cli, tmp_path
     else:
         answers = [case["answer"] for case in cli("eval", path, "--json")[1]["cases"]]
     assert [answer["value"] for answer in answers] == [2480, 187, 2215]
+
+
+def test_another_figure_keeps_a_run_of_years(ask):
+    first = ask("What was Harbourlight's revenue from 2023 to 2025?")
+    assert ask("and net income?", earlier=(first,)).table.columns == ("", "2023", "2024", "2025")
+
+
+def test_another_scale_needs_no_model_to_plan(ask, chat):
+    chat.replies["kind"] = "figure"
+    first = ask("What was Harbourlight's revenue in 2025?")
+    assert ask("and what is that in billions?", earlier=(first,)).value == 2.48 and not chat.asked("follow_up")
+
+
+def test_a_percentage_change_is_of_where_it_started(ask, planned):
+    first = planned("How did Harbourlight's revenue move in 2025?", "change([revenue|2025])")
+    assert planned("and the percent change?", "percent(#1, [revenue|2025])", earlier=(first,)).value == 11.96

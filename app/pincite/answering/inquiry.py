@@ -1,6 +1,7 @@
 """From a question and its thread to a finding: plan each part, and send it to the figures or to the text."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from pincite.answering.budget import Run
 from pincite.answering.cards import check_cards
 from pincite.answering.evidence.labels import LIGHT, label_terms
 from pincite.answering.figures.answers import answer_with_figures
+from pincite.answering.figures.match import Matcher
 from pincite.answering.legal.answers import answer_from_matter
 from pincite.answering.loop.declines import NO_SOURCE
 from pincite.answering.loop.investigation import Investigation
@@ -79,7 +81,11 @@ class Inquiry:
         if finding := books.answer():
             self.understood.append(books.understood)
             return finding
-        return books.vetted(otherwise(), self._part)
+        so_far = len(self.understood)
+        finding = books.vetted(otherwise(), self._part)
+        if finding.query and books.understood:
+            self.understood[so_far:] = [books.understood]
+        return finding
 
     def _from_documents(self, kind: str) -> Finding:
         if part := self._by_rule():
@@ -196,6 +202,8 @@ class Inquiry:
         try:
             if not self._follows and (written := self._thread.for_other_years(self.asked)):
                 return self._planner().as_written(written)
+            if self._follows and (written := self._thread.in_other_units(self._linked.question)):
+                return self._planner().as_written(written)
             return None if self._follows and not self._linked.periods else self._planner().by_rule(is_row)
         except PlanError:
             return None
@@ -211,20 +219,33 @@ class Inquiry:
         sources = self.investigation.sources
         has_tables = sources.has_statements or any(hit.passage and hit.passage.table for hit in self.hits[:3])
         self._run.move("plan", "model", "Work out what the question asks.", counts=False)
-        if kind == "figure" and not (has_tables or self._linked.periods or self._follows):
+        # One retrieval shows too little of a page to tell that it has no table.
+        is_one_page = [(d.pages, d.card.kind == "contract") for d in sources.documents.values()] == [(1, False)]
+        if kind == "figure" and not (has_tables or self._linked.periods or self._follows or is_one_page):
             return self._answer(Text("fact"))
         finding = self._carried_out(kind, has_tables=has_tables)
-        if kind != "figure" or finding.outcome != "insufficient" or finding.settled:
+        is_partly_found = finding.background and not finding.choices
+        if kind != "figure" or finding.outcome != "insufficient" or (finding.settled and not is_partly_found):
             return finding
-        if isinstance(self._part, Figures) and not self._follows:
-            planner = self._planner()
-            if other := planner.in_plain_names(self._part) or planner.with_its_row(self._part):
-                del self.understood[-1]
-                return self._answer(other)
-        if self._author.may_rank:
-            del self.understood[-1]
-            return self._carried_out("rank", has_tables=has_tables)
+        first, understood = self._part, list(self.understood)
+        for other in self._other_readings(first, has_tables=has_tables, is_partly_found=finding.settled):
+            self.understood = understood[:-1]
+            if (second := self._answer(other)).outcome != "insufficient" or second.choices:
+                return second
+        self._part, self.understood = first, understood
         return finding
+
+    def _other_readings(self, part: Part | None, *, has_tables: bool, is_partly_found: bool) -> Iterator[Part]:
+        """For figures that were not found. Each is worked out only if the one before it came to nothing."""
+        planner = self._planner()
+        if isinstance(part, Figures) and not self._follows:
+            if not is_partly_found and (other := planner.in_plain_names(part) or planner.with_its_row(part)):
+                yield other
+            with suppress(PlanError):
+                yield from filter(None, [planner.in_its_own_words(part)])
+        if self._author.may_rank and not is_partly_found:
+            with suppress(PlanError):
+                yield planner.by_model("rank", has_tables=has_tables)
 
     def _carried_out(self, kind: str, *, has_tables: bool) -> Finding:
         try:
@@ -272,6 +293,8 @@ class Inquiry:
         # Prose cannot do arithmetic, but it may state a figure in words, or the verdict itself.
         if isinstance(part, Claim) or (is_look_up and not sources.are_reports):
             from_text = answer_from_text(investigation, "fact" if is_look_up else "yes", wants_number=is_look_up)
+            if is_look_up and from_text.unit == "%" and Matcher(part.needs[0], self._run.glossary).wants_an_amount:
+                return finding
             return from_text if from_text.outcome != "insufficient" or from_text.settled else finding
         return finding
 

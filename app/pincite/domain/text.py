@@ -5,10 +5,12 @@ import re
 _CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])[\"”’)]?\s+(?=[\"“(•]?[A-Z•]|\d+\.\d* ?[A-Z])|(?<=[。！？])")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Inc|Corp|Co|Ltd|No|Nos|Mr|Mrs|Ms|Dr|Jr|St|vs|approx|Sec|Art|Adj|[A-Z])|\b[A-Za-z]\.[A-Za-z]|^[\d.]+)\.$"
+# Converted text may have lost its capitals and set a space before each stop.
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])[\"”’)]?\s+(?=[\"“(•]?[A-Z•]|\d+\.\d* ?[A-Z])|(?<=[。！？])|(?<=[^.\s] \.)\s+(?=[a-z]|\d{3})"
 )
+_SHORT_FORM = r"(?:\b(?:Inc|Corp|Co|Ltd|No|Nos|Mr|Mrs|Ms|Dr|Jr|St|vs|approx|Sec|Art|Adj|[A-Z])|\b[A-Za-z]\.[A-Za-z])"
+_ABBREVIATION = re.compile(rf"(?:{_SHORT_FORM}|^[\d.]+|(?i:{_SHORT_FORM}) )\.$")
 _UP_TO_NINETEEN = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()

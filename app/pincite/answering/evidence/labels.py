@@ -8,7 +8,8 @@ from pincite.readers.tables.context import units_note
 from pincite.retrieval.terms import stems, terms
 
 _PERIOD_WORDS = re.compile(
-    rf"\b(?:{MONTH}(?: \d\d?\b)?|\d\d? (?={MONTH})|(?:FY|F) ?\d+|{YEAR}|Q[1-4]|(?:\w+|\d+)[ -](?:months|weeks)"
+    rf"\b(?:\d\d?/\d\d?/\d+|{MONTH}(?: \d\d?\b)?|\d\d? (?={MONTH})|(?:FY|F) ?\d+|{YEAR}|Q[1-4]"
+    r"|(?:\w+|\d+)[ -](?:months|weeks)"
     r"|(?:first|second|third|fourth)(?: quarter|$)|ended|ending|fiscal|years?|unaudited|restated|revised|notes? \d+)\b",
     re.I,
 )

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from pincite.answering.evidence.cells import Figure
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import CURRENCY_SIGNS, DIGITS, SCALES, SIGN
@@ -22,16 +24,30 @@ _NUMBERED_THING = re.compile(r"(?:\b(?i:note|section|item|clause|article|page|no
 _MOVEMENT = re.compile(
     r"\b(?:(?:in|de)creased?|rose|fell|grew|declined?|up|down|reduc\w+)(?: by| of)?(?: \w+ly)? $", re.I
 )
+_MOVES = re.compile(r"\b(?:(?:in|de)creas\w+|rose|fell|grew|declin\w+|reduc\w+)\b", re.I)
+_BY = re.compile(r"\bby(?: \w+ly| about)? $", re.I)
 _BETWEEN_ITEMS = re.compile(r" ?(?:,|and|, and) ?(?:approximately )?")
 _ECHO = re.compile(r" ?\( ?[\d.,]+ ?% ?\)")
 _ASIDE = re.compile(r", (?:including|which|excluding)\b.*,")
-_LEADING, _TRAILING = 170, 6
+_BRACKETED = re.compile(r"\([^()]*(?:%|percent)[^()]*\)")
+_LEADING, _TRAILING, _LONGEST = 170, 6, 1000
 
 
 class _Quantity(NamedTuple):
     start: int
     end: int
     found: re.Match[str]
+
+
+class _Stated(NamedTuple):
+    quantity: _Quantity
+    place: int
+    """Where its list starts in the sentence."""
+    offset: int
+    row: str
+    is_movement: bool
+    subject: str
+    period: Period
 
 
 T = TypeVar("T", _Quantity, PeriodMention)
@@ -43,38 +59,55 @@ def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
     for index, sentence in enumerate(s for line in passage.text.splitlines() for s in sentences(line)):
         if not re.search(r"\d", sentence):
             continue
-        text = _ECHO.sub(lambda echo: " " * len(echo[0]), sentence)
-        periods = periods_in(text)
-        runs = _runs(text, list(_quantities(text, periods)))
-        dated, subject = _runs(text, periods), ""
-        for place, run in enumerate(runs):
-            since = runs[place - 1][-1].end if place else 0
-            until = runs[place + 1][0].start if place + 1 < len(runs) else len(text)
-            before = _ASIDE.sub(" ", text[since : run[0].start].rpartition(" . ")[2])[-_LEADING:]
-            after = " ".join(re.split(r"[,;(]| \. ", text[run[-1].end : until])[0].split()[:_TRAILING])
-            subject = before if not subject or " . " in text[since : run[0].start] else subject
-            is_movement = bool(_MOVEMENT.search(text[: run[0].start]))
-            for offset, (quantity, period) in enumerate(zip(run, _tied(run, dated, since, until), strict=True)):
-                found = quantity.found
-                scale = (found["scale"] or "").lower()
-                yield Figure(
-                    document,
-                    passage.page,
-                    Decimal(found["digits"].replace(",", "")),
-                    sentence,
-                    row=f"{before.strip()} […] {after}".strip(),
-                    column="change" * is_movement,
-                    parents=(subject,) * (subject != before),
-                    title=passage.heading,
-                    period=period,
-                    kind="percent" if found["percent"] else "amount",
-                    scale=(SCALES | _SHORT_SCALES).get(scale, 1),
-                    scale_known=True,
-                    currency=CURRENCY_SIGNS[found["sign"].upper()] if found["sign"] else "",
-                    box=passage.box,
-                    position=(passage.position, 100 * index + place, offset),
-                    in_table=False,
-                )
+        text = _ECHO.sub(_blank, sentence)
+        bare = _BRACKETED.sub(lambda aside: aside[0] if periods_in(aside[0]) else _blank(aside), text)
+        # A figure in brackets must not come between another and its period.
+        own = list(_stated(bare))
+        if bare != text:
+            own += [one for one in _stated(text) if not bare[one.quantity.start : one.quantity.end].strip()]
+        for quantity, place, offset, row, is_movement, subject, period in own:
+            found = quantity.found
+            yield Figure(
+                document,
+                passage.page,
+                Decimal(found["digits"].replace(",", "")),
+                sentence,
+                row=row,
+                column="change" * is_movement,
+                parents=(subject,) * bool(subject),
+                title=passage.heading,
+                period=period,
+                kind="percent" if found["percent"] else "amount",
+                scale=(SCALES | _SHORT_SCALES).get((found["scale"] or "").lower(), 1),
+                scale_known=True,
+                currency=CURRENCY_SIGNS[found["sign"].upper()] if found["sign"] else "",
+                box=passage.box,
+                position=(passage.position, _LONGEST * index + place, offset),
+                in_table=False,
+            )
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
+def _stated(text: str) -> Iterator[_Stated]:
+    periods = periods_in(text)
+    runs = _with_both_ends(text, _runs(text, list(_quantities(text, periods))))
+    dated, subject = _runs(text, periods), ""
+    for place, run in enumerate(runs):
+        since = runs[place - 1][-1].end if place else 0
+        until = runs[place + 1][0].start if place + 1 < len(runs) else len(text)
+        before = _ASIDE.sub(" ", text[since : run[0].start].rpartition(" . ")[2])[-_LEADING:]
+        after = " ".join(re.split(r"[,;(]| \. ", text[run[-1].end : until])[0].split()[:_TRAILING])
+        subject = before if not subject or " . " in text[since : run[0].start] else subject
+        is_movement = _is_a_movement(text[: run[0].start], text[since : run[0].start])
+        tied = _tied(run, dated, since, until)
+        if _is_from_and_to(text, run) and tied[0] == tied[1] and tied[1].year:
+            tied[0] = replace(tied[1], year=tied[1].year - 1)
+        row = f"{before.strip()} […] {after}".strip()
+        for offset, (quantity, period) in enumerate(zip(run, tied, strict=True)):
+            yield _Stated(quantity, run[0].start, offset, row, is_movement, subject * (subject != before), period)
 
 
 def _quantities(text: str, periods: Sequence[PeriodMention]) -> Iterator[_Quantity]:
@@ -95,6 +128,31 @@ def _runs(text: str, items: Sequence[T]) -> list[list[T]]:
         else:
             runs.append([item])
     return runs
+
+
+def _is_a_movement(before: str, since_the_last: str) -> bool:
+    return bool(_MOVEMENT.search(before) or (_BY.search(before) and _MOVES.search(since_the_last)))
+
+
+def _is_from_and_to(text: str, run: list[_Quantity]) -> bool:
+    return len(run) == 2 and text[run[0].end : run[1].start].strip() == "to"
+
+
+def _with_both_ends(text: str, runs: list[list[_Quantity]]) -> list[list[_Quantity]]:
+    """What rose "from $1 to $2" is one thing at two times. A bare "$1 to $2" is a range, and no figure."""
+    kept: list[list[_Quantity]] = []
+    for run in runs:
+        if not kept or not _is_from_and_to(text, pair := kept[-1] + run):
+            kept.append(run)
+            continue
+        before = text[: pair[0].start]
+        if before.endswith("from ") and _MOVES.search(before):
+            kept[-1] = pair
+        elif before.endswith("from ") or _is_a_movement(before, before):
+            kept.append(run)
+        else:
+            kept.pop()
+    return kept
 
 
 def _tied(run: list[_Quantity], dated: list[list[PeriodMention]], since: int, until: int) -> list[Period]:

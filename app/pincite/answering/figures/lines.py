@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.labels import plain_label
+from pincite.answering.evidence.labels import label_terms, plain_label
 from pincite.answering.figures.match import Matcher, period_score
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.plan.formula import Need
@@ -48,9 +48,10 @@ class Lines:
         """The figure that this phrase has meant so far."""
         key, cited = (need.phrase, need.party, need.of_parent), self._cited.get(need.phrase)
         if key not in self._found and cited:
-            for figure in self.evidence.figures:
-                if _is_cited(figure, cited):
-                    self._found[key] = figure
+            there = [figure for figure in self.evidence.figures if _is_cited(figure, cited)]
+            # A sentence is cited whole, so it tells the figure only if it lists one thing.
+            if len({figure.position[1] for figure in there}) == 1:
+                self._found[key] = there[0]
         return self._found.get(key)
 
     def groups(self) -> set[tuple[object, tuple[str, ...]]]:
@@ -62,7 +63,8 @@ class Lines:
         own = set(terms(need.phrase))
         others = (other for other in self._needs if "total" in own - set(terms(other.phrase)))
         alike = (other for other in others if own - {"total"} <= set(terms(other.phrase)) and other.party == need.party)
-        return [known for other in alike if (known := self.known(other))]
+        found = (known for other in alike if (known := self.known(other)))
+        return [known for known in found if label_terms(known.row) != label_terms(need.phrase)]
 
     def support(self, need: Need) -> dict[tuple[str, int, int], float]:
         """Credit for each table that also holds the plan's other needs."""
@@ -87,4 +89,4 @@ class Lines:
 def _is_cited(figure: Figure, cited: Citation) -> bool:
     own = figure.citation()
     is_there = (own.document, own.page, own.address) == (cited.document, cited.page, cited.address)
-    return is_there and own.address is not None
+    return is_there and (own.address is not None or own.quote == cited.quote)

@@ -160,6 +160,7 @@ class Matcher:
                 others = [other for other in others if len(other) >= end - start or len(found) == end - start]
             self._concepts.append((frozenset(found[start:end]), others, entry))
         self._wants_rate = bool(_ABOUT_RATES.search(need.phrase))
+        self.wants_an_amount = not self._wants_rate and any(isinstance(entry, Item) for _, _, entry in self._concepts)
         self._wants_comparison = bool(_COMPARISON.search(need.phrase))
         self._bases = bases_named(need.phrase) or bases_named(" ".join(context))[:1] or ("actual",)
         self._scores: dict[Figure, float] = {}
@@ -229,8 +230,7 @@ class Matcher:
         score += 0.02 * min(3, len(in_context)) * figure.in_table
         score -= 0.06 * (is_of_the_parent(figure) != self._of_parent)
         if figure.kind == "percent" and not self._wants_rate:
-            is_an_amount = not figure.in_table or any(isinstance(entry, Item) for _, _, entry in self._concepts)
-            score = 0.6 * score if is_an_amount else score - 0.12
+            score = 0.6 * score if self.wants_an_amount or not figure.in_table else score - 0.12
         if figure.kind != "percent" and "percent" in self._own:
             score *= 0.7
         return score * (1.0 if figure.in_table else 0.9)

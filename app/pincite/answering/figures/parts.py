@@ -18,3 +18,11 @@ def are_parts(figures: Sequence[Figure], table: Sequence[Figure]) -> bool:
         for start in range(places[0] + 1)
         for end in range(places[-1] + 1, len(column))
     )
+
+
+def is_a_step(figure: Figure, table: Sequence[Figure], years: Sequence[int | None]) -> bool:
+    """It is one of the movements that lead from one year's figure, at the top of its column, to another's."""
+    column = [other for other in table if other.position[2] == figure.position[2]]
+    if figure not in column[1:-1] or [column[0].period.year, column[-1].period.year] != list(years):
+        return False
+    return sum(part.number for part in column[:-1]) == column[-1].number

@@ -16,6 +16,7 @@ from pincite.answering.loop.moves import Grep, Move, Open, Read, Search
 from pincite.answering.loop.policy import Digest
 from pincite.answering.model.similarity import similarities
 from pincite.answering.plan.formula import Need
+from pincite.answering.plan.labels import core
 from pincite.domain.periods import years_in
 from pincite.domain.text import listed
 from pincite.retrieval.choice import REPORTS
@@ -105,6 +106,7 @@ class FigureGoal:
         self._shown |= set(rows)
         investigation, need = self._investigation, self._need
         close = {c.figure for c in self._selector.near_matches() if c.score >= _NEARLY}
+        close |= {row for row in rows if self._is_spelt_out(row)}
         chosen = (
             pick_row(investigation, need, rows, close, self._judged, are_tied=bool(self.selection.tied))
             if rows
@@ -116,6 +118,12 @@ class FigureGoal:
         worked = self._selector.accept(chosen)
         note = f"“{self._need.phrase}” is read as “{named(chosen)}”."
         return worked._replace(note=note) if isinstance(worked, Cited) else worked
+
+    def _is_spelt_out(self, figure: Figure) -> bool:
+        """The need has the row's whole label, which is no general term, and hardly more."""
+        label, own = core(figure.row), core(self._need.phrase)
+        is_general = any(entry for _, _, entry in self._investigation.run.glossary.scan(terms(figure.row)))
+        return figure.in_table and bool(label) and label <= own and len(own - label) <= 2 and not is_general
 
     def _is_of_one_company(self) -> bool:
         """The model would take any company's row for the one that was not recognised."""
@@ -134,6 +142,8 @@ class FigureGoal:
         pool = [
             f for f in pool if not (year and f.period.year not in (None, year, year + 1) and year in years_in(f.row))
         ]
+        # It takes a share of an amount for the amount.
+        pool = [f for f in pool if not self._selector.is_a_share_of_it(f)]
         # It takes an adjusted figure for the one that the accounts report.
         pool = [f for f in pool if not _ADJUSTED.search(f.row) or _ADJUSTED.search(investigation.question.text)]
         # It takes the whole company's row for that of a product or a place which the report does not give.

@@ -11,6 +11,7 @@ from pincite.answering.evidence.labels import LIGHT, label_terms
 from pincite.answering.figures.compute import Applied, Cited, Worked, compute, operands
 from pincite.answering.figures.derive import derivations
 from pincite.answering.figures.lines import Lines
+from pincite.answering.figures.parts import is_a_step
 from pincite.answering.figures.pursuit import WORTH_OPENING, FigureGoal
 from pincite.answering.figures.rows import named
 from pincite.answering.figures.select import Selector
@@ -65,7 +66,16 @@ class Resolver:
                 return None
             resolved[argument] = worked
         arguments = [one for argument in formula.arguments for one in _members(resolved[argument])]
-        return Applied(formula.name, tuple(arguments))
+        return (formula.name == "change" and self._step(arguments)) or Applied(formula.name, tuple(arguments))
+
+    def _step(self, ends: Sequence[Worked]) -> Cited | None:
+        """In a table that explains a change, each row is a change already."""
+        first, last = ends[0], ends[-1]
+        if not isinstance(first, Cited) or not isinstance(last, Cited) or first.figure != last.figure:
+            return None
+        table, years = self._investigation.evidence.table_of(last.figure), [e.need.period.year for e in (first, last)]
+        moved = replace(last.need, phrase=f"the change from {last.figure.row}")
+        return last._replace(need=moved, negated=False) if is_a_step(last.figure, table, years) else None
 
     def _first_reading(self, readings: Sequence[Expression], alone: bool) -> Worked | None:
         for reading in readings:
@@ -114,7 +124,7 @@ class Resolver:
             if worked is None and (rows := selector.statement_rows()):
                 self.not_reported.append((need, rows[0]))
                 # Elsewhere in a report the same label is usually a segment's, which must not enter a formula.
-                if not alone:
+                if not alone and not (worked := self._from_its_note(need, selector, rows)):
                     statement = STATEMENT_NAMES[item.statement]
                     self.gaps[need] = f"The {statement} of {rows[0].document.name} has no line for {need.phrase}."
                     return None
@@ -152,6 +162,17 @@ class Resolver:
         if item.optional and not self._is_asked_for(need):
             return Number(Decimal(0))
         return None
+
+    def _from_its_note(self, need: Need, selector: Selector, rows: Sequence[Figure]) -> Worked | None:
+        """A row of the note that breaks down a line of the statement, and so adds up to that line."""
+        investigation, name = self._investigation, rows[0].document.name
+        investigation.search(Search(f"Look for {need} in the notes.", str(need), {name: 1.0}))
+        worked = selector.select().worked
+        if not isinstance(worked, Cited) or not (found := worked.figure).in_table or found.document.name != name:
+            return None
+        *parts, total = (f for f in investigation.evidence.table_of(found) if f.position[2] == found.position[2])
+        adds_up = found in parts and sum(part.number for part in parts) == total.number
+        return worked if adds_up and any(abs(row.base) == abs(total.base) for row in rows) else None
 
     def _without_others(self, need: Need, worked: Worked | None) -> Worked | None:
         """A statement's "Trade and other payables" is more than was asked for, and a note has the part."""

@@ -5,22 +5,24 @@ from collections.abc import Collection, Sequence
 from string import ascii_lowercase
 
 from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.labels import LIGHT, label_terms, undated
+from pincite.answering.evidence.labels import ASIDE, LIGHT, label_terms, undated
 from pincite.answering.figures.match import is_of_the_parent
 from pincite.answering.loop.investigation import STATEMENT_NAMES, Investigation
 from pincite.answering.plan.formula import Need
 from pincite.answering.plan.grammar import one_of
+from pincite.answering.plan.labels import core
 from pincite.answering.result.numbers import printed
-from pincite.domain.text import squeeze
-from pincite.readers.tables.context import units_note
+from pincite.domain.text import shorten, squeeze
+from pincite.readers.tables.context import POINTS_AT_A_TABLE, units_note
+from pincite.retrieval.terms import terms
 
-_TITLE, _LABEL, _BEFORE = 55, 90, 100
+_TITLE, _SUBJECT, _LABEL, _BEFORE = 55, 100, 90, 100
 _RANK, _PLAINLY, _DECISIVE, _CLOSE = 0.25, 1.5, 0.5, 1.0
 HANDLES = ascii_lowercase.replace("n", "")
 
 
-def described(figure: Figure) -> str:
-    """Where it stands, without its period."""
+def described(figure: Figure, wanted: str = "") -> str:
+    """Where it stands, without its period. Prose that is only above it is left out, unless it speaks of `wanted`."""
     if not figure.in_table:
         before, _, after = figure.row.partition("[…]")
         before = f"{figure.parents[0][:_TITLE]} … {before}" if figure.parents and len(before) < 30 else before
@@ -31,9 +33,21 @@ def described(figure: Figure) -> str:
     if figure.statement:
         owner = "Parent company " if is_of_the_parent(figure) else ""
         title = f"{owner}{STATEMENT_NAMES[figure.statement]}".capitalize()
-    steps = [_ending(title, _TITLE) * bool(label_terms(title)), *(parent[:_TITLE] for parent in figure.parents[-2:])]
+    else:
+        title = _subject(title, wanted)
+    steps = [title * bool(label_terms(title)), *(parent[:_TITLE] for parent in figure.parents[-2:])]
     steps += [figure.row[:_LABEL] or "Total", column[:_TITLE]]
-    return " > ".join(step.strip(" :") for step in steps if step)
+    return " > ".join(step.strip(" :") for step in steps if step.strip(" :-"))
+
+
+def _subject(title: str, wanted: str) -> str:
+    """A sentence names its subject beside the words that point at the table, and a stack of captions last."""
+    if len(title) > _TITLE and (pointer := POINTS_AT_A_TABLE.search(title)) and len(pointer[0]) > 3:
+        before, after = (squeeze(ASIDE.sub(" ", side)) for side in (title[: pointer.start()], title[pointer.end() :]))
+        is_after = len(terms(after)) > 2 and ("following" in pointer[0].lower() or len(terms(before)) <= 2)
+        return shorten(after if is_after else before, _SUBJECT).removesuffix(" …")
+    is_a_sentence = len(title) > _TITLE and re.search(r"\w\w ?\.(?: |$)", title[-_TITLE:])
+    return "" if is_a_sentence and not core(wanted) & core(title) else _ending(title, _TITLE)
 
 
 def named(figure: Figure) -> str:
@@ -64,7 +78,7 @@ def pick_row(
     wanted = need if any(f.in_table and not label_terms(f.row) for f in figures) else need.phrase
     least, margins = investigation.run.profile.row_margin, []
     for place, figure in enumerate(figures):
-        margin = investigation.model.margin("row", f"Wanted: {wanted}\nFound: {described(figure)}")
+        margin = investigation.model.margin("row", f"Wanted: {wanted}\nFound: {described(figure, need.phrase)}")
         margin += _CLOSE * (figure in close and not are_tied)
         margins.append((margin - _RANK * place * (not are_tied), figure))
         if not are_tied and (

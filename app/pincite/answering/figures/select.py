@@ -41,6 +41,7 @@ _DEDUCTED = {
     "cash_flow": re.compile(r"\b(?:(?:re)?payments?|(?:re)?purchases?)\b", re.I),
     "balance": re.compile(r"\b(?:creditors|liabilit(?:y|ies)|payables?|borrowings|loans)\b", re.I),
 }
+_OPENING = re.compile(r"\b(?:start|begin\w*|opening|brought forward|jan\w* 1|1 jan\w*)\b", re.I)
 _STOCK = re.compile(r"\b(?:balance|headcount|outstanding|on hand|at (?:the )?end|rate|price|average)\b", re.I)
 
 
@@ -77,6 +78,9 @@ class Selector:
         """Whether the phrase was found for another period in the same document."""
         known = self._lines.known(self._need)
         return known is not None and known.document.name == next(iter(self.fits), None)
+
+    def is_a_share_of_it(self, figure: Figure) -> bool:
+        return figure.kind == "percent" and self._matcher.wants_an_amount
 
     def rows_in_period(self) -> list[Figure]:
         """Every figure that could be the need, by its period alone."""
@@ -245,6 +249,8 @@ class Selector:
         tied += [c.figure for c in own if c.figure not in tied and self._matcher.is_twin(tied[0], c.figure)]
         tied = [figure for figure in tied if figure.restated] or tied
         tied = [f for f in tied if re.search(r"\d", f.row) and self._lines.spells_out(f.row)] or tied
+        if not _OPENING.search(self._need.phrase) and not self._need.period.month:
+            tied = [figure for figure in tied if not _OPENING.search(figure.row)] or tied
         # A column that the question names for another of its figures is meant for this one too.
         columns = {figure: label_terms(figure.column) - LIGHT for figure in tied}
         if all(columns.values()):

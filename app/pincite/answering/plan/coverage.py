@@ -1,5 +1,6 @@
 """Whether a plan's phrases account for the words of its question that say which figure is meant."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -9,8 +10,8 @@ from pincite.answering.plan import validate
 from pincite.answering.plan.labels import core
 from pincite.answering.plan.model import Author, only_asks
 from pincite.answering.plan.question import Linked
-from pincite.answering.plan.types import LabelLeftOutError, PlanError
-from pincite.answering.plan.vocabulary import look_up
+from pincite.answering.plan.types import ItemsLeftOutError, LabelLeftOutError, PlanError
+from pincite.answering.plan.vocabulary import Vocabulary, look_up
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.terms import terms
 
@@ -22,13 +23,14 @@ class Coverage:
         self,
         author: Author,
         glossary: Glossary,
+        vocabulary: Vocabulary,
         linked: Linked,
         earlier: set[str],
         spelt: Sequence[str],
         is_a_label: Callable[[str], bool],
     ) -> None:
         """`earlier` has the thread's phrases, and `spelt` the labels that the question spells out."""
-        self._author, self._glossary, self._linked = author, glossary, linked
+        self._author, self._glossary, self._vocabulary, self._linked = author, glossary, vocabulary, linked
         self._earlier, self._spelt, self._is_a_label = earlier, spelt, is_a_label
         self._warned_of: list[str] = []
         self.is_a_bound = False
@@ -60,9 +62,13 @@ class Coverage:
             raise PlanError(f"leaves out: {ignored}")
         if any(self._glossary.judgement_in(phrase) for phrase in phrases) and not names:
             return
+        if listed := self._listed_beside(phrases, words):
+            self._warned_of = listed
+            raise ItemsLeftOutError(listed)
         # Other words still count when a row is matched, but a known phrase leads straight to its row.
         text = self._linked.question.text.lower()
-        known = [phrase for phrase in phrases if phrase in earlier or look_up(phrase, self._glossary)]
+        bare = (phrase if phrase in earlier else self._vocabulary.party_of(phrase)[1] for phrase in phrases)
+        known = [phrase for phrase in bare if phrase in earlier or look_up(phrase, self._glossary)]
         qualifiers = [word for word in words if any(f"{word.lower()} {phrase}" in text for phrase in known)]
         labels = self._labels_dropped(words, [word for word in [*names, *qualifiers] if self._is_a_label(word)])
         is_exposed = names or set(known) - earlier
@@ -81,6 +87,14 @@ class Coverage:
         telling = [word for word in words if not all(map(only_asks, terms(word)))]
         is_verbatim = set(terms(asking.text)).issuperset(terms(" ".join(phrases)))
         return " ".join(telling) if is_verbatim and len(telling) > _MOST_IGNORED else ""
+
+    def _listed_beside(self, phrases: list[str], left_out: list[str]) -> list[str]:
+        """The other items of a list whose first is a figure of the plan, if one of them is a figure too."""
+        items = [item.strip() for item in re.split(r"[,:;]| and ", self._linked.question.topic.partition("?")[0])]
+        unused, planned = set(terms(" ".join(left_out))), {terms(phrase) for phrase in phrases}
+        first = next((place for place, item in enumerate(items) if terms(item) in planned), len(items))
+        dropped = [item for item in items[first + 1 :] if terms(item) and unused.issuperset(terms(item))]
+        return dropped if any(look_up(item, self._glossary) for item in dropped) else []
 
     def _labels_dropped(self, left_out: list[str], single: list[str]) -> list[str]:
         """Whole labels of several words, and the `single` words that are in none of those."""

@@ -39,7 +39,7 @@ def plan_grammar(
     several = more if is_no_range else f'(" to " period | {more})'
     operators = one_of([" + ", *[" - "] * subtracts, " * ", " / "])
     negation = '"not "? ' * linked.has_negation
-    whens = [f"period {several}"] * bool(periods) + [one_of([PRIOR])] * bool(results)
+    whens = [f"period {several}"] * bool(periods) + [one_of([PRIOR])] * bool(results and linked.looks_back)
     when = f'("|" ({" | ".join(whens)}))?' * bool(whens)
     return "\n".join(
         [

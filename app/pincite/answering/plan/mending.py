@@ -63,10 +63,28 @@ def against_its_base(tree: Expression) -> Expression:
     movement, end = (second, first) if isinstance(first, Need) and tree.name in _MOVEMENTS else (first, second)
     if not isinstance(movement, Call) or not isinstance(end, Need) or end not in needs_of(movement):
         return tree
-    is_over_it = movement.name == "/" and movement.arguments[1] == end
+    top = movement.arguments[0]
+    is_over_it = (
+        movement.name == "/"
+        and movement.arguments[1] == end
+        and isinstance(top, Call)
+        and top.name in (*_MOVEMENTS, "-")
+    )
     if is_over_it or (movement.name == "growth" and end == in_time_order(list(needs_of(movement)))[0]):
         return movement
     return call("/", movement, end) if tree.name in _MOVEMENTS and movement.name in (*_MOVEMENTS, "-") else tree
+
+
+def against_its_start(tree: Expression) -> Expression:
+    """A change is a percentage of where it started, unless another base is named."""
+    if not isinstance(tree, Call) or tree.name != "percent" or len(tree.arguments) != 2:
+        return tree
+    movement, base = tree.arguments
+    if not isinstance(movement, Call) or movement.name != "change":
+        return tree
+    ends = list(needs_of(movement))
+    is_its_end = len({need.phrase for need in ends}) == 1 and base == in_time_order(list(ends))[-1]
+    return Call("growth", movement.arguments) if is_its_end else tree
 
 
 def side_by_side(tree: Expression) -> Expression:

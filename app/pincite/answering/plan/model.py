@@ -21,7 +21,7 @@ from pincite.retrieval.terms import terms
 T = TypeVar("T")
 _LONGEST_PLAN, _NARROWS, _MAY_RANK, _MAY_BE_TEXT = 120, 0.8, 0.04, 0.08
 _SURE, _LIKELY, _YES_IN_A_THREAD = 0.85, 0.6, 0.3
-_TORN = 0.15
+_TORN, _TORN_BY_KIND = 0.15, {"fact": 0.3, "rank": 0.1}
 """The model is sure of a question for a figure, and leans that way for any other that names a company and a year."""
 
 
@@ -43,7 +43,7 @@ class Author:
             if kind == "figure" and rival not in ("rank", "yes") and chances[rival] > _MAY_BE_TEXT * chances["figure"]
             else ""
         )
-        is_torn = chances[rival] > _TORN * (1 + (rival == "fact")) * chances["figure"] and "?" in linked.shown
+        is_torn = chances[rival] > _TORN_BY_KIND.get(rival, _TORN) * chances["figure"] and "?" in linked.shown
         if kind == "figure" and is_torn and (not previous or (rival == "yes" and chances["yes"] > _YES_IN_A_THREAD)):
             self.rival = "figure" if rival == "yes" else ""
             return rival
@@ -103,7 +103,10 @@ class Author:
         accept: Callable[[str], T],
         names: Collection[str],
     ) -> T:
-        """`accept` reads and validates what was written. A plan that fails is written once more, with the reason."""
+        """`accept` reads and validates what was written. A plan that fails is written once more, with the reason.
+
+        Without the glossary's `names`, it can only use the question's words.
+        """
         spellings = {period: spelling for spelling, period in reversed(periods.items())}
         history = [
             f"#{number} = {write_formula(result, lambda p: spellings.get(p, str(p)), results[: number - 1])}"
@@ -115,7 +118,7 @@ class Author:
         wording = sorted({*re.findall(r"[^\s\[\]()|;#,?\"“”]+", said.lower()), *names, "total"})
         bound = plan_grammar(form, linked, periods, len(results), wording)
         # Free to name figures as it likes, the model takes names from the examples for those of a thread.
-        first = bound if results else plan_grammar(form, linked, periods)
+        first = bound if results or not names else plan_grammar(form, linked, periods)
         written = self._model.write(name, user, _LONGEST_PLAN, first)
         try:
             return accept(written)

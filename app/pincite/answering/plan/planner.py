@@ -17,12 +17,14 @@ from pincite.answering.plan.question import Linked, link
 from pincite.answering.plan.reading import PlanReader
 from pincite.answering.plan.rewriting import Rewriter
 from pincite.answering.plan.spread import spread
-from pincite.answering.plan.types import Figures, LabelLeftOutError, Part, PlanError, Text, TextKind
+from pincite.answering.plan.types import Figures, ItemsLeftOutError, LabelLeftOutError, Part, PlanError, Text, TextKind
 from pincite.answering.plan.vocabulary import Vocabulary, look_up
 from pincite.answering.plan.written import read_formula
 from pincite.domain.periods import Period
 from pincite.retrieval.glossary import Glossary, Metric, Topic
 from pincite.retrieval.terms import terms
+
+_WORDS_OF_A_NAME = 3
 
 
 class Planner:
@@ -50,13 +52,18 @@ class Planner:
         self._periods = period_choices(linked, inherited)
         self._rewriter = Rewriter(self._author, glossary, linked, self._vocabulary, rows)
         earlier = {need.phrase for result in results for need in needs_of(result)}
-        self._coverage = Coverage(self._author, glossary, linked, earlier, self._rewriter.spelt, is_a_label)
+        spelt = self._rewriter.spelt
+        self._coverage = Coverage(self._author, glossary, self._vocabulary, linked, earlier, spelt, is_a_label)
 
     def by_rule(self, is_row: Callable[[str], bool]) -> Figures | None:
         """For a question that only names figures: as the glossary does, or with a period, as a row does."""
         defined = {terms(name) for name, _ in self._definitions}
 
+        earlier = [core(need.phrase) for result in self._results for need in needs_of(result)]
+
         def is_name(phrase: str) -> bool:
+            if any(core(phrase) < other for other in earlier):
+                return False  # It may be short for the earlier figure.
             is_known = look_up(phrase, self._glossary) or terms(phrase) in defined
             return bool(is_known or (self._linked.periods and is_row(phrase)))
 
@@ -79,7 +86,7 @@ class Planner:
             part = self.by_model(kind, has_tables=has_tables)
             return self.by_model(rival, has_tables=has_tables) if isinstance(part, Text) else part
         if kind == "figure":
-            return self._defined_figure() or self._checked(self._write("figure", reader.figures))
+            return self._defined_figure() or self._checked(self._figures(reader))
         if kind == "rank" and has_tables:
             return self._write("rank", reader.ranking)
         if kind == "yes" and has_tables:
@@ -114,32 +121,52 @@ class Planner:
             return None
         return self.as_written(self._rewriter.with_labels(part.written, "figure", dropped))
 
+    def in_its_own_words(self, part: Figures) -> Figures | None:
+        """For figures that were not found under names that the model made up: the plan in the question's words."""
+        said = set(terms(self._linked.question.text)) | {"total"}
+        if all(need.item or need.exact or said.issuperset(terms(need.phrase)) for need in part.needs):
+            return None
+        other = self._checked(self._write("figure", self._reader(self._coverage.check).figures, verbatim=True))
+        return other if other.needs != part.needs else None
+
+    def _figures(self, reader: PlanReader) -> Part:
+        """Shown earlier results, the model combines them even for a question that names its own figure and period."""
+        linked = self._linked
+        own = {term for term in core(linked.question.topic) if not only_asks(term)}
+        is_whole = bool(linked.periods) and not linked.points_back and len(own) >= _WORDS_OF_A_NAME
+        return self._write("figure", reader.figures, results=() if is_whole else self._results)
+
     def _defined_figure(self) -> Figures | None:
         """A question that asks for just what it defines. Given the name, the model would define it afresh."""
         asking = [part for part in re.split(r"(?<=[?.]) ", self._linked.shown) if part.endswith("?")]
         defined = {terms(name) for name, _ in self._definitions}
         if len(asking) != 1 or not all(spelling in asking[0] for spelling in self._linked.periods):
             return None
-        written = rules.exact_names(replace(self._linked, shown=asking[0]), lambda phrase: terms(phrase) in defined)
+        bare = replace(self._linked, shown=asking[0].rpartition(": ")[2])
+        written = rules.exact_names(bare, lambda phrase: terms(phrase) in defined)
         return self._reader(self._coverage.check).figures(written) if written else None
 
-    def _write(self, form: str, accept: Callable[[str], Part]) -> Part:
+    def _write(
+        self, form: str, accept: Callable[[str], Part], *, results: Sequence[Expression] = (), verbatim: bool = False
+    ) -> Part:
         def mended(written: str) -> Part:
-            written = self._rewriter.rewritten(written, form, self._periods, follows=bool(self._results))
+            written = self._rewriter.rewritten(written, form, self._periods, follows=bool(results))
             self._coverage.is_a_bound = bool(re.search(r"[<>=] [\d.]+$", written))
             try:
                 return accept(written)
             except LabelLeftOutError as fault:
                 return accept(self._rewriter.with_labels(written, form, fault.labels))
+            except ItemsLeftOutError as fault:
+                return accept(self._rewriter.with_items(written, fault.items))
 
         self._coverage.begin()
         return self._author.plan(
             form,
             self._linked,
             self._periods,
-            self._results if form == "figure" else (),
+            results,
             mended,
-            self._glossary.figure_names,
+            () if verbatim else self._glossary.figure_names,
         )
 
     def _reader(self, check_words: Callable[[list[str]], None]) -> PlanReader:

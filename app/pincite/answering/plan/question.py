@@ -59,6 +59,15 @@ class Linked(Struct, frozen=True):
         return bool(_NEGATION.search(re.sub(r"\([^()]*\)", "", self.shown).partition("?")[0]))
 
     @property
+    def looks_back(self) -> bool:
+        return bool(re.search(r"\b(?:previous\w*|prior|preceding|before|earlier|ago|last)\b", self.shown, re.I))
+
+    @property
+    def points_back(self) -> bool:
+        """It has a pronoun that could stand for something earlier in a thread."""
+        return bool(re.search(r"\b(?:that|this|those|these|it|they|them|same|one|both)\b", self.shown, re.I))
+
+    @property
     def opens_a_period(self) -> bool:
         return bool(re.search(r"\b(?:start|beginning) of (?:the )?(?:fiscal )?(?:year )?\d{4}\b", self.shown, re.I))
 

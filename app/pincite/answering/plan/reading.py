@@ -47,6 +47,8 @@ class PlanReader:
         body, source, *_ = *re.split(r"(?<=[\])\d]) as of (?=[^\]]+$)", written), ""
         trees = [mending.against_its_base(mending.as_growth(self._read(part))) for part in body.split("; ")]
         trees = [tree for tree in trees if tree not in self._results] or trees
+        if self._results and not self._linked.periods and "change" in self._linked.asking.lower():
+            trees = [mending.against_its_start(tree) for tree in trees]
         if not self._results:
             trees = [mending.as_a_gap(tree, is_compared=" than " in self._linked.shown) for tree in trees]
         phrases = " ".join(need.phrase for need in needs_of(trees[0]))

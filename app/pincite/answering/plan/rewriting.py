@@ -9,9 +9,11 @@ from pincite.answering.plan.question import PERCENT, Linked
 from pincite.answering.plan.vocabulary import Vocabulary, look_up
 from pincite.domain.dates import YEAR
 from pincite.retrieval.glossary import Glossary
+from pincite.retrieval.question import unit_spans, without
 from pincite.retrieval.terms import terms
 
 _DATED = re.compile(rf"(?: (?:as of|at|in|for))? (?P<year>{YEAR})\b")
+_LED_BY_A_YEAR = re.compile(rf"\[({YEAR}) ([^|\]]+)\]")
 
 
 class Rewriter:
@@ -28,6 +30,8 @@ class Rewriter:
         self.spelt = labels_in(linked.question.topic.partition("?")[0], rows)
 
     def rewritten(self, written: str, form: str, periods: Collection[str], *, follows: bool) -> str:
+        written = re.sub(PHRASE, lambda found: without(found[0], unit_spans(found[0])) or found[0], written)
+        written = _with_years_as_periods(written, periods)
         if not follows:
             written = re.sub(PHRASE, lambda found: self._as_asked(found[0]), written)
         if form == "figure" and not follows:
@@ -48,6 +52,13 @@ class Rewriter:
         if is_a_list and form == "figure" and re.fullmatch(r"\[[^\]]*\]", written):
             return "; ".join(self._narrowed(written, label) for label in labels)
         return self._narrowed(written, " ".join(labels))
+
+    def with_items(self, written: str, items: list[str]) -> str:
+        """The list's other figures, each for the same periods as the plan's last."""
+        last = written.rpartition("; ")[2]
+        if not re.fullmatch(r"\[[^\]]*\]", last):
+            return written
+        return "; ".join([written, *(f"[{item}{re.sub(PHRASE, '', last)[1:]}" for item in items)])
 
     def _if_subtracted(self, written: str) -> str:
         found = re.fullmatch(r"\[([^|\]]+)([^\]]*)\] - \[([^|\]]+)\2\]", written)
@@ -72,3 +83,11 @@ class Rewriter:
             bare = {phrase for phrase in phrases if look_up(phrase, self._glossary)}
             phrases = bare if len(bare) == 1 else set()
         return re.sub(PHRASE, lambda found: f"{words} {found[0]}" if found[0] in phrases else found[0], written)
+
+
+def _with_years_as_periods(written: str, periods: Collection[str]) -> str:
+    """[2015 rent] - [2014 rent] is one figure in two years."""
+    found = _LED_BY_A_YEAR.findall(written)
+    is_one_thing = len(found) > 1 and len({name for _, name in found}) == 1
+    is_dated = all(year in periods for year, _ in found)
+    return _LED_BY_A_YEAR.sub(r"[\2|\1]", written) if is_one_thing and is_dated else written

@@ -14,8 +14,8 @@ from pincite.domain.text import listed, squeeze
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
 from pincite.retrieval.periods import periods_in
-from pincite.retrieval.question import Span, without
-from pincite.retrieval.terms import STOPWORDS, words
+from pincite.retrieval.question import Question, Span, without
+from pincite.retrieval.terms import STOPWORDS, terms, words
 
 _JOINTS = JOINTS | {"about", "how", "it", "its", "their", "then"}
 _TURNS_KEPT = 6
@@ -23,6 +23,7 @@ _POSSESSIVE = re.compile(r"['’]s?$")
 _EARLIER = re.compile(r"\b(?:(?:previous|prior|preceding) year|(?:a )?year (?:before|earlier)(?: that)?)\b", re.I)
 _LATER = re.compile(r"\b(?:(?:next|following) year|(?:a )?year (?:after|later)(?: that)?)\b", re.I)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<=FY)\d\d(?!\d)", re.I)
+_UP_TO = re.compile(r" ?(?:-|–|to|through) ?")
 _NAME = re.compile(r"(?:[A-Z\d][\w&.'’-]* ?)+")
 
 
@@ -60,6 +61,11 @@ class Thread:
             return None
         return re.sub(r"\b\d{4}\b", lambda year: years[year[0]], self._formula)
 
+    def in_other_units(self, question: Question) -> str | None:
+        """The last formula, if the question names a scale and nothing else."""
+        is_bare = question.scale and not question.periods and not terms(question.topic)
+        return self._formula if is_bare else None
+
     def pages(self, *, all_turns: bool) -> dict[str, tuple[int, ...]]:
         cited = [citation for cited in self._cited[0 if all_turns else -1 :] for citation in cited]
         names = dict.fromkeys(citation.document for citation in cited)
@@ -86,6 +92,14 @@ class _Parts:
         self.periods = [text[start:end] for start, end in self.period_spans]
         self.rest = re.sub(r"(?:^| )['’]s?(?=\W|$)", "", without(text, self.company_spans + self.period_spans))
 
+    @property
+    def as_ranges(self) -> list[str]:
+        """The periods, with the two ends of a run kept together."""
+        if len(self.periods) != 2:
+            return self.periods
+        (start, first_end), (last_start, end) = self.period_spans
+        return [self.text[start:end]] if _UP_TO.fullmatch(self.text[first_end:last_start]) else self.periods
+
 
 def completed(text: str, previous: str, documents: Iterable[Document], glossary: Glossary) -> str | None:
     """The whole question, if code can account for every word of the follow-up."""
@@ -102,9 +116,11 @@ def completed(text: str, previous: str, documents: Iterable[Document], glossary:
         return _substituted(before, [topic], periods)
     if not topic:
         return _substituted(before, companies, periods) if companies or periods else None
+    if set(terms(topic)) < set(terms(_trimmed(before.rest))) and not companies:
+        return None  # It may be short for the earlier figure.
     if not glossary.named(topic) or (companies and periods) or set(words(topic)) & STOPWORDS - _JOINTS:
         return None
-    companies, periods = companies or before.companies, periods or before.periods
+    companies, periods = companies or before.companies, periods or before.as_ranges
     owner, when = f"{listed(companies)}'s " * bool(companies), f" in {listed(periods)}" * bool(periods)
     return f"What {'was' if periods else 'is'} {owner}{topic}{when}?" if owner or when else None
 

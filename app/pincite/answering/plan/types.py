@@ -25,6 +25,14 @@ class LabelLeftOutError(PlanError):
         self.labels = labels
 
 
+class ItemsLeftOutError(PlanError):
+    """The plan has only some of the figures that the question lists."""
+
+    def __init__(self, items: list[str]) -> None:
+        super().__init__(f"leaves out: {', '.join(items)}")
+        self.items = items
+
+
 class Measure(Struct, frozen=True):
     """One figure to show: a cell, or a calculation."""
 

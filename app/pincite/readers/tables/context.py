@@ -14,6 +14,11 @@ from pincite.domain.text import sentences, shorten
 from pincite.readers.tables.statement_kinds import is_caption, kind_by_rows, kind_by_title
 
 ASSUMED_WHOLE_UNITS = f"{WHOLE_UNITS}, as no scale is stated"
+POINTS_AT_A_TABLE = re.compile(
+    r"(?:\bthe )?(?:\bfollowing (?:table|chart|graph|schedule|is|are|\w+s(?= the ))|\b(?:table|chart|graph) below)\b"
+    r"|\b(?:as follows|the following)\b(?![^$€£]*[$€£] ?\d)|: ?\.?$",
+    re.I,
+)
 
 _UNITS = re.compile(
     rf"""(?:(?:\b(?:dollars|amounts|euros|rupees)|{MONEY})\ +)?(?:(?:and\ )?shares\ )?
@@ -164,11 +169,12 @@ def _describe(table: Table, above: list[Block], previous: Table | None, default_
 
 
 def _captions(above: list[Block]) -> list[str]:
-    """The short lines over a table, or else the sentence that introduces it."""
+    """The short lines over a table, or else the sentence of the paragraph above that introduces it."""
     captions: list[str] = []
     for block in reversed(above):
         if len(block.text) > 130 or (block.text.endswith(".") and block.kind != "heading" and len(block.text) > 60):
-            return captions or sentences(block.text)[-1:]
+            own = sentences(block.text)
+            return captions or [sentence for sentence in own if POINTS_AT_A_TABLE.search(sentence)][-1:] or own[-1:]
         captions.insert(0, block.text)
     return captions
 
