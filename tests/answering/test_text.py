@@ -1,6 +1,7 @@
 """Answers from running text, with a scripted model."""
 
 import pytest
+from msgspec.structs import replace
 
 CONTRACT = ("library/contracts/supply-agreement.pdf",)
 LEAVE = "How many days of leave do I get?"
@@ -139,3 +140,32 @@ def test_a_report_that_is_silent_gives_no_verdict(ask, chat):
     chat.replies |= {"kind": "yes", "claim": "text", "judge": "The text does not mention a strike. No"}
     answer = ask("Did Harbourlight's operating margin suffer from a strike in 2025?")
     assert answer.outcome == "insufficient" and chat.asked("judge")
+
+
+def test_silence_in_one_of_several_papers_is_no_verdict(add, ask, chat):
+    add(one="Staff may park behind the depot on weekdays.", two="Dogs are welcome in the yard at any time.")
+    chat.replies |= {"kind": "yes", "judge": "The text does not mention parking a boat. No"}
+    question = "May staff park a boat behind the depot?"
+    assert ask(question, scope=("extra/one.md",)).answer.startswith("No")
+    assert ask(question, scope=("extra", "library/contracts")).outcome == "insufficient"
+
+
+def test_a_numbered_caption_in_lower_case_is_read_with_its_clause(add, ask, chat):
+    add(notes="13\\. Disputed invoices\n\nA customer has withheld £900 because the doors were delivered late.")
+    chat.replies |= {"kind": "yes", "judge": "The text states that a customer has withheld £900. Yes"}
+    assert ask("Are there disputed invoices?", scope=("extra",)).answer.startswith("Yes")
+    assert "Disputed invoices. A customer" in chat.asked("judge")[0].user
+
+
+@pytest.mark.parametrize(("again", "outcome"), [("Yes", "answered"), ("No", "insufficient")])
+def test_a_narrow_verdict_needs_a_second_reading_to_agree(add, ask, chat, monkeypatch, again, outcome):
+    add(parking="Staff may park behind the depot on weekdays.")
+    chat.replies |= {"kind": "yes", "judge": "The text states that staff may park on weekdays. Yes", "verdict": again}
+    choose = chat.choose
+
+    def narrowly(prompt, options, **more):
+        reply = choose(prompt, options, **more)
+        return replace(reply, scores=(-0.3, -1.3)) if prompt.name == "judge" else reply
+
+    monkeypatch.setattr(chat, "choose", narrowly)
+    assert ask("May staff park behind the depot?", scope=("extra",)).outcome == outcome

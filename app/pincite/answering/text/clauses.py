@@ -94,7 +94,8 @@ def split_provisions(document: Document, pages: Sequence[Page]) -> list[Provisio
             is_item = number and _style(number) == list_style
             if not (is_item or _ITEM_GOES_ON.search(previous) or _INTRODUCES.search(previous)):
                 lead_in = None
-        follows_caption = _is_caption(words)
+        is_a_line = bool(number) and not lead_in and not unfinished and sentence.text == sentence.passage.text
+        follows_caption = _is_caption(words) or (is_a_line and _is_caption_in_lower_case(words))
         if follows_caption:
             captions.name(words.rstrip(".:"), is_numbered=bool(number))
             continue
@@ -113,6 +114,11 @@ def _is_caption(words: str) -> bool:
     if re.search(r"[\"”’] means ", words):
         return False
     return len(words) <= _LONGEST_CAPTION and is_heading(words.rstrip(".:")) and not _ITEM_GOES_ON.search(words)
+
+
+def _is_caption_in_lower_case(words: str) -> bool:
+    """British papers give a capital to the first word alone."""
+    return len(words) < _SHORTEST and words[0].isupper() and words[-1].isalpha() and not _ITEM_GOES_ON.search(words)
 
 
 def _sentences(document: Document, pages: Sequence[Page]) -> Iterator[tuple[Snippet, bool]]:

@@ -18,7 +18,7 @@ ONE_SENTENCE = r"""root ::= ([^\n.<\[] | [0-9] "." [0-9] | [A-Z] "." [A-Z] | sho
 short ::= [A-Z] "." [A-Z] | "Inc" | "Ltd" | "Corp" | "Co" | "No"
 """
 _NAME = re.compile(rf"(?<=[^.:“\"] )[A-Z][\w&]+|\b(?=[A-Z])(?i:{MONTH})")
-_MOST_SOURCES, _LEAST_SHARED = 3, 0.5
+_MOST_SOURCES, _LEAST_SHARED, _SURE_IN_A_REPORT = 3, 0.5, 1.0
 
 
 class Reading:
@@ -35,7 +35,9 @@ class Reading:
         return self._model.margin(prompt, self.asked)
 
     def holds_the_answer(self) -> bool:
-        return self.margin("states") >= 0
+        """A report has many passages that are near any subject, so there the model must be surer."""
+        is_a_report = any(provision.sentence.document.card.kind in REPORTS for provision in self.provisions)
+        return self.margin("states") >= _SURE_IN_A_REPORT * is_a_report
 
     def write(self, prompt: str, max_tokens: int, start: str = "") -> str:
         text = squeeze(scrub(self._model.write(prompt, self.asked, max_tokens, ONE_SENTENCE, start)))
