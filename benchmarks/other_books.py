@@ -111,13 +111,15 @@ def write_books(folder):
     _save(folder / "Budget vs Actuals FY25.xlsx", ["Budget vs. Actuals: FY25 P&L (USD)"], rows)
 
 
+def total(field, keep):
+    return float(sum(sale[field] for sale in SALES if keep(sale)))
+
+
+def spent(account="", payee="", months=range(13)):
+    return float(sum(a for own, day, who, a in COSTS if account in own and payee in who and day.month in months))
+
+
 def cases():
-    def total(field, keep):
-        return float(sum(sale[field] for sale in SALES if keep(sale)))
-
-    def spent(account="", payee="", months=range(13)):
-        return float(sum(a for own, day, who, a in COSTS if account in own and payee in who and day.month in months))
-
     billed, owed = Counter(), Counter()
     for sale in SALES:
         billed[sale.customer] += sale.amount
@@ -157,20 +159,53 @@ def cases():
     }
 
 
+def held_out_cases():
+    """These have not guided the work."""
+    by_payee = Counter()
+    for _, _, payee, amount in COSTS:
+        by_payee[payee] += amount
+    smallest, settled = min(SALES, key=lambda sale: sale.amount), next(s for s in SALES if not s.open)
+    return {
+        "what have we billed harbor point since we started keeping these books": total(
+            3, lambda s: "Harbor" in s.customer
+        ),
+        "Total invoiced in November 2024": total(3, lambda s: s.day.month == 11),
+        "What's Summit Oral Surgery's open balance?": total(4, lambda s: "Summit" in s.customer),
+        "How many invoices went to Northgate Periodontics?": sum("Northgate" in s.customer for s in SALES),
+        "Which invoice was the smallest?": [f"{smallest.number}"],
+        f"Who was invoice {settled.number} for?": [settled.customer[:8]],
+        "Number of invoices above $5,500": sum(sale.amount > 5500 for sale in SALES),
+        "Give me invoiced amounts month by month": [f"{total(3, lambda s: s.day.month == 9):,.0f}"[:-1]],
+        "Who is the sales rep for Pinecrest Orthodontics?": [REPS["Pinecrest Orthodontics"]],
+        "What did shipping cost us in October 2024?": spent("Shipping", months=[10]),
+        "Which vendor did we spend the most with?": [by_payee.most_common(1)[0][0][:8]],
+        "how much went to Nimbus Cloud in January 2025": spent(payee="Nimbus", months=[1]),
+        "What did we spend on legal fees?": None,
+        "How much did we invoice Canadian customers?": None,
+        "What did we budget for occupancy in December 2024?": PLAN["Occupancy"],
+        "Actual payroll for August 2024": ACTUAL["Payroll"][1],
+        "Did cost of goods sold exceed budget in October 2024?": [
+            "^Yes" if ACTUAL["Cost of Goods Sold"][3] > PLAN["Cost of Goods Sold"] else "^No"
+        ],
+        "payroll variance, January 2025": [f"{abs(ACTUAL['Payroll'][6] - PLAN['Payroll']):,}"],
+        "What is the full-year budget for service income?": 12 * PLAN["Service Income"],
+        "What was actual payroll in May 2025?": None,
+    }
+
+
 def main(folder):
     write_books(folder / "calloway")
+    tagged = [(tag, *case) for tag, own in (("tuned", cases()), ("held-out", held_out_cases())) for case in own.items()]
     with (folder / "cases.jsonl").open("w") as file:
-        for number, (question, wanted) in enumerate(cases().items()):
+        for number, (tag, question, wanted) in enumerate(tagged):
             expect = (
                 {"matches": wanted, "within": 4000}
                 if isinstance(wanted, list)
                 else {"value": wanted, "tolerance": 0.01}
             )
             expect = {"outcome": "insufficient"} if wanted is None else {"outcome": "answered", **expect}
-            print(
-                json.dumps({"id": f"other-{number}", "question": question, "expect": expect, "reference": str(wanted)}),
-                file=file,
-            )
+            case = {"id": f"other-{number}", "tag": tag, "question": question, "expect": expect}
+            print(json.dumps(case | {"reference": str(wanted)}), file=file)
 
 
 if __name__ == "__main__":

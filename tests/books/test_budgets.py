@@ -52,3 +52,8 @@ def test_a_formula_takes_no_budget_figure_for_an_actual_one(pincite, chat):
     chat.replies |= {"books": "words", "kind": "figure", "figure": "[sales|Dec 2024]"}
     assert pincite.ask(Request("What were sales in December 2024?", scope=("plan.xlsx",))).value is None
     assert pincite.ask(Request("What were sales in March 2024?", scope=("plan.xlsx",))).value == 1102
+
+
+def test_a_variance_is_no_reason(budget, chat):
+    chat.replies["kind"] = "why"
+    assert budget("Why was freight over budget in January?", "variance [Freight]").value is None

@@ -225,3 +225,21 @@ def test_two_accounts_that_share_a_word_are_not_added_together(alone, chat):
     chat.replies["row"] = lambda prompt: prompt.user.endswith("Found: Bank current")
     answer = pincite.ask(Request("What is the bank balance?"))
     assert answer.value == 970 and "“Bank current” is not taken to include “Bank loan”." in answer.assumptions
+
+
+def test_a_superlative_is_used_up_by_a_ranking(query, chat):
+    chat.replies["query_words"] = "Yes"
+    assert query("Which vendor has the greatest net?", "top 1 [Vendor] by sum [Net]").outcome == "answered"
+    assert query("Which vendor has the greatest net?", "sum [Net] by [Vendor]").outcome == "insufficient"
+
+
+def test_a_query_is_tried_when_the_text_has_no_answer(query, chat):
+    chat.replies |= {"books": "words", "kind": "list", "states": "No"}
+    answer = query("Who are our top 2 vendors?", "top 2 [Vendor] by sum [Net]")
+    assert len(answer.table.rows) == 2 and "Vendor" in answer.understood_as
+
+
+def test_a_balance_takes_both_sides_whatever_the_model_adds(alone, chat):
+    pincite = alone(a_csv="Date,Account,Debit,Credit\n" + "2024-01-05,Bank,90,\n2024-01-09,Bank,,30\n" * 20)
+    chat.replies["ledger"] = 'sum [Debit] - [Credit] where [Account] = "Bank" and [Debit] > 0 and [Credit] > 0'
+    assert pincite.ask(Request("what is in the bank account")).value == 1200

@@ -15,7 +15,7 @@ from pincite.answering.evidence.labels import LIGHT
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Read
 from pincite.answering.plan.grammar import one_of
-from pincite.answering.plan.types import PlanError
+from pincite.answering.plan.types import KINDS, PlanError
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import answered
 from pincite.domain.basis import bases_named
@@ -24,6 +24,7 @@ from pincite.retrieval.question import unit_spans
 from pincite.retrieval.terms import terms
 
 _MOST_PAGES, _MOST_LINES = 40, 24
+_BASES = ("actual", "budget", "forecast")
 _WRITTEN = re.compile(
     r"(?P<form>actual|budget|forecast|variance|check over|check under) \[(?P<line>.+)\]"
     r"|(?P<way>over|under|all|worst) (?P<among>costs|income|lines)(?: by (?P<limit>[\d.]+)(?P<percent>%)?)?"
@@ -86,12 +87,21 @@ class BudgetQuestion:
         rest = blanked(self._question, [*(span[:2] for span in self._spans), *unit_spans(self._question)])
         amounts = {f"{one.value:f}": one for one in amounts_in(rest)}
         limit = f'(" by " {one_of(amounts)} "%"?)?' * bool(amounts)
+        # A question that names the budget cannot be after the actual figure alone.
+        forms = [basis for basis in _BASES if not self._bases_named() - {basis}]
         grammar = (
-            'root ::= "none" | ("actual" | "budget" | "forecast" | "variance" | "check over" | "check under") " [" '
-            f'{one_of(lines)} "]" | ("over" | "under" | "all" | "worst") (" costs" | " income" | " lines") {limit}'
+            f'root ::= "none" | {one_of([*forms, "variance", "check over", "check under"])} " [" {one_of(lines)} "]"'
+            f' | ("over" | "under" | "all" | "worst") (" costs" | " income" | " lines") {limit}'
         )
-        written = investigation.model.write("budget", f"Lines: {'; '.join(lines)}\n{asked}", 30, grammar)
-        plan = _WRITTEN.fullmatch(written)
+        model, user = investigation.model, f"Lines: {'; '.join(lines)}\n{asked}"
+        plan = _WRITTEN.fullmatch(model.write("budget", user, 30, grammar))
+        is_a_variance = plan and plan["line"] and plan["form"] not in _BASES
+        kind = next(iter(model.choose("kind", asked, KINDS))) if is_a_variance else ""
+        if kind == "why":
+            return None  # The cells give a variance's size, and never its cause.
+        if plan and plan["form"] == "variance" and kind == "yes":
+            checks = one_of(f"check {way} [{plan['line']}]" for way in ("over", "under"))
+            plan = _WRITTEN.fullmatch(model.write("budget", user, 30, f"root ::= {checks}"))
         if not plan or (plan["line"] and plan["line"] not in lines) or (plan["limit"] or "0") not in (*amounts, "0"):
             return None
         self._check(plan, blanked(rest, [amounts[plan["limit"]][:2]] if plan["limit"] in amounts else []), asked)
@@ -99,7 +109,7 @@ class BudgetQuestion:
         for months in self._periods():
             if not plan["line"]:
                 self._wording.variances(plan, months)
-            elif plan["form"] in ("actual", "budget", "forecast"):
+            elif plan["form"] in _BASES:
                 self._wording.value(self._lines[plan["line"]], bases_named(plan["form"])[0], months)
             else:
                 self._wording.variance(self._lines[plan["line"]], plan["form"], months)
@@ -116,13 +126,16 @@ class BudgetQuestion:
         entries = [entry for start, end, entry in scan(own) if entry and end - start == len(own)]
         return {term for start, end, entry in scan(asked) if entry in entries for term in asked[start:end]}
 
+    def _bases_named(self) -> set[str]:
+        return {basis for word in self._question.split() for basis in bases_named(word.strip("?.,"))}
+
     def _check(self, plan: re.Match[str], rest: str, asked: str) -> None:
-        named = [basis for word in self._question.split() for basis in bases_named(word.strip("?.,"))]
-        if plan["form"] in ("actual", "budget", "forecast") and set(named) - {plan["form"]}:
-            raise PlanError(f"leaves out: {listed(sorted(set(named) - {plan['form']}))}")
+        if plan["form"] in _BASES and (others := self._bases_named() - {plan["form"]}):
+            raise PlanError(f"leaves out: {listed(sorted(others))}")
         line, model = plan["line"] or "", self._investigation.model
         known = basis_terms(self._question).union(*map(own_terms, self._documents), terms(line), self._said(line))
         known |= {term for cell in self._cells if cell.line == line for term in terms(cell.figure.title)}
+        known |= {term for cell in self._cells if not line for term in terms(" ".join(cell.figure.parents))}
         check = WordCheck(model, "budget", asked)
         words = check.left_out(plan[0], rest, known)
         if line and not self._said(line):

@@ -9,6 +9,7 @@ from pincite.domain.ledgers import Condition
 from pincite.retrieval.terms import terms
 
 _MEANINGS = ("paid", "owed", "other")
+_PLAINLY = 1.5
 
 
 def as_cash(asked: Asked, offer: Offer, model: Model) -> Asked:
@@ -36,7 +37,10 @@ def as_cash(asked: Asked, offer: Offer, model: Model) -> Asked:
         paid = replace(owed, conditions=tuple(conditions), groups=groups)
     if paid == query:
         return asked
-    meaning = next(iter(model.choose("cash", offer.question, _MEANINGS)))
+    chances = model.choose("cash", offer.question, _MEANINGS)
+    meaning = next(iter(chances))
+    if chances[meaning] < _PLAINLY * chances["other"]:
+        return asked  # In doubt, the query stands as it was written.
     is_implied = any(not named.end for named in asked.named)
     if meaning == "paid" and is_implied and not asked.periods and not query.groups:
         paid = owed  # A status already says which rows are meant.

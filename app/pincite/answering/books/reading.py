@@ -16,6 +16,7 @@ from pincite.retrieval.terms import terms
 
 _TOKEN = re.compile(r'\[[^\]]*\]|"[^"]*"|[^\s,]+')
 _SIGNS = (">", ">=", "<", "<=", "=", "!=")
+_MOST_IMPLIED = 2
 _TOTALS = ("sum", "average", "count", "distinct")
 
 
@@ -65,7 +66,7 @@ class Reader:
         if self._tokens:
             raise PlanError("is not a whole query")
         used = tuple(self._named), tuple(self._periods), tuple(self._numbers), tuple(self._fields)
-        query = replace(query, conditions=_merged(conditions))
+        query = replace(query, conditions=_merged([c for c in conditions if not _cuts_a_balance(c, query)]))
         asked = _counting_things(Asked(query, self._ledgers, form, claim, *used), self._offer.question)
         return _on_one_basis(_with_one_balance(asked))
 
@@ -199,6 +200,8 @@ class Reader:
         if unknown := [spelling for spelling in spellings if spelling not in field.values]:
             raise PlanError(f"has a value that {field.name} does not: {unknown[0]}")
         named = [field.values[spelling] or Named(0, 0, spelling, (spelling,)) for spelling in spellings]
+        if sum(not one.end for one in named) > _MOST_IMPLIED:
+            raise PlanError(f"has values of {field.name} that the question does not name")
         self._named += named
         if all(one.values for one in named):
             values = tuple(dict.fromkeys(value for one in named for value in one.values))
@@ -214,6 +217,12 @@ def _merged(conditions: list[Condition]) -> tuple[Condition, ...]:
         operands = (*merged[key].operands, *condition.operands) if key == condition.column and key in merged else ()
         merged[key] = replace(condition, operands=tuple(dict.fromkeys(operands))) if operands else condition
     return tuple(merged.values())
+
+
+def _cuts_a_balance(condition: Condition, query: LedgerQuery) -> bool:
+    """Debits less credits is a balance only over the rows of both sides, whatever their signs."""
+    is_a_balance = query.operation == "sum" and len(query.columns) == 2 and condition.column in query.columns
+    return is_a_balance and (condition.other in query.columns or condition.operands == ("0",))
 
 
 def _counting_things(asked: Asked, question: str) -> Asked:

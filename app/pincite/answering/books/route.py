@@ -1,6 +1,7 @@
 """Send a question to the firm's ledgers or budgets, if one of them is a likely source. Other questions pay nothing."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pincite.answering.books.agreeing import Agreement, beside_the_invoice, invoice_named
 from pincite.answering.books.budgets import BudgetQuestion
@@ -21,7 +22,7 @@ from pincite.retrieval.ledgers import is_ledger
 from pincite.retrieval.terms import terms
 
 _KINDS = ("rows", "budget", "match", "tieout", "words")
-_PLAINLY = 0.7
+_PLAINLY, _TORN = 0.7, 0.3
 _MOST_LEDGERS, _MOST_BUDGETS, _LONG = 12, 3, 200
 
 
@@ -37,6 +38,8 @@ class Books:
         self._ledgers = LedgerQuestion(investigation, question, self._ledger_files())
         self._refusal: Finding | None = None
         self._spare: Finding | None = None
+        self._is_put_off = False
+        """The question was taken for one about text, so a query is tried only if the text has no answer."""
         self.understood = ""
 
     def answer(self) -> Finding | None:
@@ -53,6 +56,11 @@ class Books:
 
     def vetted(self, finding: Finding, part: Part | None) -> Finding:
         """The other lanes see a few pages of a ledger, which must not pass for all of it."""
+        if self._is_put_off and finding.outcome == "insufficient" and not finding.settled:
+            with suppress(PlanError, UnsettledError):
+                if (queried := self._ledgers.answer()) and queried.outcome == "answered":
+                    self.understood = self._ledgers.understood
+                    return queried
         if finding.query or self._spare:
             return self._spare if self._spare and finding.outcome == "insufficient" else finding
         is_look_up = isinstance(part, Figures) and part.is_look_up
@@ -89,12 +97,14 @@ class Books:
             if finding:
                 return finding
         if kind == "words":
+            self._is_put_off = self._is_ledger_likely()
             return None
         questions: list[BudgetQuestion | LedgerQuestion] = [self._ledgers] * self._is_ledger_likely()
         budget = BudgetQuestion(self._investigation, self._question, budgets)
         if budget.is_timely and (kind == "budget" or self._is_an_actual(budget, budgets)):
             is_first = kind == "budget" or len(budget.covered) > len(self._ledgers.covered)
-            questions = [budget] if is_first else [*questions, budget]
+            is_torn = chances["rows"] > _TORN * chances["budget"] and kind == "budget"
+            questions = [budget, *questions * is_torn] if is_first else [*questions, budget]
         for question in questions:
             try:
                 finding = question.answer()

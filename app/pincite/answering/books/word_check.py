@@ -11,14 +11,20 @@ from pincite.domain.dates import MONTH
 from pincite.retrieval.terms import terms
 
 _WORD = re.compile(r"[^\W_]+(?:[&'’-][^\W_]+)*")
+_DEGREE = re.compile(r"\b(?:(?!inter|requ)\w{3,}est|most|least|more|less|over|under|above|below)\b")
+"""Superlatives and comparatives, which a query expresses by its order or its sign."""
+_COMPARING = frozenset("top bottom worst over under variance having".split())
+_PLAINLY = 0.5
 
 
 class WordCheck:
-    """For one question. A word that the model has once found telling stays so, whatever is written next."""
+    """For one question. A word that the model has once found plainly telling stays so, whatever is written next."""
 
     def __init__(self, model: Model, prompt_name: str, question: str) -> None:
         self._model, self._prompt, self._question = model, prompt_name, question
         self._telling: set[str] = set()
+        self._doubted: dict[frozenset[str], list[str]] = {}
+        """Words that the model narrowly found telling, by the terms of the query that left them out."""
 
     def left_out(self, written: str, rest: str, known: Collection[str]) -> list[str]:
         """`rest` is the question without what the query used. `known` are the terms of its tables and columns."""
@@ -27,6 +33,7 @@ class WordCheck:
         def is_used(term: str) -> bool:
             return term in known or term in terms(" ".join(shape)) or (term in usual and usual[term] <= shape)
 
+        rest = _DEGREE.sub(" ", rest) if shape & _COMPARING else rest
         return [word for word in _WORD.findall(rest) if not all(map(is_used, terms(word.replace("n't", " not"))))]
 
     def require(self, written: str, words: list[str], names: Iterable[str] = ()) -> None:
@@ -35,13 +42,15 @@ class WordCheck:
         is_plain = self._question != self._question.upper() and not self._question.istitle()
         proper = [word for word in words if is_plain and word.istitle() and word not in openers]
         figures = [word for word in words if any(map(str.isdigit, word))]
-        if certain := [w for w in words if w in {*proper, *figures, *names, *self._telling}]:
+        query = frozenset(terms(written))
+        if certain := [w for w in words if w in {*proper, *figures, *names, *self._telling, *self._doubted.get(query, ())}]:
             raise PlanError(f"leaves out: {' '.join(certain)}")
-        if (
-            words
-            and self._model.margin("query_words", f"{self._question}\n{written}\nLeft out: {', '.join(words)}") > 0
-        ):
-            self._telling |= set(words)
+        if not words:
+            return
+        margin = self._model.margin("query_words", f"{self._question}\n{written}\nLeft out: {', '.join(words)}")
+        if margin > 0:
+            self._telling |= set(words if margin > _PLAINLY else ())
+            self._doubted[query] = words
             raise PlanError(f"leaves out: {' '.join(words)}")
 
 
