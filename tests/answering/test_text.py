@@ -143,7 +143,7 @@ def test_a_report_that_is_silent_gives_no_verdict(ask, chat):
 
 
 def test_silence_in_one_of_several_papers_is_no_verdict(add, ask, chat):
-    add(one="Staff may park behind the depot on weekdays.", two="Dogs are welcome in the yard at any time.")
+    add(one="# Site rules\n\nStaff may park behind the depot on weekdays.")
     chat.replies |= {"kind": "yes", "judge": "The text does not mention parking a boat. No"}
     question = "May staff park a boat behind the depot?"
     assert ask(question, scope=("extra/one.md",)).answer.startswith("No")

@@ -43,7 +43,8 @@ class WordCheck:
         proper = [word for word in words if is_plain and word.istitle() and word not in openers]
         figures = [word for word in words if any(map(str.isdigit, word))]
         query = frozenset(terms(written))
-        if certain := [w for w in words if w in {*proper, *figures, *names, *self._telling, *self._doubted.get(query, ())}]:
+        needed = {*proper, *figures, *names, *self._telling, *self._doubted.get(query, ())}
+        if certain := [word for word in words if word in needed]:
             raise PlanError(f"leaves out: {' '.join(certain)}")
         if not words:
             return
