@@ -243,3 +243,16 @@ def test_a_balance_takes_both_sides_whatever_the_model_adds(alone, chat):
     pincite = alone(a_csv="Date,Account,Debit,Credit\n" + "2024-01-05,Bank,90,\n2024-01-09,Bank,,30\n" * 20)
     chat.replies["ledger"] = 'sum [Debit] - [Credit] where [Account] = "Bank" and [Debit] > 0 and [Credit] > 0'
     assert pincite.ask(Request("what is in the bank account")).value == 1200
+
+
+def test_a_ranking_is_read_from_the_end_that_is_asked_for(query, chat):
+    lowest = query("Which vendor has the least net?", "bottom 1 [Vendor] by sum [Net]")
+    assert query("Which vendor has the most net?", "top 1 [Vendor] by sum [Net]").answer != lowest.answer
+    chat.replies["extreme"] = "low"
+    assert query("Which vendor has the least net?", "top 1 [Vendor] by sum [Net]").answer == lowest.answer
+
+
+def test_a_query_is_not_confined_to_a_day_that_nobody_named(alone, chat):
+    pincite = alone(a_csv="Date,Account,Amount\n" + "2024-01-05,Bank,90\n2024-01-09,Till,30\n" * 20)
+    chat.replies["ledger"] = [f'sum [Amount] where [Account] = "Bank"{day}' for day in (" and [Date] in today", "")]
+    assert pincite.ask(Request("what is in the bank account")).value == 1800

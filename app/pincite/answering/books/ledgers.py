@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from msgspec.structs import replace
+
 from pincite.answering.books.accounts import with_one_account
 from pincite.answering.books.cash import as_cash
 from pincite.answering.books.days import Days, Span, UnclearDateError
@@ -179,6 +181,7 @@ class LedgerQuestion:
     def _checked(self, offer: Offer, written: str, check: WordCheck) -> Asked:
         model = self._investigation.model
         asked = as_cash(with_one_account(Reader(offer, written).read(), self._question, model), offer, model)
+        asked = self._from_the_right_end(asked)
         values = [amount[:2] for amount in offer.amounts if amount.value in asked.numbers]
         values += [s[:2] for s in offer.spans if s.days in asked.periods or self._is_of(asked.ledgers[0], s.days)]
         used = [(named.start, named.end) for named in asked.named] + unit_spans(self._question) + values
@@ -197,6 +200,14 @@ class LedgerQuestion:
         words = [*check.left_out(written, rest, known), *(w for w in names if not known.issuperset(terms(w)))]
         check.require(written, list(dict.fromkeys(words)), names)
         return asked
+
+    def _from_the_right_end(self, asked: Asked) -> Asked:
+        """The model writes `top` for either end of a ranking, and tells them apart when asked only that."""
+        query = asked.query
+        if query.order != "top" or (not query.groups and asked.columns[query.columns[0]].kind == "date"):
+            return asked
+        end = next(iter(self._investigation.model.choose("extreme", self._question, ("high", "low"))))
+        return asked._replace(query=replace(query, order="bottom"), form="bottom") if end == "low" else asked
 
 
 def _headers(ledger: Ledger) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from msgspec.structs import replace
 
 from pincite.answering.books.days import Days
-from pincite.answering.books.offer import Field, Offer, label
+from pincite.answering.books.offer import TODAY, Field, Offer, label
 from pincite.answering.plan.types import PlanError
 from pincite.domain.basis import bases_named
 from pincite.domain.ledgers import Condition, Grouping, Ledger, LedgerColumn, LedgerQuery, Named, Operation, Step, Test
@@ -177,6 +177,8 @@ class Reader:
         if field.column.kind == "text":
             return self._on_values(index, field)
         if field.column.kind == "date" and (word := self._takes("in", "from")):
+            if self._tokens[0] == TODAY and word == "in" and TODAY not in self._offer.question.lower():
+                raise PlanError("has a period that is not in the question")
             first = self._period()
             last = self._period() if word == "from" and self._expects("to") else first
             return Condition(index, "between", (str(first.first), str(last.last)))

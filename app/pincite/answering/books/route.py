@@ -56,11 +56,8 @@ class Books:
 
     def vetted(self, finding: Finding, part: Part | None) -> Finding:
         """The other lanes see a few pages of a ledger, which must not pass for all of it."""
-        if self._is_put_off and finding.outcome == "insufficient" and not finding.settled:
-            with suppress(PlanError, UnsettledError):
-                if (queried := self._ledgers.answer()) and queried.outcome == "answered":
-                    self.understood = self._ledgers.understood
-                    return queried
+        if finding.outcome == "insufficient" and not finding.settled and (queried := self._queried_after_all()):
+            return queried
         if finding.query or self._spare:
             return self._spare if self._spare and finding.outcome == "insufficient" else finding
         is_look_up = isinstance(part, Figures) and part.is_look_up
@@ -82,8 +79,16 @@ class Books:
                 if ledger.rows > _LONG or (ledger.pages[0] < ledger.pages[1] and main_date(ledger))
             ]
             if long and (not is_look_up or main_date(long[0])):
-                return _not_understood(f"I could not put the question as a query of all the rows of {long[0].name}.")
+                gap = f"I could not put the question as a query of all the rows of {long[0].name}."
+                return self._queried_after_all() or _not_understood(gap)
         return finding
+
+    def _queried_after_all(self) -> Finding | None:
+        with suppress(PlanError, UnsettledError):
+            if self._is_put_off and (queried := self._ledgers.answer()) and queried.outcome == "answered":
+                self.understood = self._ledgers.understood
+                return queried
+        return None
 
     def _by_kind(self, budgets: Sequence[str]) -> Finding | None:
         self._investigation.run.move("plan", "model", "Work out whether the books can answer it.", counts=False)
