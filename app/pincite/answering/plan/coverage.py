@@ -93,8 +93,9 @@ class Coverage:
         items = [item.strip() for item in re.split(r"[,:;]| and ", self._linked.question.topic.partition("?")[0])]
         unused, planned = set(terms(" ".join(left_out))), {terms(phrase) for phrase in phrases}
         first = next((place for place, item in enumerate(items) if terms(item) in planned), len(items))
-        dropped = [item for item in items[first + 1 :] if terms(item) and unused.issuperset(terms(item))]
-        return dropped if any(look_up(item, self._glossary) for item in dropped) else []
+        others = [item for item in items[first + 1 :] if unused.intersection(terms(item))]
+        figures = [item for item in others if look_up(item, self._glossary)]
+        return [item for item in others if item in figures or unused.issuperset(terms(item))] if figures else []
 
     def _labels_dropped(self, left_out: list[str], single: list[str]) -> list[str]:
         """Whole labels of several words, and the `single` words that are in none of those."""
