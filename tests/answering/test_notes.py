@@ -70,3 +70,9 @@ def test_a_formula_takes_a_note_s_row_only_if_the_note_adds_up_to_the_statement(
     assert planned("debtor days 2024", scope=EXTRA).value == 10
     add(accounts=accounts(25))
     assert planned("debtor days 2024", scope=EXTRA).outcome == "insufficient"
+
+
+def test_a_row_is_not_the_thing_that_it_leaves_out(add, planned):
+    add(note=table("|2022|2021", "Surplus before levies|$40|$31", "Wages|$9|$8"))
+    assert planned("How big were the levies in 2022?", "[levies|2022]", scope=EXTRA).value is None
+    assert planned("And the surplus before levies in 2022?", "[surplus before levies|2022]", scope=EXTRA).value == 40

@@ -30,6 +30,7 @@ _OPPOSITES = frozenset(
     stems("noncurrent nongaap gross adjusted diluted basic deferred current accumulated percent".split())
 )
 _ABOUT_RATES = re.compile(r"%|percent|\brates?\b|margin|ratio|growth|yield|share of|return|mix|change", re.I)
+_LEAVING_OUT = re.compile(r"\b(?:before|excluding|net of)\b", re.I)
 _PARENT = re.compile(r"^(?:parent|company)\b", re.I)
 _PARENT_STATEMENT = re.compile(r"(?<!and )\b(?:parent|company) (?:balance sheet|statements? of|cash flow)", re.I)
 _COMPARISON = re.compile(r"change|varian|increase|decrease|\bvs\b|growth|better|∆|Δ", re.I)
@@ -172,9 +173,16 @@ class Matcher:
 
     def admits(self, figure: Figure) -> bool:
         is_the_group_s = self._of_parent and figure.statement and not is_of_the_parent(figure)
-        if figure.basis and figure.basis not in self._bases:
+        if (figure.basis and figure.basis not in self._bases) or self._is_left_out_of(figure):
             return False
         return not figure.superseded and not is_the_group_s and (self._wants_comparison or not is_comparison(figure))
+
+    def _is_left_out_of(self, figure: Figure) -> bool:
+        """A profit before tax is not the tax."""
+        if not figure.in_table or not (word := _LEAVING_OUT.search(figure.row)):
+            return False
+        left_out = set(terms(figure.row[word.end() :]))
+        return bool(self._own) and self._own <= left_out - set(terms(figure.row[: word.end()]))
 
     def is_twin(self, best: Figure, other: Figure) -> bool:
         """In the same row, under a header that the question does no more to rule out than the best one's."""
