@@ -76,3 +76,9 @@ def test_a_row_is_not_the_thing_that_it_leaves_out(add, planned):
     add(note=table("|2022|2021", "Surplus before levies|$40|$31", "Wages|$9|$8"))
     assert planned("How big were the levies in 2022?", "[levies|2022]", scope=EXTRA).value is None
     assert planned("And the surplus before levies in 2022?", "[surplus before levies|2022]", scope=EXTRA).value == 40
+
+
+def test_a_sum_that_the_next_sentence_denies_is_not_given(add, planned):
+    add(minutes="# Minutes\n\nIn 2022 a bonus of $4,000 was proposed. It was not granted.")
+    assert planned("What bonus was proposed in 2022?", "[bonus proposed|2022]", scope=EXTRA).value == 4000
+    assert planned("What bonus was granted in 2022?", "[bonus granted|2022]", scope=EXTRA).value is None

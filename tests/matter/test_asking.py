@@ -151,3 +151,65 @@ def test_a_review_cell_is_read_from_the_text_in_force(pincite, chat):
     assert (cell.value, [citation.document for citation in cell.citations]) == ("6 months", [FIRST, LICENCE])
     (cell,) = pincite.review(columns, scope=[LICENCE])
     assert cell.value == "3 months" and f"{LETTER} amends the contract, but is outside the scope" in cell.note
+
+
+STORAGE = """# Storage Agreement
+
+This Storage Agreement is dated 2 May 2019 and is between Orla Foods, Inc. ("Orla") and Tern Depots LLC ("Tern").
+
+1.1 Care. Tern shall keep the goods dry at all times.
+
+1.2 Exit Fee. On leaving, Orla shall pay an exit fee of $900.
+
+2. Storage Fees
+
+2.1 Orla shall pay $[***] on the first day of each month.
+
+2.2 Late payments bear a service fee of 2% a month.
+"""
+ITS_AMENDMENT = """# Amendment to Storage Agreement
+
+This Amendment is dated 3 June 2020 and amends the Storage Agreement dated 2 May 2019 between Orla Foods, Inc. and \
+Tern Depots LLC.
+
+1. Section 1.2 is deleted.
+"""
+
+
+@pytest.fixture
+def ask_of_storage(ask, pincite, tmp_path):
+    (folder := tmp_path / "storage").mkdir()
+    (folder / "agreement.md").write_text(STORAGE)
+    (folder / "amendment.md").write_text(ITS_AMENDMENT)
+    pincite.add([folder], text_only=True)
+    return lambda question, **replies: ask(question, ["storage"], **replies)
+
+
+def test_no_yes_rests_on_a_deleted_clause_that_has_a_caption(ask_of_storage):
+    read = []
+
+    def judge(prompt):
+        read.extend(line for line in prompt.user.splitlines() if "$900" in line)
+        return "The text states that Orla shall pay an exit fee of $900. Yes"
+
+    answer = ask_of_storage("Is there an exit fee on leaving?", kind="yes", judge=judge)
+    assert answer.answer.startswith("Clause 1.2 was deleted")
+    assert read and all("no longer applies" in line for line in read)
+
+
+def test_a_duty_is_found_after_a_caption(ask_of_storage):
+    assert "keep the goods dry" in ask_of_storage("List the duties of Tern.", kind="list", matter="duties").answer
+
+
+def test_a_blanked_figure_is_not_replaced_by_its_neighbour(ask_of_storage):
+    late = "Late payments bear a service fee of 2% a month."
+    answer = ask_of_storage("How much is the storage fee?", fact=late)
+    assert answer.outcome == "insufficient" and "blanked out" in answer.answer
+    assert ask_of_storage("What is the fee for late payments?", fact=late).value == 2
+
+
+def test_the_name_of_a_contract_does_not_rank_its_preamble_first(ask_of_storage):
+    def fact(prompt):
+        return "NONE" if "is between" in prompt.user else "Tern shall keep the goods dry at all times."
+
+    assert "goods dry" in ask_of_storage("Under the Tern storage contract, who keeps things dry?", fact=fact).answer

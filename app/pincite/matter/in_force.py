@@ -186,6 +186,8 @@ class InForce:
             if not after:
                 # Left in place, so that a question about the clause learns that it is gone.
                 gone = squeeze(" ".join(clause.now.words for clause in before))[:300].rstrip(".;, ")
+                # As one sentence, or a part of it would be read without the words that say so.
+                gone = re.sub(r"\.[\"”’]? ", ", ", gone)
                 text = f"{before[0].now.marker} This was deleted and no longer applies: {gone}.".strip()
                 after = [before[0].now._replace(text=text, block=Block(text), position=next(self._positions))]
             changed = [Clause(paragraph, edit.originals, (*earlier, edit)) for paragraph in after]

@@ -60,6 +60,8 @@ class Figure(Struct, frozen=True, cache_hash=True):
     position: tuple[int, int, int] = (0, 0, 0)
     """Its passage on the page, and its row and column there."""
     in_table: bool = True
+    denied: frozenset[str] = frozenset()
+    """The terms that its sentence, or the next, has only after "not"."""
     block: int = 0
 
     @property

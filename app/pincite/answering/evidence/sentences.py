@@ -13,6 +13,7 @@ from pincite.domain.numbers import CURRENCY_SIGNS, DIGITS, SCALES, SIGN
 from pincite.domain.periods import Period
 from pincite.domain.text import sentences
 from pincite.retrieval.periods import PeriodMention, periods_in
+from pincite.retrieval.terms import terms
 
 _QUANTITY = re.compile(
     rf"(?<![\w.,/(-])(?:(?P<sign>{SIGN}) ?)?(?P<digits>{DIGITS})(?: ?(?P<scale>{'|'.join(SCALES)}|(?:m|bn)\b))?"
@@ -30,6 +31,7 @@ _BETWEEN_ITEMS = re.compile(r" ?(?:,|and|, and) ?(?:approximately )?")
 _ECHO = re.compile(r" ?\( ?[\d.,]+ ?% ?\)")
 _ASIDE = re.compile(r", (?:including|which|excluding)\b.*,")
 _BRACKETED = re.compile(r"\([^()]*(?:%|percent)[^()]*\)")
+_NEGATED = re.compile(r"(?:\bnot|\bnever|n['’]t) (?:yet )?(?:been |be )?(\w+)")
 _LEADING, _TRAILING, _LONGEST = 170, 6, 1000
 
 
@@ -56,7 +58,8 @@ T = TypeVar("T", _Quantity, PeriodMention)
 def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
     if passage.table:
         return
-    for index, sentence in enumerate(s for line in passage.text.splitlines() for s in sentences(line)):
+    found_sentences = [s for line in passage.text.splitlines() for s in sentences(line)]
+    for index, sentence in enumerate(found_sentences):
         if not re.search(r"\d", sentence):
             continue
         text = _ECHO.sub(_blank, sentence)
@@ -84,7 +87,12 @@ def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
                 box=passage.box,
                 position=(passage.position, _LONGEST * index + place, offset),
                 in_table=False,
+                denied=_denied(" ".join(found_sentences[index : index + 2])),
             )
+
+
+def _denied(text: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(_NEGATED.findall(text)))).difference(terms(_NEGATED.sub(" ", text)))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -30,6 +30,7 @@ _OPPOSITES = frozenset(
     stems("noncurrent nongaap gross adjusted diluted basic deferred current accumulated percent".split())
 )
 _ABOUT_RATES = re.compile(r"%|percent|\brates?\b|margin|ratio|growth|yield|share of|return|mix|change", re.I)
+_NEGATIVE = re.compile(r"(?i)\b(?:not|never)\b|n['’]t\b")
 _LEAVING_OUT = re.compile(r"\b(?:before|excluding|net of)\b", re.I)
 _PARENT = re.compile(r"^(?:parent|company)\b", re.I)
 _PARENT_STATEMENT = re.compile(r"(?<!and )\b(?:parent|company) (?:balance sheet|statements? of|cash flow)", re.I)
@@ -174,6 +175,8 @@ class Matcher:
     def admits(self, figure: Figure) -> bool:
         is_the_group_s = self._of_parent and figure.statement and not is_of_the_parent(figure)
         if (figure.basis and figure.basis not in self._bases) or self._is_left_out_of(figure):
+            return False
+        if figure.denied & self._own and not _NEGATIVE.search(self._phrase):
             return False
         return not figure.superseded and not is_the_group_s and (self._wants_comparison or not is_comparison(figure))
 

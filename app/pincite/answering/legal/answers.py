@@ -64,6 +64,8 @@ def answer_from_matter(investigation: Investigation, kind: str, hits: Sequence[H
     ):
         return None
     top = [sources.documents[name] for name in dict.fromkeys(hit.document for hit in hits[:_TOP] if hit.passage)]
+    # A contract binds a party without using any of the question's other words.
+    top = top or [document for mention in investigation.question.mentions for document in mention.documents][:_TOP]
     what, asked = kind, investigation.question.text
     try:
         finding = portfolio.review_each(investigation) if kind == "every" else None

@@ -15,8 +15,9 @@ from pincite.matter.files import Contract
 from pincite.matter.structure import NAMES_A_TERM, Paragraph, defined_terms, definition_of, with_items
 from pincite.retrieval.terms import terms
 
+_NAMED = r"[A-Z][\w&-]*(?:\.\w+)*"
 _BOUND = re.compile(
-    r"(?:^|[.,;:] |\bthen )(?:[Tt]he )?((?:[Ee]ach|[Nn]either) [Pp]arty|[A-Z][\w.&-]*(?: [A-Z][\w.&-]*){0,2})"
+    rf"(?:^|[.,;:] |\bthen )(?:[Tt]he )?((?:[Ee]ach|[Nn]either) [Pp]arty|{_NAMED}(?: {_NAMED}){{0,2}})"
     r"(?: hereby| also| further)? (?:shall|must|will|agrees|undertakes|covenants|is responsible)\b"
     r"(?! (?:not )?(?:be (?:entitled|liable|deemed)|have (?:the|no) (?:right|liability|obligation)|mean))"
 )

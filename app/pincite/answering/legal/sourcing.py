@@ -103,6 +103,7 @@ class _Sourcing:
             finding = self._finding
             finding.sentences = [stated(f"{clause.deletion.history}. ", *clause.citations())]
             finding.value = finding.unit = None
+            finding.verdict = False if finding.verdict is False else None
 
     def _read_again(self, touched: Sequence[int]) -> None:
         """An exception with a period or an amount of its own may hold the figure that was asked for."""

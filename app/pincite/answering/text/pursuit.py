@@ -12,10 +12,10 @@ from pincite.answering.loop.sources import which_one
 from pincite.answering.plan.types import TextKind
 from pincite.answering.precedence import amendments_of, conflict, rivals, same_matter
 from pincite.answering.result.finding import Finding
-from pincite.answering.result.stopping import answered
+from pincite.answering.result.stopping import answered, declined
 from pincite.answering.text.clauses import Provision
 from pincite.answering.text.judge import judge, qualifications
-from pincite.answering.text.ranking import Ranked, provisions_in_evidence, rank, within_budget
+from pincite.answering.text.ranking import Ranked, provisions_in_evidence, rank, within_budget, without_its_name
 from pincite.answering.text.reading import Reading
 from pincite.answering.text.references import Lead, at_target, leads_in, move_to
 from pincite.answering.text.snippets import alike
@@ -25,12 +25,13 @@ from pincite.domain.numbers import numbers_in
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.glossary import Topic
 from pincite.retrieval.ranking import make_query
-from pincite.retrieval.terms import words
+from pincite.retrieval.terms import terms, words
 
 _RIVAL, _RIVAL_CONTRACT, _AMENDING, _NEAR, _NEAR_FOR_A_VERDICT = 0.8, 0.7, 0.6, 0.72, 0.55
 _PLAINLY_COVERED, _CLOSE_IN_MEANING = 0.6, 0.3
 _MOST_NUMBERS = 8
 _SHORT_DOCUMENT, _HITS, _PAGES_READ, _DOCUMENTS_READ = 12, 16, 6, 2
+_BLANKED = re.compile(r"\[ ?(?:[*•●]+|(?i:redacted)) ?\]|\*{3,}")
 _PROMPTS: dict[TextKind, tuple[str, int]] = {"fact": ("fact", 45), "list": ("items", 80)}
 
 
@@ -61,6 +62,9 @@ class TextGoal:
             if investigation.rewordings:
                 meant = investigation.rewordings[-1]
                 query = make_query(replace(self._question, text=meant, topic=meant), investigation.run.glossary)
+            elif (plain := without_its_name(self._question, investigation.sources)) is not None:
+                meant = plain.partition("?")[0] + "?"
+                query = make_query(replace(self._question, text=plain, topic=plain), investigation.run.glossary)
             ranked = rank(investigation, self._everything, query, meant, wants_reason=self._kind == "why")
             self._ranked = [one for one in ranked if self._may_answer(one)]
         return self._ranked
@@ -221,7 +225,20 @@ class TextGoal:
         if self._kind == "fact":
             source = next((s for s in sources if numbers_in(s.words) & numbers_in(text)), sources[0])
             finding.value, finding.unit = stated_value(text, source.sentence, self._question) or (None, None)
+            if finding.value is not None and (blank := self._blanked_rival(source)):
+                gap = "The figure is blanked out in this copy, as in the clause cited."
+                finding = declined(gap, settled=True)
+                finding.background = [blank.sentence.citation()]
+                return finding
         return None if self._wants_number and finding.value is None else finding
+
+    def _blanked_rival(self, source: Provision) -> Provision | None:
+        """Where the figure asked for is blanked out, the model gives the next one under the same caption."""
+        asked = set(terms(self._asked)) & set(terms(source.caption))
+        if asked <= set(terms(source.text)):
+            return None
+        beside = (p for p in self._everything if p.sentence.document == source.sentence.document and p != source)
+        return next((p for p in beside if p.caption == source.caption and _BLANKED.search(p.words)), None)
 
 
 def _identity(one: Ranked) -> tuple[str, str]:

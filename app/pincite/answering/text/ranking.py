@@ -3,18 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from math import sqrt
 from typing import NamedTuple
 
 from pincite.answering.loop.investigation import Investigation
+from pincite.answering.loop.sources import Sources
 from pincite.answering.model.similarity import similarities
 from pincite.answering.text.clauses import Provision, split_provisions
 from pincite.retrieval.choice import REPORTS
+from pincite.retrieval.question import Question
 from pincite.retrieval.ranking import Concept, Query, relevance
 from pincite.retrieval.terms import terms
 
 TYPICAL_TERMS = 28
 _ROOT, _EMBEDDED, _MEANING = 6, 70, 2.0
+_PICKED, _STEM = 0.97, 5
 _GIVES_REASON = re.compile(
     r"\b(?:due to|driven|because|as a result of|reflect(?:s|ing|ed)|attributable to|result(?:ed|ing) from)\b", re.I
 )
@@ -96,3 +100,21 @@ def within_budget(ranked: Sequence[Ranked], characters: int, near: float) -> lis
         if not kept or (used + len(one.provision.words) <= characters and one.score >= near * ranked[0].score):
             kept.append(one)
     return kept
+
+
+def without_its_name(question: Question, sources: Sources) -> str | None:
+    """Once "the Orla hosting contract" has picked the paper, those words would only rank its preamble first."""
+    likely = [sources.documents[name].card for name, fit in sources.fits.items() if fit >= _PICKED]
+    if not likely or any(card.kind != "contract" or card.parties != likely[0].parties for card in likely):
+        return None
+    parties = set(terms(" ".join([*likely[0].parties, *likely[0].aliases])))
+    titled = {term[:_STEM] for term in terms(" ".join([*(card.title for card in likely), "contract agreement"]))}
+
+    def shortened(run: re.Match[str]) -> str:
+        first, *rest = run[1].split()
+        title = list(takewhile(lambda word: terms(word) and {t[:_STEM] for t in terms(word)} <= titled, rest))
+        is_a_name = title and terms(first) and parties.issuperset(terms(first))
+        return " ".join(["the agreement", *rest[len(title) :]]) if is_a_name else run[0]
+
+    plain = re.sub(r"\b[Tt]he ([\w.&-]+(?: (?!the )[\w-]+)+)", shortened, question.text)
+    return plain if plain != question.text else None
