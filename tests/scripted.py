@@ -6,8 +6,7 @@ from pincite.inference.chat import Reply
 
 _DEFAULTS = {"kind": "fact", "narrows": "No", "row": "No", "rows": "none", "lineup": "none", "move": "stop"}
 _DEFAULTS |= {"books": "rows", "query_words": "No", "cash": "other", "subtracts": "difference", "direction": "either"}
-_DEFAULTS |= {"extreme": "high"}
-_DEFAULTS |= {"measure": "rate"}
+_DEFAULTS |= {"extreme": "high", "measure": "rate"}
 
 
 class ScriptedChat:

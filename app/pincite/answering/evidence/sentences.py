@@ -68,6 +68,7 @@ def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
         own = list(_stated(bare))
         if bare != text:
             own += [one for one in _stated(text) if not bare[one.quantity.start : one.quantity.end].strip()]
+        denied = _denied(" ".join(found_sentences[index : index + 2]))
         for quantity, place, offset, row, is_movement, subject, period in own:
             found = quantity.found
             yield Figure(
@@ -87,7 +88,7 @@ def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
                 box=passage.box,
                 position=(passage.position, _LONGEST * index + place, offset),
                 in_table=False,
-                denied=_denied(" ".join(found_sentences[index : index + 2])),
+                denied=denied,
             )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pincite.answering.loop.investigation import Investigation
-from pincite.answering.loop.sources import which_one
+from pincite.answering.loop.sources import AS_GOOD_A_FIT, which_one
 from pincite.answering.result.finding import UnsettledError
 from pincite.answering.text.clauses import Provision
 from pincite.answering.text.ranking import Ranked, provisions_in_evidence, rank
@@ -13,7 +13,7 @@ from pincite.domain.library import Document, Passage
 from pincite.matter.files import Contract
 from pincite.retrieval.ranking import make_query
 
-_FITS, _RIVAL = 0.97, 0.7
+_RIVAL = 0.7
 
 
 def ranked(investigation: Investigation, provisions: Sequence[Provision]) -> list[Ranked]:
@@ -33,7 +33,7 @@ def fitting_agreements(investigation: Investigation) -> list[Document]:
     fits = {sources.documents[name]: fit for name, fit in sources.fits.items()}
     contracts = {document: fit for document, fit in fits.items() if document.card.kind == "contract"}
     best = max(contracts.values(), default=0)
-    agreements = dict.fromkeys(files.agreement_of(d) for d, fit in contracts.items() if fit >= _FITS * best)
+    agreements = dict.fromkeys(files.agreement_of(d) for d, fit in contracts.items() if fit >= AS_GOOD_A_FIT * best)
     return list(dict.fromkeys(investigation.papers.drafts(agreement)[-1] for agreement in agreements))
 
 

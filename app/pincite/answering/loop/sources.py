@@ -20,6 +20,8 @@ from pincite.retrieval.terms import STOPWORDS, terms
 _CAPITALISED = re.compile(r"(?<![\w&])[A-Z][a-z]{2,}(?:[A-Z][a-z]+)*(?: [A-Z][a-z]+)*")
 _UNLIKELY, _ASIDE = 0.4, 0.6
 _LISTED = 12
+AS_GOOD_A_FIT = 0.97
+"""A contract that fits this nearly as well as the best one is meant as much."""
 
 
 class Sources:

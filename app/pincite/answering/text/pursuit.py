@@ -58,13 +58,13 @@ class TextGoal:
             self._evidence_size, self._everything = size, provisions_in_evidence(investigation)
             is_report = investigation.sources.are_reports
             meant = self._question.topic.partition("?")[0] if is_report and self._question.topic else self._asked
-            query = self._query
+            query, reworded = self._query, None
             if investigation.rewordings:
-                meant = investigation.rewordings[-1]
-                query = make_query(replace(self._question, text=meant, topic=meant), investigation.run.glossary)
-            elif (plain := without_its_name(self._question, investigation.sources)) is not None:
-                meant = plain.partition("?")[0] + "?"
-                query = make_query(replace(self._question, text=plain, topic=plain), investigation.run.glossary)
+                meant = reworded = investigation.rewordings[-1]
+            elif reworded := without_its_name(self._question, investigation.sources):
+                meant = reworded.partition("?")[0] + "?"
+            if reworded is not None:
+                query = make_query(replace(self._question, text=reworded, topic=reworded), investigation.run.glossary)
             ranked = rank(investigation, self._everything, query, meant, wants_reason=self._kind == "why")
             self._ranked = [one for one in ranked if self._may_answer(one)]
         return self._ranked

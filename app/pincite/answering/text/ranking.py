@@ -8,7 +8,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from pincite.answering.loop.investigation import Investigation
-from pincite.answering.loop.sources import Sources
+from pincite.answering.loop.sources import AS_GOOD_A_FIT, Sources
 from pincite.answering.model.similarity import similarities
 from pincite.answering.text.clauses import Provision, split_provisions
 from pincite.retrieval.choice import REPORTS
@@ -18,7 +18,7 @@ from pincite.retrieval.terms import terms
 
 TYPICAL_TERMS = 28
 _ROOT, _EMBEDDED, _MEANING = 6, 70, 2.0
-_PICKED, _STEM = 0.97, 5
+_STEM = 5
 _GIVES_REASON = re.compile(
     r"\b(?:due to|driven|because|as a result of|reflect(?:s|ing|ed)|attributable to|result(?:ed|ing) from)\b", re.I
 )
@@ -104,7 +104,7 @@ def within_budget(ranked: Sequence[Ranked], characters: int, near: float) -> lis
 
 def without_its_name(question: Question, sources: Sources) -> str | None:
     """Once "the Orla hosting contract" has picked the paper, those words would only rank its preamble first."""
-    likely = [sources.documents[name].card for name, fit in sources.fits.items() if fit >= _PICKED]
+    likely = [sources.documents[name].card for name, fit in sources.fits.items() if fit >= AS_GOOD_A_FIT]
     if not likely or any(card.kind != "contract" or card.parties != likely[0].parties for card in likely):
         return None
     parties = set(terms(" ".join([*likely[0].parties, *likely[0].aliases])))
