@@ -1,4 +1,4 @@
-"""Times a chat model with flash attention on and off and at several batch sizes. Use an idle machine."""
+"""Times a chat model with and without repacked weights and flash attention, and in small batches. Use an idle machine."""
 
 import argparse
 import time
@@ -13,7 +13,7 @@ from pincite.inference.models import models_folder
 from pincite.system import host
 
 PREFIX_TOKENS, PROMPT_TOKENS, REPLY_TOKENS = 400, 256, 16
-TRIALS = ((False, 512), (True, 512), (False, 128), (True, 128))
+TRIALS = ({}, {"repack": False}, {"flash_attention": True}, {"batch_tokens": 128})
 TEXT = (Path(__file__).parents[1] / "LICENSE").read_text()
 
 
@@ -28,8 +28,8 @@ def main() -> None:
     parser.add_argument("name", nargs="?", default="smollm3-3b")
     path = models_folder() / parser.parse_args().name / CHAT_WEIGHTS
     tokens = Vocabulary(path).tokenize_text(TEXT)
-    for flash_attention, batch_tokens in TRIALS:
-        options = EngineOptions(4096, host.physical_cores(), batch_tokens=batch_tokens, flash_attention=flash_attention)
+    for trial in TRIALS:
+        options = EngineOptions(4096, host.physical_cores(), **trial)
         started = time.perf_counter()
         engine = Engine(path, options, Worker())
         loading = time.perf_counter() - started
@@ -37,7 +37,7 @@ def main() -> None:
         prompt = tokens_a_second(engine, tokens[PREFIX_TOKENS:][:PROMPT_TOKENS])
         reply = median(tokens_a_second(engine, [token]) for token in tokens[len(engine.tokens) :][:REPLY_TOKENS])
         print(
-            f"flash attention {'on ' if flash_attention else 'off'}, batch {batch_tokens}: loads in {loading:.1f} s; "
+            f"{trial or 'repacked'}: loads in {loading:.1f} s; "
             f"tokens a second: prefix {prefix:.1f}, prompt {prompt:.1f}, reply {reply:.1f}",
             flush=True,
         )

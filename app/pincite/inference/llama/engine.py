@@ -16,6 +16,7 @@ from pincite.inference.llama.worker import ShouldStop, Worker
 
 _SEQUENCE = 0
 _ALL_LAYERS = -1
+_K_QUANTS = frozenset(map(str, range(llama_cpp.LLAMA_FTYPE_MOSTLY_Q2_K, llama_cpp.LLAMA_FTYPE_MOSTLY_Q6_K + 1)))
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class EngineOptions:
     gpu_layers: int | None = None
     batch_tokens: int = 512
     flash_attention: bool = False
+    repack: bool = True
+
+
+def gains_from_repacking(file_type: str, build: bytes) -> bool:
+    """With AVX-512 VNNI, llama.cpp's tiles read K-quants twice as fast, but only weights that it has not repacked."""
+    return file_type not in _K_QUANTS or b"AVX512_VNNI = 1" not in build
 
 
 class Engine:
@@ -40,7 +47,7 @@ class Engine:
         self._batch_tokens = options.batch_tokens
         layers = _ALL_LAYERS if options.gpu_layers is None else options.gpu_layers
         layers = layers if llama_cpp.llama_supports_gpu_offload() else 0
-        model = _load_weights(path, layers, worker)
+        model = _load_weights(path, layers, worker, repack=options.repack)
         context = llama_cpp.llama_init_from_model(model, _context_parameters(options, on_gpu=layers != 0))
         if not context:
             llama_cpp.llama_model_free(model)
@@ -105,10 +112,11 @@ class Engine:
         self.tokens += tokens
 
 
-def _load_weights(path: Path, gpu_layers: int, worker: Worker) -> llama_cpp.llama_model_p:
+def _load_weights(path: Path, gpu_layers: int, worker: Worker, *, repack: bool) -> llama_cpp.llama_model_p:
     parameters = llama_cpp.llama_model_default_params()
     parameters.n_gpu_layers = gpu_layers
-    # llama.cpp repacks most weights for the CPU. A mapped file would stay resident beside those copies.
+    parameters.use_extra_bufts = repack
+    # A mapped file would stay resident beside the repacked copies of its weights.
     parameters.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
     parameters.progress_callback = llama_cpp.llama_progress_callback(lambda *_: not worker.aborting)
     model: llama_cpp.llama_model_p | None = llama_cpp.llama_model_load_from_file(bytes(path), parameters)

@@ -3,14 +3,16 @@
 import codecs
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import llama_cpp
 import numpy as np
 
 from pincite.inference.chat import Prompt, Reply
 from pincite.inference.installed import SHARED_PREFIXES
-from pincite.inference.llama.engine import Engine, EngineOptions
+from pincite.inference.llama.engine import Engine, EngineOptions, gains_from_repacking
 from pincite.inference.llama.prefix_states import PrefixStates
 from pincite.inference.llama.prompting import PromptEncoder, PromptTokens
 from pincite.inference.llama.sampling import GreedySampler
@@ -22,11 +24,13 @@ class Session:
     """Not thread-safe, except for `vocabulary`. The weights load with the first prompt."""
 
     def __init__(self, path: Path, sha256: str, options: EngineOptions, cache: Path) -> None:
-        self._path, self._sha256, self._options, self._cache = path, sha256, options, cache
+        self._path, self._sha256, self._cache = path, sha256, cache
         self._worker = Worker()
         self._engine: Engine | None = None
         # On the worker, llama.cpp's log callback cannot swallow a Ctrl-C.
         self.vocabulary = self._worker.run(lambda: Vocabulary(path), None)
+        file_type, build = self.vocabulary.metadata("general.file_type"), llama_cpp.llama_print_system_info()
+        self._options = replace(options, repack=gains_from_repacking(file_type, build))
         self._encoder = PromptEncoder(self.vocabulary, options.context_tokens)
 
     def generate(
