@@ -1,4 +1,4 @@
-"""Times a chat model with and without repacked weights and flash attention, and in small batches. Use an idle machine."""
+"""Times a chat model with repacking, flash attention and small batches, each on and off. Use an idle machine."""
 
 import argparse
 import time

@@ -1,10 +1,11 @@
 """Run a checklist over the contracts in PINCITE_HOME and score it against labels.
 
-python benchmarks/review_quality.py CHECKLIST.toml LABELS.jsonl [REPLY_CACHE]
+python benchmarks/review_quality.py CHECKLIST.toml LABELS.jsonl [--first N] [--cache FILE]
 
 Saved cells are reused, so start from a fresh data folder to count the tokens.
 """
 
+import argparse
 import json
 import re
 import sys
@@ -43,13 +44,14 @@ def share(part, whole):
     return f"{part}/{whole} ({part / max(whole, 1):.0%})"
 
 
-def main(checklist, labels_file, cache=None):
+def main(checklist, labels_file, first, cache):
     columns = {column.name: column for column in load_checklist(checklist)}
     labels = [
         label for label in map(json.loads, Path(labels_file).read_text().splitlines()) if label["column"] in columns
     ]
-    pincite = Pincite(Workspace(reply_cache=Path(cache) if cache else None))
-    scope = sorted({label["document"] for label in labels})
+    pincite = Pincite(Workspace(reply_cache=cache))
+    scope = list(dict.fromkeys(label["document"] for label in labels))[:first]
+    labels = [label for label in labels if label["document"] in scope]
     cells = {(cell.document, cell.column): cell for cell in pincite.review(list(columns.values()), scope=scope)}
     counts = {name: Counter() for name in [*columns, "all yes/no", "all"]}
     for label in labels:
@@ -84,4 +86,9 @@ def main(checklist, labels_file, cache=None):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("checklist")
+    parser.add_argument("labels_file")
+    parser.add_argument("--first", type=int, metavar="N", help="only the first N documents in the labels")
+    parser.add_argument("--cache", type=Path, metavar="FILE", help="where the model's replies are kept")
+    main(**vars(parser.parse_args()))

@@ -99,7 +99,7 @@ def hostile(chance):
         return json.dumps(chance.choice([*offered, {"name": "search", "arguments": {"query": "fee notice"}}]))
 
     checks = dict.fromkeys(
-        ["states", "on_topic", "supported", "row", "weigh_clause", "read_clause"], one_of("Yes", "Yes", "No")
+        ["states", "on_topic", "verdict", "supported", "row", "read_clause"], one_of("Yes", "Yes", "No")
     )
     return checks | {
         "*": echo,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.inference.chat import Prompt
+from pincite.inference.llama.engine import gains_from_repacking
 
 CAPITAL = Prompt("Name the capital.", (("Capital of Spain?", "Madrid"),), "Capital of France?")
 COLOUR = Prompt("Name the colour.", (), "What colour is grass?")
@@ -161,3 +162,12 @@ def test_threads_do_not_disturb_each_other(chat):
     expected = [answer(chat, prompt).text for prompt in (CAPITAL, COLOUR)]
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(lambda prompt: answer(chat, prompt).text, [CAPITAL, COLOUR] * 2)) == expected * 2
+
+
+@pytest.mark.parametrize(
+    ("file_type", "build", "repacks"),
+    [("15", b"AVX2 = 1 | AVX512_VNNI = 1", False), ("15", b"AVX2 = 1", True), ("2", b"AVX512_VNNI = 1", True)],
+    ids=["Q4_K_M with VNNI", "Q4_K_M with AVX2", "Q4_0 with VNNI"],
+)
+def test_weights_are_repacked_unless_the_tiles_are_faster(file_type, build, repacks):
+    assert gains_from_repacking(file_type, build) == repacks

@@ -138,8 +138,8 @@ def test_of_two_drafts_the_latest_is_read_unless_another_is_named(ask, which, dr
 def test_a_question_for_every_contract_offers_a_review_and_then_runs_it(ask, pincite, chat, deny):
     deny(OLD, "read")
     offer = ask("Which of our contracts limit liability?", kind="every", each="Is liability limited?")
-    assert offer.outcome == "insufficient" and "3 contracts" in offer.answer and not chat.asked("weigh_clause")
-    chat.replies |= {"draft_clause": "Liability is limited to a sum.", "weigh_clause": lambda p: "limited to" in p.user}
+    assert offer.outcome == "insufficient" and "3 contracts" in offer.answer and not chat.asked("verdict")
+    chat.replies |= {"draft_clause": "Liability is limited to a sum.", "verdict": lambda p: "limited to" in p.user}
     answer = pincite.ask(Request(offer.question, choice=offer.choices[0]))
     assert answer.answer == f"Found in 2 of 3 contracts: {LICENCE} [1]; {NEW} [2]. Not read: {OLD}."
 

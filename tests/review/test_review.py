@@ -23,9 +23,9 @@ PAYMENT = Column("payment", "duration", "Within how many days must each invoice 
 @pytest.fixture(autouse=True)
 def discerning(chat):
     def is_on_topic(prompt):
-        return any(word in prompt.user.partition("\n")[0] for word in ("consent", "invoice"))
+        return any(word in prompt.user.partition("\n\n")[0] for word in ("consent", "invoice"))
 
-    chat.replies |= {"weigh_clause": is_on_topic, "read_clause": is_on_topic}
+    chat.replies |= dict.fromkeys(("on_topic", "verdict", "read_clause"), is_on_topic)
     chat.replies["column"] = lambda prompt: (
         "made" if "made" in prompt.user else "law" if "law" in prompt.user else "other"
     )
@@ -113,11 +113,28 @@ def test_the_model_says_which_date_a_column_wants(pincite):
 
 
 def test_a_no_cites_the_clause_that_says_so_but_not_one_that_is_silent(pincite, chat):
-    chat.replies |= {"draft_clause": "A party may assign it without consent.", "weigh_clause": "No"}
+    chat.replies |= {"draft_clause": "A party may assign it without consent.", "verdict": "No"}
     (cell,) = review(pincite, Column("free", "yes_no", "May a party assign it without consent?"))
     assert (cell.present, cell.value) == (False, "No") and cell.citations[0].quote.startswith("9.1 Neither")
     chat.replies["denies_clause"] = "No"
     assert review(pincite, Column("free", "yes_no", "May one assign it without consent?"))[0].citations == ()
+
+
+@pytest.mark.parametrize("needed", [["buyer"], ["lender"], ["buyer", "lender"]])
+def test_a_yes_cites_the_clauses_that_it_rests_on(pincite, chat, tmp_path, needed):
+    (tmp_path / "deals").mkdir()
+    clauses = (f"Consent is needed to assign the Agreement to a {whom}." for whom in ("lender", "buyer"))
+    (tmp_path / "deals" / "a.md").write_text("\n\n".join(["# Agreement", *clauses]))
+    pincite.add([tmp_path / "deals"], text_only=True)
+    chat.replies |= {"on_topic": "Yes", "verdict": lambda prompt: all(word in prompt.user for word in needed)}
+    (cell,) = review(pincite, ASSIGNMENT, scope=("deals",))
+    assert cell.value == "Yes" and sorted(c.quote.split()[-1].rstrip(".") for c in cell.citations) == needed
+
+
+def test_a_clause_on_another_subject_gets_no_verdict(pincite, chat):
+    chat.replies |= {"on_topic": "No", "verdict": "Yes"}
+    (cell,) = review(pincite, Column("sublet", "yes_no", "Is consent needed to assign the warehouse?"))
+    assert (cell.value, cell.citations) == ("No", ()) and chat.asked("on_topic") and not chat.asked("verdict")
 
 
 def test_another_model_redoes_the_saved_cells(pincite, chat):
@@ -150,10 +167,10 @@ def test_a_stopped_review_resumes_and_redoes_only_what_changed(pincite, chat):
     seen = []
     first = review(pincite, ASSIGNMENT, MADE, on_progress=seen.append, should_stop=lambda: bool(seen))
     assert len(first) == 1 and review(pincite, ASSIGNMENT, MADE, saved_only=True) == first
-    asked = len(chat.asked("weigh_clause"))
-    assert len(review(pincite, ASSIGNMENT, MADE)) == 2 and len(chat.asked("weigh_clause")) == asked
+    asked = len(chat.asked("verdict"))
+    assert len(review(pincite, ASSIGNMENT, MADE)) == 2 and len(chat.asked("verdict")) == asked
     review(pincite, Column("assignment", "yes_no", "May it be assigned without consent?"))
-    assert len(chat.asked("weigh_clause")) > asked
+    assert len(chat.asked("verdict")) > asked
 
 
 def test_a_correction_is_traced_and_outlives_a_new_version(pincite, tmp_path):

@@ -1,12 +1,14 @@
 """Fill one cell from one document. What is not clear is unsure, never a guess."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from pincite.answering.model.calls import ONE_LINE, Model
 from pincite.answering.plan.grammar import one_of
 from pincite.answering.text.clauses import Provision
+from pincite.answering.text.reading import put_to_model
 from pincite.answering.text.snippets import alike
 from pincite.domain.answers import Citation
 from pincite.domain.numbers import numbers_in
@@ -18,17 +20,17 @@ from pincite.retrieval.terms import terms
 from pincite.review.clauses import Brief, Candidate, Clauses
 from pincite.review.jurisdictions import jurisdiction_in
 
-READING_VERSION = 2
+READING_VERSION = 3
 """Raise this when cells would come out differently, so that saved ones are redone."""
 
 # Thresholds on the model's log-odds and the ranking's scores; docs/evaluation.md says how they were set.
-_CERTAIN, _YES, _NO = 2.0, 1.5, -0.7
+_YES, _NO = 0.5, -1.5
 _STATES_IT, _DOUBT = 0.0, 1.5
-_SCORE_WEIGHT, _FULL_SCORE = 4.0, 1.5
-_CLAUSES_READ, _VALUES_READ = 3, 2
-_WORTH_READING, _ON_TOPIC = 0.7, 0.8
+_SCORE_WEIGHT, _FULL_SCORE = 6.0, 1.5
+_CLAUSES_READ, _CHARACTERS_READ, _VALUES_READ, _TRIED_ALONE = 6, 900, 2, 2
+_WORTH_WEIGHING, _WORTH_READING, _ON_TOPIC = 0.55, 0.7, 0.8
 _NEGATIVE = re.compile(r"(?i)\b(?:not|no|neither|nothing|never|without|prohibited)\b")
-_NEAR_THE_BEST, _TWIN = 0.75, 0.85
+_READ_WITH_THE_BEST, _NEAR_THE_BEST, _TWIN = 0.7, 0.75, 0.85
 
 
 def _earlier_twin_first(candidates: list[Candidate]) -> list[Candidate]:
@@ -38,6 +40,21 @@ def _earlier_twin_first(candidates: list[Candidate]) -> list[Candidate]:
         if second.passage.page < first.passage.page and alike(first, second):
             return candidates[::-1]
     return candidates
+
+
+def _read_together(ranked: Sequence[Candidate]) -> list[Provision]:
+    """The best clause, and those nearly as good that there is room for."""
+    chosen = [ranked[0].provision]
+    for provision, score in ranked[1:_CLAUSES_READ]:
+        size = sum(len(one.for_model) for one in (*chosen, provision))
+        if score >= _READ_WITH_THE_BEST * ranked[0].score and size <= _CHARACTERS_READ:
+            chosen.append(provision)
+    return chosen
+
+
+def _paragraphs(provisions: Sequence[Provision]) -> tuple[Citation, ...]:
+    citations = (citation for provision in provisions for citation in provision.in_paragraph().citations())
+    return tuple({(citation.page, citation.quote): citation for citation in citations}.values())
 
 
 class CellReader:
@@ -60,43 +77,54 @@ class CellReader:
             return replace(self._cell("found", citations, dated.value), note=dated.note)
         return self._value()
 
-    def _shortlist(self, count: int) -> list[Candidate]:
-        reader = READERS.get(self._brief.column.type)
-        ranked = self._clauses.ranked(self._brief, lambda provision: not reader or bool(reader(provision.words)))
-        return [c for c in ranked[:count] if c.score >= max(_WORTH_READING, _NEAR_THE_BEST * ranked[0].score)]
-
     def _yes_or_no(self) -> ReviewCell:
-        weighed: list[tuple[float, Provision]] = []
-        precedent, shortlist = self._brief.precedent, self._shortlist(_CLAUSES_READ)
-        for provision, score in shortlist:
-            if precedent and (
-                precedent.governs(provision.text) or precedent.governs(provision.in_paragraph().sentence.text)
-            ):
-                weighed.append((_CERTAIN if precedent.present else _NO, provision))
-                continue
-            margin = self._model.margin("weigh_clause", f"{self._about(provision)} Answer Yes or No.")
-            weighed.append((margin + _SCORE_WEIGHT * (min(score, _FULL_SCORE) - 1), provision))
-            if weighed[-1][0] > _CERTAIN:
-                break
-        weight, best = max(weighed, key=lambda pair: pair[0], default=(_NO, None))
-        if best is None or weight <= _NO:
-            if shortlist and self._says_no(shortlist[0]):
-                return self._cell("not_found", shortlist[0].provision.in_paragraph().citations(), "No")
+        ranked = self._clauses.ranked(self._brief)
+        if not ranked or ranked[0].score < _WORTH_WEIGHING:
             return self._not_found("No")
-        citations = best.in_paragraph().citations()
-        return self._cell("found", citations, "Yes") if weight > _YES else self._cell("unsure", citations)
+        best, read = ranked[0], _read_together(ranked)
+        if precedent := self._brief.precedent:
+            ruled = [p for p in read if precedent.governs(p.text) or precedent.governs(p.in_paragraph().sentence.text)]
+            if ruled and precedent.present:
+                return self._cell("found", _paragraphs(ruled[:1]), "Yes")
+            if not (read := [provision for provision in read if provision not in ruled]):
+                return self._no(best)
+            best = next(candidate for candidate in ranked if candidate.provision == read[0])
+        # Asked only for a verdict, the model says Yes to whatever contracts usually provide.
+        if self._margin("on_topic", read) + _SCORE_WEIGHT * (min(best.score, _FULL_SCORE) - 1) <= 0:
+            return self._not_found("No")
+        verdict = self._margin("verdict", read)
+        if verdict <= _NO:
+            return self._no(best)
+        if verdict <= _YES:
+            return self._cell("unsure", _paragraphs(read))
+        return self._cell("found", _paragraphs(self._saying_yes(read)), "Yes")
 
-    def _about(self, provision: Provision) -> str:
-        return f'Clause: "{provision.for_model}"\n\nAccording to this clause: {self._question}'
+    def _margin(self, prompt: str, provisions: Sequence[Provision]) -> float:
+        in_order = sorted(provisions, key=self._clauses.provisions.index)
+        return self._model.margin(prompt, put_to_model(in_order, self._question))
 
-    def _says_no(self, best: Candidate) -> bool:
+    def _saying_yes(self, read: list[Provision]) -> list[Provision]:
+        """One clause if it is enough by itself, or else all that were read."""
+        if _paragraphs(read) == _paragraphs(read[:1]):
+            return read
+        return next(([one] for one in read[:_TRIED_ALONE] if self._margin("verdict", [one]) > 0), read)
+
+    def _no(self, best: Candidate) -> ReviewCell:
         """The model also answers No to a clause that is silent on the point, and that one must not be cited."""
         is_negative = best.score >= _ON_TOPIC and _NEGATIVE.search(best.provision.text)
-        return bool(is_negative) and self._model.margin("denies_clause", self._about(best.provision)) > 0
+        about = f'Clause: "{best.provision.for_model}"\n\nAccording to this clause: {self._question}'
+        if is_negative and self._model.margin("denies_clause", about) > 0:
+            return self._cell("not_found", _paragraphs([best.provision]), "No")
+        return self._not_found("No")
+
+    def _shortlist(self) -> list[Candidate]:
+        reader = READERS.get(self._brief.column.type)
+        ranked = self._clauses.ranked(self._brief, lambda provision: not reader or bool(reader(provision.words)))
+        return [c for c in ranked[:_VALUES_READ] if c.score >= max(_WORTH_READING, _NEAR_THE_BEST * ranked[0].score)]
 
     def _value(self) -> ReviewCell:
         doubtful = None
-        for provision, score in _earlier_twin_first(self._shortlist(_VALUES_READ)):
+        for provision, score in _earlier_twin_first(self._shortlist()):
             if (precedent := self._brief.precedent) and not precedent.present and precedent.governs(provision.text):
                 continue
             margin = self._model.margin(

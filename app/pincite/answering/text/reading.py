@@ -27,9 +27,7 @@ class Reading:
     def __init__(self, investigation: Investigation, provisions: Sequence[Provision], question: str) -> None:
         self._investigation, self._model = investigation, investigation.model
         self.provisions, self._question = provisions, question
-        lines = [_after(before, one) for before, one in zip([None, *provisions], provisions, strict=False)]
-        self._text = f"Text{_source(provisions)}:\n" + "\n".join(lines) + "\n"
-        self.asked = f"{self._text}\nQuestion: {question}" if question else self._text
+        self._text, self.asked = put_to_model(provisions), put_to_model(provisions, question)
 
     def margin(self, prompt: str) -> float:
         return self._model.margin(prompt, self.asked)
@@ -80,6 +78,11 @@ class Reading:
         asked = _quantities(self._question)
         is_new = bool(own) and shared >= _LEAST_SHARED * min(len(own), 6)
         return _quantities(text) <= stated | asked and names <= known and is_new
+
+
+def put_to_model(provisions: Sequence[Provision], question: str = "") -> str:
+    lines = [_after(before, one) for before, one in zip([None, *provisions], provisions, strict=False)]
+    return f"Text{_source(provisions)}:\n" + "\n".join(lines) + "\n" + f"\nQuestion: {question}" * bool(question)
 
 
 def _source(provisions: Sequence[Provision]) -> str:
