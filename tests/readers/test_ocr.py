@@ -1,3 +1,6 @@
+import re
+
+import pymupdf
 import pytest
 from msgspec.structs import replace
 from PIL import ImageFilter
@@ -85,3 +88,15 @@ def test_a_smudged_digit_is_flagged_in_its_own_cell_only(tmp_path):
         "It may be misprinted or misread: check it against the original.",
         "OCR was doubtful of a digit in [2]. Check it against the page.",
     ]
+
+
+def test_the_figures_of_closely_set_rows_stay_apart(tmp_path):
+    figures = [str(37 + 173 * index % 900) for index in range(48)]
+    with pymupdf.open() as document:
+        page = document.new_page(width=612, height=792)
+        for row in range(24):
+            page.insert_text((60, 100 + 7.8 * row), "Employee benefits", fontsize=7.5, fontname="tiro")
+            for column, figure in enumerate(figures[2 * row :][:2]):
+                page.insert_text((450 + 80 * column, 100 + 7.8 * row), figure, fontsize=7.5, fontname="tibo")
+        page.get_pixmap(dpi=200).save(tmp_path / "a.png")
+    assert re.findall(r"\d+", read_file(tmp_path / "a.png").pages[0].text) == figures

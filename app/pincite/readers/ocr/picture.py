@@ -18,7 +18,8 @@ from pincite.readers.layout.placement import with_boxes
 from pincite.readers.ocr.engine import Character, Image, Quad, cut_out, find_lines, recognise
 
 _FIRST_SIDE, _CLOSER_SIDE = 1120, 1600
-_LEAST_LINE_PIXELS = 13
+_LEAST_LINE_PIXELS = 15
+_TWO_LINES = 1.6
 _SLIGHT_TILT = 5
 _SURELY_UPRIGHT = 0.97
 _LEAST_LINE_CONFIDENCE = 0.6
@@ -32,7 +33,7 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
     """Boxes are in points on the picture as it was given."""
     quads = find_lines(image, _FIRST_SIDE)
     upright, transform = _rotated(image, tilt := _tilt(image, quads))
-    if abs(tilt) < _SLIGHT_TILT and _is_large_print(quads, _FIRST_SIDE / max(image.shape)):
+    if abs(tilt) < _SLIGHT_TILT and _is_large_print(quads, _FIRST_SIDE / max(image.shape)) and not _run_together(quads):
         quads = [quad @ transform[:, :2].T + transform[:, 2] for quad in quads]
     else:
         quads = find_lines(upright, _CLOSER_SIDE)
@@ -61,6 +62,13 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
 def _is_large_print(quads: Sequence[Quad], zoom: float) -> bool:
     """Finding lines costs by the pixel, so only small print is looked at again more closely."""
     return bool(quads) and median(_size(quad)[1] for quad in quads) * zoom >= _LEAST_LINE_PIXELS
+
+
+def _run_together(quads: Sequence[Quad]) -> bool:
+    """From afar, the figures of closely set rows merge into one box, as tall as two lines and not much wider."""
+    sizes = list(map(_size, quads))
+    usual = median(height for _, height in sizes)
+    return any(height > _TWO_LINES * usual and width < 3 * height for width, height in sizes)
 
 
 def _is_slanted(quad: Quad) -> bool:
