@@ -1,4 +1,4 @@
-"""Times a chat model with repacking, flash attention and small batches, each on and off. Use an idle machine."""
+"""Times a chat model with each of the engine's options changed in turn. Use an idle machine."""
 
 import argparse
 import time
@@ -13,7 +13,7 @@ from pincite.inference.models import models_folder
 from pincite.system import host
 
 PREFIX_TOKENS, PROMPT_TOKENS, REPLY_TOKENS = 400, 256, 16
-TRIALS = ({}, {"repack": False}, {"flash_attention": True}, {"batch_tokens": 128})
+TRIALS = ({}, {"repack": False}, {"bfloat_memory": True}, {"flash_attention": True}, {"batch_tokens": 128})
 TEXT = (Path(__file__).parents[1] / "LICENSE").read_text()
 
 

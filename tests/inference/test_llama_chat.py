@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.inference.chat import Prompt
-from pincite.inference.llama.engine import gains_from_repacking
+from pincite.inference.llama.engine import EngineOptions
 
 CAPITAL = Prompt("Name the capital.", (("Capital of Spain?", "Madrid"),), "Capital of France?")
 COLOUR = Prompt("Name the colour.", (), "What colour is grass?")
@@ -170,4 +170,9 @@ def test_threads_do_not_disturb_each_other(chat):
     ids=["Q4_K_M with VNNI", "Q4_K_M with AVX2", "Q4_0 with VNNI"],
 )
 def test_weights_are_repacked_unless_the_tiles_are_faster(file_type, build, repacks):
-    assert gains_from_repacking(file_type, build) == repacks
+    assert EngineOptions(4096, 1).suited_to(file_type, build).repack == repacks
+
+
+def test_the_memory_is_in_bfloat_only_where_the_processor_multiplies_it():
+    builds = b"AVX512_VNNI = 1 | AVX512_BF16 = 1", b"AVX512_VNNI = 1"
+    assert [EngineOptions(4096, 1).suited_to("15", build).bfloat_memory for build in builds] == [True, False]

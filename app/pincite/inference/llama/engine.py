@@ -3,7 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import llama_cpp
@@ -16,6 +16,7 @@ from pincite.inference.llama.worker import ShouldStop, Worker
 
 _SEQUENCE = 0
 _ALL_LAYERS = -1
+_GGML_TYPE_BF16 = 30
 _K_QUANTS = frozenset(map(str, range(llama_cpp.LLAMA_FTYPE_MOSTLY_Q2_K, llama_cpp.LLAMA_FTYPE_MOSTLY_Q6_K + 1)))
 
 
@@ -29,11 +30,13 @@ class EngineOptions:
     batch_tokens: int = 512
     flash_attention: bool = False
     repack: bool = True
+    bfloat_memory: bool = False
 
-
-def gains_from_repacking(file_type: str, build: bytes) -> bool:
-    """With AVX-512 VNNI, llama.cpp's tiles read K-quants twice as fast, but only weights that it has not repacked."""
-    return file_type not in _K_QUANTS or b"AVX512_VNNI = 1" not in build
+    def suited_to(self, file_type: str, build: bytes) -> "EngineOptions":
+        """`build` is llama.cpp's list of the instructions that it was built to use."""
+        # With VNNI, llama.cpp's tiles read K-quants twice as fast, but only weights that it has not repacked.
+        has_fast_tiles = file_type in _K_QUANTS and b"AVX512_VNNI = 1" in build
+        return replace(self, repack=not has_fast_tiles, bfloat_memory=b"AVX512_BF16 = 1" in build)
 
 
 class Engine:
@@ -60,8 +63,9 @@ class Engine:
             raise ModelError(f"{path} cannot generate text, so it is not a chat model.")
         self._context, self._memory = context, memory
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(vocabulary)
-        self.state_format = repr(
-            (llama_cpp.__version__, options.context_tokens, options.batch_tokens, options.flash_attention, layers)
+        self.state_format = (
+            repr((llama_cpp.__version__, options.context_tokens, options.batch_tokens, options.flash_attention, layers))
+            + " bfloat" * options.bfloat_memory
         )
 
     def read(self, tokens: Sequence[int], should_stop: ShouldStop = None) -> None:
@@ -132,6 +136,8 @@ def _context_parameters(options: EngineOptions, *, on_gpu: bool) -> llama_cpp.ll
     parameters.n_threads = parameters.n_threads_batch = options.threads
     if not on_gpu:
         parameters.flash_attn_type = int(options.flash_attention)
+        if options.bfloat_memory:
+            parameters.type_k = parameters.type_v = _GGML_TYPE_BF16
     return parameters
 
 

@@ -3,7 +3,6 @@
 import codecs
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from pincite.inference.chat import Prompt, Reply
 from pincite.inference.installed import SHARED_PREFIXES
-from pincite.inference.llama.engine import Engine, EngineOptions, gains_from_repacking
+from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.prefix_states import PrefixStates
 from pincite.inference.llama.prompting import PromptEncoder, PromptTokens
 from pincite.inference.llama.sampling import GreedySampler
@@ -30,7 +29,7 @@ class Session:
         # On the worker, llama.cpp's log callback cannot swallow a Ctrl-C.
         self.vocabulary = self._worker.run(lambda: Vocabulary(path), None)
         file_type, build = self.vocabulary.metadata("general.file_type"), llama_cpp.llama_print_system_info()
-        self._options = replace(options, repack=gains_from_repacking(file_type, build))
+        self._options = options.suited_to(file_type, build)
         self._encoder = PromptEncoder(self.vocabulary, options.context_tokens)
 
     def generate(
