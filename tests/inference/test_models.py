@@ -48,7 +48,7 @@ def test_a_model_of_the_wrong_kind_is_refused(real_models, tmp_path):
 
 def test_naming_models_loads_no_native_library(real_models, tmp_path):
     script = """
-import sys, pathlib, pincite.cli.models
+import sys, pathlib, pincite.cli.main
 assert not {"rich", "numpy", "msgspec"} & sys.modules.keys()
 from pincite.inference.models import load_chat, load_embedder
 assert load_chat("smollm2-135m", cache=pathlib.Path()).sha256 and load_embedder("minilm-l6").fingerprint

@@ -23,7 +23,6 @@ from pincite.cli import (
     terms,
 )
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
-from pincite.system import host
 
 INTERRUPTED = 130
 
@@ -43,9 +42,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(arguments)
+    from pincite.system import host
+
     host.prepare_streams()
-    parser = build_parser()
-    args = parser.parse_args(arguments)
     try:
         status: int = args.run(args) if "run" in args else _open_workspace()
         sys.stdout.flush()
