@@ -122,7 +122,7 @@ def answers(bench: Bench) -> Iterator[Row]:
     if not second["tokens_a_second"]:
         raise SystemExit("None of the deep questions used the model. Raise --deep-questions.")
     outside, rate = second["outside_seconds"], second["tokens_a_second"]
-    measure = f"Outside llama.cpp in a warm deep answer, worst of {len(outside)} (median {median(outside):.2f} s)"
+    measure = f"Outside llama.cpp in a deep answer, worst of {len(outside)} (median {median(outside):.2f} s)"
     yield compared(measure, max(outside), _TOKENS_ALLOWED / rate, 1, "s", f"reading {_TOKENS_ALLOWED} tokens")
     yield Row("Prefix tokens computed by a new process", f"{again:,}", f"{computed:,} by the first", "", "0", not again)
     peak = max(finished.peak_bytes for _, finished in bench.answering) / 1e9
