@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pincite.answering.model.calls import ONE_LINE, Model
 from pincite.answering.plan.grammar import one_of
 from pincite.answering.text.clauses import Provision
-from pincite.answering.text.reading import put_to_model
+from pincite.answering.text.reading import put_to_model, with_question
 from pincite.answering.text.snippets import alike
 from pincite.domain.answers import Citation
 from pincite.domain.numbers import numbers_in
@@ -101,7 +101,7 @@ class CellReader:
 
     def _margin(self, prompt: str, provisions: Sequence[Provision]) -> float:
         in_order = sorted(provisions, key=self._clauses.provisions.index)
-        return self._model.margin(prompt, put_to_model(in_order, self._question))
+        return self._model.margin(prompt, with_question(put_to_model(in_order), self._question))
 
     def _saying_yes(self, read: list[Provision]) -> list[Provision]:
         """One clause if it is enough by itself, or else all that were read."""

@@ -27,7 +27,8 @@ class Reading:
     def __init__(self, investigation: Investigation, provisions: Sequence[Provision], question: str) -> None:
         self._investigation, self._model = investigation, investigation.model
         self.provisions, self._question = provisions, question
-        self._text, self.asked = put_to_model(provisions), put_to_model(provisions, question)
+        self._text = put_to_model(provisions)
+        self.asked = with_question(self._text, question)
 
     def margin(self, prompt: str) -> float:
         return self._model.margin(prompt, self.asked)
@@ -80,9 +81,13 @@ class Reading:
         return _quantities(text) <= stated | asked and names <= known and is_new
 
 
-def put_to_model(provisions: Sequence[Provision], question: str = "") -> str:
+def put_to_model(provisions: Sequence[Provision]) -> str:
     lines = [_after(before, one) for before, one in zip([None, *provisions], provisions, strict=False)]
-    return f"Text{_source(provisions)}:\n" + "\n".join(lines) + "\n" + f"\nQuestion: {question}" * bool(question)
+    return f"Text{_source(provisions)}:\n" + "\n".join(lines) + "\n"
+
+
+def with_question(text: str, question: str) -> str:
+    return f"{text}\nQuestion: {question}" if question else text
 
 
 def _source(provisions: Sequence[Provision]) -> str:

@@ -63,6 +63,7 @@ class Engine:
             raise ModelError(f"{path} cannot generate text, so it is not a chat model.")
         self._context, self._memory = context, memory
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(vocabulary)
+        # Named only when it is on, so that prefixes stored on other processors keep their key.
         self.state_format = (
             repr((llama_cpp.__version__, options.context_tokens, options.batch_tokens, options.flash_attention, layers))
             + " bfloat" * options.bfloat_memory
