@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 import pymupdf
-from PIL import Image
 
 from pincite.domain.answers import Request
 from pincite.domain.documents import Cell
@@ -16,6 +15,7 @@ from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.readers.samples import picture_of
 from tests.scripted import ScriptedChat
 
 
@@ -23,9 +23,7 @@ def write_both(source: Path, number: int, folder: Path) -> None:
     document = pymupdf.open(source)
     document.select([number - 1])
     document.save(folder / "original.pdf")
-    drawn = document[0].get_pixmap(dpi=200, colorspace="gray")
-    image = Image.frombytes("L", (drawn.width, drawn.height), drawn.samples)
-    image.rotate(3, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save(folder / "scan.pdf", resolution=200)
+    picture_of(document[0], degrees=3).save(folder / "scan.pdf", resolution=200)
 
 
 def figures(pincite: Pincite, name: str) -> dict[tuple[str, str], Cell]:

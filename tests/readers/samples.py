@@ -65,9 +65,13 @@ def statement(page):
 
 
 def picture(content, degrees=0, dpi=200, size=(420, 200)):
+    return picture_of(pymupdf.open(stream=pdf(content, size=size))[0], degrees, dpi)
+
+
+def picture_of(page, degrees=0, dpi=200):
     from PIL import Image
 
-    drawn = pymupdf.open(stream=pdf(content, size=size))[0].get_pixmap(dpi=dpi, colorspace="gray")
+    drawn = page.get_pixmap(dpi=dpi, colorspace="gray")
     image = Image.frombytes("L", (drawn.width, drawn.height), drawn.samples)
     return image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
 

@@ -1,6 +1,5 @@
 import re
 
-import pymupdf
 import pytest
 from msgspec.structs import replace
 from PIL import ImageFilter
@@ -92,11 +91,12 @@ def test_a_smudged_digit_is_flagged_in_its_own_cell_only(tmp_path):
 
 def test_the_figures_of_closely_set_rows_stay_apart(tmp_path):
     figures = [str(37 + 173 * index % 900) for index in range(48)]
-    with pymupdf.open() as document:
-        page = document.new_page(width=612, height=792)
+
+    def tight_table(page):
         for row in range(24):
             page.insert_text((60, 100 + 7.8 * row), "Employee benefits", fontsize=7.5, fontname="tiro")
             for column, figure in enumerate(figures[2 * row :][:2]):
                 page.insert_text((450 + 80 * column, 100 + 7.8 * row), figure, fontsize=7.5, fontname="tibo")
-        page.get_pixmap(dpi=200).save(tmp_path / "a.png")
+
+    picture(tight_table, size=(612, 792)).save(tmp_path / "a.png")
     assert re.findall(r"\d+", read_file(tmp_path / "a.png").pages[0].text) == figures
