@@ -64,15 +64,18 @@ step 'Add, with OCR'
 expect 0 '"failed": ?\[\]' pincite add --json $stick/library
 expect 0 'scan.png' pincite grep 'keeper inspected the breakwater'
 
-step 'Ask for a figure'
+step 'Ask for a figure, without the chat model'
+printf '[models]\nchat = "not-installed"\n' >"$data/settings.toml"
 ask_figure
 
 step 'Ask a question that needs the chat model'
 chat=$(basename "$(dirname "$(find -L "$program/models" -name model.gguf | head -n 1)")")
 printf '[models]\nchat = "%s"\n' "$chat" >"$data/settings.toml"
-# A test model may decline. What is proved here is that llama.cpp runs.
 expect '0 3' '"prompt_tokens": ?[1-9]' \
     pincite ask --json --lane fast --max-seconds 900 'How many days of leave do I get?'
+# A test model may decline.
+default=$("$runtime/bin/python3" -c 'from pincite.domain.settings import Models; print(Models().chat)')
+[ "$chat" != "$default" ] || grep -Eq '"answer": ?"[^"]*27 days' output || fail 'the answer is not 27 days'
 
 step 'doctor and mcp'
 expect 0 'ok +trace' pincite doctor

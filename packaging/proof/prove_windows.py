@@ -11,6 +11,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from pincite.domain.settings import Models
+
 HERE = Path(__file__).resolve().parent
 C_RUNTIME = "ucrt=10.0.26100.0"
 """Microsoft's, which every Windows 10 has. Wine 8's lacks functions that NumPy calls."""
@@ -119,13 +121,15 @@ class Proof:
 
     def ask(self) -> None:
         step("Ask without the chat model")
+        (settings := self.data / "settings.toml").write_text('[models]\nchat = "not-installed"\n')
         self.pincite(r'"value":187[,.].*annual-report-2025\.pdf.*"prompt_tokens":0', "ask", "--json", FIGURE)
         step("Ask with it")
         chat = next(self.program.glob("models/*/model.gguf")).parent.name
-        (self.data / "settings.toml").write_text(f'[models]\nchat = "{chat}"\n')
-        # A test model may decline. What is proved here is that llama.cpp runs.
+        settings.write_text(f'[models]\nchat = "{chat}"\n')
         question = ("--json", "--lane", "fast", "--max-seconds", 900, "How many days of leave do I get?")
-        self.pincite('"prompt_tokens":[1-9]', "ask", *question, statuses=(0, 3))
+        answer = self.pincite('"prompt_tokens":[1-9]', "ask", *question, statuses=(0, 3))
+        # A test model may decline.
+        require(chat != Models().chat or re.search(r'"answer":"[^"]*27 days', answer), "the answer is not 27 days")
 
     def review(self) -> None:
         step("Review")
