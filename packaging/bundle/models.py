@@ -4,6 +4,8 @@ from pathlib import Path
 
 from bundle.commands import BuildError
 from bundle.components import Component
+from bundle.prefixes import write_prefixes
+from pincite.answering.model.prefixes import all_prompts
 from pincite.inference.catalogue import read_catalogue
 from pincite.inference.installed import MANIFEST, read_manifest
 from pincite.inference.models import model_status, models_folder
@@ -29,6 +31,9 @@ def write_model(name: str, folder: Path) -> Component:
     target.mkdir(parents=True)
     for file in (MANIFEST, *manifest.files):
         link_or_copy(source / file, target / file)
+    if entry and entry.kind == "chat" and entry.default:
+        print("Reading its prompts, which takes about ten minutes the first time.", flush=True)
+        write_prefixes(target, entry.context_tokens, all_prompts())
     if entry:
         source_name, version, package = "huggingface", entry.revision, entry.repository
     else:

@@ -75,7 +75,10 @@ expect '0 3' '"prompt_tokens": ?[1-9]' \
     pincite ask --json --lane fast --max-seconds 900 'How many days of leave do I get?'
 # A test model may decline.
 default=$("$runtime/bin/python3" -c 'from pincite.domain.settings import Models; print(Models().chat)')
-[ "$chat" != "$default" ] || grep -Eq '"answer": ?"[^"]*27 days' output || fail 'the answer is not 27 days'
+if [ "$chat" = "$default" ]; then
+    grep -Eq '"answer": ?"[^"]*27 days' output || fail 'the answer is not 27 days'
+    [ ! -e "$data/prefixes" ] || fail "the bundle's prefixes were not used"
+fi
 
 step 'doctor and mcp'
 expect 0 'ok +trace' pincite doctor

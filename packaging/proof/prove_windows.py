@@ -128,8 +128,9 @@ class Proof:
         settings.write_text(f'[models]\nchat = "{chat}"\n')
         question = ("--json", "--lane", "fast", "--max-seconds", 900, "How many days of leave do I get?")
         answer = self.pincite('"prompt_tokens":[1-9]', "ask", *question, statuses=(0, 3))
-        # A test model may decline.
-        require(chat != Models().chat or re.search(r'"answer":"[^"]*27 days', answer), "the answer is not 27 days")
+        if chat == Models().chat:  # A test model may decline.
+            require(re.search(r'"answer":"[^"]*27 days', answer), "the answer is not 27 days")
+            require(not (self.data / "prefixes").exists(), "the bundle's prefixes were not used")
 
     def review(self) -> None:
         step("Review")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -86,7 +86,10 @@ def _read_prefixes(name: str) -> None:
     from pincite.inference.installed import SHARED_PREFIXES
     from pincite.inference.models import load_chat, models_folder
 
-    chat = load_chat(name, cache=models_folder() / SHARED_PREFIXES)
+    folder = models_folder() / name / SHARED_PREFIXES
+    with suppress(OSError):  # Where earlier releases keep them.
+        (models_folder() / ".prefixes").rename(folder)
+    chat = load_chat(name, cache=folder)
     sizes = {prompt: len(repr(prompt)) for prompt in all_prompts()}
     assert isinstance(chat, Preparable)
     with _progress() as progress:

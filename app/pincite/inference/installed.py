@@ -10,8 +10,8 @@ from pincite.domain.errors import ModelError
 from pincite.inference.catalogue import Kind
 
 MANIFEST = "manifest.json"
-SHARED_PREFIXES = ".prefixes"
-"""In the model folder: prompt prefixes read at set-up, for every data folder."""
+SHARED_PREFIXES = "prefixes"
+"""Beside a model's weights: the prompt prefixes that were read ahead, for every data folder."""
 CHAT_WEIGHTS = "model.gguf"
 EMBEDDER_WEIGHTS = "model.onnx"
 EMBEDDER_TOKENIZER = "tokenizer.json"

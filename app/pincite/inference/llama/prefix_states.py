@@ -38,11 +38,13 @@ class PrefixStates:
         return state
 
     def put(self, tokens: Sequence[int], state: bytes) -> None:
-        path = self._path(tokens)
-        self._remember(path, state)
+        self._remember(self._path(tokens), state)
         with suppress(OSError):
-            _write(path, state)
+            self.write(tokens, state, self._folder)
             self._prune()
+
+    def write(self, tokens: Sequence[int], state: bytes, folder: Path) -> None:
+        _write(folder / self._path(tokens).name, state)
 
     def _path(self, tokens: Sequence[int]) -> Path:
         key = hashlib.sha256(repr((self._identity, tuple(tokens))).encode()).hexdigest()

@@ -75,6 +75,11 @@ class Session:
                 on_reading()
             self._enter_prefix(engine, prefix, should_stop)
 
+    def export_prefix(self, prompt: Prompt, folder: Path) -> None:
+        prefix, engine = self._encoder.encode(prompt, 0).prefix, self._loaded(None)
+        self._enter_prefix(engine, prefix, None)
+        self._states.write(prefix, engine.save(), folder)
+
     def _loaded(self, should_stop: ShouldStop) -> Engine:
         self._worker.drain()
         if self._engine is None:
@@ -84,7 +89,7 @@ class Session:
     @cached_property
     def _states(self) -> PrefixStates:
         identity = f"{self._sha256} {self._loaded(None).state_format}"
-        return PrefixStates(self._cache, identity, shared=self._path.parent.parent / SHARED_PREFIXES)
+        return PrefixStates(self._cache, identity, shared=self._path.with_name(SHARED_PREFIXES))
 
     def _read_prompt(self, engine: Engine, tokens: PromptTokens, should_stop: ShouldStop) -> tuple[int, int]:
         """Return how many tokens were evaluated: of the prefix, and in all."""
