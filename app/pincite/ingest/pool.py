@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Protocol
 
 from msgspec import json, msgpack
+from msgspec.structs import replace
 
 from pincite.domain.library import Failure
 from pincite.ingest.worker import Request, Response
@@ -22,6 +23,7 @@ from pincite.system import host
 _MOST_WORKERS = 8
 # What a native reader leaks or fragments goes with its process.
 PAGES_PER_PROCESS = 10_000
+_decode_reply = msgpack.Decoder(Response | int | None).decode
 
 
 class Reader(Protocol):
@@ -38,17 +40,20 @@ class ReadingProcess:
         self._pages_read = 0
 
     def read(self, request: Request) -> Response:
-        self._timed_out = False
+        """If the process dies or hangs on a page, the file is read again without that page."""
+        self._timed_out, page = False, 0
         try:
             process = self._process = self._process or self._start()
             assert process.stdin
             process.stdin.write(json.encode(request) + b"\n")
             process.stdin.flush()
-            while not (reply := self._next_reply(process)):
-                pass
-            response = msgpack.decode(reply, type=Response)
+            while not isinstance(response := _decode_reply(self._next_reply(process)), Response):
+                page = page if response is None else response
         except (OSError, ValueError, EOFError):
+            was_closed = self._process is None
             self.close()
+            if page and not was_closed and len(request.bad_pages) < limits.BAD_PAGES:
+                return self.read(replace(request, bad_pages=(*request.bad_pages, page)))
             late = f"reading it made no progress for {limits.SECONDS} seconds"
             reason = late if self._timed_out else "it crashed the reader, or needs more memory than the limit allows"
             return Response(failure=Failure(request.shown_path, reason, request.name))

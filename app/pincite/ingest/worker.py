@@ -35,6 +35,7 @@ class Request(Struct, frozen=True):
     room: int = limits.EXPANDED_BYTES
     is_copy: bool = False
     """It is a copy of a kept original, to be deleted once it is stored."""
+    bad_pages: tuple[int, ...] = ()
 
 
 class Response(Struct, frozen=True):
@@ -53,10 +54,13 @@ def printable(path: Path | bytes) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def read_request(request: Request, on_progress: Callable[[], None]) -> Response:
+def read_request(
+    request: Request, on_progress: Callable[[], None], on_page: Callable[[int], None] = lambda _: None
+) -> Response:
     path = Path(os.fsdecode(request.path))
+    options = Options(request.password, request.force_ocr, on_progress, on_page=on_page, bad_pages=request.bad_pages)
     try:
-        reading = None if request.unpack_only else _reading(request, path, on_progress)
+        reading = None if request.unpack_only else _reading(request, path, options)
         if path.suffix.lower() not in HOLDERS:
             return Response(reading)
         response = Response(reading, None, *_members(request, path, on_progress))
@@ -84,12 +88,12 @@ def _without_unsupported(response: Response) -> Response:
     return replace(response, reading=reading, members=members)
 
 
-def _reading(request: Request, path: Path, on_progress: Callable[[], None]) -> Reading:
+def _reading(request: Request, path: Path, options: Options) -> Reading:
     from pincite.readers.files import READER_VERSION, read_file
 
     limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes")
     sha256 = file_hash(path)
-    content = read_file(path, Options(request.password, request.force_ocr, on_progress))
+    content = read_file(path, options)
     count = content.pages[-1].number
     document = Document(
         request.name, count, content.card, sha256, os.urandom(8).hex(), READER_VERSION, "", content.notices
@@ -138,14 +142,15 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 
-    def send(reply: bytes = b"") -> None:
-        """An empty reply says that the work goes on."""
+    def send(message: Response | int | None = None) -> None:
+        """None says that the work goes on, and a number says with which page."""
+        reply = msgpack.encode(message)
         replies.write(len(reply).to_bytes(8, "big") + reply)
         replies.flush()
 
     gc.set_threshold(200_000)  # Reading makes millions of small tuples and few cycles.
     for line in sys.stdin.buffer:
-        send(msgpack.encode(read_request(json.decode(line, type=Request), send)))
+        send(read_request(json.decode(line, type=Request), send, send))
 
 
 if __name__ == "__main__":

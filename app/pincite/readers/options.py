@@ -11,3 +11,7 @@ class Options(NamedTuple):
     """Called after each slow page, so that a long scan is not taken for a hang."""
     depth: int = 0
     """How many documents this one is merged into."""
+    on_page: Callable[[int], None] = lambda _: None
+    """Called with the number of a PDF's page before it is read, and with 0 after the last."""
+    bad_pages: tuple[int, ...] = ()
+    """Those on which an earlier try crashed or hung."""

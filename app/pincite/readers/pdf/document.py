@@ -8,7 +8,7 @@ import pymupdf
 from msgspec.structs import replace
 
 from pincite.domain.documents import Block, Box, Content, OutlineEntry, Page
-from pincite.domain.errors import UnreadableFileError
+from pincite.domain.errors import PinciteError, UnreadableFileError
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
 from pincite.readers.layout.direction import RIGHT_TO_LEFT, in_reading_order, runs_right_to_left
@@ -40,7 +40,7 @@ _OCR_ZOOM = 250 / 72
 _UNREAD_COVER = 0.2
 _INNER_BREAK = re.compile(rf"(?<=[^\W\d]){BREAK}(?=[^\W\d])")
 _PLACES_AN_OBJECT = re.compile(rb"Do(?<=\sDo)\b")
-_PAGES_BETWEEN_SIGNS_OF_LIFE = 500
+_UNREAD_PAGE = "[This page could not be read.]"
 _LONGEST_MARGIN = 25
 """Words. More that run sideways are a table or a passage of their own."""
 
@@ -51,13 +51,15 @@ def read_pdf(path: Path, options: Options) -> Content:
         with pymupdf.open(path, filetype="pdf") as document:
             _admit(document, path, options.password)
             reader = _Reader(options, has_labels=bool(document.get_page_labels()))
-            pages = tuple(reader.page(document[index]) for index in range(document.page_count))
+            pages = reader.pages(document)
             outline = tuple(
                 OutlineEntry(squeeze(scrub(title)), page, level)
                 for level, title, page in document.get_toc()
                 if 1 <= page <= len(pages)
             )
-            notices = ["The file was damaged and has been repaired; pages may be missing."] * document.is_repaired
+            notices = (
+                ["The file was damaged and has been repaired; pages may be missing."] if document.is_repaired else []
+            )
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
         raise UnreadableFileError(f"it is damaged or not a PDF ({error})") from error
     return Content(pages, outline, notices=(*notices, *reader.notices()))
@@ -73,6 +75,10 @@ def _admit(document: pymupdf.Document, path: Path, password: str | None) -> None
     limits.require(document.page_count, limits.PAGES, "pages")
 
 
+class _BadPageError(Exception):
+    """Its message is the cause."""
+
+
 class _Reader:
     def __init__(self, options: Options, *, has_labels: bool) -> None:
         self._options = options
@@ -80,6 +86,7 @@ class _Reader:
         self._hiding: list[int] = []
         self._unread: list[int] = []
         self._struck: list[int] = []
+        self._failed: dict[str, list[int]] = {}
 
     def notices(self) -> list[str]:
         messages = (
@@ -87,17 +94,40 @@ class _Reader:
             (self._struck, "Struck-through text is left out on {}."),
             (self._unread, "Text in large pictures is not read on {}; `add --ocr` reads it."),
         )
-        return [message.format(pages_named(pages)) for pages, message in messages if pages]
+        failures = [f"Nothing is read of {pages_named(pages)}: {cause}." for cause, pages in self._failed.items()]
+        return failures + [message.format(pages_named(pages)) for pages, message in messages if pages]
 
-    def page(self, source: pymupdf.Page) -> Page:
-        page = self._read(source, source.number + 1)
-        if page.number % _PAGES_BETWEEN_SIGNS_OF_LIFE == 0:
-            self._options.on_progress()
-        return replace(page, label=squeeze(scrub(source.get_label()))[:30]) if self._has_labels else page
+    def pages(self, document: pymupdf.Document) -> tuple[Page, ...]:
+        """A page that cannot be read says so in its place. The document fails only if all of them do."""
+        pages = []
+        for number in range(1, document.page_count + 1):
+            self._options.on_page(number)
+            try:
+                pages.append(self._page(document, number))
+            except _BadPageError as error:
+                self._failed.setdefault(str(error), []).append(number)
+                pages.append(Page(number, (Block(_UNREAD_PAGE),)))
+        self._options.on_page(0)
+        if pages and sum(map(len, self._failed.values())) == len(pages):
+            raise UnreadableFileError(next(iter(self._failed)))
+        return tuple(pages)
+
+    def _page(self, document: pymupdf.Document, number: int) -> Page:
+        if number in self._options.bad_pages:
+            raise _BadPageError("it crashed or stalled the reader")
+        try:
+            source = document[number - 1]
+            page = self._read(source, number)
+            return replace(page, label=squeeze(scrub(source.get_label()))[:30]) if self._has_labels else page
+        except (PinciteError, OSError, _BadPageError):
+            raise
+        except Exception as error:  # Its message might quote the document.
+            raise _BadPageError(f"it is damaged, or the reader failed on it ({type(error).__name__})") from error
 
     def _read(self, source: pymupdf.Page, number: int) -> Page:
         pixels = _picture_sizes(source)
-        limits.require(max(pixels, default=0), limits.PIXELS, "pixels in one picture")
+        if (largest := max(pixels, default=0)) > limits.PIXELS:
+            raise _BadPageError(f"it has {largest:,} pixels in one picture, over the limit of {limits.PIXELS:,}")
         # The page is interpreted once, for its words, its shapes and its picture.
         drawing = source.get_displaylist()
         text = pymupdf.TextPage(drawing.get_textpage(_FLAGS))
@@ -150,11 +180,8 @@ def _around(body: list[Block], legend: list[Block], height: float) -> list[Block
 
 def _picture_sizes(source: pymupdf.Page) -> list[int]:
     """Some files list all their pictures on every page, so the list counts only where something is placed."""
-    mupdf = pymupdf.mupdf
-    resources = mupdf.pdf_page_resources(mupdf.pdf_page_from_fz_page(source.this))
-    has_objects = mupdf.pdf_dict_len(mupdf.pdf_dict_gets(resources, "XObject"))
-    is_placed = has_objects and _PLACES_AN_OBJECT.search(source.read_contents())
-    return [image[2] * image[3] for image in source.get_images()] if is_placed else []
+    is_placed = _PLACES_AN_OBJECT.search(source.read_contents())
+    return [picture[2] * picture[3] for picture in source.get_images()] if is_placed else []
 
 
 def _cleaned(words: list[Word]) -> list[Word]:

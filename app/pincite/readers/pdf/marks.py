@@ -1,14 +1,13 @@
 """What a PDF page paints, from a listing that costs much less than drawing it."""
 
-import ctypes
 import re
-import sys
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pymupdf
 
 from pincite.domain.documents import Box
+from pincite.readers.pdf.overlays import turn_of
 
 _TEXT, _SHAPE = 0, 3
 _THICKEST_RULE = 3.0
@@ -29,8 +28,8 @@ class Marks(NamedTuple):
     may_have_grid: bool
     has_special_text: bool
     """Raised marks, symbol fonts or right-to-left letters, which are read character by character."""
-    squat_blocks: dict[int, int]
-    """The blocks of text that are not so long and low that they must be level, and their places among those of text."""
+    turns: dict[int, int | None]
+    """The `turn_of` each block of text that is not level, by its place among the blocks of text."""
     rules: list[Box]
     squares: list[Box]
     """Outlines of the size of a tick box."""
@@ -38,32 +37,41 @@ class Marks(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _lightness(description: str) -> float | None:
-    found = _COLOUR.search(description)
-    return found and sum(weight * part for weight, part in zip((0.3, 0.59, 0.11), bytes.fromhex(found[1]), strict=True))
+def _lightness(colour: int) -> float:
+    red, green, blue = pymupdf.sRGB_to_rgb(colour)
+    return float(0.3 * red + 0.59 * green + 0.11 * blue)
+
+
+def _ink(style: str) -> float | None:
+    """None for text that is not painted."""
+    found = _COLOUR.search(style)
+    return _lightness(int(found[1], 16)) if found else None
 
 
 def page_marks(page: pymupdf.Page, text: pymupdf.TextPage) -> Marks:
     """`text` must have been made with TEXT_COLLECT_VECTORS."""
     html = text.extractHTML()
     styles = {plain or styled for plain, styled in set(_SPAN_STYLE.findall(html))}
-    inks = [_lightness(style) for style in styles]
+    inks = [_ink(style) for style in styles]
     suspect = any(ink is None or ink > _DARK_INK for ink in inks) or any(s.startswith(("0.", "1.")) for s in styles)
     written: list[tuple[float, float, float, float]] = []
     uprights: set[int] = set()
-    outlines, is_rotated, has_free_strokes = 0, bool(page.rotation), False
-    squat, rules, small = {}, [], []
+    outlines, has_free_strokes = 0, False
+    turns, rules, small = {}, [], []
     squares: list[Box] = []
-    for left, top, right, bottom, description, number, kind in _blocks_of(text):
+    for block in text.extractDICT()["blocks"]:
+        left, top, right, bottom = block["bbox"]
+        kind = block["type"]
         if kind == _TEXT:
+            # All the lines of a block run one way.
+            if block["lines"] and (turn := turn_of(block["lines"][0]["dir"])) != 0:
+                turns[len(written)] = turn
             written.append((left + 2, top + 3, right - 2, bottom - 3))
-            if is_rotated or (bottom - top > 0.1 * (right - left) and (bottom - top > 16 or len(description) < 6)):
-                squat[number] = len(written) - 1
         elif kind == _SHAPE and bottom - top <= _THICKEST_RULE:
-            if right - left > _THICKEST_RULE and (_lightness(description) or 0) < _FAINTEST_RULE:
+            if right - left > _THICKEST_RULE and _lightness(block["color"]) < _FAINTEST_RULE:
                 rules.append((left, top, right, bottom))
         elif kind == _SHAPE:
-            lightness = _lightness(description) or 0
+            lightness = _lightness(block["color"])
             if right - left <= _THICKEST_RULE:
                 if lightness < _FAINTEST_RULE and bottom - top > 2 * _THICKEST_RULE:
                     uprights.add(round(left / 4))
@@ -71,12 +79,11 @@ def page_marks(page: pymupdf.Page, text: pymupdf.TextPage) -> Marks:
             if right - left < _LARGEST_BOX and bottom - top < _LARGEST_BOX and lightness < _FAINTEST_RULE:
                 small.append((left, top, right, bottom))
                 is_square = abs(right - left - bottom + top) < 1.5 and right - left > _SMALLEST_BOX
-                squares += (
-                    small[-1:] if is_square and "stroked" in description and "is-rect: true" in description else ()
-                )
-            if "stroked" in description:
-                has_free_strokes |= "is-rect: false" in description
-                outlines += 1 if "is-rect: true" in description else 4 * (bottom - top > 20)
+                if is_square and block["stroked"] and block["isrect"]:
+                    squares.append(small[-1])
+            if block["stroked"]:
+                has_free_strokes |= not block["isrect"]
+                outlines += 1 if block["isrect"] else 4 * (bottom - top > 20)
             suspect = (
                 suspect
                 or lightness < _LIGHT_FILL
@@ -86,18 +93,7 @@ def page_marks(page: pymupdf.Page, text: pymupdf.TextPage) -> Marks:
         _add_strokes(page, rules, small)
     has_grid = len(uprights) + 2 * min(outlines, 1) >= 3 or outlines >= 4
     is_special = any(pattern.search(html) for pattern in (_RAISED_MARK, _SYMBOLS, _RIGHT_TO_LEFT))
-    return Marks(None in inks, suspect, has_grid, is_special, squat, rules, squares, small)
-
-
-def _blocks_of(text: pymupdf.TextPage) -> list[tuple[Any, ...]]:
-    """PyMuPDF 2.2 counts one reference too many to each block, and so would keep 120 kB for a page of statements."""
-    blocks: list[tuple[Any, ...]] = text.extractBLOCKS()
-    sound = [(blocks,)]
-    if pymupdf.VersionBind.split(".")[:2] == ["2", "2"]:
-        for index in range(len(blocks)):
-            if sys.getrefcount(blocks[index]) > sys.getrefcount(sound[0]):
-                ctypes.pythonapi.Py_DecRef(ctypes.c_void_p(id(blocks[index])))
-    return blocks
+    return Marks(None in inks, suspect, has_grid, is_special, turns, rules, squares, small)
 
 
 def _add_strokes(page: pymupdf.Page, rules: list[Box], small: list[Box]) -> None:

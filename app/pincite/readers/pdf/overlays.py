@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import pymupdf
-from pymupdf import mupdf
 
 from pincite.readers.layout.lines import Word
 from pincite.readers.pdf.characters import Character, TextLine
@@ -19,23 +18,6 @@ def turn_of(direction: tuple[float, float]) -> int | None:
     degrees = -math.degrees(math.atan2(direction[1], direction[0]))
     nearest = round(degrees / 90) * 90
     return nearest % 360 if abs(degrees - nearest) < _LEVEL_WITHIN else None
-
-
-def block_turns(text: pymupdf.TextPage, numbers: set[int]) -> dict[int, int | None]:
-    """For those of these blocks that are not level. All the lines of a block run one way.
-
-    `numbers` count shapes too. The result counts only blocks of text, as PyMuPDF's words do.
-    """
-    # PyMuPDF gives directions only with every span of the page, which would slow all reading by a sixth.
-    turns, block, texts = {}, text.this.m_internal.first_block, 0
-    for number in range(max(numbers, default=-1) + 1):
-        if number in numbers:
-            direction = mupdf.FzStextBlock(block).begin().m_internal.dir
-            if (turn := turn_of((direction.x, direction.y))) != 0:
-                turns[texts] = turn
-        texts += block.type == mupdf.FZ_STEXT_BLOCK_TEXT
-        block = block.next
-    return turns
 
 
 def may_be_stamped(words: Sequence[Word], usual_height: float) -> bool:

@@ -1,9 +1,8 @@
 """The words of a PDF page as a person would read them, apart from what is hidden, struck out or stamped on it."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from statistics import median_low
@@ -17,7 +16,7 @@ from pincite.readers.layout.lines import Word
 from pincite.readers.pdf.characters import Character, text_lines, words_of
 from pincite.readers.pdf.forms import Notes, drawn_boxes, with_fields
 from pincite.readers.pdf.marks import Marks
-from pincite.readers.pdf.overlays import block_turns, is_stamp, may_be_stamped, overprints, turn_of
+from pincite.readers.pdf.overlays import is_stamp, may_be_stamped, overprints, turn_of
 from pincite.readers.pdf.struck import crossing, struck
 
 PlacedWord = tuple[float, float, float, float, str, int, int, int]
@@ -46,7 +45,7 @@ def printed_words(
     """`visible` is given where the page may hide text, and keeps the characters of a line that can be seen."""
     words: list[Word] = list(map(itemgetter(slice(5)), placed))
     usual_height = median_low([word[3] - word[1] for word in words[:: len(words) // 30 + 1]] or [0.0])
-    turns = block_turns(text, _maybe_turned(marks.squat_blocks, placed))
+    turns = marks.turns
     level = [word[:5] for word in placed if word[5] not in turns] if turns else words
     rules, is_stamped = crossing(marks.rules, level), may_be_stamped(level, usual_height)
     if visible or rules or notes.strikes or is_stamped or marks.has_special_text:
@@ -66,27 +65,6 @@ def printed_words(
         level = with_fields(level, fields)
     printed.by_turn[0] = _with_lone_marks(level, usual_height)
     return printed
-
-
-def _maybe_turned(squat: Mapping[int, int], placed: Sequence[PlacedWord]) -> set[int]:
-    """Asking a block its direction is slow. It is level if its first word has the height of one known to be."""
-    starts = {number: bisect_left(placed, index, key=itemgetter(5)) for number, index in squat.items()}
-    pairs = (placed[start : start + 2] for start in (0, len(placed) // 2, *starts.values()))
-    heights = {_height(pair[0]) for pair in pairs if len(pair) == 2 and _runs_level(*pair)}
-    firsts = ((number, placed[start : start + 2]) for number, start in starts.items() if start < len(placed))
-    return {number for number, pair in firsts if _height(pair[0]) not in heights or _runs_backwards(pair)}
-
-
-def _runs_backwards(pair: Sequence[PlacedWord]) -> bool:
-    return len(pair) == 2 and pair[0][5:7] == pair[1][5:7] and pair[1][0] < pair[0][0]
-
-
-def _runs_level(word: PlacedWord, after: PlacedWord) -> bool:
-    return word[5:7] == after[5:7] and word[1] == after[1] and word[2] <= after[0]
-
-
-def _height(word: PlacedWord) -> float:
-    return round(word[3] - word[1], 3)
 
 
 def _file_under(printed: Printed, turn: int | None, line: list[Word]) -> None:
