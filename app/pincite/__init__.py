@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 # onnxruntime writes a device id and calls home as soon as it is imported, and PyMuPDF may import it too.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from pincite.domain.answers import Answer, Calculation, Citation, Request, Usage

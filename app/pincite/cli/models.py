@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -87,8 +87,6 @@ def _read_prefixes(name: str) -> None:
     from pincite.inference.models import load_chat, models_folder
 
     folder = models_folder() / name / SHARED_PREFIXES
-    with suppress(OSError):  # Where earlier releases keep them.
-        (models_folder() / ".prefixes").rename(folder)
     chat = load_chat(name, cache=folder)
     sizes = {prompt: len(repr(prompt)) for prompt in all_prompts()}
     assert isinstance(chat, Preparable)

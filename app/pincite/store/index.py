@@ -1,5 +1,6 @@
 """The full-text and vector index, in LanceDB. It only proposes pages, and can always be rebuilt from DuckDB."""
 
+import os
 import re
 import shutil
 import warnings
@@ -12,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from pincite.domain.errors import StoreError
 from pincite.retrieval.terms import INDEX_VERSION
-from pincite.store.lance import import_lancedb
 
 if TYPE_CHECKING:
     import numpy
@@ -23,6 +23,8 @@ Allowed = Mapping[str, Collection[int] | None]
 _TEXT = f"text-{INDEX_VERSION}"
 # A file this full is left alone, so that a small `add` does not rewrite the whole table.
 _COMPACTION = {"target_rows_per_fragment": 32_768}
+
+os.environ.setdefault("LANCEDB_LOG", "error")
 
 
 class Index:
@@ -116,7 +118,6 @@ class Index:
 
     def score_text(self, words: str, allowed: Allowed, limit: int) -> dict[tuple[str, int], float]:
         """The best pages first, by document id and number."""
-        import_lancedb()
         from lancedb.query import MatchQuery
 
         if not allowed or not words:
@@ -148,7 +149,9 @@ class Index:
 
     def _connect(self) -> Any:
         if self._connection is None:
-            self._connection = import_lancedb().connect(self._folder, read_consistency_interval=timedelta(0))
+            import lancedb
+
+            self._connection = lancedb.connect(self._folder, read_consistency_interval=timedelta(0))
         return self._connection
 
     def _table(self, name: str) -> Any:
