@@ -2,7 +2,7 @@
 
 import pytest
 
-from pincite.answering.budget import Resources, Run
+from pincite.answering.limits import Resources, Run
 from pincite.answering.result.stopping import Standing, stop
 from pincite.domain.answers import Moved, Request
 from pincite.domain.settings import Settings

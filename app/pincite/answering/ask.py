@@ -6,9 +6,9 @@ from typing import NamedTuple
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from pincite.answering.budget import OutOfBudgetError, Resources, Run
 from pincite.answering.inquiry import Inquiry
 from pincite.answering.legal.sourcing import sourced
+from pincite.answering.limits import OutOfBudgetError, Resources, Run
 from pincite.answering.loop.declines import explain
 from pincite.answering.result.checks import checked
 from pincite.answering.result.finding import Finding

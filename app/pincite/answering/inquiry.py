@@ -6,12 +6,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from pincite.answering.books.route import Books
-from pincite.answering.budget import Run
 from pincite.answering.cards import check_cards
 from pincite.answering.evidence.labels import LIGHT, label_terms
 from pincite.answering.figures.answers import answer_with_figures
 from pincite.answering.figures.match import Matcher
 from pincite.answering.legal.answers import answer_from_matter
+from pincite.answering.limits import Run
 from pincite.answering.loop.declines import NO_SOURCE
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Read

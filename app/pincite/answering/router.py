@@ -1,6 +1,6 @@
 """Which lane a question is in, and why. The fast lane is the loop's first round; any later move leaves it."""
 
-from pincite.answering.budget import Run
+from pincite.answering.limits import Run
 from pincite.domain.answers import LaneName, Routed
 
 

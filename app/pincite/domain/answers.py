@@ -84,6 +84,8 @@ class Choice(Struct, frozen=True):
     phrase: str = ""
     cell: Citation | None = None
     """The cell that `phrase` is to mean."""
+    reading: str = ""
+    """The `understood_as` of the reading that is to be answered."""
 
 
 class Turn(Struct, frozen=True):
@@ -97,6 +99,9 @@ class Turn(Struct, frozen=True):
     """Each phrase of the formula, with the mark of the citation that it was read from."""
     is_figure: bool = False
     """The formula is all that was asked, and was answered."""
+    kind: str = ""
+    reading: str = ""
+    """The reading that was answered, in a form that the proposer of its `kind` can build on."""
 
 
 class Answer(Struct, frozen=True):
@@ -122,6 +127,8 @@ class Answer(Struct, frozen=True):
     """The amendments outside the scope that a warning in the answer tells of."""
     query: LedgerQuery | None = None
     """What was put to a ledger. `ledger_rows` gives the rows behind it."""
+    confidence: float | None = None
+    """The measured chance that the answer is right, or None where none was measured."""
 
 
 class Request(Struct, frozen=True):

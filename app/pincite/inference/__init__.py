@@ -1,1 +1,1 @@
-"""The chat model and the embedder, and the files they run from."""
+"""The chat model, the embedder and the trained models, and the files they run from."""

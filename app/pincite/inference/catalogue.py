@@ -1,12 +1,17 @@
 """The models that Pincite knows how to fetch."""
 
+import hashlib
 from functools import cache
 from importlib.resources import files
 from typing import Literal
 
 import msgspec
 
-Kind = Literal["chat", "embedder"]
+from pincite.inference.trained import provenance
+
+Kind = Literal["chat", "embedder", "encoder"]
+# Raise this when the same sources would give a different result, so that old results are made again.
+_CONVERTER_VERSION = 1
 
 
 class SourceFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -31,10 +36,18 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     evidence_tokens: int = 0
     dimensions: int = 0
     profile: str = "small"
+    adapter: str = ""
 
     @property
     def download_size(self) -> int:
         return sum(file.size for file in self.files)
+
+    @property
+    def recipe(self) -> str:
+        """Identifies the sources and their conversion."""
+        adapter = [provenance(self.adapter).sha256] if self.adapter else []
+        inputs = (_CONVERTER_VERSION, self.files, self.quantization, self.pre_tokenizer, *adapter)
+        return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
 
 
 @cache

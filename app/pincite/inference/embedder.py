@@ -1,7 +1,6 @@
 """Turns text into unit vectors."""
 
 import hashlib
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
@@ -12,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.domain.errors import ModelError
-from pincite.inference.installed import EMBEDDER_TOKENIZER, EMBEDDER_WEIGHTS, Manifest
+from pincite.inference.installed import ONNX_TOKENIZER, ONNX_WEIGHTS, Manifest
+from pincite.inference.onnx_session import open_session
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
@@ -60,23 +60,13 @@ class OnnxEmbedder:
         return vectors
 
     def _load(self) -> "tuple[CompiledTokenizer, Any]":
-        # Without this, the import alone writes a device id and later tries to send telemetry.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.log_severity_level = 4
-        # Threads that spin while idle would take the cores from llama.cpp.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.add_session_config_entry("session.inter_op.allow_spinning", "0")
         try:
-            tokenizer = Tokenizer.from_file(str(self._folder / EMBEDDER_TOKENIZER))
+            tokenizer = Tokenizer.from_file(str(self._folder / ONNX_TOKENIZER))
             tokenizer.padding = None
             tokenizer.truncation = Truncation(self._max_tokens)
-            weights = str(self._folder / EMBEDDER_WEIGHTS)
-            return tokenizer.compile(), onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            return tokenizer.compile(), open_session(self._folder / ONNX_WEIGHTS, self._threads)
         except Exception as error:  # Neither library has a common base class for its errors.
             raise ModelError(
                 f"The embedder in {self._folder} cannot be loaded: {error}. "

@@ -13,8 +13,8 @@ MANIFEST = "manifest.json"
 SHARED_PREFIXES = "prefixes"
 """Beside a model's weights: the prompt prefixes that were read ahead, for every data folder."""
 CHAT_WEIGHTS = "model.gguf"
-EMBEDDER_WEIGHTS = "model.onnx"
-EMBEDDER_TOKENIZER = "tokenizer.json"
+ONNX_WEIGHTS = "model.onnx"
+ONNX_TOKENIZER = "tokenizer.json"
 
 
 class FileRecord(msgspec.Struct, frozen=True):
@@ -55,7 +55,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
     @property
     def sha256(self) -> str:
-        return self.files[CHAT_WEIGHTS if self.kind == "chat" else EMBEDDER_WEIGHTS].sha256
+        return self.files[CHAT_WEIGHTS if self.kind == "chat" else ONNX_WEIGHTS].sha256
 
 
 def sha256_of(path: Path) -> str:
@@ -75,7 +75,7 @@ def read_manifest(folder: Path, *, verify: bool = False) -> Manifest:
     """Check the files' sizes, and with `verify` their checksums, which takes seconds. Errors name the damage."""
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-        needed = {CHAT_WEIGHTS} if manifest.kind == "chat" else {EMBEDDER_WEIGHTS, EMBEDDER_TOKENIZER}
+        needed = {CHAT_WEIGHTS} if manifest.kind == "chat" else {ONNX_WEIGHTS, ONNX_TOKENIZER}
         if manifest.files.keys() != needed:
             raise ModelError(f"{MANIFEST} should list {' and '.join(sorted(needed))}")
         for name, record in manifest.files.items():

@@ -1,6 +1,7 @@
 """Finds installed models and loads them by name."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,12 +14,13 @@ from pincite.domain.settings import Models
 from pincite.inference.catalogue import Kind, read_catalogue
 from pincite.inference.chat import ChatModel
 from pincite.inference.embedder import Embedder, OnnxEmbedder
+from pincite.inference.encoder import Encoder
 from pincite.inference.installed import MANIFEST, Manifest, read_manifest
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.llama_chat import LlamaChat
 from pincite.system import host
 
-_KIND_NAMES = {"chat": "a chat model", "embedder": "an embedder"}
+_KIND_NAMES = {"chat": "a chat model", "embedder": "an embedder", "encoder": "a tuned encoder"}
 
 
 class ModelStatus(msgspec.Struct, frozen=True):
@@ -73,6 +75,12 @@ def load_embedder(name: str, *, threads: int = 0) -> Embedder:
     return OnnxEmbedder(name, folder, manifest, threads=threads or host.physical_cores())
 
 
+@cache
+def load_encoder(name: str, *, threads: int = 0) -> Encoder:
+    """Return at once; the weights load on first use, once for the process."""
+    return Encoder(name, _find(name, "encoder")[0], threads=threads or host.physical_cores())
+
+
 def list_models(*, verify: bool = False) -> list[ModelStatus]:
     """Describe the catalogue's models, then the imported ones. `verify` also checks every checksum."""
     imported = sorted(path.parent.name for path in models_folder().glob(f"[!.]*/{MANIFEST}"))
@@ -89,12 +97,19 @@ def model_status(name: str, *, verify: bool = False) -> ModelStatus:
     if not os.path.isdir(folder):
         return status
     try:
-        found = read_manifest(folder, verify=verify)
+        found = _sound_manifest(name, verify=verify)
     except ModelError as error:
         return msgspec.structs.replace(status, status="damaged", problem=str(error))
     return ModelStatus(
         name, found.kind, "installed", status.default, found.description, found.licence, found.size, found.sha256
     )
+
+
+def _sound_manifest(name: str, *, verify: bool = False) -> Manifest:
+    manifest, entry = read_manifest(models_folder() / name, verify=verify), read_catalogue().get(name)
+    if entry and entry.adapter and manifest.recipe != entry.recipe:
+        raise ModelError("it was prepared by another release of Pincite")
+    return manifest
 
 
 def _find(name: str, kind: Kind) -> tuple[Path, Manifest]:
@@ -105,7 +120,7 @@ def _find(name: str, kind: Kind) -> tuple[Path, Manifest]:
         others = "" if entry else ", or choose one from `pincite models list`"
         raise ModelMissingError(f"The model {name!r} is not installed in {models_folder()}. Run {remedy}{others}.")
     try:
-        manifest = read_manifest(folder)
+        manifest = _sound_manifest(name)
     except ModelError as error:
         raise ModelError(f"The model {name!r} is damaged: {error}. Run {remedy}.") from error
     if manifest.kind != kind:

@@ -54,8 +54,8 @@ def tie_out(
 ) -> TieOut:
     """`scope` limits the sources. A stop raises `CancelledError`, since some of the figures would pass for all."""
     from pincite.answering.books.tying import Tying
-    from pincite.answering.budget import Run
     from pincite.answering.inquiry import concluded
+    from pincite.answering.limits import Run
     from pincite.readers.provenance import with_provenance
 
     with session.task("tieout", question=document) as task:

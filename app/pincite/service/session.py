@@ -10,7 +10,7 @@ from pincite.gate.task import Task
 from pincite.service.workspace import Workspace
 
 if TYPE_CHECKING:
-    from pincite.answering.budget import Resources
+    from pincite.answering.limits import Resources
 
 
 def ignore(*_: object) -> None:
@@ -35,7 +35,7 @@ class Session:
             yield task
 
     def resources(self) -> "Resources":
-        from pincite.answering.budget import Resources
+        from pincite.answering.limits import Resources
         from pincite.inference.calibration import calibration_for
         from pincite.review.grid import review_each
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from decimal import Decimal
 from typing import NamedTuple
 
-from pincite.answering.budget import OutOfBudgetError, Run
+from pincite.answering.limits import OutOfBudgetError, Run
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import declined
 from pincite.domain.answers import Citation, Request

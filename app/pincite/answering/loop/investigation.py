@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from pincite.answering.budget import Run
 from pincite.answering.evidence.released import Evidence
+from pincite.answering.limits import Run
 from pincite.answering.loop.moves import Grep, Move, Navigate, Open, Read, Search
 from pincite.answering.loop.sources import Sources
 from pincite.answering.model.calls import Model

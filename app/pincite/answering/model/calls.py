@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from pincite.answering.budget import Run
+from pincite.answering.limits import Run
 from pincite.answering.model.prefixes import prompt
 from pincite.domain.errors import CancelledError
 from pincite.inference.chat import ChatModel, Preparable, Prompt, Reply

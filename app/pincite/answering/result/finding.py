@@ -72,6 +72,7 @@ class Finding:
     stop_reason: str = ""
     settled: bool = False
     """No further searching could change it."""
+    confidence: float | None = None
     is_worded: bool = False
     """The model has put a clause into its own words, which may have dropped an exception."""
 

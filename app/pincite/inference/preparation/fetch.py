@@ -1,11 +1,9 @@
 """Takes a catalogue entry from the publisher's files to an installed model."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path
 
-import msgspec
 import platformdirs
 
 from pincite.domain.errors import ModelError
@@ -15,9 +13,8 @@ from pincite.inference.preparation.download import download, matches
 from pincite.inference.preparation.progress import Progress, ignore_progress
 from pincite.inference.preparation.quantize import quantize
 from pincite.inference.preparation.staging import exclusive, link_or_copy, require_space, staged
+from pincite.inference.trained import load_trained
 
-# Raise this when the same sources would give a different result, so that old results are made again.
-_CONVERTER_VERSION = 1
 # The converted copy is as large as the download, and the quantized one at most 0.6 of it.
 _WORKING_SPACE_FACTOR = 1.6
 
@@ -29,7 +26,7 @@ def cache_folder() -> Path:
 
 def fetch(name: str, entry: Entry, models: Path, progress: Progress = ignore_progress) -> bool:
     """Install or repair a model. Return False if it was there already, and sound."""
-    recipe = _recipe(entry)
+    recipe = entry.recipe
     target, prepared = models / name, cache_folder() / "models" / f"{name}-{recipe}"
     if _is_sound(target, recipe):
         return False
@@ -47,7 +44,7 @@ def fetch(name: str, entry: Entry, models: Path, progress: Progress = ignore_pro
 
 def download_ahead(name: str, entry: Entry, models: Path, progress: Progress = ignore_progress) -> None:
     """The part of `fetch` that needs the network and not llama.cpp."""
-    recipe = _recipe(entry)
+    recipe = entry.recipe
     prepared = cache_folder() / "models" / f"{name}-{recipe}"
     try:
         with exclusive(prepared, progress):
@@ -55,11 +52,6 @@ def download_ahead(name: str, entry: Entry, models: Path, progress: Progress = i
                 _gather(entry, cache_folder() / "downloads" / prepared.name, progress)
     except OSError as error:
         raise ModelError(f"Cannot download {name}: {error}") from error
-
-
-def _recipe(entry: Entry) -> str:
-    inputs = (_CONVERTER_VERSION, entry.files, entry.quantization, entry.pre_tokenizer)
-    return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
 
 
 def _is_sound(folder: Path, recipe: str) -> bool:
@@ -75,10 +67,12 @@ def _prepare(name: str, entry: Entry, prepared: Path, progress: Progress) -> Non
         _gather(entry, sources, progress)
         if entry.kind == "chat":
             _build_chat(name, entry, sources, folder, progress)
+        elif entry.kind == "encoder":
+            _build_encoder(entry, sources, folder, progress)
         else:
             weights = next(file.path for file in entry.files if file.path.endswith(".onnx"))
-            shutil.copyfile(sources / weights, folder / installed.EMBEDDER_WEIGHTS)
-            shutil.copyfile(sources / "tokenizer.json", folder / installed.EMBEDDER_TOKENIZER)
+            shutil.copyfile(sources / weights, folder / installed.ONNX_WEIGHTS)
+            shutil.copyfile(sources / "tokenizer.json", folder / installed.ONNX_TOKENIZER)
         manifest = installed.Manifest(
             kind=entry.kind,
             description=entry.description,
@@ -87,7 +81,7 @@ def _prepare(name: str, entry: Entry, prepared: Path, progress: Progress) -> Non
             context_tokens=entry.context_tokens,
             evidence_tokens=entry.evidence_tokens,
             dimensions=entry.dimensions,
-            recipe=_recipe(entry),
+            recipe=entry.recipe,
         )
         installed.write_manifest(folder, manifest)
     # The result is cached, and the sources are three times its size.
@@ -127,3 +121,13 @@ def _build_chat(name: str, entry: Entry, sources: Path, folder: Path, progress: 
     convert(sources, unquantized, name=name, pre_tokenizer=entry.pre_tokenizer, progress=progress)
     quantize(unquantized, folder / installed.CHAT_WEIGHTS, entry.quantization, progress)
     unquantized.unlink()
+
+
+def _build_encoder(entry: Entry, sources: Path, folder: Path, progress: Progress) -> None:
+    from pincite.inference.preparation.encoder_graph import write_graph
+    from pincite.inference.preparation.encoder_weights import read_checkpoint, with_adapter
+
+    progress("Merging the adapter", 0, 0)
+    adapter = load_trained(entry.adapter).arrays
+    write_graph(with_adapter(read_checkpoint(sources), adapter), folder / installed.ONNX_WEIGHTS)
+    shutil.copyfile(sources / "tokenizer.json", folder / installed.ONNX_TOKENIZER)

@@ -15,8 +15,11 @@ from pincite.gate.task import Task
 from pincite.gate.tools import Tools
 from pincite.inference.chat import ChatModel
 from pincite.inference.embedder import Embedder
+from pincite.inference.encoder import Scores
 from pincite.inference.installed import Calibration
+from pincite.inference.models import load_encoder
 from pincite.inference.profiles import profile_for
+from pincite.inference.trained import provenance
 from pincite.retrieval.glossary import Glossary
 
 _DEFAULT_SECONDS = (Settings().fast.max_seconds, Settings().deep.max_seconds)
@@ -53,6 +56,8 @@ class Run:
     prefix_tokens: int = 0
     covered: list[str] = field(default_factory=list)
     open: list[str] = field(default_factory=list)
+    trained: dict[str, str] = field(default_factory=dict)
+    """The hash of each trained model that has had a say, by name."""
     started: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
@@ -109,6 +114,24 @@ class Run:
         text = {"reason": reason, "covered": self.covered, "open": self.open}
         self.task.record("move", {"state": state, "tool": tool, "step": self.steps}, text=text)
         self.on_event(Moved(state, tool, reason, tuple(self.covered), tuple(self.open), self.usage, self.max_steps))
+
+    def score(self, encoder: str, question: str, texts: Sequence[str]) -> list[Scores]:
+        """Put a question to a tuned encoder, beside each of some texts."""
+        model = load_encoder(encoder, threads=self.resources.settings.models.threads)
+        with self.uncharged():
+            model.load()
+        self.relies_on(encoder)
+        try:
+            return model.read(question, texts, self.must_stop)
+        except CancelledError:
+            self.check()  # Tells running out of time from being cancelled.
+            raise
+
+    def relies_on(self, model: str) -> None:
+        self.trained[model] = provenance(model).sha256
+
+    def must_stop(self) -> bool:
+        return self.should_stop() or self.seconds_left <= 0
 
     def cover(self, need: str) -> None:
         self.open = [other for other in self.open if other != need]

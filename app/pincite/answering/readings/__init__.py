@@ -1,0 +1,1 @@
+"""Readings: typed programs over what the gate has released, and how each is run and worded."""

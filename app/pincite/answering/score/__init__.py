@@ -1,0 +1,1 @@
+"""Features, the trained models that weigh them, and the confidence that decides."""

@@ -1,0 +1,109 @@
+"""BERT and DeBERTa with low-rank adapters, in torch. `preparation/encoder_graph.py` is the same in ONNX."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+_DROPOUT = 0.1
+# Where a base that was trained on entailment keeps the classes of a verdict.
+_ENTAILMENT_ROWS = {"no": 0, "yes": 1, "silent": 2}
+
+
+def read_base(folder: Path) -> dict[str, Tensor]:
+    arrays = {name: array for path in folder.glob("base-*.npz") for name, array in np.load(path).items()}
+    for name in [name for name in arrays if name.endswith(".scales")]:
+        matrix = name.removesuffix(".scales")
+        arrays[matrix] = arrays[matrix] * arrays.pop(name)[:, None]
+    return {name: torch.tensor(array) for name, array in arrays.items()}
+
+
+class Network(nn.Module):
+    def __init__(self, base: Mapping[str, Tensor], heads: Mapping[str, Sequence[str]], rank: int) -> None:
+        super().__init__()
+        self._base = base
+        self._layers, self._heads = base["shape"].tolist()
+        self._epsilon = float(base["epsilon"])
+        self._is_relative = "buckets" in base
+        own = _heads(base, [name for names in heads.values() for name in names])
+        for name, array in base.items():
+            if array.ndim == 1 and array.is_floating_point() and not name.startswith("classifier"):
+                own[name] = array.clone()
+            elif array.ndim == 2 and (name[0].isdigit() or name == "pool.weight"):
+                layer, (outputs, inputs) = name.removesuffix(".weight"), array.shape
+                own[f"{layer}.down"] = torch.randn(rank, inputs) * inputs**-0.5
+                own[f"{layer}.up"] = torch.zeros(outputs, rank)
+        self.tuned = {name: nn.Parameter(array.to(base["shape"].device)) for name, array in own.items()}
+        self._registered = nn.ParameterList(self.tuned.values())
+
+    def forward(self, ids: Tensor, segments: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        base = self._base
+        states = base["words.weight"][ids]
+        if not self._is_relative:
+            states = states + base["positions.weight"][: ids.shape[1]] + base["segments.weight"][segments]
+        states = self._dropped(self._normed(states, "embedded"))
+        padding = torch.where(mask, 0.0, -1e4)[:, None, None, :]
+        for layer in map(str, range(self._layers)):
+            states = self._normed(states + self._dropped(self._attended(states, padding, layer)), f"{layer}.mixed")
+            wide = functional.gelu(functional.linear(states, *self._merged(f"{layer}.widen")))
+            narrow = functional.linear(wide, *self._merged(f"{layer}.narrow"))
+            states = self._normed(states + self._dropped(narrow), f"{layer}.narrowed")
+        pooled = functional.linear(states[:, 0], *self._merged("pool"))
+        pooled = functional.gelu(pooled) if self._is_relative else pooled.tanh()
+        with torch.autocast(ids.device.type, enabled=False):
+            logits = functional.linear(pooled.float(), self.tuned["head.weight"], self.tuned["head.bias"])
+            return logits, functional.linear(states.float(), self.tuned["edges.weight"], self.tuned["edges.bias"])
+
+    def _attended(self, states: Tensor, padding: Tensor, layer: str) -> Tensor:
+        weights = {name: self._merged(f"{layer}.{name}") for name in ("query", "key", "value")}
+        queries, keys, values = (self._by_head(functional.linear(states, *pair)) for pair in weights.values())
+        scale = (queries.shape[-1] * (3 if self._is_relative else 1)) ** -0.5
+        bias = padding.to(queries.dtype)
+        if self._is_relative:
+            buckets, table = self._base["buckets"], self._normed(self._base["distances.weight"], "distanced")
+            ahead = self._by_distance(queries, functional.linear(table, *weights["key"]) * scale, buckets.flip(0))
+            behind = self._by_distance(keys, functional.linear(table, *weights["query"]) * scale, buckets)
+            bias = bias + ahead + behind.transpose(-1, -2)
+        mixed = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
+        return functional.linear(mixed.transpose(1, 2).flatten(2), *self._merged(f"{layer}.mix"))
+
+    def _by_distance(self, states: Tensor, table: Tensor, buckets: Tensor) -> Tensor:
+        length, middle = states.shape[2], len(buckets) // 2 + 1
+        rows = self._by_head(table.index_select(0, buckets[middle - length : middle + length])[None])
+        flat = (states @ rows.transpose(-1, -2)).flatten(2)
+        return flat[..., length - 1 : -1].unflatten(2, (length, -1))[..., :length]
+
+    def _by_head(self, states: Tensor) -> Tensor:
+        return states.unflatten(2, (self._heads, -1)).transpose(1, 2)
+
+    def _merged(self, name: str) -> tuple[Tensor, Tensor]:
+        tuned = self.tuned
+        return self._base[f"{name}.weight"] + tuned[f"{name}.up"] @ tuned[f"{name}.down"], tuned[f"{name}.bias"]
+
+    def _normed(self, states: Tensor, name: str) -> Tensor:
+        scale, bias = self.tuned[f"{name}.weight"], self.tuned[f"{name}.bias"]
+        return functional.layer_norm(states, scale.shape, scale, bias, self._epsilon)
+
+    def _dropped(self, states: Tensor) -> Tensor:
+        return functional.dropout(states, _DROPOUT, self.training)
+
+
+def _heads(base: Mapping[str, Tensor], classes: Sequence[str]) -> dict[str, Tensor]:
+    """The first row scores relevance. The base's own classifier is kept wherever it means the same."""
+    known = base["classifier.weight"].cpu()
+    head = torch.randn(1 + len(classes), known.shape[1]) * 0.01
+    if len(known) == 1:
+        head[0] = known[0]
+    else:
+        for row, name in enumerate(classes, 1):
+            if name in _ENTAILMENT_ROWS:
+                head[row] = known[_ENTAILMENT_ROWS[name]]
+    return {
+        "head.weight": head,
+        "head.bias": torch.zeros(len(head)),
+        "edges.weight": torch.randn(2, known.shape[1]) * 0.01,
+        "edges.bias": torch.zeros(2),
+    }
