@@ -9,7 +9,7 @@ from pincite.answering.loop.planned import Proposer, best_of
 from pincite.answering.result.numbers import plain_number
 from pincite.answering.result.render import render
 from pincite.domain.answers import Answer, Request, Turn
-from pincite.evaluation.cases import Case
+from pincite.evaluation.cases import Case, globs
 from pincite.service.session import Session, ignore
 from pincite.service.workspace import Workspace
 from pincite.system import host
@@ -20,7 +20,7 @@ def best_answers(home: Path, cases: Sequence[Case], proposers: Sequence[Proposer
     session, threads = Session(Workspace(home), host.current_account()), dict[str, list[Answer]]()
     for case in cases:
         earlier = threads.setdefault(case.thread, []) if case.thread else []
-        request = Request(case.question, "fast", tuple(case.scope), earlier=tuple(earlier))
+        request = Request(case.question, "fast", globs(case.scope), earlier=tuple(earlier))
         with session.task("ask", request.scope, request.question) as task:
             run = Run(task, request, session.resources(), ignore, bool, session.workspace.settings.fast)
             investigation = Investigation(run)
