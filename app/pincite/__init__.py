@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
     from pincite.domain.reviews import Column, ReviewCell, ReviewProgress
     from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Release, RightsChange, Viewer
-    from pincite.domain.system import Account
+    from pincite.domain.system import Account, Site
     from pincite.service.api import Pincite
-    from pincite.service.protocol import Client, Site
+    from pincite.service.protocol import Client
     from pincite.service.workspace import Workspace
 
 __all__ = [
@@ -95,7 +95,7 @@ __all__ = [
 # The light ones first, so that naming a type does not load the gate.
 _HOMES = (
     *(f"domain.{name}" for name in "errors answers audit care documents history library reviews rights system".split()),
-    *("service.protocol", "service.workspace", "service.api"),
+    *("service.workspace", "service.protocol", "service.api"),
 )
 
 

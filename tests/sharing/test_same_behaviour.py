@@ -27,8 +27,8 @@ def test_both_clients_have_every_call_of_the_protocol_and_no_other():
     assert calls(Pincite) == calls(RemotePincite) == calls(Client)
     assert calls(Client) - METHODS.keys() == {"add", "evaluate", "export_trace"}  # These open the caller's files.
     for name in calls(Client):
-        declared, local = (list(inspect.signature(getattr(kind, name)).parameters) for kind in (Client, Pincite))
-        assert declared[1:] == local[1:], name
+        declared, remote = (list(inspect.signature(getattr(k, name)).parameters) for k in (Client, RemotePincite))
+        assert declared[1:] == remote[1:], name
 
 
 def test_commands_print_the_same_and_end_with_the_same_status(cli, remote, monkeypatch):

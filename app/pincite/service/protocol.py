@@ -1,229 +1,109 @@
 """What a front end may call, whether the work is done in its own process or by the service.
 
-Each call is described where it is implemented: `api.Pincite` names the module.
+A call is a function in `service/` that takes a `Session`. Its one line in `Client` puts it in the Python API and on the
+service's socket, with the function's own types and description.
 """
 
-from __future__ import annotations
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from pincite.domain.system import Site
+from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
+from pincite.service.asking import questions
+from pincite.service.session import Session
 
-from msgspec import Struct
+P = ParamSpec("P")
+R = TypeVar("R")
+Job = Callable[Concatenate[Session, P], R]
 
-if TYPE_CHECKING:
-    from pincite.domain.answers import Answer, Event, Request
-    from pincite.domain.audit import Hold, TraceQuery, Verification
-    from pincite.domain.books import MatchKey, Reconciliation, TieOut
-    from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
-    from pincite.domain.documents import Box, Card, Page
-    from pincite.domain.history import Recheck, RunSummary, ShownRecord
-    from pincite.domain.ledgers import LedgerQuery, LedgerRows
-    from pincite.domain.library import AddReport, Denial, Document, Failure, Hit, Location, Match, Overview, Progress
-    from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Timeline
-    from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
-    from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, Release, Viewer
-    from pincite.evaluation.cases import Case
-    from pincite.evaluation.scoring import Scored
-    from pincite.review.term_report import TermReport
+JOBS: dict[str, Callable[..., Any]] = {}
+"""The function behind each call of `Client`, by its name."""
 
 
-class Site(Struct, frozen=True):
-    """What a user should know of the installation before asking. It holds nothing from a document."""
+def _call(job: Job[P, R]) -> Callable[Concatenate["Client", P], R]:
+    @wraps(job)
+    def method(self: "Client", /, *positional: P.args, **named: P.kwargs) -> R:
+        return self._run(job, *positional, **named)
 
-    notices: list[str]
-    model_server: str
-    """The llama.cpp server that answers in place of the built-in model, if there is one."""
+    if JOBS.setdefault(job.__name__, job) is not job:
+        raise TypeError(f"Two calls are named {job.__name__}.")
+    return method
 
 
-class Client(Protocol):
+class Client(ABC):
     is_remote: bool
     """Whether the work is done by the service, in another process."""
 
     @property
+    @abstractmethod
     def site(self) -> Site: ...
 
-    def add(
-        self,
-        paths: Sequence[Path],
-        *,
-        collection: str | None = None,
-        text_only: bool = False,
-        password: str | None = None,
-        force_ocr: bool = False,
-        reread: bool = False,
-        purged_too: bool = False,
-        scheduler: str | None = None,
-        on_progress: Callable[[Progress], None] = ...,
-        on_wait: Callable[[], None] = ...,
-    ) -> AddReport: ...
+    @abstractmethod
+    def _run(self, job: Job[P, R], /, *positional: P.args, **named: P.kwargs) -> R: ...
 
-    def remove(
-        self,
-        patterns: Sequence[str],
-        *,
-        confirm: Callable[[list[str]], bool],
-        on_wait: Callable[[], None] = ...,
-        should_stop: Callable[[], bool] = ...,
-        purge: bool = False,
-        on_notice: Callable[[str], None] = ...,
-    ) -> list[str]: ...
+    add = _call(library.add)
+    remove = _call(library.remove)
+    correct_card = _call(library.correct_card)
+    collections = _call(library.collections)
 
-    def correct_card(self, document: str, card: Card) -> None: ...
+    documents = _call(reading.documents)
+    unreadable_files = _call(reading.unreadable_files)
+    search = _call(reading.search)
+    open = _call(reading.open)
+    navigate = _call(reading.navigate)
+    read = _call(reading.read)
+    grep = _call(reading.grep)
+    page_image = _call(reading.page_image)
 
-    def collections(self) -> dict[str, Path]: ...
+    ask = _call(questions.ask)
+    evaluate = _call(questions.evaluate)
+    whole_question = _call(questions.whole_question)
+    mark_wrong = _call(questions.mark_wrong)
+    history = _call(questions.history)
+    authorise_export = _call(questions.authorise_export)
 
-    def documents(self, scope: Sequence[str] = ()) -> list[Document]: ...
+    review = _call(reviews.review)
+    decide = _call(reviews.decide)
+    authorise_review_export = _call(reviews.authorise_review_export)
 
-    def unreadable_files(self, scope: Sequence[str] = ()) -> list[Failure]: ...
+    term_report = _call(terms.term_report)
 
-    def search(
-        self, query: str, *, scope: Sequence[str] = (), limit: int = 10, seen: Sequence[tuple[str, int]] = ()
-    ) -> list[Hit]: ...
+    amendments = _call(matters.amendments)
+    compare = _call(matters.compare)
+    timeline = _call(matters.timeline)
+    key_dates = _call(matters.key_dates)
 
-    def open(self, document: str) -> Overview | Denial: ...
+    ledger_rows = _call(books.ledger_rows)
+    reconcile = _call(books.reconcile)
+    tie_out = _call(books.tie_out)
 
-    def navigate(self, document: str, target: str, position: int = 0) -> Location | Denial: ...
+    runs = _call(audit.runs)
+    records = _call(audit.records)
+    search_trace = _call(audit.search_trace)
+    verify_trace = _call(audit.verify_trace)
+    export_trace = _call(audit.export_trace)
+    checkpoint = _call(audit.checkpoint)
+    public_key = _call(audit.public_key)
+    recheck = _call(audit.recheck)
 
-    def read(
-        self, document: str, page: int | None = None, *, section: str | None = None
-    ) -> tuple[str, list[Page]] | Denial: ...
+    check_policy = _call(admin.check_policy)
+    explain = _call(admin.explain)
+    viewers = _call(admin.viewers)
+    grant = _call(admin.grant)
+    revoke = _call(admin.revoke)
+    release_copies = _call(admin.release_copies)
+    recover_policy = _call(admin.recover_policy)
+    holds = _call(admin.holds)
+    place_hold = _call(admin.place_hold)
+    lift_hold = _call(admin.lift_hold)
 
-    def grep(
-        self,
-        pattern: str,
-        document: str | None = None,
-        *,
-        scope: Sequence[str] = (),
-        regex: bool | None = None,
-        context: int = 80,
-    ) -> list[Match] | Denial: ...
+    examine = _call(care.examine)
+    rebuild_index = _call(care.rebuild_index)
+    accept_loss = _call(care.accept_loss)
+    backup = _call(care.backup)
+    restore = _call(care.restore)
 
-    def page_image(
-        self, document: str, page: int, highlight: Sequence[Box] = (), quote: str | None = None
-    ) -> bytes | Denial: ...
-
-    def ask(
-        self, request: Request, *, on_event: Callable[[Event], None] = ..., should_stop: Callable[[], bool] = ...
-    ) -> Answer: ...
-
-    def evaluate(
-        self,
-        cases: Sequence[Case],
-        lanes: Sequence[str],
-        results: Path | None = None,
-        should_stop: Callable[[], bool] = ...,
-    ) -> Iterator[Scored]: ...
-
-    def whole_question(self, text: str, previous: str) -> str: ...
-
-    def mark_wrong(self, run: str, right_answer: str | None) -> str: ...
-
-    def history(self, limit: int = 50) -> list[Answer]: ...
-
-    def authorise_export(self, answer: Answer, destination: str) -> None: ...
-
-    def review(
-        self,
-        columns: Sequence[Column],
-        *,
-        scope: Sequence[str] = (),
-        on_progress: Callable[[ReviewProgress], None] = ...,
-        should_stop: Callable[[], bool] = ...,
-        saved_only: bool = False,
-    ) -> list[ReviewCell]: ...
-
-    def decide(
-        self,
-        column: Column,
-        document: str,
-        action: Action,
-        *,
-        value: str | None = None,
-        comment: str = "",
-        scope: Sequence[str] = (),
-    ) -> ReviewCell: ...
-
-    def authorise_review_export(self, documents: Sequence[str], destination: str) -> None: ...
-
-    def term_report(
-        self, terms: Sequence[str], *, scope: Sequence[str] = (), should_stop: Callable[[], bool] = ...
-    ) -> TermReport: ...
-
-    def amendments(self, document: str, as_of: date | None = None) -> AmendedContract | Denial: ...
-
-    def compare(self, old: str, new: str) -> Comparison | Denial: ...
-
-    def timeline(self, scope: Sequence[str] = (), *, about: str = "") -> Timeline: ...
-
-    def key_dates(self, scope: Sequence[str] = ()) -> KeyDates: ...
-
-    def ledger_rows(self, query: LedgerQuery, group: Sequence[str] = (), limit: int | None = None) -> LedgerRows: ...
-
-    def reconcile(self, left: str, right: str, key: MatchKey = ...) -> Reconciliation: ...
-
-    def tie_out(
-        self,
-        document: str,
-        *,
-        scope: Sequence[str] = (),
-        on_progress: Callable[[int, int], None] = ...,
-        should_stop: Callable[[], bool] = ...,
-    ) -> TieOut: ...
-
-    def runs(self, limit: int = 20) -> list[RunSummary]: ...
-
-    def records(self, run: str) -> list[ShownRecord]: ...
-
-    def search_trace(self, query: TraceQuery) -> list[ShownRecord]: ...
-
-    def verify_trace(self, checkpoints: Sequence[bytes] = (), public_key: bytes | None = None) -> Verification: ...
-
-    def export_trace(self, path: Path, query: TraceQuery | None = None) -> Verification: ...
-
-    def checkpoint(self) -> bytes: ...
-
-    def public_key(self) -> bytes: ...
-
-    def recheck(self, run: str) -> Recheck: ...
-
-    def check_policy(self) -> PolicyReport: ...
-
-    def explain(self, user: str, action: str, document: str | None = None, page: int | None = None) -> Explanation: ...
-
-    def viewers(self, document: str) -> tuple[str, list[Viewer]]: ...
-
-    def grant(self, fields: Sequence[str]) -> PolicyChange | None: ...
-
-    def revoke(self, fields: Sequence[str]) -> PolicyChange: ...
-
-    def release_copies(self, patterns: Sequence[str]) -> Release: ...
-
-    def recover_policy(self) -> PolicyChange | None: ...
-
-    def holds(self) -> list[Hold]: ...
-
-    def place_hold(self, patterns: Sequence[str], reason: str) -> list[str]: ...
-
-    def lift_hold(self, patterns: Sequence[str]) -> list[str]: ...
-
-    def examine(self, *, quick: bool = False) -> list[Diagnosis]: ...
-
-    def rebuild_index(
-        self,
-        *,
-        text_only: bool = False,
-        on_progress: Callable[[Progress], None] = ...,
-        on_wait: Callable[[], None] = ...,
-    ) -> int: ...
-
-    def accept_loss(self) -> AcceptedLoss: ...
-
-    def backup(self, write: Callable[[bytes], None], *, on_wait: Callable[[], None] = ...) -> Backup: ...
-
-    def restore(self, read: Callable[[], bytes], *, on_wait: Callable[[], None] = ...) -> Restored: ...
-
-    def admit_agent(self) -> None: ...
-
-    def call_tool(self, tool: str, arguments: dict[str, Any], *, should_stop: Callable[[], bool] = ...) -> str: ...
+    admit_agent = _call(agents.admit_agent)
+    call_tool = _call(agents.call_tool)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from pincite.answering.model.prefixes import prompt
 from pincite.domain.errors import CancelledError, ModelError
+from pincite.domain.system import Site
 from pincite.inference.chat import Preparable
 from pincite.inference.models import model_status
-from pincite.service.protocol import Site
 from pincite.service.workspace import Workspace
 
 

@@ -5,20 +5,19 @@ import socket
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from pincite import __version__
 from pincite.domain.answers import Answer, Request
 from pincite.domain.audit import TraceQuery, Verification
 from pincite.domain.errors import CancelledError, PinciteError, TraceError
 from pincite.domain.library import AddReport, Progress
+from pincite.domain.system import Site
 from pincite.ingest.discovery import AddOrder, survey
 from pincite.ingest.handover import OwnFiles
-from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
 from pincite.service.api import Pincite
-from pincite.service.asking import questions
-from pincite.service.protocol import Client, Site
-from pincite.service.session import Session, ignore
+from pincite.service.protocol import Client, Job
+from pincite.service.session import ignore
 from pincite.sharing import wire
 from pincite.sharing.address import connect_to, find_service
 from pincite.sharing.methods import STOP, Method, method_named
@@ -40,15 +39,7 @@ def open_pincite(acting_as: str | None = None) -> Client:
     return RemotePincite(address, acting_as) if address else Pincite(acting_as=acting_as)
 
 
-def _sent(job: Callable[Concatenate[Session, P], T]) -> Callable[Concatenate["RemotePincite", P], T]:
-    def method(self: "RemotePincite", /, *positional: P.args, **named: P.kwargs) -> T:
-        result: T = self._call(job.__name__, *positional, **named)
-        return result
-
-    return method
-
-
-class RemotePincite:
+class RemotePincite(Client):
     """Most calls go to the service as they are. Those written out involve the caller's own files."""
 
     is_remote = True
@@ -62,67 +53,9 @@ class RemotePincite:
         site: Site = self._call("describe")
         return site
 
-    remove = _sent(library.remove)
-    correct_card = _sent(library.correct_card)
-    collections = _sent(library.collections)
-
-    documents = _sent(reading.documents)
-    unreadable_files = _sent(reading.unreadable_files)
-    search = _sent(reading.search)
-    open = _sent(reading.open)
-    navigate = _sent(reading.navigate)
-    read = _sent(reading.read)
-    grep = _sent(reading.grep)
-    page_image = _sent(reading.page_image)
-
-    ask = _sent(questions.ask)
-    whole_question = _sent(questions.whole_question)
-    mark_wrong = _sent(questions.mark_wrong)
-    history = _sent(questions.history)
-    authorise_export = _sent(questions.authorise_export)
-
-    review = _sent(reviews.review)
-    decide = _sent(reviews.decide)
-    authorise_review_export = _sent(reviews.authorise_review_export)
-
-    term_report = _sent(terms.term_report)
-
-    amendments = _sent(matters.amendments)
-    compare = _sent(matters.compare)
-    timeline = _sent(matters.timeline)
-    key_dates = _sent(matters.key_dates)
-
-    ledger_rows = _sent(books.ledger_rows)
-    reconcile = _sent(books.reconcile)
-    tie_out = _sent(books.tie_out)
-
-    runs = _sent(audit.runs)
-    records = _sent(audit.records)
-    search_trace = _sent(audit.search_trace)
-    verify_trace = _sent(audit.verify_trace)
-    checkpoint = _sent(audit.checkpoint)
-    public_key = _sent(audit.public_key)
-    recheck = _sent(audit.recheck)
-
-    check_policy = _sent(admin.check_policy)
-    explain = _sent(admin.explain)
-    viewers = _sent(admin.viewers)
-    grant = _sent(admin.grant)
-    revoke = _sent(admin.revoke)
-    release_copies = _sent(admin.release_copies)
-    recover_policy = _sent(admin.recover_policy)
-    holds = _sent(admin.holds)
-    place_hold = _sent(admin.place_hold)
-    lift_hold = _sent(admin.lift_hold)
-
-    examine = _sent(care.examine)
-    rebuild_index = _sent(care.rebuild_index)
-    accept_loss = _sent(care.accept_loss)
-    backup = _sent(care.backup)
-    restore = _sent(care.restore)
-
-    admit_agent = _sent(agents.admit_agent)
-    call_tool = _sent(agents.call_tool)
+    def _run(self, job: Job[P, T], /, *positional: P.args, **named: P.kwargs) -> T:
+        result: T = self._call(job.__name__, *positional, **named)
+        return result
 
     def add(
         self,

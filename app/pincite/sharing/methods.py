@@ -5,32 +5,17 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
-from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
-from pincite.service.asking import questions
+from pincite.service.protocol import JOBS
 from pincite.sharing import served
 
 STOP = "should_stop"
-# No call here takes a `Path`: the service would open it with its own rights.
-_JOBS: tuple[Callable[..., Any], ...] = (
-    *(library.remove, library.correct_card, library.collections),
-    *(reading.documents, reading.unreadable_files, reading.search, reading.open),
-    *(reading.navigate, reading.read, reading.grep, reading.page_image),
-    *(questions.ask, questions.whole_question, questions.mark_wrong),
-    *(questions.history, questions.authorise_export),
-    *(reviews.review, reviews.decide, reviews.authorise_review_export),
-    terms.term_report,
-    *(matters.amendments, matters.compare, matters.timeline, matters.key_dates),
-    *(books.ledger_rows, books.reconcile, books.tie_out),
-    *(audit.runs, audit.records, audit.search_trace, audit.verify_trace),
-    *(audit.checkpoint, audit.public_key, audit.recheck),
-    *(admin.check_policy, admin.explain, admin.viewers, admin.grant),
-    *(admin.revoke, admin.release_copies, admin.recover_policy),
-    *(admin.holds, admin.place_hold, admin.lift_hold),
-    *(care.examine, care.rebuild_index, care.accept_loss, care.backup, care.restore),
-    *(agents.admit_agent, agents.call_tool),
-    *(served.add_sent, served.send_trace, served.try_case, served.describe),
-)
-METHODS = {job.__name__: job for job in _JOBS}
+# These take a `Path`, which the service would open with its own rights. `served` has a form of each that takes none.
+_WITH_CALLERS_FILES = ("add", "export_trace", "evaluate")
+_SERVED = (served.add_sent, served.send_trace, served.try_case, served.describe)
+METHODS: dict[str, Callable[..., Any]] = {
+    **{name: job for name, job in JOBS.items() if name not in _WITH_CALLERS_FILES},
+    **{job.__name__: job for job in _SERVED},
+}
 QUESTIONS = frozenset({"ask", "call_tool"})
 """Somebody is waiting for these, so they have the model before reviews and evaluations."""
 

@@ -8,13 +8,13 @@ from typing import Literal
 from pincite.domain.answers import Answer, Request
 from pincite.domain.audit import TraceQuery, Verification
 from pincite.domain.library import AddReport, Progress
+from pincite.domain.system import Site
 from pincite.gate.oversight.audit import Auditor
 from pincite.inference.chat import ChatModel
 from pincite.ingest.discovery import AddOrder
 from pincite.ingest.handover import PIECE_BYTES, Piece, SentFiles
 from pincite.service import library, readiness
 from pincite.service.asking import questions
-from pincite.service.protocol import Site
 from pincite.service.session import Session
 from pincite.service.workspace import Workspace
 from pincite.sharing.turns import Job, QueuedChat

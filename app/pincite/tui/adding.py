@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual import work
 from textual.app import ComposeResult
@@ -14,12 +15,14 @@ from textual.widgets import ProgressBar, Static
 from pincite.domain.errors import CancelledError, PinciteError
 from pincite.domain.library import AddReport, Progress
 from pincite.domain.settings import Watch
-from pincite.service.protocol import Client
 from pincite.tui.controls import Link
 from pincite.tui.dialogs import Notice
 from pincite.tui.forms import Addition
 from pincite.tui.literal import MUTED, counted, file_name, lines, one_line, tell
 from pincite.tui.session import Session, explain
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 _STAGES = {"reading": "Reading", "indexing": "Indexing", "embedding": "Ready to ask. Adding vectors"}
 _FAILURES_SHOWN = 3
@@ -78,7 +81,7 @@ class AddingBar(Vertical):
         self._report(reports, problem)
         self.post_message(self.Stored())
 
-    def _add(self, addition: Addition, pincite: Client) -> AddReport:
+    def _add(self, addition: Addition, pincite: "Client") -> AddReport:
         def on_progress(progress: Progress) -> None:
             if self._stop.is_set() or self._session.closing.is_set():
                 raise CancelledError
@@ -88,7 +91,7 @@ class AddingBar(Vertical):
             [addition.path], collection=addition.collection, password=addition.password, on_progress=on_progress
         )
 
-    def follow_folders(self, pincite: Client) -> None:
+    def follow_folders(self, pincite: "Client") -> None:
         """Until the workspace closes. A service watches its own."""
         from pincite.service.api import Pincite
 

@@ -1,7 +1,7 @@
 """Two versions of a document, change by change."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import work
 from textual.app import ComposeResult
@@ -12,13 +12,15 @@ from textual.widgets import Static
 
 from pincite.domain.library import Denial, Document
 from pincite.domain.matter import Comparison, Difference
-from pincite.service.protocol import Client
 from pincite.tui.controls import FittedTable
 from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.literal import MUTED, cell, counted, file_name, lines, one_line, tell
 from pincite.tui.redline import redlined
 from pincite.tui.session import Session, explain, reported
 from pincite.tui.turn import Cited
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 
 class Comparing(Vertical):
@@ -97,7 +99,7 @@ class Comparing(Vertical):
             SaveAs("Save the redline", f"redline {file_name(shown.new)}", FORMATS)
         ):
             # Compared again: the policy may have changed since.
-            def save(pincite: Client) -> Denial | None:
+            def save(pincite: "Client") -> Denial | None:
                 fresh = pincite.compare(shown.old, shown.new)
                 if isinstance(fresh, Denial):
                     return fresh

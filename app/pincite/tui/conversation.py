@@ -32,7 +32,7 @@ Lane = Literal["auto", "fast", "deep"]
 
 _LANES: list[tuple[str, Lane]] = [("Automatic", "auto"), ("Fast", "fast"), ("Deep", "deep")]
 if TYPE_CHECKING:
-    from pincite.service.protocol import Site
+    from pincite.domain.system import Site
 
 _ALL = (Content("All documents"), "")
 _FORMATS = {".docx": "Memo for Word", ".md": "Memo in Markdown", ".xlsx": "Figures and sources for Excel"}

@@ -1,7 +1,7 @@
 """One checklist put to many documents: the grid fills, and a person checks it."""
 
 import threading
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -16,7 +16,6 @@ from pincite.domain.errors import UsageError
 from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
 from pincite.service.exports.grids import FORMATS
 from pincite.service.exports.reviews import answer_of, export_shown, reopened
-from pincite.service.protocol import Client
 from pincite.tui import review_text
 from pincite.tui.dialogs import Prompt, SaveAs
 from pincite.tui.literal import MUTED, one_line, tell
@@ -25,6 +24,9 @@ from pincite.tui.review_forms import CorrectCell, EditChecklist
 from pincite.tui.review_grid import ReviewGrid
 from pincite.tui.session import Session, explain, reported
 from pincite.tui.turn import Cited
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 
 class Review(Vertical):
@@ -127,7 +129,7 @@ class Review(Vertical):
     async def _fill(self, stop: threading.Event) -> None:
         columns, scope, closing = self._checklists.checklist, self.scopes.scope, self._session.closing
 
-        def review(pincite: Client) -> list[ReviewCell]:
+        def review(pincite: "Client") -> list[ReviewCell]:
             return pincite.review(
                 columns,
                 scope=scope,

@@ -1,13 +1,17 @@
 """Correct which agreement an amendment belongs to. The link is part of the amendment's card."""
 
+from typing import TYPE_CHECKING
+
 from msgspec.structs import replace
 
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.library import Denial, Document
-from pincite.service.protocol import Client
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 
-def link(pincite: Client, amendment: str, agreement: str | None) -> tuple[str, str | None]:
+def link(pincite: "Client", amendment: str, agreement: str | None) -> tuple[str, str | None]:
     """None says that it amends nothing. Returns the two full names."""
     own, other = _document(pincite, amendment), _document(pincite, agreement) if agreement else None
     if other and other.sha256 == own.sha256:
@@ -25,7 +29,7 @@ def link(pincite: Client, amendment: str, agreement: str | None) -> tuple[str, s
     return own.name, other.name if other else None
 
 
-def _document(pincite: Client, name: str) -> Document:
+def _document(pincite: "Client", name: str) -> Document:
     opened = pincite.open(name)
     if isinstance(opened, Denial):
         raise DeniedError(str(opened))

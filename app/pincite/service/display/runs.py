@@ -1,13 +1,15 @@
 """The trace in an auditor's words: which runs to list, and what each record says."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pincite.domain.audit import TraceQuery, Verification
 from pincite.domain.errors import DeniedError
 from pincite.domain.history import RunSummary, ShownRecord
 from pincite.domain.text import shorten, squeeze
-from pincite.service.protocol import Client
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 RunKind = Literal["questions", "denials", "changes", "everything"]
 
@@ -22,7 +24,7 @@ class Moment(NamedTuple):
     denied: bool
 
 
-def find_runs(pincite: Client, runs: Sequence[RunSummary], kind: RunKind, words: str) -> list[RunSummary]:
+def find_runs(pincite: "Client", runs: Sequence[RunSummary], kind: RunKind, words: str) -> list[RunSummary]:
     """`words` match a run's summary or, for those who may search the trace, the text and documents in it."""
     if kind == "questions":
         runs = [run for run in runs if run.command == "ask"]
@@ -37,7 +39,7 @@ def find_runs(pincite: Client, runs: Sequence[RunSummary], kind: RunKind, words:
     return [run for run in runs if run.id in mentioning or _summary_holds(run, words)]
 
 
-def _runs_with(pincite: Client, query: TraceQuery) -> set[str]:
+def _runs_with(pincite: "Client", query: TraceQuery) -> set[str]:
     try:
         return {record.run for record in pincite.search_trace(query)}
     except DeniedError:
@@ -100,7 +102,7 @@ def _places(record: ShownRecord) -> list[str]:
     return [*places[:_PLACES_NAMED], f"and {more} more documents"] if more > 0 else places
 
 
-def scope_of(pincite: Client, run: str) -> tuple[str, ...]:
+def scope_of(pincite: "Client", run: str) -> tuple[str, ...]:
     """The scope that a past question had. Raises if the run's text may not be read today."""
     start = pincite.records(run)[0]
     if start.text is None:

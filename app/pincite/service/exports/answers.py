@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import takewhile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pincite.domain.answers import Answer, Citation
 from pincite.domain.errors import DeniedError, UsageError
@@ -13,13 +14,15 @@ from pincite.service.display import highlights, outcomes
 from pincite.service.exports.files import write_file
 from pincite.service.exports.grids import check_destination
 from pincite.service.exports.memos import Memo, markdown_memo, word_memo
-from pincite.service.protocol import Client
 from pincite.system import host
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 MEMOS = {".docx": "Word memo", ".md": "Markdown memo"}
 
 
-def save_answer(pincite: Client, answer: Answer, path: Path) -> None:
+def save_answer(pincite: "Client", answer: Answer, path: Path) -> None:
     """The ending of `path` chooses the format."""
     from pincite.service.exports.sheets import answer_workbook
 
@@ -32,7 +35,7 @@ def save_answer(pincite: Client, answer: Answer, path: Path) -> None:
     write_file(path, answer_workbook(answer))
 
 
-def save_memo(pincite: Client, answers: Sequence[Answer], path: Path, *, author: str, matter: str) -> None:
+def save_memo(pincite: "Client", answers: Sequence[Answer], path: Path, *, author: str, matter: str) -> None:
     check_destination(path, MEMOS)
     for answer in answers:
         pincite.authorise_export(answer, str(path))
@@ -51,13 +54,13 @@ def matter_of(answers: Sequence[Answer]) -> str:
     return "/".join(names[0] for names in shared)
 
 
-def for_clipboard(pincite: Client, answer: Answer) -> str:
+def for_clipboard(pincite: "Client", answer: Answer) -> str:
     pincite.authorise_export(answer, "clipboard")
     sources = (f"[{mark}] {outcomes.place(citation)}" for mark, citation in enumerate(answer.citations, 1))
     return scrub("\n".join([outcomes.statement(answer), *sources, f"Trace {answer.trace}"]))
 
 
-def save_tables(pincite: Client, document: str, page: int, path: Path) -> None:
+def save_tables(pincite: "Client", document: str, page: int, path: Path) -> None:
     from pincite.service.exports.sheets import tables_workbook
 
     read = pincite.read(document, page)
@@ -70,7 +73,7 @@ def save_tables(pincite: Client, document: str, page: int, path: Path) -> None:
     write_file(path, tables_workbook(name, page, content.tables))
 
 
-def page_image(pincite: Client, citation: Citation) -> bytes:
+def page_image(pincite: "Client", citation: Citation) -> bytes:
     """The redacted page as a PNG, with the cited cell or passage marked."""
     read = pincite.read(citation.document, citation.page)
     if isinstance(read, Denial):
@@ -85,7 +88,7 @@ def page_image(pincite: Client, citation: Citation) -> bytes:
     return image
 
 
-def save_page_image(pincite: Client, citation: Citation, path: Path) -> None:
+def save_page_image(pincite: "Client", citation: Citation, path: Path) -> None:
     image = page_image(pincite, citation)
     pincite.authorise_export(_page_as_answer(citation.document, citation.page), str(path))
     write_file(path, image)

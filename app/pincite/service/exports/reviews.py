@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pincite.domain.reviews import Column, ReviewCell
 from pincite.service.exports.grids import Grid, Value, check_destination, write_grids
-from pincite.service.protocol import Client
+
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
 __all__ = ["answer_of", "check_destination", "export_review", "export_shown", "reopened"]
 
@@ -18,7 +21,7 @@ _DETAILS = (
 _NOT_DONE = "Not done"
 
 
-def export_review(pincite: Client, columns: Sequence[Column], cells: Sequence[ReviewCell], path: Path) -> None:
+def export_review(pincite: "Client", columns: Sequence[Column], cells: Sequence[ReviewCell], path: Path) -> None:
     """The ending of `path` chooses the format. Raises `DeniedError` without the `export` right."""
     check_destination(path)
     # A cell may quote another document than its row's, such as an amendment. A denied cell holds nothing.
@@ -42,14 +45,14 @@ def export_review(pincite: Client, columns: Sequence[Column], cells: Sequence[Re
     write_grids(path, [answers, details, checklist], details)
 
 
-def reopened(pincite: Client, columns: Sequence[Column], scope: Sequence[str]) -> tuple[list[str], list[ReviewCell]]:
+def reopened(pincite: "Client", columns: Sequence[Column], scope: Sequence[str]) -> tuple[list[str], list[ReviewCell]]:
     """The name of every row, and the cells that are done."""
     names = [document.name for document in pincite.documents(scope)]
     return names, pincite.review(columns, scope=scope, saved_only=True) if names else []
 
 
 def export_shown(
-    pincite: Client, columns: Sequence[Column], scope: Sequence[str], shown: Iterable[ReviewCell], path: Path
+    pincite: "Client", columns: Sequence[Column], scope: Sequence[str], shown: Iterable[ReviewCell], path: Path
 ) -> None:
     """The policy may have changed since the cells were shown, so only the denials, which are not saved, are kept."""
     names, saved = reopened(pincite, columns, scope)
