@@ -11,7 +11,7 @@ from pincite.domain.library import Document
 from pincite.retrieval.terms import STOPWORDS
 
 _TOKEN = re.compile(r"[^\W_]+|&")
-_LEGAL_FORMS = frozenset(
+LEGAL_FORMS = frozenset(
     """inc incorporated corp corporation co company com ltd limited llc llp lp plc gmbh ag sa nv bv se pty l p
     c s a""".split()
 )
@@ -43,7 +43,7 @@ class Mention(NamedTuple):
 
 def _core(name: str) -> list[str]:
     tokens = [token for token in _TOKEN.findall(re.sub(r"['’]", "", name).lower()) if token != "the"]
-    while len(tokens) > 1 and (tokens[-1] in _LEGAL_FORMS or tokens[-1] == "&"):
+    while len(tokens) > 1 and (tokens[-1] in LEGAL_FORMS or tokens[-1] == "&"):
         tokens.pop()
     return tokens
 
@@ -206,7 +206,7 @@ def _is_slip(written: str, form: str) -> bool:
 
 def _runs_on(written: str, following: str) -> bool:
     """ "Acme Motors" is not a short form of "Acme Mills"."""
-    is_word = following.isalpha() and following.istitle() and following.lower() not in _LEGAL_FORMS | _COMMON
+    is_word = following.isalpha() and following.istitle() and following.lower() not in LEGAL_FORMS | _COMMON
     return is_word and not re.search(r"['’]s?$", written) and following.lower() not in _DOCUMENT_WORDS
 
 
