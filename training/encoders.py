@@ -47,6 +47,7 @@ def pack(model: str, groups: Sequence[Group], heads: Mapping[str, Sequence[str]]
     tokenizer = WordTokenizer(checkpoint / "tokenizer.json")
     texts: dict[tuple[str, int], int] = {}
     rows = []
+    groups = [group for group in groups if group.pairs]
     for number, group in enumerate(groups):
         asked = texts.setdefault((group.question, LONGEST_QUESTION), len(texts))
         for pair in group.pairs:

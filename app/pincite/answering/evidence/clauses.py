@@ -76,6 +76,10 @@ def split_clauses(paragraphs: Sequence[Paragraph]) -> list[Clause]:
     return [clause for clause in clauses if clause.terms]
 
 
+def read_together(clauses: Sequence[Clause]) -> str:
+    return " … ".join(clause.text for clause in clauses)
+
+
 def citations_of(parts: Sequence[Paragraph]) -> list[Citation]:
     """One for each run of text on a page."""
     runs: list[list[Paragraph]] = []

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from pincite.answering.question.kinds import with_earlier
 from pincite.matter.structure import Paragraph
 from pincite.retrieval.names import LEGAL_FORMS
 from pincite.retrieval.terms import STOPWORDS
@@ -30,7 +31,8 @@ def roles_in(paragraphs: Sequence[Paragraph]) -> dict[str, str]:
         described = preamble[start : coined.start()].rpartition("etween")[2][-_LONGEST_DESCRIPTION:]
         start, names = coined.end(), list(_NAME.finditer(described))
         if names and role.split()[-1].lower() in acting and not role.title().endswith(_NO_PARTY):
-            name = next((one for one in names if _DESCRIBED.match(described, one.end())), names[-1])
+            introduced = (one for one in names if " " in one[0] and _DESCRIBED.match(described, one.end()))
+            name = next(introduced, next((one for one in names if " " in one[0]), names[-1]))
             for word in _WORD.findall(_plain(name[0])):
                 if word not in ordinary and word not in STOPWORDS and word not in LEGAL_FORMS:
                     roles.setdefault(word, role)
@@ -46,7 +48,7 @@ def as_read(question: str, roles: dict[str, str], earlier: str = "") -> str:
         if role and role not in told:
             told.add(role)
             words[at] = f"{word} ({role})"
-    return " ".join([*words, f"[Earlier: {earlier}]"] if earlier else words)
+    return with_earlier(" ".join(words), earlier)
 
 
 def _plain(text: str) -> str:
