@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from pincite.answering.model.prefixes import all_prompts
+from pincite.answering.chat.prefixes import all_prompts
 from pincite.domain.answers import Request
 from pincite.evaluation.cases import meets
 from pincite.inference.chat import Preparable

@@ -5,7 +5,7 @@ from pathlib import Path
 from bundle.commands import BuildError
 from bundle.components import Component
 from bundle.prefixes import write_prefixes
-from pincite.answering.model.prefixes import all_prompts
+from pincite.answering.chat.prefixes import all_prompts
 from pincite.inference.catalogue import read_catalogue
 from pincite.inference.installed import MANIFEST, read_manifest
 from pincite.inference.models import model_status, models_folder

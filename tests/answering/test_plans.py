@@ -3,7 +3,7 @@
 import pytest
 
 from demo.library import write_annual_report
-from pincite.answering.model.prefixes import prompt
+from pincite.answering.chat.prefixes import prompt
 from pincite.answering.plan.grammar import plan_grammar
 from pincite.answering.plan.question import link
 from pincite.answering.plan.written import read_formula, write_formula

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from pincite.answering.chat.calls import Model
 from pincite.answering.limits import Run
-from pincite.answering.model.calls import Model
 from pincite.domain.library import Denial, Document
 from pincite.gate.library.card_checks import CardChecks, card_page
 

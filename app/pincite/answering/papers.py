@@ -11,9 +11,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from pincite.answering.chat.calls import Model
 from pincite.answering.evidence.released import Evidence
 from pincite.answering.limits import Run
-from pincite.answering.model.calls import Model
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Block, Page
 from pincite.domain.library import Document

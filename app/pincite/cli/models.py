@@ -81,7 +81,7 @@ def _fetch(args: argparse.Namespace) -> int:
 
 def _read_prefixes(name: str) -> None:
     """Otherwise the first questions in each data folder would wait for this."""
-    from pincite.answering.model.prefixes import all_prompts
+    from pincite.answering.chat.prefixes import all_prompts
     from pincite.inference.chat import Preparable
     from pincite.inference.installed import SHARED_PREFIXES
     from pincite.inference.models import load_chat, models_folder

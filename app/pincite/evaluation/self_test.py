@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import median
 
-from pincite.answering.model.prefixes import prompt
+from pincite.answering.chat.prefixes import prompt
 from pincite.answering.text.reading import ONE_SENTENCE
 from pincite.domain.errors import ModelError
 from pincite.inference.chat import ChatModel, Reply

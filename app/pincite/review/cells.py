@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from pincite.answering.model.calls import ONE_LINE, Model
+from pincite.answering.chat.calls import ONE_LINE, Model
 from pincite.answering.plan.grammar import one_of
 from pincite.answering.text.clauses import Provision
 from pincite.answering.text.reading import put_to_model, with_question

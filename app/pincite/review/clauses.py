@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from pincite.answering.model.calls import Model
+from pincite.answering.chat.calls import Model
 from pincite.answering.text.clauses import Provision, split_provisions
 from pincite.answering.text.ranking import TYPICAL_TERMS, with_kin
 from pincite.answering.text.snippets import Snippet, split_passage

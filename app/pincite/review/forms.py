@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from pincite.answering.model.calls import Model
-from pincite.answering.model.similarity import similarities
+from pincite.answering.chat.calls import Model
+from pincite.answering.chat.similarity import similarities
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.forms import FormField, Phrase

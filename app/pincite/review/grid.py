@@ -8,8 +8,8 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from pincite.answering.ask import Asking
+from pincite.answering.chat.calls import Model
 from pincite.answering.limits import OutOfBudgetError, Resources, Run
-from pincite.answering.model.calls import Model
 from pincite.answering.precedence import amendments_of
 from pincite.domain.answers import Request
 from pincite.domain.errors import CancelledError, ModelMissingError

@@ -4,7 +4,7 @@ import contextlib
 import importlib
 from collections.abc import Callable
 
-from pincite.answering.model.prefixes import prompt
+from pincite.answering.chat.prefixes import prompt
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.domain.system import Site
 from pincite.inference.chat import Preparable

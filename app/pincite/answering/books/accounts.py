@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from pincite.answering.books.reading import Asked
-from pincite.answering.model.calls import Model
+from pincite.answering.chat.calls import Model
 from pincite.answering.plan.types import PlanError
 from pincite.domain.text import listed
 

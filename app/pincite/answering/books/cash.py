@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from pincite.answering.books.offer import Offer, main_date
 from pincite.answering.books.reading import Asked
-from pincite.answering.model.calls import Model
+from pincite.answering.chat.calls import Model
 from pincite.domain.ledgers import Condition
 from pincite.retrieval.terms import terms
 

@@ -11,12 +11,12 @@ from pincite.answering.books.days import Days, UnclearDateError, spans_in
 from pincite.answering.books.draft_figures import Stated, is_a_total, stated_in, wrong_total
 from pincite.answering.books.looking_up import Concluder, Found, charge, look_up, own_run
 from pincite.answering.books.stating import amount
+from pincite.answering.chat.calls import Model
 from pincite.answering.evidence.cells import Figure, table_figures
 from pincite.answering.evidence.labels import LIGHT, undated
 from pincite.answering.figures.match import period_score
 from pincite.answering.figures.rows import described
 from pincite.answering.limits import Run
-from pincite.answering.model.calls import Model
 from pincite.answering.plan.grammar import one_of
 from pincite.answering.precedence import same_matter
 from pincite.answering.result.numbers import plain_number

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from pincite.answering.model.calls import Model
-from pincite.answering.model.prefixes import prompt
+from pincite.answering.chat.calls import Model
+from pincite.answering.chat.prefixes import prompt
 from pincite.answering.plan.types import PlanError
 from pincite.domain.dates import MONTH
 from pincite.retrieval.terms import terms

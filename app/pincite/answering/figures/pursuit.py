@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
 
+from pincite.answering.chat.similarity import similarities
 from pincite.answering.evidence.cells import Figure
 from pincite.answering.figures.compute import Cited, Worked
 from pincite.answering.figures.match import EXACT, PLAUSIBLE
@@ -14,7 +15,6 @@ from pincite.answering.figures.select import Selection, Selector, distinct
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Grep, Move, Open, Read, Search
 from pincite.answering.loop.policy import Digest
-from pincite.answering.model.similarity import similarities
 from pincite.answering.plan.formula import Need
 from pincite.answering.plan.labels import core
 from pincite.domain.periods import years_in

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from pincite.answering.chat.calls import Model
 from pincite.answering.evidence.released import Evidence
 from pincite.answering.limits import Run
 from pincite.answering.loop.moves import Grep, Move, Navigate, Open, Read, Search
 from pincite.answering.loop.sources import Sources
-from pincite.answering.model.calls import Model
 from pincite.answering.papers import Papers
 from pincite.answering.router import Router
 from pincite.domain.documents import Statement

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from pincite.answering.chat.similarity import nearest
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Grep, Move, Open, Read, Search
-from pincite.answering.model.similarity import nearest
 from pincite.answering.plan.grammar import one_of
 from pincite.domain.text import shorten, squeeze
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from pincite.answering.model.calls import Model
-from pincite.answering.model.prefixes import prompt
+from pincite.answering.chat.calls import Model
+from pincite.answering.chat.prefixes import prompt
 from pincite.answering.plan.formula import Expression, needs_of
 from pincite.answering.plan.grammar import FUNCTIONS, plan_grammar
 from pincite.answering.plan.labels import PHRASE

@@ -6,7 +6,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from pincite.answering.model.calls import Model
+from pincite.answering.chat.calls import Model
 from pincite.answering.plan import rules, validate
 from pincite.answering.plan.coverage import Coverage
 from pincite.answering.plan.definitions import Definition, read_body

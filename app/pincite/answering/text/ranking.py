@@ -7,9 +7,9 @@ from itertools import takewhile
 from math import sqrt
 from typing import NamedTuple
 
+from pincite.answering.chat.similarity import similarities
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.sources import AS_GOOD_A_FIT, Sources
-from pincite.answering.model.similarity import similarities
 from pincite.answering.text.clauses import Provision, split_provisions
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.question import Question

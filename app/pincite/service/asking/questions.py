@@ -76,8 +76,8 @@ def try_case(
 
 def whole_question(session: Session, text: str, previous: str) -> str:
     """A follow-up such as "and in 2024?", completed from the question before it."""
+    from pincite.answering.chat.calls import Model
     from pincite.answering.limits import Run
-    from pincite.answering.model.calls import Model
     from pincite.answering.plan.model import Author
     from pincite.answering.plan.thread import completed
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
+from pincite.answering.chat.prefixes import prompt
 from pincite.answering.limits import Run
-from pincite.answering.model.prefixes import prompt
 from pincite.domain.errors import CancelledError
 from pincite.inference.chat import ChatModel, Preparable, Prompt, Reply
 
