@@ -78,6 +78,23 @@ def test_navigate(cli, document, target, page):
     assert cli("navigate", document, target, "--json")[1]["page"] == page
 
 
+@pytest.mark.parametrize(
+    ("document", "target", "first", "last"),
+    [
+        (CONTRACT, "Section 2", "2. Payment", "set out in Schedule A."),
+        (CONTRACT, "Section 8.2", "8.2 Termination for", "the first two years."),
+        (CONTRACT, "Section 8.2(a)", "(a) The Buyer", "written notice."),
+        (CONTRACT, "clause 9", "9. General", "State of Maine."),
+        (REPORT, "Note 1", "Note 1. Segments", "made by others."),
+        (REPORT, "Business", "Business", "3,140 employees."),
+    ],
+)
+def test_a_section_is_only_that_section(cli, document, target, first, last):
+    text = cli("navigate", document, target, "--json")[1]["text"]
+    assert text.startswith(first) and text.rstrip("\n0123456789").endswith(last)
+    assert [page["text"] for page in cli("read", document, "--section", target, "--json")[1]] == [text]
+
+
 def test_navigate_from_a_position(cli):
     assert cli("navigate", REPORT, "previous", "--from", 3, "--json")[1]["page"] == 2
 

@@ -35,6 +35,7 @@ TOOLS = {
     "search": ("notice",),
     "open": (NAME,),
     "navigate": (NAME, "2"),
+    "section": (NAME, "2"),
     "read": (NAME, [1]),
     "grep": ("notice",),
 }

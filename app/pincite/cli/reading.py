@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
     opening = command(commands, "open", "show a document's card, outline and tables", _open)
     opening.add_argument("document", metavar="DOCUMENT")
 
-    navigate = command(commands, "navigate", "find a page, section or note", _navigate)
+    navigate = command(commands, "navigate", "show a page, section or note", _navigate)
     navigate.add_argument("document", metavar="DOCUMENT")
     navigate.add_argument(
         "target", type=some_text, metavar="TARGET", help='5, "printed 5", "Note 12", "Section 8.2(a)", a heading, next'
@@ -122,9 +122,7 @@ def _navigate(args: argparse.Namespace) -> int:
         return refused(place, args.json)
     pages = f"page {place.page}" if place.page == place.last_page else f"pages {place.page}-{place.last_page}"
     printed = f" (printed {place.label})" if place.label else ""
-    show_json(place) if args.json else show(
-        f"{place.document}, {pages}{printed}{': ' * bool(place.title)}{place.title}"
-    )
+    show_json(place) if args.json else show(f"── {place.document}, {pages}{printed} ──\n{place.text}")
     return 0
 
 

@@ -105,6 +105,8 @@ class Location(Struct, frozen=True):
     last_page: int
     title: str = ""
     label: str = ""
+    text: str = ""
+    """The page, or the section from its heading to the next one."""
 
 
 class Match(Struct, frozen=True):

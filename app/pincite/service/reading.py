@@ -48,13 +48,10 @@ def read(
     """The document's full name, and one page, one section or all."""
 
     def read(tools: Tools) -> tuple[str, list[Page]] | Denial:
-        numbers = None if page is None else [page]
         if section is not None:
-            location = tools.navigate(document, section)
-            if isinstance(location, Denial):
-                return location
-            numbers = list(range(location.page, location.last_page + 1))
-        pages = tools.read(document, numbers)
+            found = tools.section(document, section)
+            return found if isinstance(found, Denial) else (found.location.document, found.pages)
+        pages = tools.read(document, None if page is None else [page])
         return pages if isinstance(pages, Denial) else (tools.full_name(document), pages)
 
     return _use(session, "read", read)

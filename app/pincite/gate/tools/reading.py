@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -17,8 +17,16 @@ from pincite.gate.release.pages import closed_before
 from pincite.gate.task import Task
 from pincite.gate.tools.search import Search
 from pincite.gate.vault import View, in_scope
-from pincite.retrieval.navigation import Place, find_place, page_number
+from pincite.retrieval.navigation import Place, cut_to, find_place, page_number, whole_page
 from pincite.retrieval.patterns import Pattern
+
+
+class Section(NamedTuple):
+    location: Location
+    pages: list[Page]
+    """Without the text before and after it."""
+    first_block: int
+    """How many blocks of its first page are left out."""
 
 
 class Tools:
@@ -108,6 +116,10 @@ class Tools:
         return Overview(document, contents)
 
     def navigate(self, name: str, target: str, position: int = 0) -> Location | Denial:
+        found = self.section(name, target, position)
+        return found if isinstance(found, Denial) else found.location
+
+    def section(self, name: str, target: str, position: int = 0) -> Section | Denial:
         view = self._access.view()
         document = self._access.find("navigate", name, view)
         readable = self._access.readable(document, "navigate", view.rights)
@@ -117,9 +129,10 @@ class Tools:
         if not self._decide("navigate", view, allowed, document.name, target=target, position=position):
             return Denial("navigate", document.name, number if exists else None)
         wanted = [number] if number is not None and exists else readable
-        pages = [page for _, page in self._access.fetch({document: wanted}, view.rights)]
+        stored = {page.number: page for _, page in self._access.fetch({document: wanted}, view.rights)}
+        pages = [stored.get(number, Page(number)) for number in wanted]
         if number is not None and exists:
-            place: Place | None = Place(number, number, "")
+            place: Place | None = whole_page(number)
         else:
             place = find_place(target, pages, self._contents(document, "navigate", view).outline, position)
         if place is None:
@@ -127,9 +140,14 @@ class Tools:
             raise NotFoundError(
                 f"{document.name} has no {target!r}. It has {document.pages} pages; `open` lists its outline."
             )
-        label = next((page.label for page in pages if page.number == place.page), "")
-        self._release("navigate", view, [(document.name, place.page)], {"title": place.title})
-        return Location(document.name, *place, label)
+        pages = cut_to(place, pages)
+        texts = [{"document": document.name, "page": page.number, "text": page.text} for page in pages]
+        self._release(
+            "navigate", view, [(document.name, p.number) for p in pages], {"title": place.title, "pages": texts}
+        )
+        text = "\n".join(page.text for page in pages)
+        location = Location(document.name, pages[0].number, pages[-1].number, place.title, pages[0].label, text)
+        return Section(location, pages, place.start.block)
 
     def read(self, name: str, numbers: Sequence[int] | None = None) -> list[Page] | Denial:
         """The pages asked for, or all, leaving out those that the user may not read."""

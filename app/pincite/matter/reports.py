@@ -1,0 +1,92 @@
+"""What the commands and the tools report of a matter, with no quotation that the policy forbids."""
+
+from datetime import date
+
+from msgspec.structs import replace
+
+from pincite.domain.errors import UsageError
+from pincite.domain.library import Denial
+from pincite.domain.matter import AmendedContract, Amendment, Comparison, KeyDates, Timeline
+from pincite.matter import comparison
+from pincite.matter.chronology import chronology
+from pincite.matter.files import Files
+from pincite.matter.key_dates import Calendar
+from pincite.matter.links import is_amendment
+
+
+def amendments(files: Files, document: str, as_of: date | None) -> AmendedContract | Denial:
+    agreement = files.agreement_of(files.find(document))
+    if not files.pages(agreement):
+        return Denial("read", agreement.name)
+    contract = files.contract(agreement, as_of or date.today())
+    changes = []
+    for edit in contract.text.edits:
+        cited = (*edit.instruction.citations, *(paragraph.citation() for paragraph in edit.originals))
+        old, new = (files.extract(words, cited) or None for words in (edit.old, edit.new))
+        changes.append(
+            Amendment(edit.clause, edit.kind, edit.status, edit.instruction.effective, old, new, files.shown(cited))
+        )
+    return AmendedContract(
+        agreement.name,
+        contract.text.as_of,
+        tuple(amendment.name for amendment in contract.amendments),
+        tuple(changes),
+        tuple(files.extract(clause.shown, clause.citations()) for clause in contract.text.clauses),
+        (*contract.warnings, *map(str, filter(None, [files.closed(agreement)]))),
+    )
+
+
+def compare(files: Files, old: str, new: str) -> Comparison | Denial:
+    """Both must be open in full, or a closed page would pass for a deleted one."""
+    first, second = files.find(old), files.find(new)
+    if denial := files.closed(first) or files.closed(second):
+        return denial
+    if empty := next((d for d in (first, second) if not files.paragraphs(d)), None):
+        raise UsageError(f"{empty.name} has no text to compare.")
+    differences, redline = comparison.compare(files.paragraphs(first), files.paragraphs(second))
+    shown = (
+        replace(
+            one,
+            old=one.old and files.extract(one.old, one.citations),
+            new=one.new and files.extract(one.new, one.citations),
+            citations=files.shown(one.citations),
+        )
+        for one in differences
+    )
+    is_quotable = all(files.may_quote(d.name, page.number) for d in (first, second) for page in files.pages(d))
+    warnings = [
+        f"{d.name} has redacted text, in which a change cannot be seen."
+        for d in (first, second)
+        if files.is_redacted(d)
+    ]
+    warnings += [
+        f"{d.name} was read by OCR, so a change may be a misreading."
+        for d in (first, second)
+        if any(p.ocr for p in files.pages(d))
+    ]
+    return Comparison(first.name, second.name, tuple(shown), tuple(redline) if is_quotable else (), tuple(warnings))
+
+
+def timeline(files: Files, about: str) -> Timeline:
+    found = chronology(files, about)
+    entries = (
+        replace(e, what=files.extract(e.what, e.citations), citations=files.shown(e.citations)) for e in found.entries
+    )
+    return Timeline(tuple(entries), (*found.warnings, *files.unreadable()))
+
+
+def key_dates(files: Files) -> KeyDates:
+    contracts = [d for d in files.documents.values() if d.card.kind == "contract" and not is_amendment(d)]
+    dates, warnings = [], files.unreadable()
+    for agreement in (d for d in contracts if d == files.drafts.of(d)[-1]):
+        contract = files.contract(agreement, date.today(), with_outside=True)
+        found = Calendar(contract).key_dates()
+        dates += [replace(one, citations=files.shown(one.citations)) for one in found]
+        warnings += [*contract.warnings, *map(str, filter(None, [files.closed(agreement)]))]
+        warnings += [
+            f"{e.history}, which these dates do not allow for."
+            for e in contract.text.edits
+            if e.status in ("not applied", "not yet in force")
+        ]
+        warnings += [f"No key date was recognised in {agreement.name}."] * (not found)
+    return KeyDates(tuple(sorted(dates, key=lambda one: one.date)), tuple(dict.fromkeys(warnings)))
