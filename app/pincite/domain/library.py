@@ -11,6 +11,9 @@ CONTAINERS = (".zip", ".eml", ".msg", ".mbox", ".mbx", ".pst", ".ost")
 HOLDERS = (*CONTAINERS, ".pdf", ".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".xltx", ".pptx", ".pptm")
 """Every file that documents may come out of. They inherit its rules."""
 
+Likeness = Literal["copy", "bundle", "excerpt"]
+"""What a text is to another: the same saved again, all of it among much else, or a part of it."""
+
 
 class Document(Struct, frozen=True):
     name: str

@@ -1,0 +1,110 @@
+"""A document's words, without what a change of format changes: layout, punctuation and the spelling of numbers."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from hashlib import sha256
+from itertools import accumulate, chain, islice
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy
+from numpy.typing import NDArray
+
+from pincite.domain.documents import Page
+
+PHRASE = 4
+"""The words in a phrase. Texts are compared by the phrases that they share."""
+BLANK = "0_"
+"""Stands for a gap in a form, and counts as a number."""
+
+_WIDE = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"\d+(?:[-/.,:']\d+)+|[{_WIDE}]|[^\W_{_WIDE}]+|_{{3,}}|●")
+_DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{2,4})")
+# A label and the first word of a sentence have a capital without being names.
+_NO_NAME = re.compile(r"\b[A-Z][a-z]+(?=:)|(?:^|(?<=[a-z]{2}[.!?] ))[A-Z][a-z]*(?=,? [a-z])", re.M)
+_PHRASES_OF_A_PAGE = 16
+_MOST_PARTICULARS = 256
+_FEW_WORDS = 40
+_MIXER = numpy.uint64(0x9E3779B97F4A7C15)
+
+Hashes = NDArray[numpy.uint64]
+Flags = NDArray[numpy.bool_]
+
+
+class Sketch(NamedTuple):
+    """A sample of a text, as 32-bit hashes, by which to find the few texts that are worth comparing with it."""
+
+    phrases: bytes
+    particulars: bytes
+    """Its first names and numbers, which tell it from others on the same template."""
+
+
+class Wording:
+    def __init__(self, pages: Sequence[Page], count: int) -> None:
+        by_number = {page.number: _words_of(_text(page, in_margins=False) or page.text) for page in pages}
+        by_page = [by_number.get(number, []) for number in range(1, count + 1)]
+        self.words = list(chain.from_iterable(by_page))
+        self.margins = {word.lower() for page in pages for word in _words_of(_text(page, in_margins=True))}
+        """Another format may repeat these words among the others."""
+        starts = list(accumulate(map(len, by_page), initial=0))
+        self.pages = {number: slice(starts[number - 1], starts[number]) for number in range(1, count + 1)}
+        self.hashes = _hashes(self.words)
+        self.phrases = _phrases(self.hashes)
+        """One for each word but the last few: the phrase that starts there."""
+        self.digest = sha256(self.hashes.tobytes() + repr(starts).encode()).hexdigest()
+        """The same for the same words on the same pages."""
+
+    def within(self, phrases: Hashes) -> Flags:
+        """For each word, whether it is part of one of these phrases."""
+        found = numpy.isin(self.phrases, phrases)
+        flags = numpy.zeros(len(self.words), bool)
+        for offset in range(PHRASE):
+            flags[offset : offset + len(found)] |= found
+        return flags
+
+    def sketch(self) -> Sketch:
+        samples = [numpy.unique(self.phrases[page])[:_PHRASES_OF_A_PAGE] for page in self.pages.values()]
+        if len(self.words) < _FEW_WORDS:  # One changed letter could spoil all its phrases.
+            samples.append(self.hashes)
+        particulars = islice(dict.fromkeys(filter(is_particular, self.words)), _MOST_PARTICULARS)
+        return Sketch(_packed(numpy.concatenate(samples)), _packed(_hashes(list(particulars))))
+
+
+def is_particular(word: str) -> bool:
+    """A name or a number. In a script without capitals, any word may be a name."""
+    return not (word[0].islower() and word.isalpha())
+
+
+def _text(page: Page, *, in_margins: bool) -> str:
+    return "\n".join(block.text for block in page.blocks if (block.kind == "margin") == in_margins)
+
+
+def _words_of(text: str) -> list[str]:
+    text = _NO_NAME.sub(lambda word: word[0].lower(), unicodedata.normalize("NFKC", text))
+    return [word if word.isalpha() else _plain(word) for word in _WORD.findall(text)]
+
+
+def _plain(word: str) -> str:
+    if word[0] in "_●":
+        return BLANK
+    if date := _DATE.fullmatch(word):
+        return "-".join(sorted(part[-2:].zfill(2) for part in date.group(1, 3, 4)))
+    number = word.replace(",", "").replace("'", "")
+    return number.rstrip("0").rstrip(".") if number.count(".") == 1 else number
+
+
+def _hashes(words: Sequence[str]) -> Hashes:
+    return numpy.fromiter((crc32(word.lower().encode()) for word in words), numpy.uint64, len(words))
+
+
+def _phrases(words: Hashes) -> Hashes:
+    count = max(len(words) - PHRASE + 1, 0)
+    phrases = numpy.zeros(count, numpy.uint64)
+    for offset in range(PHRASE):
+        phrases = (phrases + words[offset : offset + count]) * _MIXER
+    return phrases
+
+
+def _packed(hashes: Hashes) -> bytes:
+    return numpy.unique((hashes ^ (hashes >> numpy.uint64(32))).astype("<u4")).tobytes()
