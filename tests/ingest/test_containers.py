@@ -8,7 +8,7 @@ import pymupdf
 from msoffcrypto.format.ooxml import OOXMLFile
 
 from pincite.readers import limits
-from pincite.readers.containers import _unique
+from pincite.readers.containers import unique_name
 from pincite.service.api import Pincite
 from tests.readers.samples import compound_file, docx, paragraph, pdf, write, zipped
 
@@ -38,9 +38,9 @@ def test_attachments_are_documents_that_inherit_the_rules(library, docs, tmp_pat
     read = texts(library)
     assert read["a.eml"].split("\n") == [
         *["Subject: Prüfung", "From: Zoë <zoe@example.com>", "To: bo@example.com"],
-        *["Attachments: fee.pdf, bad.pdf, Offer.eml", "See attached."],
+        *["Attachments: fee.pdf, bad.pdf, message 2daab1.eml", "See attached."],
     ]
-    assert (read["a.eml/fee.pdf"], read["a.eml/Offer.eml/terms.txt"]) == ("The fee.", "Net thirty.")
+    assert (read["a.eml/fee.pdf"], read["a.eml/message 2daab1.eml/terms.txt"]) == ("The fee.", "Net thirty.")
 
     with (tmp_path / "home/policy.csv").open("a") as policy:
         policy.write("p, al, docs/**, *, allow\np, al, docs/a.eml, *, deny\n")
@@ -63,9 +63,9 @@ def test_an_outlook_message(library, docs):
     assert not library.add([write(docs / "a.msg", compound_file(message))], text_only=True).failed
     assert texts(library) == {
         "a.msg": "Subject: Fee\nFrom: Zoë <zoe@example.com>\nCc: Bo <bo@example.com>\n"
-        "Date: Tue, 05 Mar 2024 12:00:00 +0000\nAttachments: a.txt, Offer.eml\nAgreed.",
+        "Date: Tue, 05 Mar 2024 12:00:00 +0000\nAttachments: a.txt, message 6b5a77.eml\nAgreed.",
         "a.msg/a.txt": "Net thirty.",
-        "a.msg/Offer.eml": "Subject: Offer\nWe offer 90.",
+        "a.msg/message 6b5a77.eml": "Subject: Offer\nWe offer 90.",
     }
 
 
@@ -105,7 +105,7 @@ def test_naming_attachments_of_one_name_takes_one_try_each():
             return super().__contains__(name)
 
     taken = Counted()
-    names = [_unique(name, taken) for name in ["scan (3).pdf", *["scan.pdf"] * 1000]]
+    names = [unique_name(name, taken) for name in ["scan (3).pdf", *["scan.pdf"] * 1000]]
     assert names[1:4] == ["scan.pdf", "scan (2).pdf", "scan (4).pdf"] and len(set(names)) == 1001
     assert taken.tries < 3 * len(names)
 
@@ -116,7 +116,7 @@ def test_a_mailbox_gives_its_messages_names_that_outlast_a_deletion(library, doc
 
     reply = stored("Reply", 4, ">From today, 95.")
     library.add([write(docs / "a.mbox", stored("Offer", 3, "We offer 90.") + reply)], text_only=True)
-    assert texts(library)["a.mbox/2025-03-04 1000 Reply.eml"].endswith("\nFrom today, 95.")
+    assert library.read("a.mbox/2025-03-04 1000 Reply.eml")[1][0].text.endswith("\nFrom today, 95.")
     report = library.add([write(docs / "a.mbox", reply)], text_only=True)
     assert (report.added, report.unchanged, report.removed) == (1, 1, 1)
     (failure,) = library.add([write(docs / "b.mbox", "Hello.")], text_only=True).failed

@@ -104,7 +104,8 @@ def test_a_pst_gives_each_message_under_its_folder(tmp_path, monkeypatch):
         list(unpack(path, tmp_path, None, 10**6))
     monkeypatch.setattr("pypff.file", lambda: SimpleNamespace(open_file_object=lambda _: None, root_folder=root))
     first, attached, damaged = unpack(path, tmp_path, None, 10**6)
-    assert first.name == "Inbox/2024-03-05 1200 RE: A-B.eml"
+    assert first.subject_name == "2024-03-05 1200 RE: A-B.eml" and first.name.startswith("Inbox/2024-03-05 1200 ")
+    assert "A-B" not in first.name + attached.name
     assert text_of(first.file).split("\n") == [
         *["Subject: RE: A/B", "To: Bo <bo@example.com>", "Date: Tue, 05 Mar 2024 12:00:00 +0000"],
         *["Attachments: a.txt", "Agreed."],

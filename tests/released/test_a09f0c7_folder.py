@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from pincite import Account, Pincite
+from pincite import Account, DeniedError, Pincite
 from tests.care.make_folder import CAPEX, CONTRACT, MADE
 from tests.conftest import open_pincite
 
@@ -44,3 +44,19 @@ def test_it_opens_whole(alice, bob, is_read_again):
     assert alice.verify_trace().ok
     found = {each.check: each.status for each in alice.examine()}
     assert {found[check] for check in ("store", "originals", "index", "trace")} == {"ok"}
+
+
+def test_what_it_left_open_is_closed(alice, bob):
+    shown = repr([bob.documents(), bob.timeline()])
+    assert "Deposit" in shown and "12,000" not in shown and not bob.grep("zqadvice")
+
+
+def test_a_message_is_still_bound_by_its_name_there(alice):
+    name, _ = alice.read("2025-03-05 1000 Deposit $12,000.eml")
+    assert name in {hold.document for hold in alice.holds()} and "Deposit" not in name
+    with pytest.raises(DeniedError, match="legal hold"):
+        alice.remove([name], confirm=bool)
+    alice.lift_hold(["firm/mail.mbox/2025-03-05 1000 Deposit $12,000.eml"])
+    assert alice.remove([name], confirm=bool) == [name]
+    alice.add([], text_only=True, reread=True)
+    assert not alice.grep("zqdeposit") and len(alice.documents()) == 14

@@ -33,3 +33,14 @@ def test_a_library_of_the_first_format_opens_and_survives_being_rewritten(tmp_pa
 def test_a_newer_format_is_refused(tmp_path):
     with pytest.raises(StoreError, match="Upgrade"):
         library_of_format_1(tmp_path, len(MIGRATIONS) + 1).documents()
+
+
+@pytest.mark.parametrize("step", ["DELETE FROM documents", "ALTER TABLE documents DROP card; SELECT no_such_column"])
+def test_an_upgrade_that_fails_or_loses_rows_leaves_the_old_library(tmp_path, monkeypatch, step):
+    catalogue = library_of_format_1(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr("pincite.store.migrations.MIGRATIONS", (*MIGRATIONS, ("faulty", step)))
+        catalogue.documents()
+    with duckdb.connect(tmp_path / "library.duckdb") as database:
+        assert database.execute("SELECT max(version) FROM migrations").fetchone() == (1,)
+    assert list(catalogue.documents()) == ["a/b.pdf"] and not list(tmp_path.glob("library.new*"))

@@ -178,11 +178,16 @@ def _holds(args: argparse.Namespace) -> int:
             hold.document,
             f"{hold.since.astimezone():%Y-%m-%d}",
             hold.user,
-            hold.reason + f" (a copy of {hold.copy_of})" * bool(hold.copy_of),
+            f"{hold.reason} (a copy of {hold.copy_of})" if hold.copy_of else hold.reason,
+            hold.scope,
         )
         for hold in holds
     ]
-    table = columns([("Document", "Since", "By", "Reason"), *rows]) if rows else "No document is under legal hold."
+    table = (
+        columns([("Document", "Since", "By", "Reason", "Folder or glob"), *rows])
+        if rows
+        else "No document is under legal hold."
+    )
     show_json(holds) if args.json else show(table)
     return 0
 

@@ -110,3 +110,5 @@ class Hold(Struct, frozen=True):
     since: datetime
     copy_of: str = ""
     """For a hold that follows content: the document that it was placed on, or "?" if the reader may not know."""
+    scope: str = ""
+    """The folder or glob that it was placed on, which also covers what is added there later."""

@@ -6,7 +6,11 @@ from msgspec import Struct
 
 from pincite.domain.documents import Box, Card, OutlineEntry, Statement, Table
 
-CONTAINERS = (".zip", ".eml", ".msg", ".mbox", ".mbx", ".pst", ".ost")
+MAILBOXES = (".mbox", ".mbx", ".pst", ".ost")
+MAIL = (".eml", ".msg", *MAILBOXES)
+PACKAGES = (".zip", *MAILBOXES)
+"""Files with no text of their own."""
+CONTAINERS = (".zip", *MAIL)
 """Files that exist to hold others."""
 HOLDERS = (*CONTAINERS, ".pdf", ".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".xltx", ".pptx", ".pptm")
 """Every file that documents may come out of. They inherit its rules."""
@@ -31,6 +35,8 @@ class Document(Struct, frozen=True):
     """Where the card's title, and its other words, were read."""
     card_checked: bool = False
     """A person or the model has been over the card."""
+    period_pages: tuple[int, ...] = ()
+    """The first pages that give the card's date or year. Empty if none is known."""
 
 
 class TableEntry(Struct, frozen=True, omit_defaults=True):
@@ -59,6 +65,8 @@ class Reading(Struct, frozen=True):
     """The file's path, which need not be valid text."""
     contents: Contents
     pages: tuple[EncodedPage, ...]
+    subject_name: str = ""
+    """For a message in a mailbox or an email, a second file name that rules and holds may use."""
 
 
 class Failure(Struct, frozen=True):

@@ -180,7 +180,11 @@ class Access(Task):
         """By its full name, or by an ending that only one visible document has."""
         if name in view.documents:
             return view.documents[name]
-        endings = [document for known, document in view.documents.items() if known.endswith("/" + name)]
+        endings = [document for known, document in view.documents.items() if known.endswith("/" + name)] or [
+            document
+            for known, document in view.documents.items()
+            if f"/{view.rights.aliases.get(known)}".endswith("/" + name) and self.vault.names_of(known, view.rights)[1:]
+        ]
         if len(endings) == 1:
             return endings[0]
         self.decided(tool, view.rights, False, [name, *(document.name for document in endings[:5])])

@@ -1,9 +1,8 @@
 """What is behind the gate, and how it looks to one user. Only this package may touch it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from pincite.domain.errors import PolicyError
@@ -11,11 +10,14 @@ from pincite.domain.library import Document
 from pincite.domain.rights import DocumentRights, PolicyChange
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account
+from pincite.gate.copies import compared
+from pincite.gate.following import Following, PageTracer
+from pincite.gate.held import hold_on
 from pincite.gate.losses import vouch_for
 from pincite.gate.release import cards
 from pincite.gate.release.pages import Pages
+from pincite.gate.scopes import in_scope
 from pincite.inference.embedder import Embedder
-from pincite.policy.copies import Followed
 from pincite.policy.editing import record_outside_edit
 from pincite.policy.policy import Policy, Rights, Version
 from pincite.policy.redaction import Redactor
@@ -33,19 +35,6 @@ _TELLING_LENGTH = 5
 
 def vector_fingerprint(embedder: str, passage_characters: int) -> str:
     return f"{embedder}-c{CHUNKER_VERSION}-{passage_characters}"
-
-
-def in_scope(name: str, scope: Sequence[str]) -> bool:
-    """A scope entry is a document, a folder, or a glob over the whole name or the file name."""
-    file_name = name.rpartition("/")[2]
-    return not scope or any(
-        entry in (name, file_name)
-        or name.startswith(entry.rstrip("/") + "/")
-        or fnmatchcase(name, entry)
-        or fnmatchcase(name, entry.replace("/**/", "/"))
-        or fnmatchcase(file_name, entry)
-        for entry in scope
-    )
 
 
 @dataclass
@@ -77,20 +66,14 @@ class Standing:
 
     policy: Version
     holdings: Holdings
+    following: Following
     in_force: Version
     """With the denies that follow content."""
 
     @cached_property
     def in_trace(self) -> Version:
         """The trace keeps text under the names that it had then, so there denies follow content to those too."""
-        return self.in_force.following(followed(self.policy, self.holdings, to_former_names=True))
-
-
-def followed(policy: Version, holdings: Holdings, *, to_former_names: bool = False) -> Followed:
-    # A former name that no deny covered closes nothing, or a later rule on an inbox would close all that passed it.
-    sources = holdings.current | {named for named, was_denied in holdings.former_names.items() if was_denied}
-    receivers = holdings.current | holdings.former_names.keys() if to_former_names else holdings.current
-    return policy.denies.followed(sources, receivers, holdings.releases)
+        return self.in_force.following(self.following.followed(to_former_names=True), self.holdings.aliases)
 
 
 @dataclass
@@ -111,6 +94,10 @@ class Vault:
     @cached_property
     def pages(self) -> Pages:
         return Pages(self.library.catalogue, self.redactor)
+
+    @cached_property
+    def _tracer(self) -> PageTracer:
+        return PageTracer(self.library.catalogue)
 
     def policy_in_force(self, noticed_by: Account) -> Version:
         """An edit by hand is traced before anything is decided under it."""
@@ -138,18 +125,38 @@ class Vault:
             holdings = catalogue.holdings()
         last = self._standing
         if last is None or last.policy is not policy or last.holdings is not holdings:
+            holdings = compared(catalogue, partial(_is_watched, policy))
+            following = Following(policy, holdings, self._tracer)
             # Rights that have been worked out are kept for as long as the same denies follow.
             earlier = last.in_force if last and last.policy is policy else policy
-            last = self._standing = Standing(policy, holdings, earlier.following(followed(policy, holdings)))
+            in_force = earlier.following(following.followed(), holdings.aliases)
+            last = self._standing = Standing(policy, holdings, following, in_force)
         return last
+
+    def names_of(self, name: str, rights: Rights) -> list[str]:
+        """A message is also found by the name made of its subject, unless a guess would confirm hidden text."""
+        if not (alias := rights.aliases.get(name)):
+            return [name]
+        allowed = rights.on(name)
+        is_open = allowed.allows_everywhere("read") and not self.redactor.spans(alias, allowed.hidden_classes())
+        return [name, alias] if is_open else [name]
 
     def view(self, rights: Rights, listing: dict[str, Document], scope: tuple[str, ...]) -> View:
         key = rights.account, rights.for_agent, scope
         view = self._views.get(key)
         if view is None or view.listing is not listing or view.rights is not rights:
-            visible = (d for d in listing.values() if in_scope(d.name, scope) and rights.on(d.name).visible)
+            inside = (
+                d
+                for d in listing.values()
+                if not scope or any(in_scope(n, scope) for n in self.names_of(d.name, rights))
+            )
+            visible = (d for d in inside if rights.on(d.name).visible)
             shown = {d.name: cards.as_shown(d, rights.on(d.name), self.redactor) for d in visible}
             if len(self._views) >= _VIEWS_KEPT:
                 self._views.clear()
             view = self._views[key] = View(rights, listing, shown)
         return view
+
+
+def _is_watched(policy: Version, holdings: Holdings, name: str) -> bool:
+    return policy.denies.singles_out(name, holdings.aliases.get(name)) or bool(hold_on(name, holdings))

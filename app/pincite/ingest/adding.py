@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -18,6 +19,7 @@ from pincite.ingest.pool import Pool, reading_pool
 from pincite.ingest.worker import Request, Response, file_hash
 from pincite.readers.containers import short_name
 from pincite.readers.files import READER_VERSION
+from pincite.system import host
 
 _PAGES_PER_COMMIT = 1000
 _ORIGINALS_AT_A_TIME = 64
@@ -45,10 +47,14 @@ class Adding:
         self._stored: dict[str, tuple[str, int] | None] = {}
         self._failed: list[Failure] = []
         self._added: dict[str, int] = {}
+        self._new_names: dict[str, list[str]] = {}
+        """The names that the library did not have before, by their content's hash."""
         self._unchanged: set[str] = set()
         self._found: set[str] = set()
         self._looked_into: set[str] = set()
         """Folders and containers whose contents are all in `_found`."""
+        self._filled: set[str] = set()
+        """Folders with a file in them, at any depth."""
         self._out_of_reach: set[str] = set()
         self._notices: list[str] = []
         self._older: dict[str, Document] = {}
@@ -73,17 +79,17 @@ class Adding:
             self._stored |= self._curator.stored(source.collection + "/")
             self._found.update(source.files)
             self._out_of_reach |= source.out_of_reach
-            # An empty folder may be an unplugged disk, which must delete nothing.
             if source.files and listing.is_folder:
                 self._looked_into.add(source.prefix)
+            self._filled.update(folder for name in source.files for folder in _holders(name))
         self._holding = {holder for name in self._stored for holder in _holders(name)}
         self._read(files, password)
         if reread:
             self._reread(password)
-        gone = [name for name in self._stored if self._is_gone(name)]
+        gone, moved = self._gone()
         removable = sorted(self._curator.permitted("remove", gone))
         if removable:
-            self._curator.remove(removable)
+            self._curator.remove(removable, {name: moved[name] for name in removable if name in moved})
         self._notices += [
             f"{name}: its file is gone, but you may not remove it." for name in gone if name not in removable
         ]
@@ -95,6 +101,31 @@ class Adding:
         failed = tuple(sorted(self._failed, key=lambda failure: failure.path))
         pages = sum(self._added.values())
         return AddReport(len(self._added), len(self._unchanged), pages, failed, len(removable), tuple(self._notices))
+
+    def _gone(self) -> tuple[list[str], dict[str, str]]:
+        """The documents to remove, and the new name of each that has only moved.
+
+        A folder that is empty or missing may be a share that is away, so it loses only what has turned up elsewhere.
+        """
+        gone, moved, away = [], {}, Counter[str]()
+        for name in filter(self._is_gone, self._stored):
+            file = next((outer for outer in reversed([*_holders(name)]) if outer in self._stored), name)
+            if new_names := self._moved_to(name):
+                moved[name] = max(sorted(new_names), key=lambda new: PurePath(new).name == PurePath(name).name)
+            folder, was_unreadable = file.rpartition("/")[0], self._stored[file] is None
+            if folder in self._filled or self._moved_to(file) or was_unreadable:
+                gone.append(name)
+            else:
+                away[next(outer for outer in reversed([folder, *_holders(folder)]) if outer not in self._filled)] += 1
+        self._notices += [
+            f"{folder} is empty or out of reach, so its documents stay: {count:,}. "
+            f"If it is gone for good, run: pincite remove {host.quote(folder)}"
+            for folder, count in sorted(away.items())
+        ]
+        return gone, moved
+
+    def _moved_to(self, name: str) -> list[str]:
+        return self._new_names.get(stored[0], []) if (stored := self._stored[name]) else []
 
     def _is_gone(self, name: str) -> bool:
         if name in self._found or name in self._out_of_reach:
@@ -216,7 +247,7 @@ class Adding:
         self._looked_into.add(request.name)
         allowed = self._curator.permitted("add", names) if names else set()
         # Reading a kept original again must not bring back a member that someone has removed.
-        removed = self._curator.was_removed(allowed) if self._from_originals and allowed else set()
+        removed = self._removed_before(response.members, allowed) if self._from_originals and allowed else set()
         for member in (member for member in response.members if member.name not in removed):
             if member.name not in allowed:
                 self._failed.append(Failure(member.shown_path, _REFUSED))
@@ -234,6 +265,11 @@ class Adding:
         self.names |= kept - self._older.keys()
         return [failure for failure in failures if failure.document not in kept]
 
+    def _removed_before(self, members: Sequence[Request], names: set[str]) -> set[str]:
+        former = {f"{m.name.rpartition('/')[0]}/{m.subject_name}": m.name for m in members if m.subject_name}
+        removed = self._curator.was_removed({*names, *former})
+        return {former.get(name, name) for name in removed} - self._stored.keys()
+
     def _commit(self, readings: dict[str, tuple[Reading, Request]], failures: list[Failure]) -> None:
         failed = self._curator.put([held for held, _ in readings.values()], failures)
         self._failed += [
@@ -245,9 +281,9 @@ class Adding:
         for name, (held, request) in readings.items():
             if name not in refused and name not in self._curator.left_out:
                 self._added[name] = held.document.pages
+                if not self._stored.get(name):
+                    self._new_names.setdefault(held.document.sha256, []).append(name)
                 self._notices += [f"{name}: {notice}" for notice in held.document.notices]
-                if name in self._same_file and name in self._older and self._older[name].pages != held.document.pages:
-                    self._notices.append(f"{name}: its pages are numbered anew. Check any rule that names them.")
             file = Path(os.fsdecode(request.path))
             with suppress(OSError):  # A reader may still have it open. It goes with the scratch folder then.
                 file.unlink() if request.depth or request.is_copy else self._files.release(file)

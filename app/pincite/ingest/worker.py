@@ -36,6 +36,7 @@ class Request(Struct, frozen=True):
     is_copy: bool = False
     """It is a copy of a kept original, to be deleted once it is stored."""
     bad_pages: tuple[int, ...] = ()
+    subject_name: str = ""
 
 
 class Response(Struct, frozen=True):
@@ -100,18 +101,18 @@ def _reading(request: Request, path: Path, options: Options) -> Reading:
     )
     tables = tuple(TableEntry(p.number, t.title, len(t.rows), t.statement) for p in content.pages for t in p.tables)
     pages = tuple(EncodedPage(page.number, json.encode(page), index_text(page.text)) for page in content.pages)
-    return Reading(document, request.path, Contents(content.outline, tables), pages)
+    return Reading(document, request.path, Contents(content.outline, tables), pages, request.subject_name)
 
 
 def _members(
     request: Request, path: Path, on_progress: Callable[[], None]
 ) -> tuple[tuple[Request, ...], tuple[Failure, ...]]:
-    files, failures = {}, []
+    files, subject_names, failures = {}, {}, []
     for member in unpack(path, Path(tempfile.gettempdir()), request.password, request.room):
         limits.require(request.depth + 1, limits.NESTING, "levels of nesting")
         on_progress()
         if member.file:
-            files[member.name] = member.file
+            files[member.name], subject_names[member.name] = member.file, member.subject_name
         else:
             failures.append(
                 Failure(f"{request.shown_path}/{member.name}", member.reason, f"{request.name}/{member.name}")
@@ -129,6 +130,7 @@ def _members(
             request.force_ocr,
             depth=request.depth + 1,
             room=min(left, left * sizes[name] // packed),
+            subject_name=subject_names[name],
         )
         for name, file in files.items()
     )

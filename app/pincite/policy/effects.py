@@ -13,7 +13,7 @@ _Tally = tuple[tuple[str, ...], int, int]
 
 
 def effects(before: Version, after: Version, page_counts: Mapping[str, int]) -> Iterator[RightsChange]:
-    copies = {*before.followed, *after.followed} & page_counts.keys()
+    copies = {*before.followed, *after.followed, *after.aliases} & page_counts.keys()
     tallies: dict[object, tuple[_Tally, _Tally]] = {}
     for account, kind in (dict(accounts_in(before)) | dict(accounts_in(after))).items():
         old, new = before.rights(account), after.rights(account)

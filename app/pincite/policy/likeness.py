@@ -71,7 +71,7 @@ def carried_pages(source: Wording, closed: Collection[int], other: Wording) -> s
 
 
 def quoting_pages(source: Wording, closed: Collection[int], bundle: Wording) -> set[int]:
-    """Among much other text a phrase or two is chance, so only longer runs count."""
+    """For a bundle or an excerpt. Among other text a phrase or two is chance, so only longer runs count."""
     borrowed = _borrowed_from(source, closed, bundle)
     longest = max((source.pages[number].stop - source.pages[number].start for number in closed), default=0)
     for start, end in _runs(borrowed):

@@ -1,6 +1,6 @@
 """A home's policy.csv, as it stands at this moment."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -39,17 +39,20 @@ class Version(Struct, frozen=True):
     rights_by_account: dict[tuple[Account, bool], Rights]
     denies: Denies
     followed: Followed = {}
+    aliases: Mapping[str, str] = {}
 
     def rights(self, account: Account, *, for_agent: bool = False) -> Rights:
         if (key := (account, for_agent)) not in self.rights_by_account:
             self.rights_by_account[key] = Rights(
-                account, self.statements, self.sha256, self.followed, for_agent=for_agent
+                account, self.statements, self.sha256, self.followed, self.aliases, for_agent=for_agent
             )
         return self.rights_by_account[key]
 
-    def following(self, followed: Followed) -> "Version":
-        """This policy over a library in which these denies follow content."""
-        return self if followed == self.followed else replace(self, followed=followed, rights_by_account={})
+    def following(self, followed: Followed, aliases: Mapping[str, str]) -> "Version":
+        """This policy over a library in which these denies follow content, and these documents have a second name."""
+        if (followed, aliases) == (self.followed, self.aliases):
+            return self
+        return replace(self, followed=followed, aliases=aliases, rights_by_account={})
 
 
 class Policy:

@@ -79,7 +79,8 @@ def _idle_rules(version: Version, documents: Collection[str], nameable: Collecti
     longest: dict[int, float] = {}
     for document in documents:
         page_count = documents[document] if isinstance(documents, Mapping) else float("inf")
-        for place, reading in (readings[match] for match in globs.matching(document)):
+        names = filter(None, [document, version.aliases.get(document)])
+        for place, reading in (readings[match] for name in names for match in globs.matching(name)):
             longest[place] = max(longest.get(place, 0), page_count if reading.target.pages else float("inf"))
     for place, rule in enumerate(rules):
         if rule.action.startswith(SEE) and rule.effect == "allow":

@@ -4,7 +4,7 @@ Casbin needs milliseconds to try a thousand rules on one request. So the rules t
 and Casbin is asked once for each distinct combination of them that bears on an action.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pincite.domain.errors import UsageError
 from pincite.domain.rights import (
@@ -17,7 +17,7 @@ from pincite.domain.rights import (
     Zone,
 )
 from pincite.domain.system import Account
-from pincite.policy.copies import Deny, Followed
+from pincite.policy.copies import Deny, Followed, on_any_name, outside
 from pincite.policy.engine import Engine
 from pincite.policy.rules import ADMIN_RULE, Membership, Rule, Statement, includes, parse_action
 from pincite.policy.targets import LAST_PAGE, GlobSet, containers_of, fold, is_plain_name
@@ -35,6 +35,7 @@ class Rights:
         statements: Sequence[Statement],
         policy_sha256: str,
         followed: Followed,
+        aliases: Mapping[str, str],
         *,
         for_agent: bool = False,
     ) -> None:
@@ -44,6 +45,8 @@ class Rights:
         self.policy_sha256 = policy_sha256
         self._engine = Engine(account, (each for each in statements if isinstance(each, Membership)))
         self._followed = followed
+        self.aliases = aliases
+        """The second name of each document that has one. A rule on either binds it."""
         rules = (ADMIN_RULE, *(each for each in statements if isinstance(each, Rule)))
         self.rules = tuple(rule for rule in rules if self._engine.binds(rule))
         """Those that bind the account."""
@@ -89,16 +92,22 @@ class Rights:
         return chosen
 
     def _explain_page(self, action: str, document: str, page: int) -> Explanation:
-        allowed, rule = self._engine.decide(self._rules, action, document, page)
+        withheld = [each for each in self._followed_to(document) if each.rule.effect == "allow"]
+        lines = {rule.line: rule for rule in self._rules[::-1]}
+        rules = [*self._rules, *self._by_alias(document)]
+        allowed, rule = self._engine.decide(rules, action, document, page)
         if action.startswith(SEE) and (allowed or not rule):
-            allowed, rule = self._engine.decide(self._rules, "read", document, page)
+            allowed, rule = self._engine.decide(rules, "read", document, page)
         if not rule:
             return Explanation(False, "No rule allows it.")
-        note = ""
-        for deny in self._followed_to(document) if allowed else ():
+        rule, note = rule if rule in self._rules else lines[rule.line], ""
+        if allowed and withheld and not self.allows(action, document, page):
+            allowed, note = False, " It no longer allows this page, since the document's pages have changed."
+        for deny in (each for each in self._followed_to(document) if each not in withheld) if allowed else ():
             bearing = (action, "read") if action.startswith(SEE) else (action,)
             if any(r.target.has_page(page) and includes(r.action, "deny", a) for r in deny.anywhere() for a in bearing):
-                allowed, rule, note = False, deny.rule, " The line closes the same content under another name."
+                where = "on its former page" if deny.after else "under another name"
+                allowed, rule, note = False, deny.rule, f" The line closes the same content {where}."
         via = tuple(dict.fromkeys([fold(self.account.name), *self._engine.path_to(rule.subject)]))
         if rule is ADMIN_RULE:
             return Explanation(True, "The role admin is allowed every action.", str(rule), None, via)
@@ -109,13 +118,29 @@ class Rights:
         if not is_plain_name(document):
             return DocumentRights()
         outer = (place for container in containers_of(document) for place in self._globs.matching(container))
-        followed = tuple(rule for deny in self._followed_to(document) for rule in deny.anywhere())
-        key = self._globs.matching(document), tuple(outer), followed
+        followed = self._followed_to(document)
+        denies = (rule for each in followed if each.rule.effect == "deny" for rule in each.anywhere())
+        withheld = {each.rule: each.pages for each in followed if each.rule.effect == "allow"}
+        # Such an allow is replaced by one on the pages that it names and does not withhold.
+        left = ((r, outside((*outside(r.target.pages), *pages))) for r, pages in withheld.items() if pages)
+        further = (*denies, *self._by_alias(document), *(on_any_name(rule, pages) for rule, pages in left if pages))
+        places = self._globs.matching(document)
+        key = tuple(p for p in places if self._rules[p] not in withheld) if withheld else places, tuple(outer), further
         if key not in self._by_rules:
             own, enclosing = ([self._rules[place] for place in places] for places in key[:2])
             inherited = [rule for rule in enclosing if rule.target.passes_down(rule.effect)]
-            self._by_rules[key] = self._under([*own, *followed], inherited, document)
+            self._by_rules[key] = self._under([*own, *further], inherited, document)
         return self._by_rules[key]
+
+    def _by_alias(self, document: str) -> list[Rule]:
+        if not (alias := self.aliases.get(document)):
+            return []
+        own = (self._rules[place] for place in self._globs.matching(alias))
+        outer = (self._rules[place] for each in containers_of(alias) for place in self._globs.matching(each))
+        return [
+            *(on_any_name(rule, rule.target.pages) for rule in own),
+            *(on_any_name(rule, ()) for rule in outer if rule.target.passes_down(rule.effect)),
+        ]
 
     def _followed_to(self, document: str) -> list[Deny]:
         return [deny for deny in self._followed.get(document, ()) if self._engine.binds(deny.rule)]

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from pincite.domain.errors import UnreadableFileError
+from pincite.domain.library import MAIL
 from pincite.domain.text import scrub, squeeze
 from pincite.readers import limits
 from pincite.readers.archives import entry_name, open_archive
@@ -27,6 +28,8 @@ class Member(NamedTuple):
     """Its path inside the container, with nothing in it that could point outside."""
     file: Path | None
     reason: str = ""
+    subject_name: str = ""
+    """For a message, the file name that is made of its subject."""
 
 
 def is_litter(name: str) -> bool:
@@ -39,16 +42,25 @@ def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterato
     if path.suffix.lower() == ".zip":
         yield from _unzip(path, folder, password, room)
         return
+    from pincite.readers.mail.names import without_subject
+
     taken: dict[str, int] = {}
-    size = 0
+    size, is_mail = 0, path.suffix.lower() in MAIL
+    given = name = ""
     with unlocked(path, password) as plain:
-        for count, (name, data) in enumerate(_held_in(plain, password), 1):
+        for count, (offered, data) in enumerate(_held_in(plain, password), 1):
             limits.require(count, limits.MEMBERS, "attachments or messages, or more")
             if isinstance(data, UnreadableFileError):
-                yield Member(_unique(name, taken), None, str(data))
+                # What cannot be read of a message is named after it.
+                own = name + offered.removeprefix(given) if offered.startswith(given) else offered
+                yield Member(unique_name(own, taken), None, str(data))
             else:
                 limits.require(size := size + len(data), room, "bytes when unpacked, or more")
-                yield _written(_unique(name, taken), io.BytesIO(data), folder)
+                given, name = offered, unique_name(offered, taken)
+                subject_name = ""
+                if is_mail and (plain_name := without_subject(name, data)) != name:
+                    name, subject_name = unique_name(plain_name, taken), name.rpartition("/")[2]
+                yield _written(name, io.BytesIO(data), folder)._replace(subject_name=subject_name)
 
 
 def _held_in(path: Path, password: str | None) -> Iterable[tuple[str, bytes | UnreadableFileError]]:
@@ -83,7 +95,7 @@ def _unzip(path: Path, folder: Path, password: str | None, room: int) -> Iterato
             parts = _parts(entry_name(entry))
             if entry.is_dir() or any(map(is_litter, parts)):
                 continue
-            name = _unique("/".join(parts), taken)
+            name = unique_name("/".join(parts), taken)
             try:
                 with archive.open(entry, pwd=password.encode() if password else None) as source:
                     yield _written(name, source, folder)
@@ -99,7 +111,7 @@ def _parts(name: str) -> list[str]:
     return [part for part in parts if part.strip(".")]
 
 
-def _unique(name: str, taken: dict[str, int]) -> str:
+def unique_name(name: str, taken: dict[str, int]) -> str:
     """`taken` has the last number tried for each name, so that a thousand of one name need not each count from 2."""
     path = PurePosixPath(*_parts(name) or ["unnamed"])
     unique = plain = str(path)

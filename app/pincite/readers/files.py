@@ -17,7 +17,7 @@ from pincite.readers.tables.context import with_context
 from pincite.readers.tables.decimal_marks import with_decimal_commas
 from pincite.readers.tables.totals import with_totals
 
-READER_VERSION = 7
+READER_VERSION = 8
 """Raise this when reading improves: `add` then reads unchanged files again."""
 
 _WITH_MARGINS = ("pdf", "image", "html", "mhtml", "text")

@@ -5,17 +5,19 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from msgspec import json
 
 from pincite.domain.audit import Hold
 from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
-from pincite.store.database import Connection, Database
-from pincite.store.holdings import Holdings, Named, Purge
+from pincite.store import renaming
+from pincite.store.database import Connection, Database, insert
+from pincite.store.holdings import Holdings, Named, Purge, Ruled
 from pincite.store.kept_ledgers import KeptLedgers
+from pincite.store.listing import read_holdings
 from pincite.store.reviews import Reviews, carry_reviews_over
+from pincite.store.texts import Texts, drop_idle_sketches, keep_former_editions, purge_former_editions
 
 _PAGES_KEPT = 1500
 _decode_page = json.Decoder(Page).decode
@@ -25,6 +27,7 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
         self.reviews = Reviews(self._database)
+        self.texts = Texts(self._database)
         self.ledgers = KeptLedgers(self._database)
         self._holdings: tuple[bytes, Holdings] | None = None
         self._pages: OrderedDict[tuple[str, int], Page] = OrderedDict()
@@ -36,7 +39,7 @@ class Catalogue:
         known = self._holdings
         if known is None or known[0] != self._database.stamp():
             with self._database.reading() as connection:
-                known = self._database.stamp(), _holdings(connection)
+                known = self._database.stamp(), read_holdings(connection)
             with self._cache_lock:
                 self._pages.clear()
                 self._contents.clear()
@@ -57,8 +60,8 @@ class Catalogue:
         """Take this database for the library from now on, and tell it of its past unless it knows."""
         with self._database.writing(vouched_for=True) as connection:
             if connection.execute("SELECT knows_past FROM state").fetchall() == [(False,)]:
-                _insert(connection, "former_names", [(*named, denied) for named, denied in former_names.items()])
-                _insert(connection, "purges", purges)
+                insert(connection, "former_names", [(*named, denied) for named, denied in former_names.items()])
+                insert(connection, "purges", purges)
                 connection.execute("UPDATE state SET knows_past = true")
 
     def contents_as_found(self) -> set[str]:
@@ -119,8 +122,8 @@ class Catalogue:
         with self._database.writing() as connection:
             connection.execute("INSERT OR REPLACE INTO collections VALUES (?, ?)", [collection, folder])
 
-    def put(self, readings: Sequence[Reading], failures: Sequence[Failure], denied: Collection[str]) -> None:
-        """A file that has become unreadable takes its old text with it. `denied` are the names that a deny covers."""
+    def put(self, readings: Sequence[Reading], failures: Sequence[Failure], ruled: Ruled) -> None:
+        """A file that has become unreadable takes its old text with it."""
         import pyarrow
 
         pages = pyarrow.table(
@@ -133,7 +136,10 @@ class Catalogue:
         with self._database.writing() as connection:
             names = [r.document.name for r in readings] + [failure.document for failure in failures]
             read_again = carry_reviews_over(connection, [r.document for r in readings])
-            _delete(connection, names, denied, read_again)
+            _delete(connection, names, ruled, read_again)
+            if subject_names := {r.document.name: r.subject_name for r in readings if r.subject_name}:
+                connection.execute("DELETE FROM subject_names WHERE list_contains(?, name)", [list(subject_names)])
+                insert(connection, "subject_names", list(subject_names.items()))
             connection.execute(
                 "DELETE FROM purges WHERE finished AND list_contains(?, sha256)"
                 " AND (everywhere OR list_contains(?, name))",
@@ -142,19 +148,30 @@ class Catalogue:
             connection.register("incoming", pages)
             connection.execute("INSERT INTO pages SELECT * FROM incoming")
             for reading in readings:
-                connection.execute(f"INSERT INTO documents VALUES ({', '.join('?' * 13)})", _row(reading))
+                connection.execute(f"INSERT INTO documents VALUES ({', '.join('?' * 14)})", _row(reading))
             for failure in failures:
                 connection.execute(
                     "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)", [failure.document, failure.path, failure.reason]
                 )
 
-    def remove(self, names: Sequence[str], denied: Collection[str], purges: Sequence[Purge] = ()) -> None:
-        """A purge is noted in the transaction that unlists its documents, so that it cannot be forgotten."""
+    def remove(
+        self,
+        names: Sequence[str],
+        ruled: Ruled,
+        purges: Sequence[Purge] = (),
+        moved: Mapping[str, str] | None = None,
+    ) -> None:
+        """What people entered stays for the file's return, or goes with it to where it has `moved`.
+
+        A purge takes that too. It is noted in the transaction that unlists its documents, so it cannot be forgotten.
+        """
         with self._database.writing() as connection:
-            _delete(connection, names, denied)
-            _insert(connection, "purges", purges)
-            connection.execute("DELETE FROM corrections WHERE list_contains(?, name)", [list(names)])
-            connection.execute("DELETE FROM review_decisions WHERE list_has_any(?, sources)", [list(names)])
+            if moved:
+                renaming.move_entries(connection, moved)
+            _delete(connection, names, ruled)
+            if purges:
+                _purge(connection, purges)
+            drop_idle_sketches(connection)
             connection.execute(
                 "DELETE FROM collections WHERE name NOT IN (SELECT split_part(name, '/', 1) FROM documents"
                 " UNION SELECT split_part(document, '/', 1) FROM failures)"
@@ -168,20 +185,31 @@ class Catalogue:
 
     def release(self, releases: Iterable[tuple[str, str, str]]) -> None:
         with self._database.writing() as connection:
-            _insert(connection, "releases", list(releases))
+            insert(connection, "releases", list(releases))
 
     def finish_purges(self) -> None:
         with self._database.writing() as connection:
             connection.execute("UPDATE purges SET finished = true")
 
-    def hold(self, holds: Sequence[Hold]) -> None:
-        with self._database.writing() as connection:
-            rows = [[h.document, h.reason, h.user, h.since.astimezone(UTC).replace(tzinfo=None)] for h in holds]
-            connection.executemany("INSERT OR IGNORE INTO holds VALUES (?, ?, ?, ?)", rows)
+    def hold(self, holds: Sequence[Hold], on_scopes: Sequence[Hold] = ()) -> None:
+        def facts(hold: Hold) -> list[object]:
+            return [hold.reason, hold.user, hold.since.astimezone(UTC).replace(tzinfo=None)]
 
-    def lift_holds(self, names: Sequence[str]) -> None:
         with self._database.writing() as connection:
-            connection.execute("DELETE FROM holds WHERE list_contains(?, name)", [list(names)])
+            rows = [[hold.document, *facts(hold)] for hold in holds]
+            connection.executemany("INSERT OR IGNORE INTO holds VALUES (?, ?, ?, ?)", rows)
+            for hold in on_scopes:
+                connection.execute("INSERT INTO scope_holds VALUES (?, ?, ?, ?, [])", [hold.scope, *facts(hold)])
+
+    def lift_holds(self, names: Sequence[str], scopes: Sequence[str] = (), exempt: Sequence[str] = ()) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM holds WHERE list_contains(?::VARCHAR[], name)", [list(names)])
+            connection.execute("DELETE FROM scope_holds WHERE list_contains(?::VARCHAR[], scope)", [list(scopes)])
+            connection.execute("UPDATE scope_holds SET exempt = exempt || ?::VARCHAR[]", [list(exempt)])
+
+    def rename_messages(self, new_names: Mapping[str, str], subject_names: Mapping[str, str]) -> None:
+        with self._database.writing() as connection:
+            renaming.rename_messages(connection, new_names, subject_names)
 
     def shed_deleted(self) -> None:
         self._database.rewrite()
@@ -196,69 +224,39 @@ def _integers(numbers: Iterable[int]) -> str:
     return ", ".join(str(int(number)) for number in numbers)
 
 
-def _holdings(connection: Connection) -> Holdings:
-    def rows(query: str) -> list[Any]:
-        return connection.execute(query).fetchall()
-
-    documents = rows(
-        "SELECT name, pages, coalesce(corrections.card, documents.card), sha256, id, reader_version, vectors, notices,"
-        " title_page, card_pages, corrections.card IS NOT NULL"
-        " FROM documents LEFT JOIN corrections USING (name, sha256) ORDER BY name"
-    )
-    holds = rows("SELECT name, reason, account, since FROM holds ORDER BY name")
-    former_names: dict[Named, bool] = {}
-    for name, sha256, denied in rows("FROM former_names"):
-        former_names[name, sha256] = denied or former_names.get((name, sha256), False)
-    return Holdings(
-        {row[0]: _document(*row) for row in documents},
-        {name: Hold(name, reason, user, since.replace(tzinfo=UTC)) for name, reason, user, since in holds},
-        former_names,
-        frozenset(rows("FROM releases")),
-        tuple(Purge(*row) for row in rows("FROM purges")),
-        rows("SELECT knows_past FROM state")[0][0],
-    )
-
-
-def _insert(connection: Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
-    """In one statement: `executemany` takes a millisecond for each row."""
-    if rows:
-        columns = [list(column) for column in zip(*rows, strict=True)]
-        connection.execute(f"INSERT INTO {table} SELECT {', '.join(['unnest(?)'] * len(columns))}", columns)
-
-
-def _delete(
-    connection: Connection, names: Sequence[str], denied: Collection[str], read_again: Collection[str] = ()
-) -> None:
+def _delete(connection: Connection, names: Sequence[str], ruled: Ruled, read_again: Collection[str] = ()) -> None:
     named = [list(names)]
     connection.execute(
         "INSERT INTO former_names SELECT name, sha256, list_contains(?::VARCHAR[], name) FROM documents"
         " WHERE list_contains(?, name)",
-        [list(denied), *named],
+        [list(ruled.denied), *named],
     )
-    for table in ("pages", "ledgers"):
+    keep_former_editions(connection, ruled.closed)
+    for table, doomed in (("pages", set(names) - ruled.closed.keys()), ("ledgers", names)):
         connection.execute(
-            f"DELETE FROM {table} WHERE document IN (SELECT id FROM documents WHERE list_contains(?, name))", named
+            f"DELETE FROM {table} WHERE document IN (SELECT id FROM documents WHERE list_contains(?::VARCHAR[], name))",
+            [list(doomed)],
         )
     connection.execute("DELETE FROM documents WHERE list_contains(?, name)", named)
     connection.execute("DELETE FROM review_cells WHERE list_has_any(?, sources)", [list(set(names) - set(read_again))])
     connection.execute("DELETE FROM failures WHERE list_contains(?, document)", named)
 
 
-def _document(
-    name: str,
-    pages: int,
-    card: str,
-    sha256: str,
-    identifier: str,
-    version: int,
-    vectors: str,
-    notices: str,
-    title_page: int,
-    card_pages: str,
-    checked: bool,
-) -> Document:
-    decoded, noted, sources = json.decode(card, type=Card), tuple(json.decode(notices)), tuple(json.decode(card_pages))
-    return Document(name, pages, decoded, sha256, identifier, version, vectors, noted, title_page, sources, checked)
+def _purge(connection: Connection, purges: Sequence[Purge]) -> None:
+    insert(connection, "purges", purges)
+    purge_former_editions(connection, purges)
+    contents = [purge.sha256 for purge in purges if purge.everywhere]
+    former = connection.execute(
+        "SELECT name FROM former_names WHERE list_contains(?::VARCHAR[], sha256)"
+        " AND name NOT IN (SELECT name FROM documents)",
+        [contents],
+    )
+    names = [*(purge.name for purge in purges), *(name for (name,) in former.fetchall())]
+    connection.execute(
+        "DELETE FROM corrections WHERE list_contains(?, name) OR list_contains(?::VARCHAR[], sha256)", [names, contents]
+    )
+    connection.execute("DELETE FROM review_decisions WHERE list_has_any(?, sources)", [names])
+    connection.execute("DELETE FROM subject_names WHERE list_contains(?, name)", [names])
 
 
 def _row(reading: Reading) -> list[object]:
@@ -269,4 +267,15 @@ def _row(reading: Reading) -> list[object]:
     identity = [document.id, document.name, document.pages, card, document.sha256, document.reader_version]
     source = reading.source.decode(errors="replace")
     added, card_pages = datetime.now(UTC).replace(tzinfo=None), json.encode(document.card_pages).decode()
-    return [*identity, document.vectors, notices, contents, source, added, document.title_page, card_pages]
+    period_pages = json.encode(document.period_pages).decode()
+    return [
+        *identity,
+        document.vectors,
+        notices,
+        contents,
+        source,
+        added,
+        document.title_page,
+        card_pages,
+        period_pages,
+    ]

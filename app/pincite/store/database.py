@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -122,14 +122,36 @@ class Database:
             with file_lock(self._lock):
                 if self.witness.path.exists() or self._stamp.exists():
                     self._require_file()
-                # A file cut off while it is being created would never open again.
-                target = self.path if self.path.exists() else self.path.with_suffix(".new")
                 self._drop_drafts()
-                with self._connect(target) as connection:
-                    migrations.migrate(connection)
-                if target != self.path:
-                    host.replace(target, self.path)
+                try:
+                    self._upgrade_a_copy(self.path.with_suffix(".new"))
+                finally:
+                    self._drop_drafts()
             self._migrated = True
+
+    def _upgrade_a_copy(self, draft: Path) -> None:
+        """The old database stays as it is until the new one has been closed, opened again and counted."""
+        before: dict[str, int] = {}
+        if self.path.exists():
+            with self._connect(self.path) as connection:
+                if migrations.format_version(connection) == len(migrations.MIGRATIONS):
+                    return  # Another process was first.
+                connection.execute("CHECKPOINT")
+                before = migrations.row_counts(connection)
+            try:
+                shutil.copy(self.path, draft)
+            except OSError as error:
+                raise StoreError(f"The library cannot be upgraded, and is unchanged: {error.strerror}.") from error
+        with self._connect(draft) as connection:
+            migrations.migrate(connection)
+        with self._connect(draft) as connection:
+            after = migrations.row_counts(connection)
+        if short := sorted(table for table, count in before.items() if after.get(table, 0) < count):
+            raise StoreError(f"The library's upgrade would lose {', '.join(short)}, so the library is unchanged.")
+        with draft.open("r+b") as file:
+            host.sync_file(file.fileno())
+        host.replace(draft, self.path)
+        host.sync_folder(self.path.parent)
 
     @contextmanager
     def reading_as_found(self) -> Iterator[Connection]:
@@ -162,6 +184,13 @@ class Database:
             yield
         except duckdb.Error as error:
             raise StoreError(f"The library at {self.path} cannot be used: {str(error).splitlines()[0]}") from error
+
+
+def insert(connection: Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """In one statement: `executemany` takes a millisecond for each row."""
+    if rows:
+        columns = [list(column) for column in zip(*rows, strict=True)]
+        connection.execute(f"INSERT INTO {table} SELECT {', '.join(['unnest(?)'] * len(columns))}", columns)
 
 
 def _quoted(path: Path) -> str:

@@ -1,7 +1,7 @@
 """Keep DuckDB, the index and the originals in step, whenever the process dies."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from pincite.domain.errors import UnreadableFileError
 from pincite.domain.library import Failure, Reading
 from pincite.retrieval.terms import index_text
 from pincite.store.catalogue import Catalogue
+from pincite.store.holdings import Ruled
 from pincite.store.index import Index
 from pincite.store.originals import Originals
 from pincite.system.files import file_lock
@@ -27,9 +28,7 @@ class Library:
         with file_lock(self._lock, on_wait=on_wait):
             yield
 
-    def put(
-        self, readings: Sequence[Reading], failures: Sequence[Failure], denied: Collection[str] = ()
-    ) -> list[Failure]:
+    def put(self, readings: Sequence[Reading], failures: Sequence[Failure], ruled: Ruled) -> list[Failure]:
         """Store a batch and return all its failures. DuckDB's commit comes last: until then nothing is visible."""
         if not self.index.has_text():
             self._reindex()
@@ -41,7 +40,7 @@ class Library:
             except (UnreadableFileError, FileNotFoundError) as error:
                 failed.append(Failure(reading.source.decode(errors="replace"), str(error), reading.document.name))
         self.index.add_text([(r.document.id, page.number, page.terms) for r in kept for page in r.pages])
-        self.catalogue.put(kept, failed, denied)
+        self.catalogue.put(kept, failed, ruled)
         return failed
 
     def tidy(self) -> None:

@@ -4,6 +4,8 @@ import duckdb
 
 from pincite.domain.errors import StoreError
 
+_STORED_BY_USERS = ("documents", "pages", "corrections", "holds", "review_decisions", "releases", "purges")
+
 MIGRATIONS: tuple[tuple[str, str], ...] = (
     (
         "documents and pages",
@@ -63,6 +65,33 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         );
         """,
     ),
+    (
+        "copies by their text, former editions, holds on folders and messages' second names",
+        """
+        CREATE TABLE texts (
+            id VARCHAR NOT NULL, name VARCHAR NOT NULL, sha256 VARCHAR NOT NULL, digest VARCHAR NOT NULL
+        );
+        CREATE TABLE sketches (
+            digest VARCHAR NOT NULL, phrases BLOB NOT NULL, particulars BLOB NOT NULL, watched BOOLEAN NOT NULL
+        );
+        CREATE TABLE likenesses (source VARCHAR NOT NULL, other VARCHAR NOT NULL, kind VARCHAR NOT NULL);
+        CREATE TABLE former_editions (
+            id VARCHAR NOT NULL, name VARCHAR NOT NULL, sha256 VARCHAR NOT NULL, pages INTEGER NOT NULL,
+            closed VARCHAR NOT NULL, has_text BOOLEAN NOT NULL, generation BIGINT NOT NULL
+        );
+        CREATE TABLE scope_holds (
+            scope VARCHAR NOT NULL, reason VARCHAR NOT NULL, account VARCHAR NOT NULL, since TIMESTAMP NOT NULL,
+            exempt VARCHAR[] NOT NULL
+        );
+        CREATE TABLE subject_names (name VARCHAR NOT NULL, subject_name VARCHAR NOT NULL);
+        CREATE TABLE pending AS SELECT DISTINCT 'rename messages' AS job FROM documents WHERE name ILIKE '%.%/%.eml';
+        ALTER TABLE corrections RENAME TO corrections_by_name;
+        CREATE TABLE corrections (name VARCHAR, sha256 VARCHAR, card VARCHAR NOT NULL, PRIMARY KEY (name, sha256));
+        INSERT INTO corrections FROM corrections_by_name;
+        DROP TABLE corrections_by_name;
+        ALTER TABLE documents ADD COLUMN period_pages VARCHAR DEFAULT '[]';
+        """,
+    ),
 )
 
 
@@ -87,3 +116,9 @@ def migrate(connection: duckdb.DuckDBPyConnection) -> None:
         connection.execute(statements)
         connection.execute("INSERT INTO migrations VALUES (?, ?)", [version, name])
         connection.commit()
+
+
+def row_counts(connection: duckdb.DuckDBPyConnection) -> dict[str, int]:
+    """Of the tables that hold what users stored. No step may lose a row of them."""
+    tables = {name for (name,) in connection.execute("SHOW TABLES").fetchall()}.intersection(_STORED_BY_USERS)
+    return {table: connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0] for table in tables}

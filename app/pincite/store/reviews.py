@@ -8,6 +8,8 @@ from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
 from pincite.store.database import Connection, Database
 
+ADD_DECISION = "INSERT INTO review_decisions SELECT ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1 FROM review_decisions"
+
 
 def carry_reviews_over(connection: Connection, incoming: Sequence[Document]) -> set[str]:
     """Returns the names whose file is the one stored. Its hash is added to the basis of each decision made on it."""
@@ -54,10 +56,6 @@ class Reviews:
         row = [cell.document, question, basis, list(sources), json.encode(cell).decode()]
         with self._database.writing() as connection:
             if cell.decision:
-                connection.execute(
-                    "INSERT INTO review_decisions SELECT ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1"
-                    " FROM review_decisions",
-                    row,
-                )
+                connection.execute(ADD_DECISION, row)
             else:
                 connection.execute("INSERT INTO review_cells VALUES (?, ?, ?, ?, ?)", row)

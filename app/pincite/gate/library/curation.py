@@ -1,7 +1,7 @@
 """Changes to the library: add, embed, remove."""
 
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,13 +18,14 @@ from pincite.gate.library.long_ledgers import keep_long_ledgers
 from pincite.gate.library.purging import finish_purges, purges_of, remaining_copies
 from pincite.gate.library.upkeep import SCRATCH, changing
 from pincite.gate.release import cards
+from pincite.gate.scopes import in_scope
 from pincite.gate.task import Task
-from pincite.gate.vault import in_scope, vector_fingerprint
+from pincite.gate.vault import vector_fingerprint
 from pincite.inference.embedder import Embedder, RememberingEmbedder
 from pincite.inference.installed import sha256_of
 from pincite.policy.targets import containers_of
 from pincite.retrieval.passages import embedding_text, split_page
-from pincite.store.holdings import Purge
+from pincite.store.holdings import Purge, Ruled
 
 _PASSAGES_PER_CALL = 64
 
@@ -60,7 +61,7 @@ class Curator:
         rights = self._access.rights()
         allowed = {name for name in names if rights.allows(action, name)}
         if action == "remove" and allowed:
-            allowed -= held_among(allowed, self._library.catalogue.holdings())
+            allowed -= held_among(allowed, self._access.standing().holdings)
         for verdict, group in ((True, allowed), (False, set(names) - allowed)):
             if group:
                 self._access.decided(action, rights, verdict, sorted(group))
@@ -169,7 +170,7 @@ class Curator:
         hashes = {reading.document.name: reading.document.sha256 for reading in readings}
         self._access.record("change", {"tool": "add", "sha256": hashes}, pages=dict.fromkeys(names, ()))
         failed = self._library.put(
-            [cards.with_card_sources(reading) for reading in readings], failures, self._denied(names)
+            [cards.with_card_sources(reading) for reading in readings], failures, self._ruled(names)
         )
         keep_long_ledgers(self._library.catalogue, readings)
         return [*failed, *refused.values()]
@@ -183,13 +184,12 @@ class Curator:
         return names
 
     def _held_from_change(self, readings: Sequence[Reading], failures: Sequence[Failure]) -> dict[str, Failure]:
-        if not (holdings := self._library.catalogue.holdings()).holds:
-            return {}
+        holdings = self._access.standing().holdings
         stored = holdings.documents
         offered = {r.document.name: (r.source.decode(errors="replace"), r.document.sha256) for r in readings}
         offered |= {failure.document: (failure.path, "") for failure in failures}
         changed = [name for name, (_, sha256) in offered.items() if name in stored and stored[name].sha256 != sha256]
-        if held := sorted(held_among(changed, holdings)):
+        if held := sorted(held_among(changed, holdings) if changed else ()):
             self._access.decided("add", self._access.rights(), False, held)
         reason = "it is under legal hold, so the library keeps the version it has"
         return {name: Failure(offered[name][0], reason, name) for name in held}
@@ -202,13 +202,14 @@ class Curator:
         known = sorted(name for name in names if rights.on(name).visible or rights.allows("remove", name))
         if pattern in known:
             return [name for name in known if name == pattern or name.startswith(pattern + "/")]
-        if not (matching := [name for name in known if in_scope(name, [pattern])]):
+        names_of = self._access.vault.names_of
+        if not (matching := [name for name in known if any(in_scope(n, [pattern]) for n in names_of(name, rights))]):
             self._access.decided("remove", rights, False, [pattern])
         return matching
 
-    def remove(self, names: Sequence[str]) -> None:
-        """Attachments and archive members go with their parents."""
-        self._unlist(self._doomed(names, self._names()), "remove")
+    def remove(self, names: Sequence[str], moved: Mapping[str, str] | None = None) -> None:
+        """Attachments and archive members go with their parents. `moved` gives the new names of any that have one."""
+        self._unlist(self._doomed(names, self._names()), "remove", moved=moved)
 
     def purge(self, names: Sequence[str]) -> list[str]:
         """Remove, and erase the text from the disk. Returns notices of the copies that keep it."""
@@ -217,7 +218,7 @@ class Curator:
             if kept := [outer for outer in containers_of(name) if outer in stored and outer not in names]:
                 raise UsageError(f"The kept original of {kept[0]} holds {name} too. Purge that instead.")
         doomed = self._doomed(names, stored | access.vault.trace.documents(tool="add"))
-        holdings = self._library.catalogue.holdings()
+        holdings = access.standing().holdings
         if held := with_held_content(doomed, holdings):
             access.decided("remove", access.rights(), False, sorted(held))
             raise DeniedError(
@@ -243,12 +244,17 @@ class Curator:
             )
         return doomed
 
-    def _unlist(self, names: Sequence[str], tool: str, purges: Sequence[Purge] = ()) -> None:
+    def _unlist(
+        self, names: Sequence[str], tool: str, purges: Sequence[Purge] = (), moved: Mapping[str, str] | None = None
+    ) -> None:
         self._access.record("change", {"tool": tool}, pages=dict.fromkeys(names, ()))
-        self._library.catalogue.remove(names, self._denied(names), purges)
+        self._library.catalogue.remove(names, self._ruled(names), purges, moved)
 
-    def _denied(self, names: Sequence[str]) -> list[str]:
-        return list(filter(self._access.standing().policy.denies.singles_out, names))
+    def _ruled(self, names: Sequence[str]) -> Ruled:
+        standing = self._access.standing()
+        denied = set(filter(standing.following.singles_out, names))
+        closed = {name: standing.following.closed_pages(name) for name in names if name in standing.holdings.documents}
+        return Ruled(denied, {name: pages for name, pages in closed.items() if pages or name in denied})
 
     def notices(self, names: Collection[str]) -> list[str]:
         """What the user must know of these documents' content, after adding them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from pincite.gate.library.holds import all_holds
+from pincite.gate.held import all_holds
 from pincite.gate.vault import Standing
 from pincite.policy.copies import Deny
 from pincite.policy.policy import Rights
@@ -32,6 +32,13 @@ def of_added(names: Collection[str], left_out: Collection[str], standing: Standi
 
 
 def closed_as_a_copy(name: str, denies: Sequence[Deny], rights: Rights) -> str:
+    if (first := denies[0]).after:
+        ranges = ", ".join(str(start) if start == end else f"{start}-{end}" for start, end in first.pages)
+        effect = f"keeps back their content, on these pages: {ranges}" if ranges else "keeps back all of it"
+        return (
+            f"its pages have changed, so line {first.rule.line} of the policy {effect}. An administrator can mend "
+            f"the line's page numbers, or let them stand with: pincite policy release {host.quote(name)}"
+        )
     return (
         f"it has the same content as {_known(denies[0].source, rights)}, so the denies on that bind it too. "
         f"An administrator can lift them with: pincite policy release {host.quote(name)}"

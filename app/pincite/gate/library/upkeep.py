@@ -9,10 +9,12 @@ from pathlib import Path
 from pincite.domain.errors import CancelledError, PinciteError
 from pincite.domain.system import Account
 from pincite.gate.access import Access
+from pincite.gate.library.message_names import rename_messages
 from pincite.gate.library.purging import finish_purges
 from pincite.gate.library.restoring import UNPACKED, finish_restore, is_restoring
 from pincite.gate.losses import require_no_loss
 from pincite.gate.vault import Vault
+from pincite.store.holdings import Holdings
 
 SCRATCH = ".scratch"
 _SECONDS_BETWEEN_TRIES = 60
@@ -29,6 +31,8 @@ def changing(vault: Vault, caller: Account, on_wait: Callable[[], None] | None =
         require_no_loss(vault.library.catalogue, vault.trace)
         if vault.library.catalogue.holdings().unfinished_purges:
             _finish_earlier_purges(vault, caller)
+        if vault.library.catalogue.holdings().pending:
+            rename_messages(vault, caller)
         yield
 
 
@@ -44,7 +48,7 @@ class Upkeep:
                 finish_restore(vault)
         # A question need not fail with this. The run that needs the store reports the cause, and so does `doctor`.
         with suppress(PinciteError, OSError):
-            is_due = _leftovers(vault.home) or vault.standing(caller).holdings.unfinished_purges
+            is_due = _leftovers(vault.home) or _has_work_left(vault.standing(caller).holdings)
             if is_due and time.monotonic() >= self._next_try:
                 self._try(caller)
 
@@ -57,6 +61,10 @@ class Upkeep:
         except (PinciteError, OSError):
             # On a full disk, every question would otherwise wait for a copy of the database that cannot fit.
             self._next_try = time.monotonic() + _SECONDS_BETWEEN_TRIES
+
+
+def _has_work_left(holdings: Holdings) -> bool:
+    return bool(holdings.unfinished_purges or holdings.pending)
 
 
 def _leave_it_to_them() -> None:

@@ -8,8 +8,9 @@ from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.domain.rights import Explanation, PolicyChange, PolicyReport, PolicyWarning, Release, RightsChange, Viewer
 from pincite.gate.access import Access
 from pincite.gate.library.notices import closed_as_a_copy
+from pincite.gate.scopes import in_scope
 from pincite.gate.task import Task
-from pincite.gate.vault import Standing, in_scope
+from pincite.gate.vault import Standing
 from pincite.policy import editing, review
 from pincite.policy.effects import effects
 from pincite.policy.naming import matches_any, resolved
@@ -117,7 +118,8 @@ class Administrator:
     def _known_names(self, standing: Standing) -> set[str]:
         rights = standing.in_force.rights(self._access.user)
         failed = (failure.document for failure in self._vault.library.catalogue.failures())
-        return {name for name in (*standing.holdings.documents, *failed) if _may_know(rights, name)}
+        known = (name for name in (*standing.holdings.documents, *failed) if _may_know(rights, name))
+        return {each for name in known for each in self._vault.names_of(name, rights)}
 
     def _resolved(self, fields: Sequence[str], also_known: Set[str] = frozenset()) -> Sequence[str]:
         if not _is_rule(fields):
@@ -153,7 +155,10 @@ class Administrator:
         return lambda change: self._access.record("policy", {"tool": tool, **change.facts()})
 
     def _full_name(self, name: str, rights: Rights) -> str | None:
-        known = [each for each in self._vault.library.catalogue.documents() if f"/{each}".endswith(f"/{name}")]
+        documents = self._vault.library.catalogue.documents()
+        known = [
+            d for d in documents if any(f"/{each}".endswith(f"/{name}") for each in self._vault.names_of(d, rights))
+        ]
         known = [each for each in known if _may_know(rights, each)]
         return name if name in known else known[0] if len(known) == 1 else None
 

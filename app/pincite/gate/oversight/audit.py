@@ -70,7 +70,7 @@ class Auditor:
         if not self._shows_text(records):
             self._access.decided("trace recheck", self._rights, False)
             raise DeniedError("Checking a run again needs the `read` right on every page that it was given.")
-        if not (found := recorded_answer(self._trace, records)):
+        if not (found := recorded_answer(self._trace, self._access.standing().holdings, records)):
             raise NotFoundError(f"The text of run {records[0].run} was erased by a purge.")
         self._access.release("trace recheck", self._rights, Released.by(records).pages, runs=[records[0].run])
         policies = {record.facts["policy"] for record in records if record.event == "decision"}

@@ -1,5 +1,6 @@
 """A user's earlier answers, shown or exported only while today's policy and library would still give them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -12,14 +13,22 @@ from pincite.gate.access import Access
 from pincite.gate.release.released import Released, hidden_fact
 from pincite.gate.task import Task
 from pincite.gate.vault import View
+from pincite.store.holdings import Holdings
 from pincite.trace.log import Trace
 
 
-def recorded_answer(trace: Trace, records: Sequence[Record]) -> tuple[Answer, dict[str, str]] | None:
+def recorded_answer(
+    trace: Trace, holdings: Holdings, records: Sequence[Record]
+) -> tuple[Answer, dict[str, str]] | None:
     """A run's answer and the hashes of the documents it cites. None if it gave none, or its text was erased."""
     for record in records:
         if record.event == "answer" and (text := trace.text_of(record)):
-            return msgspec.convert(text["answer"], Answer), record.facts.get("sha256", {})
+            answer, hashes = json.dumps(text["answer"]), dict(record.facts.get("sha256", {}))
+            # A message that was named after its subject then is cited under today's name.
+            for name in [name for name in hashes if name in holdings.aliases and name not in holdings.documents]:
+                hashes[holdings.aliases[name]] = hashes.pop(name)
+                answer = answer.replace(json.dumps(name)[1:-1], json.dumps(holdings.aliases[name])[1:-1])
+            return msgspec.json.decode(answer, type=Answer), hashes
     return None
 
 
@@ -60,7 +69,7 @@ class History:
     def _own_answers(self, view: View) -> Iterator[Answer]:
         for records in self._trace.runs_with("answer", self._access.user.name):
             is_open = self._access.owns(records[0]) and Released.by(records).is_open(view.rights)
-            if is_open and (found := recorded_answer(self._trace, records)):
+            if is_open and (found := recorded_answer(self._trace, self._access.standing().holdings, records)):
                 answer, hashes = found
                 today = {name: view.documents[name].sha256 for name in hashes if name in view.documents}
                 if today == hashes and may_quote_all(answer, view):

@@ -14,9 +14,10 @@ from pincite.gate.access import Access
 from pincite.gate.release.cards import readable_sources
 from pincite.gate.release.injection import gives_orders
 from pincite.gate.release.pages import closed_before
+from pincite.gate.scopes import in_scope
 from pincite.gate.task import Task
 from pincite.gate.tools.search import Search
-from pincite.gate.vault import View, in_scope
+from pincite.gate.vault import View
 from pincite.retrieval.navigation import Place, cut_to, find_place, page_number, whole_page
 from pincite.retrieval.patterns import Pattern
 

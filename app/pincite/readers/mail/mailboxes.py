@@ -1,4 +1,4 @@
-"""Take the messages out of an mbox file. Those of any mailbox are named by their date and subject."""
+"""Take the messages out of an mbox file."""
 
 import mailbox
 import re
@@ -15,7 +15,7 @@ _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.M)
 
 
 def message_name(message: EmailMessage) -> str:
-    """Not its number, which would pass to the next message, with the policy's rules, when one is deleted."""
+    """Rules and holds may use it. It is never shown: see `names.without_subject`."""
     sent = getattr(message["Date"], "datetime", None)
     subject = re.sub(r"[/\\]", "-", header(message, "Subject"))[:80].strip(". ") or "message"
     return f"{sent:%Y-%m-%d %H%M} {subject}.eml" if sent else f"{subject}.eml"

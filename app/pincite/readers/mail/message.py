@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pincite.domain.documents import Block, Content, Page
 from pincite.domain.errors import UnreadableFileError
+from pincite.readers.mail.names import without_subject
 from pincite.readers.mail.parts import file_name, forwarded, header, leaves, parse, payload, role, serialised
 from pincite.readers.text.decoding import decode
 from pincite.readers.text.plain import read_plain
@@ -28,7 +29,7 @@ def read_mail(path: Path) -> Content:
     message = _open(path)
     parts = list(leaves(message))
     blocks = [Block(f"{name}: {text}") for name in _HEADERS if (text := header(message, name))]
-    if names := [file_name(part) for part in parts if role(part) == "attachment"]:
+    if names := [_listed_name(part) for part in parts if role(part) == "attachment"]:
         blocks.append(Block(f"Attachments: {', '.join(names)}"))
     notices: list[str] = []
     for part in parts:
@@ -46,6 +47,12 @@ def attachments(path: Path) -> Iterator[tuple[str, bytes]]:
         if role(part) == "attachment":
             inner = forwarded(part)
             yield file_name(part), payload(part) if inner is None else serialised(inner)
+
+
+def _listed_name(part: MIMEPart) -> str:
+    """An attached message may be closed to whoever reads this one, and its subject with it."""
+    inner = forwarded(part)
+    return file_name(part) if inner is None else without_subject(file_name(part), serialised(inner))
 
 
 def _body(part: MIMEPart) -> Content:
