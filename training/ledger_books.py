@@ -52,7 +52,7 @@ class _Maker:
         givens = [*product(*crossed)] if crossed else [()] * book["rows"]
         first, last = map(date.fromisoformat, book.get("dates", "2000-01-01 2000-01-01").split()[:2])
         days = sorted(first + timedelta(chance.randint(0, (last - first).days)) for _ in givens)
-        for self._number, (given, self._day) in enumerate(zip(givens, days, strict=True)):  # noqa: B020
+        for self._number, (given, self._day) in enumerate(zip(givens, days, strict=True)):
             row = self.row(given)
             yield row
             if "balance" not in str(kinds) and not crossed and chance.random() < 0.012:

@@ -184,7 +184,7 @@ def test_a_query_made_by_hand_cannot_become_sql(pincite):
 
 
 def test_the_rows_are_exported_as_numbers_dates_and_inert_text(alone, chat, tmp_path):
-    from pincite.service.exports.books import export_rows
+    from pincite.service.exports.queries import export_rows
 
     pincite = alone(a_csv="Date,Payee,Amount\n2024-01-05,=HYPERLINK(1),12.50\n2024-02-05,Elm,5\n")
     chat.replies["ledger"] = "sum [Amount]"
@@ -209,7 +209,7 @@ def test_a_long_ledger_is_kept_by_column_but_only_for_those_who_may_see_all_of_i
     (document,), kept = pincite.documents(), Catalogue(tmp_path / "own-home").ledgers
     assert kept.of(document, ledger_tables.VERSION) and not kept.of(document, ledger_tables.VERSION + 1)
     with monkeypatch.context() as patched:
-        patched.setattr("pincite.gate.tools.ledger.ledgers_in", None)
+        patched.setattr("pincite.gate.tools.ledger_shelf.ledgers_in", None)
         assert pincite.ask(Request("Total amount")).value == 45000
     with (tmp_path / "own-home/policy.csv").open("a") as policy:
         policy.write("p, blind, **, *, allow\np, blind, **, see:amount, deny\n")

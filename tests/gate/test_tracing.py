@@ -12,6 +12,7 @@ from pincite.domain.answers import Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.ledgers import LedgerQuery
+from pincite.domain.pivots import Pivot
 from pincite.domain.reviews import Column
 from pincite.evaluation.cases import read_cases
 from pincite.gate.tools import Tools
@@ -73,6 +74,11 @@ def calls(office, folder):
         "timeline": p.timeline,
         "key_dates": p.key_dates,
         "ledger_rows": lambda: p.ledger_rows(LedgerQuery("books/a.csv", 0, "rows", (0,))),
+        "query": lambda: p.query(Pivot(("books/a.csv",), "count")),
+        "pivot_of": lambda: p.pivot_of(replace(answer, turn=None, query=LedgerQuery("books/a.csv", 0, "rows", (0,)))),
+        "save_query": lambda: p.save_query("all", Pivot(("books/a.csv",))),
+        "saved_queries": p.saved_queries,
+        "column_roles": lambda: p.column_roles(["books/a.csv"], {"Amount": "amount"}),
         "reconcile": lambda: p.reconcile("books/a.csv", "books/b.csv"),
         "tie_out": lambda: p.tie_out(NAME, scope=[NAME]),
         "ask": lambda: p.ask(Request("What is the fee?")),
@@ -184,16 +190,23 @@ def test_opening_a_document_records_the_pages_whose_headings_were_shown(office):
 
 def test_sums_over_a_spreadsheet_record_their_decisions_and_releases(office_with):
     office = office_with({"costs.csv": "Supplier,Amount\nAcme,10\nBolt,20\nCrane,30\n"})
-    assert public(Ledgers) == {"describe", "join", "tally", "rows"}
+    assert public(Ledgers) == {"describe", "find", "ledger", "join", "matching", "tally", "rows"} | {
+        "set_roles",  # These three are in the calls above.
+        "saved_queries",
+        "save_query",
+    }
     with office.admin.workspace.gate.task(host.current_account(), "test") as task:
         (ledger,) = Ledgers(task).describe("costs.csv", "What is the total amount?")
         query = LedgerQuery(ledger.document, ledger.position, "sum", (1,))
         assert Ledgers(task).tally(query, 1).whole.value == 60
         assert Ledgers(task).rows(query).count == 3
         assert Ledgers(task).join(ledger, ledger).key == 0
+        assert Ledgers(task).find("Acme's costs", [ledger.document])[0].mentions[0].values == ("Acme",)
+        assert Ledgers(task).ledger(query).rows == 3
+        assert Ledgers(task).matching(query) == [0b111]
         assert form_fields(task, "costs.csv")
     events = [record.event for record in chain(office) if record.run == task.id]
-    assert events == ["start", *["decision", "release"] * 5, "end"]
+    assert events == ["start", *["decision", "release"] * 8, "end"]
 
 
 def test_no_way_through_the_gate_is_unknown_to_these_tests():
@@ -210,6 +223,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         "CardChecks",
         "Search",
         "Ledgers",
+        "Shelf",  # Only `Ledgers` uses it, and records what it gives.
         "form_fields",
         "Backups",
         "Health",

@@ -113,7 +113,7 @@ def _check_rows(args: argparse.Namespace) -> None:
 
 def _save_rows(pincite: Client, answer: Answer, path: Path) -> None:
     from pincite.cli.output import note
-    from pincite.service.exports.books import export_rows
+    from pincite.service.exports.queries import export_rows
 
     export_rows(pincite, answer, path)
     note(f"Saved {path}")

@@ -17,6 +17,7 @@ from pincite.cli import (
     matters,
     models,
     policy,
+    queries,
     reading,
     reviewing,
     serving,
@@ -35,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pincite {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    everyday = (library, asking, reviewing, terms, matters, books, reading)
+    everyday = (library, asking, reviewing, terms, matters, queries, books, reading)
     for module in (*everyday, evaluating, policy, audit, models, care, serving, agents):
         module.register(commands)
     return parser

@@ -52,6 +52,8 @@ class Table(Struct, frozen=True, omit_defaults=True):
     """In a spreadsheet, whether 01/02/2024 is in February, if that is known."""
     adds_up: bool = True
     """False if a printed total is not the sum of its rows, by the author's mistake or the reader's."""
+    is_entries: bool = False
+    """It is a printed list of dated entries, such as a page of a bank statement."""
 
     @property
     def sheet(self) -> str:

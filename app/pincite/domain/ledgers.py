@@ -6,11 +6,26 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pincite.domain.errors import UsageError
+
 Kind = Literal["text", "number", "date", "balance"]
 """A `balance` runs on from row to row, so it is never added up."""
-Test = Literal["is", "is not", "has", "has not", "<", "<=", ">", ">=", "between", "blank", "filled"]
-Operation = Literal["sum", "average", "count", "distinct", "rows", "duplicates", "opening", "closing"]
-Step = Literal["value", "month", "quarter", "year", "age"]
+DateRole = Literal["date", "due", "settled", "entered", "period"]
+NumberRole = Literal["amount", "net", "tax", "gross", "debit", "credit", "signed", "quantity", "balance"]
+TextRole = Literal[
+    "party", "account", "category", "department", "description", "reference", "user", "status", "side", "currency"
+]
+Role = DateRole | NumberRole | TextRole | Literal["", "basis", "section", "file"]
+"""`net` and `gross` are before and after tax. `debit` is also money paid out, and `side` marks a row as one."""
+Grain = Literal["day", "month", "quarter", "year"]
+Test = (
+    Literal["is", "is not", "has", "has not", "<", "<=", ">", ">=", "between"]
+    | Literal["blank", "filled", "unreadable", "weekend", "round"]
+)
+Operation = Literal["sum", "average", "median", "count", "distinct", "rows", "duplicates", "opening", "closing"]
+Step = Literal["value", "day", "month", "quarter", "year", "age"]
+UNDATED = 1904
+"""The year of months that are given with none."""
 AGES = ("Not yet", "1 to 30 days", "31 to 60 days", "61 to 90 days", "Over 90 days")
 
 
@@ -39,9 +54,23 @@ class LedgerColumn(Struct, frozen=True):
     last: date | None = None
     unit: str = ""
     scale: int = 1
-    role: Literal["", "currency", "basis", "section", "net", "gross", "settled"] = ""
-    """`net` and `gross` are before and after tax, and `settled` is the date of payment."""
+    role: Role = ""
     named: tuple[Named, ...] = ()
+    grain: Grain = "day"
+    """A month, quarter or year is kept as its first day. A financial year stands as the year that it is named after."""
+    is_derived: bool = False
+    """It is not printed: a heading above the rows, the file's name, or an amount with its sign."""
+
+
+class Source(Struct, frozen=True):
+    """One table of a document."""
+
+    document: str
+    position: int
+    sheet: str = ""
+    first: date | None = None
+    last: date | None = None
+    """Of the period that its name or title gives."""
 
 
 class Ledger(Struct, frozen=True):
@@ -55,12 +84,81 @@ class Ledger(Struct, frozen=True):
     pages: tuple[int, int]
     totals: int = 0
     """How many rows are left out because they add up others."""
+    amount: int | None = None
+    """The column of each row's one amount, with its sign where the ledger has two sides."""
+    void: int = 0
+    """How many rows are left out because they were reverted, declined or cancelled."""
+    repeated: int = 0
+    """How many rows are left out because an earlier file has them too."""
+    sources: tuple[Source, ...] = ()
+    """All its tables, where it is made of several with the same columns."""
+    is_by_period: bool = False
+    """Its periods were printed as columns, and have been made into rows."""
+    holds_balances: bool = False
+    """Its figures stand at a date, so those of several periods are never added up."""
+    year_end: int = 0
+    """The month with which its title or its columns end a financial year."""
+    layout: str = ""
+    """The same for all tables with the same headers."""
+    given: tuple[tuple[int, str], ...] = ()
+    """The roles that a person has set for this layout, by column."""
+    doubts: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
-        """With its sheet, unless that only repeats the file's name."""
-        sheet = self.sheet.strip("'")
-        return f"{self.document} ({sheet})" if sheet and sheet not in self.document else self.document
+        """With its sheet, unless that says nothing."""
+        documents = list(dict.fromkeys(source.document for source in self.sources))
+        if len(documents) > 1:
+            return f"{documents[0]} and {len(documents) - 1} like file{'s' if documents[2:] else ''}"
+        return table_name(self.document, "" if self.sources[1:] else self.sheet)
+
+    def with_role(self, *roles: Role) -> int | None:
+        """The first column that has the first of these roles that any has."""
+        return next((i for role in roles for i, column in enumerate(self.columns) if column.role == role), None)
+
+    def query(self, operation: Operation, columns: tuple[int, ...]) -> "LedgerQuery":
+        others = tuple(Source(source.document, source.position) for source in self.sources[1:])
+        return LedgerQuery(self.document, self.position, operation, columns, others=others, by_period=self.is_by_period)
+
+
+def table_name(document: str, sheet: str) -> str:
+    sheet = sheet.strip("'")
+    is_telling = sheet and sheet not in document and sheet != "Sheet1"
+    return f"{document} ({sheet})" if is_telling else document
+
+
+class Mention(Struct, frozen=True):
+    """Words of a question that may name values of a column."""
+
+    column: int
+    words: tuple[int, ...]
+    """Their places in the question."""
+    values: tuple[str, ...]
+    likeness: float
+    """How closely the least alike of the words is spelt."""
+    share: float
+    """How much of the best value they name."""
+    passed_over: int = 0
+    """How many other values hold these words too."""
+    is_in_order: bool = True
+    rank: int = 0
+    """Among the values that have these words. -1 is all of them together."""
+    is_part: bool = False
+    """`values` are words that its values contain."""
+    is_total: bool = False
+
+
+class Match(Struct, frozen=True):
+    """A ledger that a question may be about."""
+
+    ledger: Ledger
+    mentions: tuple[Mention, ...]
+    in_name: tuple[float, ...]
+    """How well the ledger's name, its title or a column of one value has each word of the question."""
+    rarity: tuple[float, ...]
+    """For each word, 1 if no other ledger's name has it, and less the more of them do. 0 if none does."""
+    closed: tuple[Source, ...] = ()
+    """Documents that are named like its files, and that the user may not read whole."""
 
 
 class Join(Struct, frozen=True):
@@ -76,7 +174,7 @@ class Condition(Struct, frozen=True):
     column: int
     test: Test
     operands: tuple[str, ...] = ()
-    """Numbers in digits and dates in ISO 8601."""
+    """Numbers in digits and dates in ISO 8601. `between` takes one pair or several."""
     other: int | None = None
     """A column to compare with instead."""
 
@@ -100,6 +198,28 @@ class LedgerQuery(Struct, frozen=True):
     bound: Condition | None = None
     """On each group's result."""
     join: Join | None = None
+    others: tuple[Source, ...] = ()
+    """More tables with the same columns. The ledger then has one more column, which names each row's file."""
+    by_period: bool = False
+    """Columns that are periods are first made into rows."""
+    added: tuple[int, ...] = ()
+    """More columns that are added to the first."""
+    year_end: int = 12
+    """The month with which the years and quarters of its groups end."""
+
+
+class Report(Struct, frozen=True):
+    """A query, alone or compared with another of the same ledger."""
+
+    query: LedgerQuery
+    against: LedgerQuery | None = None
+    comparison: Literal["", "share", "difference", "growth"] = ""
+    summary: Literal["", "average", "count"] = ""
+    """Of its groups."""
+
+
+class NoPeriodsError(UsageError):
+    """A table has no columns of periods to make into rows."""
 
 
 class Entry(Struct, frozen=True):
@@ -112,6 +232,16 @@ class Entry(Struct, frozen=True):
     values: tuple[str, ...]
     """Each number in digits and each date in ISO 8601; else empty."""
     quote: str | None
+    document: str = ""
+
+
+class Place(Struct, frozen=True):
+    """The cells of one table that were counted."""
+
+    document: str
+    page: int
+    cells: str
+    """As a spreadsheet would list them."""
 
 
 class Total(Struct, frozen=True):
@@ -132,11 +262,14 @@ class Tally(Struct, frozen=True):
     """The first of the rows."""
     place: str = ""
     """The cells counted, as a spreadsheet would list them."""
+    places: tuple[Place, ...] = ()
     is_net: bool = False
     unjoined: int = 0
     """Rows whose key the joined table lacks."""
     unreadable: str = ""
     """A cell that could change the result and has no usable value. Nothing else is then given."""
+    skipped: str = ""
+    """The first amount that holds no figure, such as #REF!, and was counted as blank."""
 
 
 class LedgerRows(Struct, frozen=True):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from pincite.domain.dates import MONTHS
 from pincite.domain.errors import PinciteError
 from pincite.domain.server_address import parse_server_address
 
@@ -46,6 +47,16 @@ class Models(_Section, frozen=True):
 class Firm(_Section, frozen=True):
     name: str = ""
     """Whom "we" and "our" mean in a question."""
+    year_end: str = ""
+    """The month with which its financial year ends, such as "March". Empty leaves it to its annual reports."""
+
+    def __post_init__(self) -> None:
+        if self.year_end and not self.year_end_month:
+            raise ValueError('`year_end` must name a month, such as "March" or "31 March"')
+
+    @property
+    def year_end_month(self) -> int:
+        return next((number for number, month in enumerate(MONTHS, 1) if month in self.year_end.lower()), 0)
 
 
 class Watch(_Section, frozen=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pincite.domain.errors import PolicyError
 from pincite.domain.library import Document
-from pincite.domain.rights import DocumentRights, PolicyChange
+from pincite.domain.rights import PolicyChange
 from pincite.domain.settings import Settings
 from pincite.domain.system import Account
 from pincite.gate.copies import compared
@@ -25,7 +25,6 @@ from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
 from pincite.retrieval.passages import CHUNKER_VERSION
 from pincite.store.holdings import Holdings
-from pincite.store.ledger_cells import LedgerCells
 from pincite.store.library import Library
 from pincite.trace.log import Trace, new_run_id
 
@@ -86,7 +85,8 @@ class Vault:
     settings: Settings
     glossary: Glossary
     embedder: Callable[[], Embedder | None]
-    ledgers: dict[tuple[str, DocumentRights], list[LedgerCells]] = field(default_factory=dict)
+    ledgers: dict[object, tuple[int, object]] = field(default_factory=dict)
+    """What has been made of ledgers, with the number of pages that each was made from."""
     _views: dict[tuple[Account, bool, tuple[str, ...]], View] = field(default_factory=dict)
     _traced_policy: Version | None = None
     _standing: Standing | None = None

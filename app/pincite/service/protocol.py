@@ -10,7 +10,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pincite.domain.system import Site
-from pincite.service import admin, agents, audit, books, care, library, matters, reading, reviews, terms
+from pincite.service import admin, agents, audit, books, care, library, matters, queries, reading, reviews, terms
 from pincite.service.asking import questions
 from pincite.service.session import Session
 
@@ -76,6 +76,11 @@ class Client(ABC):
     key_dates = _call(matters.key_dates)
 
     ledger_rows = _call(books.ledger_rows)
+    query = _call(queries.query)
+    pivot_of = _call(queries.pivot_of)
+    saved_queries = _call(queries.saved_queries)
+    save_query = _call(queries.save_query)
+    column_roles = _call(queries.column_roles)
     reconcile = _call(books.reconcile)
     tie_out = _call(books.tie_out)
 

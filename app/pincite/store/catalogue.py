@@ -17,6 +17,7 @@ from pincite.store.holdings import Holdings, Named, Purge, Ruled
 from pincite.store.kept_ledgers import KeptLedgers
 from pincite.store.listing import read_holdings
 from pincite.store.reviews import Reviews, carry_reviews_over
+from pincite.store.saved import Saved
 from pincite.store.texts import Texts, drop_idle_sketches, keep_former_editions, purge_former_editions
 
 _PAGES_KEPT = 1500
@@ -29,6 +30,7 @@ class Catalogue:
         self.reviews = Reviews(self._database)
         self.texts = Texts(self._database)
         self.ledgers = KeptLedgers(self._database)
+        self.saved = Saved(self._database)
         self._holdings: tuple[bytes, Holdings] | None = None
         self._pages: OrderedDict[tuple[str, int], Page] = OrderedDict()
         self._contents: dict[str, Contents] = {}

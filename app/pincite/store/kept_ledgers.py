@@ -7,7 +7,7 @@ from msgspec import json
 from pincite.domain.ledgers import Ledger
 from pincite.domain.library import Document
 from pincite.store.database import Database
-from pincite.store.ledger_cells import LedgerCells
+from pincite.store.ledger_cells import LedgerCells, Origin
 
 
 class KeptLedgers:
@@ -29,7 +29,7 @@ class KeptLedgers:
             rows = connection.execute(query, [document.id, version]).fetchall()
         found = (
             LedgerCells(
-                *json.decode(head, type=tuple[Ledger, tuple[str, ...]]), pyarrow.ipc.open_stream(cells).read_all()
+                *json.decode(head, type=tuple[Ledger, tuple[Origin, ...]]), pyarrow.ipc.open_stream(cells).read_all()
             )
             for head, cells in rows
         )

@@ -3,28 +3,46 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cache
 from typing import Any, Self, get_args
 
 import duckdb
+import numpy as np
 
 from pincite.domain.errors import UsageError
-from pincite.domain.ledgers import AGES, Condition, Entry, Grouping, LedgerQuery, Step, Tally, Test, Total
+from pincite.domain.ledgers import AGES, Condition, Entry, Grouping, LedgerQuery, Place, Step, Tally, Test, Total
 from pincite.domain.rights import REDACTED
 from pincite.store.database import _OFFLINE
-from pincite.store.ledger_cells import LedgerCells
+from pincite.store.ledger_cells import ORDINARY, LedgerCells
 
 _COMPARISONS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "is": "=", "is not": "<>"}
-_STEPS = {"month": "strftime({0}, '%Y-%m')", "quarter": "year({0}) || ' Q' || quarter({0})", "year": "year({0})"}
+_WITHOUT_OPERAND = {
+    "blank": "{text} IN ('', '-')",
+    "filled": "{text} NOT IN ('', '-')",
+    "unreadable": f"({{value}} IS NULL AND {{text}} NOT IN ('', '-') AND NOT contains({{text}}, '{REDACTED}'))",
+    "weekend": "isodow({value}) > 5",
+    "round": "({value} <> 0 AND {value} % 1000 = 0)",
+}
 _UNFIT = "The query does not fit the ledger's columns."
 _DECIMAL = "DECIMAL(38, 10)"
-_MOST_GROUPS, _MOST_AREAS, _MOST_VALUES = 1000, 2000, 300
+_OF_AMOUNTS = ("sum", "average", "median", "opening", "closing")
+_MOST_GROUPS = 20_000
+_MOST_TIED = 100
+_MOST_AREAS = 2000
+_MOST_VALUES = 5000
+
+
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    """It holds nothing. Starting one takes longer than most queries."""
+    return duckdb.connect(config=_OFFLINE)
 
 
 class Engine:
     """One connection. In the SQL, `t3` is the text of column 3, `v3` its number or date, and `u3` its unit."""
 
     def __enter__(self) -> Self:
-        self._connection = duckdb.connect(config=_OFFLINE)
+        self._connection = _database().cursor()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -48,6 +66,7 @@ class Engine:
         _require_fit(query, len(self._columns))
         self._connection.register("ledger", cells.table)
         self._names = set(cells.table.column_names)
+        self._part = "part" if "part" in self._names else "0"
         self._source = "ledger"
         if joined and query.join:
             self._connection.register("joined", joined.table)
@@ -63,22 +82,35 @@ class Engine:
                 f" LEFT JOIN joined j ON lower({column}) = lower({key}) AND {key} <> '')"
             )
 
-    def tally(self, entries: int) -> Tally:
-        if unreadable := self._unreadable():
+    def matching(self) -> list[int]:
+        """The ordinary rows, and then those that pass each condition by itself, as the bits of a number."""
+        tests = [f"aside = {ORDINARY}", *map(self._test, self._query.conditions)]
+        picked = ", ".join(f"coalesce({test}, false) AS c{at}" for at, test in enumerate(tests))
+        passing = self._run(f"SELECT {picked} FROM {self._source}").fetchnumpy()
+        return [
+            int.from_bytes(np.packbits(column, bitorder="little").tobytes(), "little") for column in passing.values()
+        ]
+
+    def tally(self, entries: int, *, skips_errors: bool = False) -> Tally:
+        """With `skips_errors`, an amount such as #REF!, which holds no figure at all, counts as blank."""
+        if unreadable := self._unreadable(skips_errors=skips_errors):
             return Tally(unreadable=unreadable)
         query, (measure, result) = self._query, self._result()
         signs = f"min({measure}) < 0 AND max({measure}) > 0" if query.operation in ("sum", "average") else "false"
         ((*whole, is_net),) = self._all(f"SELECT {result}, {signs} FROM {self._chosen()}")
         groups = self._groups(result) if query.groups else []
+        places = self._places()
         return Tally(
             rows=whole[1],
             whole=_total((), whole),
             groups=tuple(total for total, _ in groups),
             group_count=groups[0][1] if groups else 0,
-            entries=self.entries(entries),
-            place=self._place(whole[1]),
+            entries=self.entries(entries) if entries else (),
+            place=places[0].cells if places else "",
+            places=places,
             is_net=bool(is_net),
             unjoined=self._all(f"SELECT count(*) FROM {self._source} WHERE unjoined")[0][0] if query.join else 0,
+            skipped=self._unreadable(skips_errors=False) if skips_errors else "",
         )
 
     def entries(self, limit: int | None, group: Sequence[str] = ()) -> tuple[Entry, ...]:
@@ -86,16 +118,18 @@ class Engine:
         query, count = self._query, len(self._columns)
         texts = ", ".join(f"t{index}" for index in range(count))
         values = ", ".join(f"v{index}" if f"v{index}" in self._names else "NULL" for index in range(count))
-        order = {"duplicates": f"{self._compared()}, n", "opening": "turn", "closing": "turn DESC"}.get(
-            query.operation, "n"
-        )
-        if query.operation == "rows" and query.order:
+        orders = {"duplicates": f"{self._compared()}, n", "opening": "turn", "closing": "turn DESC"}
+        order = orders.get(query.operation, "n")
+        if self._ranks_rows():
             order = f"{self._measure()} {'DESC' if query.order == 'top' else 'ASC'}, n"
+        # A scan keeps its order, and can then stop at the limit.
+        is_in_order = order == "n" and not query.join
         rows = self._all(
-            f"SELECT page, line, {texts}, {values} FROM {self._within(group)}"
-            f" ORDER BY {order}" + ("" if limit is None else f" LIMIT {limit:d}")
+            f"SELECT {self._part}, page, line, {texts}, {values} FROM {self._within(group)}"
+            + ("" if is_in_order else f" ORDER BY {order}")
+            + ("" if limit is None else f" LIMIT {limit:d}")
         )
-        return tuple(self._cells.entry(row[0], row[1], row[2 : 2 + count], row[2 + count :]) for row in rows)
+        return tuple(self._cells.entry(row[0], row[1], row[2], row[3 : 3 + count], row[3 + count :]) for row in rows)
 
     def count(self, group: Sequence[str]) -> int:
         return int(self._all(f"SELECT count(*) FROM {self._within(group)}")[0][0])
@@ -106,9 +140,12 @@ class Engine:
         return f"{self._chosen()} WHERE {' AND '.join(tests) or 'true'}"
 
     def _all(self, statement: str) -> list[Any]:
+        return self._run(statement).fetchall()
+
+    def _run(self, statement: str) -> duckdb.DuckDBPyConnection:
         values, self._values = self._values, []
         try:
-            return self._connection.execute(statement, values).fetchall()
+            return self._connection.execute(statement, values)
         except (
             duckdb.BinderException,
             duckdb.ConversionException,
@@ -119,12 +156,27 @@ class Engine:
 
     def _bound(self, value: object, kind: str = "text") -> str:
         self._values.append(value)
-        return f"${len(self._values)}::" + {"text": "VARCHAR", "date": "DATE"}.get(kind, _DECIMAL)
+        return f"${len(self._values)}::" + {"text": "VARCHAR", "texts": "VARCHAR[]", "date": "DATE"}.get(kind, _DECIMAL)
+
+    def _counted(self) -> list[str]:
+        """A total or a void row counts only when it is asked for, and a repeated one only in its own file."""
+        query, ledger = self._query, self._cells.ledger
+        named = {c.column for c in query.conditions if c.test == "is"}
+        named |= {group.column for group in query.groups if self._columns[group.column].role == "status"}
+        tests = (
+            [f"aside IN ({', '.join(f'{column:d}' for column in (ORDINARY, *named))})"]
+            if ledger.totals or ledger.void
+            else []
+        )
+        file = ledger.with_role("file")
+        is_one_file = any(c.column == file and c.test == "is" and len(c.operands) == 1 for c in query.conditions)
+        return [*tests, "NOT repeated"] if ledger.repeated and not is_one_file else tests
 
     def _chosen(self) -> str:
         query = self._query
-        tests = [self._test(condition) for condition in query.conditions]
-        tests += [f"{self._measure()} IS NOT NULL"] * (query.operation in ("opening", "closing") or self._ranks_rows())
+        tests = [*self._counted(), *map(self._test, query.conditions)]
+        if query.operation in ("opening", "closing") or self._ranks_rows():
+            tests.append(f"{self._measure()} IS NOT NULL")
         repeated = ""
         if query.operation == "duplicates":
             tests += [f"t{column:d} <> ''" for column in query.columns]
@@ -142,133 +194,185 @@ class Engine:
         )
 
     def _test(self, condition: Condition) -> str:
-        text, kind, test = f"t{condition.column:d}", self._columns[condition.column].kind, condition.test
-        if test in ("blank", "filled"):
-            return f"({text} = '' OR {text} = '-')" if test == "blank" else f"{text} NOT IN ('', '-')"
-        if kind != "text":
-            return self._comparison(f"v{condition.column:d}", condition, kind)
-        if test in ("is", "is not"):
-            return f"{text} {'NOT ' * (test == 'is not')}IN ({', '.join(map(self._bound, condition.operands))})"
-        phrases = (r"[^\pL\pN]*".join(map(_literal, re.findall(r"[^\W_]+", one))) for one in condition.operands)
-        pattern = self._bound(rf"(?i)(?:^|[^\p{{Latin}}\pN])(?:{'|'.join(phrases)})(?:$|[^\p{{Latin}}\pN])")
-        return f"{'NOT ' * (test == 'has not')}regexp_matches(strip_accents({text}), strip_accents({pattern}))"
+        text, value, test = f"t{condition.column:d}", f"v{condition.column:d}", condition.test
+        if test in _WITHOUT_OPERAND:
+            return _WITHOUT_OPERAND[test].format(text=text, value=value)
+        negation = "NOT " if test in ("is not", "has not") else ""
+        if test in ("has", "has not"):
+            phrases = (r"[^\pL\pN]*".join(map(_literal, re.findall(r"[^\W_]+", one))) for one in condition.operands)
+            pattern = self._bound(rf"(?i)(?:^|[^\p{{Latin}}\pN])(?:{'|'.join(phrases)})(?:$|[^\p{{Latin}}\pN])")
+            return f"{negation}regexp_matches(strip_accents({text}), strip_accents({pattern}))"
+        if (kind := self._columns[condition.column].kind) != "text":
+            return self._comparison(value, condition, kind)
+        if test not in ("is", "is not"):  # Such as a range of account codes.
+            return self._comparison(f"try_cast({text} AS {_DECIMAL})", condition, "number")
+        values = self._bound([one.lower() for one in condition.operands], "texts")
+        return f"{negation}list_contains({values}, lower({text}))"
 
     def _comparison(self, value: str, condition: Condition, kind: str) -> str:
         operands = [self._bound(operand, kind) for operand in condition.operands]
         if condition.test == "between":
-            return f"{value} BETWEEN {operands[0]} AND {operands[1]}"
+            ranges = zip(operands[::2], operands[1::2], strict=True)
+            return f"({' OR '.join(f'{value} BETWEEN {first} AND {last}' for first, last in ranges)})"
         if condition.test not in _COMPARISONS:
             raise UsageError(_UNFIT)
-        other = operands[0] if condition.other is None else f"v{condition.other:d}"
-        return f"{value} {_COMPARISONS[condition.test]} {other}"
+        if condition.other is not None:
+            return f"{value} {_COMPARISONS[condition.test]} v{condition.other:d}"
+        either = " OR " if condition.test == "is" else " AND "
+        return f"({either.join(f'{value} {_COMPARISONS[condition.test]} {operand}' for operand in operands)})"
 
     def _measure(self) -> str:
-        first, *less = (f"v{column:d}" for column in self._query.columns[:2])
-        return f"(coalesce({first}, 0) - coalesce({less[0]}, 0))" if less else first
+        query = self._query
+        first, *less = (f"v{column:d}" for column in query.columns[:2])
+        if less and self._columns[query.columns[0]].kind == "date":
+            return f"({first} - {less[0]})"
+        if not (less or query.added):
+            return first
+        added = " + ".join(f"coalesce(v{column:d}, 0)" for column in (query.columns[0], *query.added))
+        return f"({added} - coalesce({less[0]}, 0))" if less else f"({added})"
 
     def _result(self) -> tuple[str, str]:
         """The measure of one row; and the value, row count, units and subtracted part of a set of rows."""
         query, measure = self._query, self._measure()
-        first, is_amount = query.columns[0], query.operation in ("sum", "average", "opening", "closing")
+        first, section = query.columns[0], self._cells.ledger.with_role("section")
+        # Each account under its own heading has its own running balance.
+        is_one = "true" if section is None else f"count(DISTINCT t{section:d}) = 1"
+        moved = "movement" if "movement" in self._names else "NULL"
         value = {
             "sum": f"sum({measure})",
             "average": f"sum({measure}) / count({measure})",
+            "median": f"median({measure})",
             "distinct": f"count(DISTINCT lower(nullif(t{first:d}, '')))",
-            "opening": f"arg_min({measure} - movement, turn)",
-            "closing": f"arg_max({measure}, turn)",
+            "opening": f"CASE WHEN {is_one} THEN arg_min({measure} - {moved}, turn) END",
+            "closing": f"CASE WHEN {is_one} THEN arg_max({measure}, turn) END",
         }.get(query.operation, "count(*)")
         marked = [f"upper(t{i})" for i, column in enumerate(self._columns) if column.role == "currency"]
         marked = marked[:1] if self._columns[first].unit == "" else []
         marked = [f"u{first:d}"] if f"u{first:d}" in self._names else marked
-        has_units = marked and (is_amount or (self._ranks_rows() and self._columns[first].kind != "date"))
-        units = f"list(DISTINCT {marked[0]})" if has_units else "[]"
-        subtracted = f"sum(v{query.columns[1]:d})" if query.operation == "sum" and query.columns[1:] else "NULL"
+        is_money = self._columns[first].kind != "date" and (query.operation in _OF_AMOUNTS or self._ranks_rows())
+        units = f"list(DISTINCT {marked[0]})" if marked and is_money else "[]"
+        has_two = query.operation == "sum" and query.columns[1:] and is_money
+        subtracted = f"sum(v{query.columns[1]:d})" if has_two else "NULL"
         return measure, f"{value} AS result, count(*), {units}, {subtracted}"
 
     def _label(self, group: Grouping) -> str:
+        day, year_end = f"v{group.column:d}", self._query.year_end
         if group.step == "value":
             return f"t{group.column:d}"
-        day = f"v{group.column:d}"
-        if group.step != "age":
-            return f"coalesce(({_STEPS[group.step].format(day)})::VARCHAR, '')"
-        age = f"least(greatest(ceil(({self._bound(group.as_of, 'date')} - {day}) / 30), 0), {len(AGES) - 1})::INT"
-        return f"CASE WHEN {day} IS NULL THEN '' ELSE {list(AGES)}[{age} + 1] END"
+        if group.step == "age":
+            age = f"least(greatest(ceil(({self._bound(group.as_of, 'date')} - {day}) / 30), 0), {len(AGES) - 1})::INT"
+            return f"CASE WHEN {day} IS NULL THEN '' ELSE {list(AGES)}[{age} + 1] END"
+        is_financial = year_end != 12 and self._columns[group.column].grain in ("day", "month")
+        shifted = f"({day} + INTERVAL {12 - year_end:d} MONTH)" if is_financial else day
+        year = f"'FY' || year({shifted})" if is_financial else f"year({day})::VARCHAR"
+        labels = {"day": f"{day}::VARCHAR", "month": f"strftime({day}, '%Y-%m')", "year": year}
+        labels["quarter"] = f"{year} || ' Q' || quarter({shifted})"
+        return f"coalesce({labels[group.step]}, '')"
 
     def _groups(self, result: str) -> list[tuple[Total, int]]:
         query = self._query
         names = [f"g{index}" for index in range(len(query.groups))]
         labels = ", ".join(f"{self._label(group)} AS {name}" for group, name in zip(query.groups, names, strict=True))
         keys = [
-            f"min(v{group.column:d}){' DESC' * (group.step == 'age')}"
-            if f"v{group.column:d}" in self._names and len(names) == 1
-            else f"list_position({list(AGES)}, min({name}))"
+            f"list_position({list(AGES)}, min({name}))"
             if group.step == "age"
+            else f"min(v{group.column:d})"
+            if f"v{group.column:d}" in self._names and group.step == "value"
             else f"min({name})"
             for group, name in zip(query.groups, names, strict=True)
         ]
         if query.order or (len(names) == 1 and self._columns[query.groups[0].column].kind == "text"):
             keys.insert(0, f"result {'ASC' if query.order == 'bottom' else 'DESC'} NULLS LAST")
+        most = query.limit + _MOST_TIED if query.order and query.limit else _MOST_GROUPS
         having = self._comparison("result", query.bound, "number") if query.bound else "true"
         rows = self._all(
             f"SELECT count(*) OVER (), {result}, {', '.join(f'min({name})' for name in names)}"
             f" FROM (SELECT *, {labels} FROM {self._chosen()}) GROUP BY {', '.join(f'lower({n})' for n in names)}"
-            f" HAVING {having} ORDER BY {', '.join(keys)} LIMIT {_MOST_GROUPS}"
+            f" HAVING {having} ORDER BY {', '.join(keys)} LIMIT {most:d}"
         )
         return [(_total(row[5:], row[1:5]), row[0]) for row in rows]
 
-    def _unreadable(self) -> str:
+    def _unreadable(self, *, skips_errors: bool) -> str:
         """The first cell that has no usable value in a row which the other conditions do not rule out."""
         query = self._query
 
         def unusable(column: int) -> str:
-            if f"v{column:d}" in self._names:
-                return f"(v{column:d} IS NULL AND t{column:d} NOT IN ('', '-'))"
-            return f"contains(t{column:d}, '{REDACTED}')"
+            if f"v{column:d}" not in self._names:
+                return f"contains(t{column:d}, '{REDACTED}')"
+            unread = f"v{column:d} IS NULL AND t{column:d} NOT IN ('', '-')"
+            if skips_errors and self._columns[column].kind == "number":
+                return rf"({unread} AND NOT regexp_full_match(t{column:d}, '#\S+|[^\d\[]+'))"
+            return f"({unread})"
 
-        used = [] if query.operation == "count" or (query.operation == "rows" and not query.order) else [*query.columns]
+        is_measured = query.operation != "count" and (query.operation != "rows" or query.order)
+        used = [*query.columns, *query.added] if is_measured else []
         used += [group.column for group in query.groups] + ([query.join.column] if query.join else [])
-        tests = []
+        tests = self._counted()
         for condition in query.conditions:
             own = [condition.column, *([] if condition.other is None else [condition.other])]
+            if condition.test in ("unreadable", "blank", "filled"):
+                tests.append(self._test(condition))
+                continue
             tests.append(f"({' OR '.join([self._test(condition), *map(unusable, own)])})")
             used += own
         if not used:
+            self._values = []
             return ""
         first = f"CASE {' '.join(f'WHEN {unusable(column)} THEN {column:d}' for column in used)} END"
         found = self._all(
-            f"SELECT page, line, {first} AS at_fault FROM {self._source}"
+            f"SELECT {self._part}, page, line, {first} AS at_fault FROM {self._source}"
             f" WHERE {' AND '.join([*tests, 'at_fault IS NOT NULL'])} ORDER BY n LIMIT 1"
         )
-        return next((self._cells.cell_name(page, line, at, self._columns[at].name) for page, line, at in found), "")
+        names = (self._cells.cell_name(part, page, line, at, self._columns[at].name) for part, page, line, at in found)
+        return next(names, "")
 
-    def _place(self, count: int) -> str:
-        letters, column = self._cells.letters, self._query.columns[0]
-        if not letters or not count:
-            return ""
-        letter = letters[column if column < len(letters) else 0]
-        if count == self._cells.ledger.rows and not self._cells.ledger.totals:
-            areas = self._all("SELECT min(line), max(line) FROM ledger")
-        else:
-            areas = self._all(
-                "SELECT min(line), max(line) FROM (SELECT line, line - row_number() OVER (ORDER BY line) AS run"
-                f" FROM {self._chosen()}) GROUP BY run ORDER BY 1 LIMIT {_MOST_AREAS + 1}"
+    def _places(self) -> tuple[Place, ...]:
+        """The cells counted in each table, as runs of rows."""
+        found = self._run(f"SELECT {self._part} AS part, page, line FROM {self._chosen()}").fetchnumpy()
+        order = (
+            np.lexsort((found["line"], found["part"]))
+            if self._query.join or self._query.operation == "duplicates"
+            else slice(None)
+        )
+        parts, pages, lines = (np.asarray(found[name])[order] for name in ("part", "page", "line"))
+        starts = np.flatnonzero((np.diff(lines, prepend=-9) != 1) | (np.diff(parts, prepend=-1) != 0))
+        areas: dict[tuple[str, str], tuple[int, list[str]]] = {}
+        for part in np.unique(parts[starts]).tolist():
+            origin, own = self._cells.origins[part], np.flatnonzero(parts[starts] == part)
+            letter = origin.letter(self._query.columns[0]) or "".join(origin.edges[:1])
+            listed = areas.setdefault((origin.document, origin.sheet), (int(pages[starts[own[0]]]), []))[1]
+            for run in own[: _MOST_AREAS + 1] if letter else ():
+                first, last = lines[starts[run]], lines[starts[run + 1] - 1 if run + 1 < len(starts) else -1]
+                listed.append(f"{letter}{first}:{letter}{last}" if last > first else f"{letter}{first}")
+        return tuple(
+            Place(
+                document,
+                page,
+                f"{sheet}!{','.join([*listed[:_MOST_AREAS], *['…'][: len(listed) > _MOST_AREAS]])}" if listed else "",
             )
-        listed = [f"{letter}{first}" + f":{letter}{last}" * (last > first) for first, last in areas[:_MOST_AREAS]]
-        return f"{self._cells.ledger.sheet}!{','.join(listed)}" + ",…" * (len(areas) > _MOST_AREAS)
+            for (document, sheet), (page, listed) in areas.items()
+        )
 
 
 def _require_fit(query: LedgerQuery, width: int) -> None:
     """A caller may have made the query by hand."""
+
+    def is_whole(condition: Condition) -> bool:
+        count = len(condition.operands)
+        if condition.test == "between":
+            return count > 0 and count % 2 == 0
+        return condition.test in _WITHOUT_OPERAND or count > 0 or condition.other is not None
+
+    tests = [test for some in get_args(Test) for test in get_args(some)]
     conditions = [*query.conditions, *filter(None, [query.bound])]
-    columns = [*query.columns, *(one.column for one in query.groups), *(one.column for one in query.conditions)]
-    operands = {"blank": 0, "filled": 0, "between": 2}
+    columns = [*query.columns, *query.added, *(one.column for one in query.groups)]
+    columns += [column for one in query.conditions for column in (one.column, one.other or 0)]
     if not (
         query.columns
+        and 1 <= query.year_end <= 12
         and all(0 <= column < width for column in columns)
         and all(group.step in get_args(Step) for group in query.groups)
-        and all(
-            c.test in get_args(Test) and len(c.operands) >= operands.get(c.test, c.other is None) for c in conditions
-        )
+        and all(condition.test in tests and is_whole(condition) for condition in conditions)
     ):
         raise UsageError(_UNFIT)
 

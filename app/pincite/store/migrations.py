@@ -92,6 +92,14 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         ALTER TABLE documents ADD COLUMN period_pages VARCHAR DEFAULT '[]';
         """,
     ),
+    (
+        "saved roles and queries",
+        """
+        CREATE TABLE saved (
+            kind VARCHAR NOT NULL, owner VARCHAR NOT NULL, name VARCHAR NOT NULL, value VARCHAR NOT NULL
+        );
+        """,
+    ),
 )
 
 

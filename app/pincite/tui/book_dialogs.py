@@ -118,7 +118,7 @@ class _Rows(Dialog[int | Literal["export"]]):
 
 async def open_rows(owner: Widget, session: Session, answer: Answer) -> None:
     """From an answer's table to one of its groups, to that group's rows, to a row's page."""
-    from pincite.service.exports.books import export_rows
+    from pincite.service.exports.queries import export_rows
 
     query, app, group = answer.query, owner.app, list[str]()
     if query is None:

@@ -6,6 +6,7 @@ from msgspec import json
 
 from pincite.domain.documents import Page
 from pincite.domain.library import Reading
+from pincite.gate.tools.ledger_shelf import layouts_for
 from pincite.gate.tools.ledger_tables import VERSION, is_long, ledgers_in
 from pincite.store.catalogue import Catalogue
 
@@ -13,4 +14,5 @@ from pincite.store.catalogue import Catalogue
 def keep_long_ledgers(catalogue: Catalogue, readings: Sequence[Reading]) -> None:
     for reading in (reading for reading in readings if is_long(reading.document)):
         pages = (json.decode(page.json, type=Page) for page in reading.pages)
-        catalogue.ledgers.keep(reading.document, VERSION, ledgers_in(pages, reading.document.reader_version))
+        ledgers = ledgers_in(pages, reading.document.reader_version, layouts_for(catalogue, reading.document))
+        catalogue.ledgers.keep(reading.document, VERSION, ledgers)

@@ -1,24 +1,24 @@
 """Queries over whole tables, made of exactly the rows and cells that `read` would show this user."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from msgspec import to_builtins
+from msgspec import json, to_builtins
 from msgspec.structs import replace
 
-from pincite.domain.errors import UsageError
-from pincite.domain.ledgers import Entry, Join, Ledger, LedgerQuery, LedgerRows, Named, Tally
-from pincite.domain.library import Denial, Document
+from pincite.domain.ledgers import Entry, Join, Ledger, LedgerQuery, LedgerRows, Match, Named, Source, Tally
+from pincite.domain.library import Denial
 from pincite.gate.access import Access
 from pincite.gate.task import Task
-from pincite.gate.tools.ledger_tables import VERSION, is_long, ledgers_in
+from pincite.gate.tools.ledger_finding import matches
+from pincite.gate.tools.ledger_shelf import ROLES, Shelf, collection_of
 from pincite.gate.vault import View
 from pincite.retrieval.terms import STOPWORDS
 from pincite.retrieval.values import folded, named_in
 from pincite.store.ledger_cells import LedgerCells
 from pincite.store.ledger_queries import Engine
 
-_DOCUMENTS_KEPT = 16
+_QUERIES = "query"
 _SHARED = 0.8
 
 
@@ -27,21 +27,40 @@ class Ledgers:
         self._access = Access.of(task)
 
     def describe(self, name: str, question: str = "") -> list[Ledger]:
-        """The ledgers on the pages that the user may read, with the values that the question names."""
+        """The tables on the pages that the user may read, each as it is printed."""
         view = self._access.view()
         document = self._access.find("read", name, view)
         readable = self._access.readable(document, "read", view.rights)
         self._access.decided("ledger", view.rights, bool(readable), [document.name], {"request": question})
         if not readable:
             return []
-        ledgers = [_with_named(cells, question) for cells in self._cells(document, view)]
+        ledgers = [_with_named(cells, question) for cells in Shelf(self._access, view).tables(document)]
         self._release(view, ledgers, ledgers)
         return ledgers
+
+    def find(self, question: str, among: Collection[str], wanted: Collection[str] = ()) -> list[Match]:
+        """The ledgers that a question may be about, the likeliest first. Files with the same columns are one."""
+        view = self._access.view()
+        self._access.decided("ledger", view.rights, True, request={"request": question})
+        documents = [document for name, document in view.documents.items() if name in among]
+        found = matches(Shelf(self._access, view), documents, question, wanted)
+        self._release(view, [match.ledger for match in found], found)
+        return found
+
+    def ledger(self, query: LedgerQuery) -> Ledger | Denial:
+        """The ledger that a query is put to: its tables as one, with periods made into rows if it says so."""
+        view = self._access.view()
+        opened = self._open(view, query, query)
+        if isinstance(opened, Denial):
+            return opened
+        self._release(view, [opened[0].ledger], opened[0].ledger)
+        return opened[0].ledger
 
     def join(self, ledger: Ledger, other: Ledger) -> Join | None:
         """The column of `other` that has each value once, and most of the values of a column of `ledger`."""
         view = self._access.view()
-        opened = self._open(view, [(one.document, one.position) for one in (ledger, other)], "join")
+        query = replace(ledger.query("rows", (0,)), join=Join(other.document, other.position, 0, 0))
+        opened = self._open(view, query, "join")
         if isinstance(opened, Denial):
             return None
         found = max(_keys(*opened), default=None)
@@ -49,21 +68,33 @@ class Ledgers:
         self._release(view, [ledger, other], join)
         return join
 
-    def tally(self, query: LedgerQuery, entries: int) -> Tally | Denial:
+    def matching(self, query: LedgerQuery) -> list[int] | Denial:
+        """The ordinary rows, and then those that pass each of the conditions by itself, as the bits of a number."""
         view = self._access.view()
-        opened = self._open(view, _tables(query), query)
+        opened = self._open(view, query, {"conditions": len(query.conditions)})
         if isinstance(opened, Denial):
             return opened
         with Engine() as engine:
             engine.load(query, *opened)
-            tally = engine.tally(entries)
+            passing = engine.matching()
+        self._release(view, [cells.ledger for cells in opened], [rows.bit_count() for rows in passing])
+        return passing
+
+    def tally(self, query: LedgerQuery, entries: int, *, skips_errors: bool = False) -> Tally | Denial:
+        view = self._access.view()
+        opened = self._open(view, query, query)
+        if isinstance(opened, Denial):
+            return opened
+        with Engine() as engine:
+            engine.load(query, *opened)
+            tally = engine.tally(entries, skips_errors=skips_errors)
         self._release(view, [cells.ledger for cells in opened], tally)
-        return tally
+        return replace(tally, entries=self._quotable(view, tally.entries))
 
     def rows(self, query: LedgerQuery, group: Sequence[str] = (), limit: int | None = None) -> LedgerRows | Denial:
         """The rows that a query covers, or that one of its groups does."""
         view = self._access.view()
-        opened = self._open(view, _tables(query), [query, group])
+        opened = self._open(view, query, [query, group])
         if isinstance(opened, Denial):
             return opened
         with Engine() as engine:
@@ -71,18 +102,39 @@ class Ledgers:
             entries, count = engine.entries(limit, group), engine.count(group)
         ledgers = [cells.ledger for cells in opened]
         self._release(view, ledgers, [entry.cells for entry in entries])
-        quotable = set(view.rights.on(ledgers[0].document).pages("quote", ledgers[0].pages[1]))
         return LedgerRows(
-            tuple(dict.fromkeys(ledger.document for ledger in ledgers)),
+            tuple(dict.fromkeys(source.document for ledger in ledgers for source in ledger.sources)),
             tuple(column for ledger in ledgers for column in ledger.columns),
-            tuple(entry if entry.page in quotable else _unquoted(entry) for entry in entries),
+            self._quotable(view, entries),
             count,
         )
 
-    def _open(self, view: View, tables: Sequence[tuple[str, int]], request: object) -> list[LedgerCells] | Denial:
+    def set_roles(self, ledger: Ledger, roles: Mapping[int, str]) -> None:
+        """For every table of its collection that has the same headers. They replace those set before."""
+        document = self._access.find("add", ledger.document, self._access.view())
+        self._access.require("add", document.name, reason="The roles of its columns cannot be set")
+        self._access.record("change", {"tool": "roles", "roles": to_builtins(roles)}, pages={document.name: ()})
+        saved = self._access.vault.library.catalogue.saved
+        saved.put(ROLES, collection_of(document), ledger.layout, json.encode(roles).decode() if roles else None)
+
+    def saved_queries(self) -> dict[str, str]:
+        """The user's own, in JSON, by name."""
+        access, rights = self._access, self._access.rights()
+        access.decided("saved queries", rights, True)
+        saved = access.vault.library.catalogue.saved.of(_QUERIES, access.user.name)
+        access.release("saved queries", rights, {}, count=len(saved))
+        return saved
+
+    def save_query(self, name: str, query: str | None) -> None:
+        self._access.decided("saved queries", self._access.rights(), True)
+        self._access.record("change", {"tool": "saved query"}, text={"name": name, "query": query})
+        self._access.vault.library.catalogue.saved.put(_QUERIES, self._access.user.name, name, query)
+
+    def _open(self, view: View, query: LedgerQuery, request: object) -> list[LedgerCells] | Denial:
         """A sum over only the pages that the user may read would pass for the whole, so all are needed."""
-        access = self._access
-        documents = [access.find("read", name, view) for name, _ in tables]
+        access, shelf = self._access, Shelf(self._access, view)
+        named = [one for one in (query, *query.others, query.join) if one]
+        documents = [access.find("read", one.document, view) for one in named]
         denials = []
         for document in documents:
             readable = access.readable(document, "read", view.rights)
@@ -93,48 +145,20 @@ class Ledgers:
         access.decided("ledger", view.rights, not denials, names, {"request": to_builtins(request)})
         if denials:
             return denials[0]
-        held = [self._cells(document, view) for document in documents]
-        if not all(0 <= position < len(own) for own, (_, position) in zip(held, tables, strict=True)):
-            raise UsageError(f"{names[0]} no longer has that table. Ask again.")
-        return [own[position] for own, (_, position) in zip(held, tables, strict=True)]
+        sources = [Source(name, one.position) for name, one in zip(names, named, strict=True)]
+        own = shelf.ledger(sources[: 1 + len(query.others)], by_period=query.by_period)
+        return [own, shelf.ledger(sources[-1:], by_period=False)] if query.join else [own]
 
-    def _cells(self, document: Document, view: View) -> list[LedgerCells]:
-        kept = self._access.vault.ledgers
-        # An id is new for each version of a file, and the rights are in the key, so nothing here can go stale.
-        key = document.id, view.rights.on(document.name)
-        if (found := kept.get(key)) is None:
-            found = self._as_shown(document, view)
-            if len(kept) >= _DOCUMENTS_KEPT:
-                kept.clear()
-            kept[key] = found
-        return [cells._replace(ledger=replace(cells.ledger, document=document.name)) for cells in found]
-
-    def _as_shown(self, document: Document, view: View) -> list[LedgerCells]:
-        """The stored columns hide nothing, so they serve only a user from whom nothing is hidden."""
-        access = self._access
-        readable = access.readable(document, "read", view.rights)
-        is_open = len(readable) == document.pages and view.rights.on(document.name).is_unaltered
-        if is_open and is_long(document) and (stored := access.vault.library.catalogue.ledgers.of(document, VERSION)):
-            return stored
-        pages = (page for _, page in access.fetch({document: readable}, view.rights))
-        return ledgers_in(sorted(pages, key=lambda page: page.number), document.reader_version)
+    def _quotable(self, view: View, entries: Sequence[Entry]) -> tuple[Entry, ...]:
+        names = {entry.document for entry in entries}
+        pages = {name: set(view.rights.on(name).pages("quote", view.documents[name].pages)) for name in names}
+        return tuple(entry if entry.page in pages[entry.document] else replace(entry, quote=None) for entry in entries)
 
     def _release(self, view: View, ledgers: Sequence[Ledger], released: object) -> None:
-        pages: dict[str, list[int]] = {}
-        for ledger in ledgers:
-            readable = self._access.readable(view.documents[ledger.document], "read", view.rights)
-            own = {page for page in readable if ledger.pages[0] <= page <= ledger.pages[1]}
-            pages[ledger.document] = sorted(own.union(pages.get(ledger.document, ())))
+        names = [source.document for ledger in ledgers for source in ledger.sources or [ledger]]
+        pages = {name: self._access.readable(view.documents[name], "read", view.rights) for name in names}
         hashes = {name: view.documents[name].sha256 for name in pages}
         self._access.release("ledger", view.rights, pages, {"ledger": to_builtins(released)}, sha256=hashes)
-
-
-def _tables(query: LedgerQuery) -> list[tuple[str, int]]:
-    return [(one.document, one.position) for one in (query, query.join) if one]
-
-
-def _unquoted(entry: Entry) -> Entry:
-    return replace(entry, quote=None)
 
 
 def _with_named(cells: LedgerCells, question: str) -> Ledger:

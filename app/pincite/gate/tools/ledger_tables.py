@@ -1,89 +1,65 @@
-"""Put a ledger together again from its pages, and give each of its columns a type."""
+"""Give each column of a ledger a type and a role, and work out what is not printed: sections and signed amounts."""
 
+import hashlib
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations, pairwise, permutations
 from operator import add, eq
+from typing import Any, cast, get_args
 
 from msgspec.structs import replace
 
 from pincite.domain.basis import bases_named
-from pincite.domain.dates import MONTH, day_comes_first, month_number, parse_date
-from pincite.domain.documents import Cell, Page, Row, Table
-from pincite.domain.ledgers import Kind, Ledger, LedgerColumn
+from pincite.domain.dates import MONTH
+from pincite.domain.days import plainly_in
+from pincite.domain.documents import Cell, Page
+from pincite.domain.ledgers import DateRole, Kind, Ledger, LedgerColumn, NumberRole, Role
 from pincite.domain.library import Document
 from pincite.domain.numbers import currency_named, own_scale, scale_named
 from pincite.domain.rights import REDACTED
+from pincite.gate.tools import ledger_dates
+from pincite.gate.tools.ledger_rows import Gathered, as_entries, as_statement, gathered, sections
 from pincite.readers.formats import is_spreadsheet
 from pincite.readers.tables.cells import typed
 from pincite.readers.tables.decimal_marks import is_ambiguous_number
-from pincite.retrieval.ledgers import header_of, is_ledger
-from pincite.store.ledger_cells import LedgerCells, as_table
+from pincite.retrieval.ledgers import header_of, header_words, role_named
+from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, as_table, with_counts
 
-VERSION = 1
+VERSION = 2
 """Raise this when cells would come out differently, so that stored ones are not used."""
 
-_LONG = 50
-_TOTAL = re.compile(
-    r"(?:grand |sub-? ?)?totals?(?: (?:for|of) .*)?:?|.* (?:sub)?total:?"
-    r"|summe|gesamt|[合总小]计|(?:opening|closing) balance",
-    re.I,
-)
+Layouts = Mapping[str, Mapping[int, str]]
+"""The roles that people have set, by layout and column."""
+
+_LONG = 8
 _IDENTIFIER = re.compile(
-    r"\b(?:id|no|nr|num|number|code|account|acct|ref|reference|year|month|period|cent(?:er|re)|zip)\b\.?$|#", re.I
+    r"\b(?:id|no|nr|num|number|code|account|acct|ref|reference|cent(?:er|re)|zip|konto|subcategory)$|#"
+    r"|^(?!.*\b(?:prior|last|this|current|previous|next|full|per|actual|budget)\b).*\b(?:year|month|period)$"
 )
-_CURRENCY_COLUMN = re.compile(r"\b(?:currency|ccy|cur|curr)\b|währung|币种", re.I)
-_NOT_MONEY = re.compile(r"\b(?:qty|quantity|units|hours|days|count|headcount|rate)\b|%", re.I)
-_A_MONTH = re.compile(rf"({MONTH})[ -](\d{{4}}|\d\d)|(\d{{4}})-(0\d|1[012])", re.I)
-_TAX = re.compile(r"\b(?:vat|tax|gst|hst|mwst|ust|tva|iva)\b|税", re.I)
-_SETTLED = re.compile(r"\b(?:paid|settled|settlement|payment|cleared)\b|bezahlt", re.I)
-_SIDE = re.compile(r"(.*\d) ?([CD])R?", re.I)
-_SAMPLE, _COMMONEST = 200, 8
+_NAMES_MONEY = re.compile(r"amount|amt|value|total|spend|cost|paid|price|sum|betrag|net|gross|revenue|sales|金额")
+_AMOUNT_HEADERS = [
+    re.compile(words)
+    for words in (
+        r"^(?:total |transaction |payment )?(?:amount|amt|betrag|金额)\b(?! (?:paid|due|applied|refunded|out))",
+        r"^(?:grand |invoice |line )?total$",
+        r"^actuals?\b|^expended|^gross\b|^net book",
+        r"\b(?:value|spend|revenue|sales|fees|expenditures?)\b",
+        r"amount|amt|total|\bnet\b|\bsum\b|cost|balance",
+    )
+]
+_HEADS_FIGURES = re.compile(rf"\d|^(?:current|not (?:yet )?due|{MONTH})$", re.I)
+_OF_BALANCES = re.compile(r"balance sheet|trial balance|\bag(?:e?ing|ed)\b|\bas (?:of|at)\b|financial position", re.I)
+_YEAR_ENDS = re.compile(r"\b(?:year|12 months|twelve months) (?:end(?:ed|ing)?|to)\b", re.I)
+_SIDE = re.compile(r"(.*\d\)?) ?(C|D|CR|DR|OD|S|H)\.?", re.I)
+_DEBIT_MARKS = frozenset("d dr db dbit deb debit s soll out af withdrawal 借".split())
+_CREDIT_MARKS = frozenset("c cr crdt cred credit h haben in bij deposit 贷".split())
+_VOID = frozenset("reverted declined failed void voided cancelled canceled denied deleted storniert abgelehnt".split())
+_BALANCE = re.compile("balance|saldo", re.I)
+_PROVES_A_BALANCE = 0.6
+_SAMPLE = 200
+_FEW = 8
 _ZERO = Decimal(0)
-_FIRST_TO_MARK_TOTALS = 5
-"""In what an earlier reader stored, only its label tells a total."""
-
-
-@dataclass
-class _Stitched:
-    head: Table
-    rows: list[Sequence[Cell]] = field(default_factory=list)
-    places: list[tuple[int, int]] = field(default_factory=list)
-    """The page and line of each row."""
-    sections: list[str] = field(default_factory=list)
-    section: str = ""
-    totals: int = 0
-
-    def continues_with(self, table: Table, page: int, *, opens_page: bool) -> bool:
-        if table.lines or self.head.lines:
-            # Only the rest of a long table starts a page with no sheet name above it.
-            return opens_page and table.letters == self.head.letters
-        is_next = not self.places or page - self.places[-1][0] <= 1
-        is_alike = not any(table.columns) or [*map(header_of, table.columns)] == [*map(header_of, self.head.columns)]
-        return is_next and is_alike and len(table.columns) == len(self.head.columns)
-
-    def take(self, page: int, table: Table, *, has_marks: bool) -> None:
-        for line, row in zip(table.lines or range(1, len(table.rows) + 1), table.rows, strict=True):
-            cells = (Cell(row.label), *row.cells)
-            if not row.cells:
-                self.section = row.label
-            elif row.is_total if has_marks and table.lines else _is_total(row, cells):
-                self.totals += 1
-            elif row.label != table.corner or tuple(cell.text for cell in row.cells) != table.columns:
-                self.rows.append(cells)
-                self.places.append((page, line))
-                self.sections.append(self.section)
-
-
-def _is_total(row: Row, cells: Sequence[Cell]) -> bool:
-    first = row.label or next((cell.text for cell in cells if cell.text), "")
-    # "Total Energies" is a supplier if its row is as full as the others.
-    opens_total = first[:6].lower() == "total " and (len(cells) < 4 or sum(not c.text for c in cells) > 1)
-    return (row.is_total and not _day(row.label, True)) or opens_total or bool(_TOTAL.fullmatch(first))
 
 
 def is_long(document: Document) -> bool:
@@ -91,182 +67,381 @@ def is_long(document: Document) -> bool:
     return document.pages > _LONG and is_spreadsheet(document.name)
 
 
-def ledgers_in(pages: Iterable[Page], reader_version: int) -> list[LedgerCells]:
+def ledgers_in(pages: Iterable[Page], reader_version: int, layouts: Layouts) -> list[LedgerCells]:
     """They are not yet named: a document's name can change while its cells are kept."""
-    found: list[_Stitched] = []
-    current = None
-    for page in pages:
-        for index, table in ((index, block.table) for index, block in enumerate(page.blocks) if block.table):
-            if not (current and current.continues_with(table, page.number, opens_page=not index)):
-                current = _Stitched(table) if is_ledger(table) else None
-                found += [current] if current else []
-            if current:
-                current.take(page.number, table, has_marks=reader_version >= _FIRST_TO_MARK_TOTALS)
-    return [_Typing(table).cells(position) for position, table in enumerate(t for t in found if t.rows)]
+    typings = (_Typing(table, layouts) for table in gathered(pages, reader_version))
+    return [typing.cells(position) for position, typing in enumerate(one for one in typings if one.lines)]
 
 
 class _Typing:
-    def __init__(self, table: _Stitched) -> None:
-        self._table, head = table, table.head
-        self._headers = [header if head.lines else header_of(header) for header in (head.corner, *head.columns)]
-        self._cells = list(zip(*table.rows, strict=True))
-        self._kinds = [_kind(header, cells) for header, cells in zip(self._headers, self._cells, strict=True)]
-        self._data: dict[str, list[object]] = {
-            "page": [page for page, _ in table.places],
-            "line": [line for _, line in table.places],
-        }
+    def __init__(self, table: Gathered, layouts: Layouts) -> None:
+        self._head = head = table.head
+        printed = (head.corner, *head.columns)
+        headers = [header if head.lines or head.is_entries else header_of(header) for header in printed]
+        above = (text.removesuffix(header) for text, header in zip(printed, headers, strict=True))
+        self._title = " ".join(" ".join([head.title or table.context[:300], *above]).split())
+        self._context = f"{table.context}\n{self._title}"
+        self._layout = hashlib.sha256("\n".join(map(header_words, headers)).encode()).hexdigest()[:24]
+        self._given = layouts.get(self._layout, {})
+        entries = [line.cells for line in table.lines if line.cells and not line.is_total]
+        self._columns = [self._typed(at, header, entries) for at, header in enumerate(headers)]
+        for at, header in enumerate(headers):
+            if header and header in headers[:at]:
+                self._set(at, name=f"{header} ({headers[:at].count(header) + 1})")
+        self._day = self._main_date()
+        self._holds_balances = self._day is None and (
+            head.statement == "balance" or bool(_OF_BALANCES.search(self._title))
+        )
+        figures = self._of_kind("number")
+        if self._day is None or not figures:
+            is_of_names = self._columns[0].role == "party"
+            lines = table.lines if is_of_names else as_statement(table.lines, figures, self._holds_balances)
+        else:
+            amounts = [at for at in figures if not _BALANCE.search(headers[at])] or figures
+            lines = as_entries(table.lines, self._day, amounts, [*self._of_kind("text"), self._day])
+        rows = [line for line in lines if line.cells]
+        # A statement's totals are kept, to be given when they are asked for by name.
+        kept = [at for at, line in enumerate(rows) if not line.is_total or self._day is None]
+        self._totals = sum(line.is_total for line in rows)
+        self._sections = [under[at] for at in kept] if (under := sections(lines)) else []
+        self.lines = [rows[at] for at in kept]
+        self._data: dict[str, list[Any]] = {}
+        self._doubts: list[str] = []
+
+    def _of_kind(self, kind: Kind) -> list[int]:
+        return [at for at, column in enumerate(self._columns) if column.kind == kind]
+
+    def _with_role(self, role: Role) -> int | None:
+        return next((at for at, column in enumerate(self._columns) if column.role == role), None)
+
+    def _set(self, at: int, **changes: Any) -> None:
+        """What a person has said of a column stands."""
+        if at not in self._given or "role" not in changes:
+            self._columns[at] = replace(self._columns[at], **changes)
+
+    def _typed(self, at: int, header: str, entries: Sequence[Sequence[Cell]]) -> LedgerColumn:
+        name = header or f"Column {at + 1}"
+        filled = [cells[at] for cells in entries if cells[at].text]
+        sample = filled[:: len(filled) // _SAMPLE + 1]
+        grain = ledger_dates.grain_of(header, [cell.text for cell in sample])
+        if (given := self._given.get(at, "").partition(":")[0]) == "balance":
+            return LedgerColumn(name, "number", role="balance")
+        if given:
+            is_date, is_number = given in get_args(DateRole), given in (*get_args(NumberRole), "number")
+            role = cast(Role, "" if given in ("text", "number") else given)
+            return LedgerColumn(
+                name, "date" if is_date else "number" if is_number else "text", role=role, grain=grain or "day"
+            )
+        if grain:
+            return LedgerColumn(
+                name, "date", role=role_named(header, "date") if grain == "day" else "period", grain=grain
+            )
+        kind: Kind = "number" if _are_figures(header, sample, is_label=not at) else "text"
+        if not filled and (role_named(header, "number") or _HEADS_FIGURES.search(header)):
+            kind = "number"
+        return LedgerColumn(name, kind, role=role_named(header, kind))
+
+    def _main_date(self) -> int | None:
+        """The date of the transaction itself, before those on which it fell due, was paid or was keyed."""
+        days = [at for at in self._of_kind("date") if self._columns[at].grain == "day"]
+        main = min(
+            days,
+            key=lambda at: ("date", "", "settled", "entered", "due", "period").index(self._columns[at].role),
+            default=None,
+        )
+        if main is not None:
+            self._set(main, role="date")
+        return main
 
     def cells(self, position: int) -> LedgerCells:
-        table, head, data = self._table, self._table.head, self._data
-        for index, (kind, cells) in enumerate(zip(self._kinds, self._cells, strict=True)):
-            data[f"t{index}"] = [cell.text for cell in cells]
-            if kind == "date":
-                data[f"v{index}"] = [*_dates([cell.text for cell in cells], head.day_first)]
-            elif kind == "number":
-                data[f"v{index}"] = [*_amounts(cells, are_labels=not index)]
-                if len({cell.unit for cell in cells} - {""}) > 1:
-                    data[f"u{index}"] = [cell.unit for cell in cells]
-        if len(set(table.sections)) > 1:
-            data[f"t{len(self._kinds)}"] = [*table.sections]
-        if not head.lines:
-            self._date_each_row()
+        head, data = self._head, self._data
+        data["page"], data["line"] = [line.page for line in self.lines], [line.number for line in self.lines]
+        label = next((at for at in self._of_kind("text") if any(line.cells[at].text for line in self.lines)), 0)
+        data["aside"] = [label if line.is_total else ORDINARY for line in self.lines]
+        for at, cells in enumerate(zip(*(line.cells for line in self.lines), strict=True)):
+            self._take(at, cells)
+        quoted = tuple(range(len(self._columns)))
+        self._date_months()
+        self._mark_texts()
+        void = self._set_void_aside()
+        self._add_sections()
+        self._find_tax()
+        self._split_by_side()
         self._find_balance()
+        amount = self._signed() or self._main_amount()
+        if self._with_role("party") is None and self._day is None and not self._columns[label].role:
+            self._set(label, role="account")
         data["n"] = [*range(len(data["page"]))]
-        columns = [self._column(index) for index in range(len(self._kinds))]
-        for net, gross in self._before_and_after_tax()[:1]:
-            columns[net], columns[gross] = replace(columns[net], role="net"), replace(columns[gross], role="gross")
-        if (sections := data.get(f"t{len(columns)}")) is not None:
-            columns.append(replace(_described("Section", "text", sections), role="section"))
-        printed = (head.corner, *head.columns)
-        above = (text.removesuffix(header) for text, header in zip(printed, self._headers, strict=True))
-        title, pages = " ".join(" ".join([head.title, *above]).split()), (table.places[0][0], table.places[-1][0])
-        ledger = Ledger("", position, head.sheet, title, tuple(columns), len(data["n"]), pages, table.totals)
-        return LedgerCells(ledger, head.letters, as_table(data))
+        table = as_table(data, self._columns)
+        year_end = _YEAR_ENDS.search(self._title)
+        ledger = Ledger(
+            "",
+            position,
+            head.sheet,
+            self._title,
+            tuple(self._columns),
+            data["aside"].count(ORDINARY),
+            (self.lines[0].page, self.lines[-1].page),
+            self._totals,
+            amount=None if amount is None else amount[0],
+            void=void,
+            holds_balances=self._holds_balances,
+            year_end=next((p.month for p in plainly_in(self._title[year_end.end() :])), 0) if year_end else 0,
+            layout=self._layout,
+            given=tuple(sorted(self._given.items())),
+            doubts=tuple(self._doubts),
+        )
+        origin = Origin("", head.sheet, head.letters, quoted, head.letters[:1] + head.letters[-1:])
+        return LedgerCells(with_counts(ledger, table), (origin,), table)
 
-    def _before_and_after_tax(self) -> list[tuple[int, int]]:
-        samples = {i: self._movements(i, None, _SAMPLE) for i, kind in enumerate(self._kinds) if kind == "number"}
-        return [
-            (net, gross)
-            for tax in samples
-            if _TAX.search(self._headers[tax]) and any(samples[tax])
-            for net, gross in permutations(set(samples) - {tax}, 2)
-            if sum(map(eq, map(add, samples[net], samples[tax]), samples[gross])) > 0.9 * len(samples[tax])
-            and sum(map(abs, samples[tax])) < sum(map(abs, samples[net]))
+    def _take(self, at: int, cells: Sequence[Cell]) -> None:
+        column, head = self._columns[at], self._head
+        texts = self._data[f"t{at}"] = [cell.text for cell in cells]
+        if column.kind == "date" and column.grain != "day":
+            self._data[f"v{at}"] = ledger_dates.period_starts(texts, column.grain)
+        elif column.kind == "date":
+            order = {"dmy": True, "mdy": False}.get(self._given.get(at, "").partition(":")[2], head.day_first)
+            days = ledger_dates.days_of(texts, order, self._context)
+            self._data[f"v{at}"] = (
+                ledger_dates.once_a_day(texts, days, is_printed=not head.lines) if at == self._day else days
+            )
+        elif column.kind == "number":
+            self._data[f"v{at}"] = _amounts(cells, are_labels=not at, is_balance="balance" in column.name.lower())
+            units = {cell.unit for cell in cells} - {""}
+            if len(units) > 1:
+                self._data[f"u{at}"] = [cell.unit for cell in cells]
+            unit = currency_named(column.name) or (min(units) if len(units) == 1 else "")
+            if column.role == "quantity" or unit == "%":
+                self._set(at, unit=unit or ("%" if "%" in column.name else "count"))
+                return
+            has_own = self._with_role("currency") is not None or len(units) > 1
+            unit = unit or ("" if has_own else head.currency or currency_named(head.units))
+            self._set(at, unit=unit, scale=scale_named(column.name) or scale_named(head.units) or 1)
+
+    def _date_months(self) -> None:
+        year = next((at for at in self._of_kind("date") if self._columns[at].grain == "year"), None)
+        for at in self._of_kind("text") if year is not None and self._day is None else ():
+            is_named = header_words(self._columns[at].name) in ("month", "monat", "month name", "calendar month")
+            if is_named and (months := ledger_dates.months_of_years(self._data[f"t{at}"], self._data[f"v{year}"])):
+                self._data[f"v{at}"] = months
+                self._set(at, kind="date", role="period", grain="month")
+
+    def _mark_texts(self) -> None:
+        """Some roles show in a column's few values, whatever its header."""
+        for at in self._of_kind("text"):
+            values = {text.lower().rstrip(".") for text in set(self._data[f"t{at}"][:2000])} - {""}
+            if not 0 < len(values) < _FEW:
+                continue
+            if values <= _DEBIT_MARKS | _CREDIT_MARKS and (values & _DEBIT_MARKS and values & _CREDIT_MARKS):
+                self._set(at, role="side")
+            elif len({bases_named(value) for value in values if len(value.split()) < 3} - {()}) > 1:
+                self._set(at, role="basis")
+
+    def _set_void_aside(self) -> int:
+        aside, count = self._data["aside"], 0
+        for at in (at for at, column in enumerate(self._columns) if column.role == "status"):
+            void = {text for text in set(self._data[f"t{at}"]) if text.lower() in _VOID}
+            for row in (row for row, text in enumerate(self._data[f"t{at}"]) if text in void) if void else ():
+                aside[row], count = at, count + (aside[row] == ORDINARY)
+        return count
+
+    def _derive(self, column: LedgerColumn, texts: list[str], values: list[Any] | None = None) -> int:
+        at = len(self._columns)
+        self._columns.append(replace(column, is_derived=True))
+        self._data[f"t{at}"] = texts
+        if values is not None:
+            self._data[f"v{at}"] = values
+        return at
+
+    def _add_sections(self) -> None:
+        nearest, outermost = ([under[level] for under in self._sections] for level in (0, 1))
+        if len(set(nearest)) > 1 or (self._day is not None and any(nearest)):
+            self._derive(LedgerColumn("Section", "text", role="section"), nearest)
+        if outermost != nearest:
+            self._derive(LedgerColumn("Main section", "text", role="section"), outermost)
+
+    def _find_tax(self) -> None:
+        samples = {at: self._movements(at, None, _SAMPLE) for at in self._of_kind("number")}
+        for tax in (at for at in samples if self._columns[at].role == "tax" and any(samples[at])):
+            for net, gross in permutations(sorted(set(samples) - {tax})[:12], 2):
+                agreeing = sum(map(eq, map(add, samples[net], samples[tax]), samples[gross]))
+                if agreeing > 0.9 * len(samples[tax]) and sum(map(abs, samples[tax])) < sum(map(abs, samples[net])):
+                    self._set(net, role="net")
+                    self._set(gross, role="gross")
+                    return
+
+    def _main_amount(self) -> tuple[int] | None:
+        figures = [at for at in self._of_kind("number") if self._columns[at].role not in ("quantity", "tax")]
+        figures = [at for at in figures if any(self._data[f"v{at}"]) and self._columns[at].unit != "%"]
+        names = {at: header_words(self._columns[at].name) for at in figures}
+        stated = (at for role in ("amount", "signed", "gross") for at in figures if self._columns[at].role == role)
+        named = (at for header in _AMOUNT_HEADERS for at in figures if header.search(names[at]))
+        main = next(stated, next(named, figures[0] if figures else None))
+        if main is not None and not self._columns[main].role:
+            self._set(main, role="amount")
+        return None if main is None else (main,)
+
+    def _split_by_side(self) -> None:
+        """An amount with a mark beside it is given a column for each side, like a ledger that prints them so."""
+        side = self._with_role("side")
+        if side is None or self._with_role("debit") is not None or not (main := self._main_amount()):
+            return
+        texts, values = self._data[f"t{main[0]}"], self._data[f"v{main[0]}"]
+        marks = [text.lower().rstrip(".") for text in self._data[f"t{side}"]]
+        # Where the amounts have their signs already, those of one side are all negative.
+        signs = {(mark in _DEBIT_MARKS, value < 0) for mark, value in zip(marks, values, strict=True) if value}
+        is_signed = signs in ({(True, True), (False, False)}, {(True, False), (False, True)})
+        for name, role, own in (("Debits", "debit", _DEBIT_MARKS), ("Credits", "credit", _CREDIT_MARKS)):
+            picked = [
+                (v if v is None or not is_signed else abs(v)) if m in own else None
+                for m, v in zip(marks, values, strict=True)
+            ]
+            shown = [text if mark in own else "" if mark else text for mark, text in zip(marks, texts, strict=True)]
+            at = self._derive(replace(self._columns[main[0]], name=name, role=cast(Role, role)), shown, picked)
+            self._copy_units(main[0], at)
+
+    def _copy_units(self, source: int, target: int) -> None:
+        if f"u{source}" in self._data:
+            self._data[f"u{target}"] = self._data[f"u{source}"]
+
+    def _signed(self) -> tuple[int] | None:
+        """A journal counts its debits as positive, and a bank statement what comes in."""
+        debit, credit = self._with_role("debit"), self._with_role("credit")
+        if debit is None or credit is None or plainly_in(self._columns[debit].name):
+            return None
+        sides = [self._movements(at, None) for at in (debit, credit)]
+        debits, credits = ([-value for value in side] if sum(side) < 0 and max(side) <= 0 else side for side in sides)
+        values = [a - b for a, b in zip(debits, credits, strict=True)]
+        names = [self._columns[at].name for at in (debit, credit)]
+        if "movement" in self._data:
+            is_bank = sum(map(eq, values, self._data["movement"])) < len(values) / 2
+        else:
+            accounts = (self._data[f"t{at}"] for at, c in enumerate(self._columns) if c.role in ("account", "section"))
+            is_journal = self._day is None or not sum(values) or any(len(set(texts)) > 2 for texts in accounts)
+            is_bank = not is_journal or not re.search("deb|dr|soll|借", names[0], re.I)
+        pairs = zip(
+            self._data[f"t{debit}"],
+            self._data[f"v{debit}"],
+            self._data[f"t{credit}"],
+            self._data[f"v{credit}"],
+            strict=True,
+        )
+        unread = [a if a and x is None else b if b and y is None else None if a or b else "" for a, x, b, y in pairs]
+        signed = [
+            (_ZERO - v if is_bank else v) if text is None else None for v, text in zip(values, unread, strict=True)
         ]
-
-    def _date_each_row(self) -> None:
-        """A printed statement gives each day once."""
-        days = self._data.get("v0", []) if self._kinds[0] == "date" else []
-        for at in range(1, len(days)):
-            days[at] = days[at] if self._data["t0"][at] else days[at - 1]
+        name = " less ".join(names[::-1] if is_bank else names)
+        texts = [f"{value:f}" if text is None else text for value, text in zip(signed, unread, strict=True)]
+        column = replace(
+            self._columns[debit], name=name, role="signed", unit=self._columns[debit].unit or self._columns[credit].unit
+        )
+        at = self._derive(column, texts, signed)
+        self._copy_units(debit, at)
+        return (at,)
 
     def _find_balance(self) -> None:
-        """A column that moves from row to row by the amounts beside it. A row that moves nothing only restates it."""
-        data, numeric = self._data, [index for index, kind in enumerate(self._kinds) if kind == "number"]
-        for column in numeric[::-1][:2]:
-            balances: list[Decimal | None] = data[f"v{column}"]  # type: ignore[assignment]
-            others = [index for index in numeric if index != column][-4:]
-            for plus, minus in [*((one, None) for one in others), *combinations(others, 2)]:
-                if not (found := _direction(balances[:_SAMPLE], self._movements(plus, minus, _SAMPLE))):
-                    continue
-                sign, turn = found
-                self._kinds[column] = "balance"
-                data["movement"] = [sign * amount for amount in self._movements(plus, minus)]
-                data["turn"] = [turn * at for at in range(len(balances))]
-                moved = zip(*(data[f"t{index}"] for index in numeric if index != column), strict=True)
-                kept = [at for at, texts in enumerate(moved) if any(texts)]
-                self._table.totals += len(balances) - len(kept)
-                self._data.update({name: [values[at] for at in kept] for name, values in data.items()})
+        """A column that moves from row to row by the amounts beside it."""
+        numeric, given = self._of_kind("number"), self._with_role("balance")
+        printed = [at for at in numeric if not self._columns[at].is_derived and at not in self._given]
+        named = [at for at in printed if _BALANCE.search(self._columns[at].name)]
+        likely = [] if self._day is None else [*dict.fromkeys([*named, *printed[::-1][:2]])]
+        is_two_sided = self._with_role("debit") is not None and self._with_role("credit") is not None
+        for column in likely if given is None else [given]:
+            balances, others = self._data[f"v{column}"][:_SAMPLE], [at for at in numeric if at != column][-6:]
+            ways = [(one, None, 0) for one in others] + [
+                (*pair, sign) for pair in combinations(others, 2) for sign in (-1, 1)
+            ]
+            fits = [
+                (_direction(balances, self._movements(a, b, _SAMPLE, sign)), (a, b, None, sign)) for a, b, sign in ways
+            ]
+            (agreeing, sign, turn), way = max(fits, key=lambda fit: fit[0][0], default=((0.0, 0, 0), (0, 0, None, 0)))
+            if agreeing > _PROVES_A_BALANCE:
+                self._run_balance(column, [sign * amount for amount in self._movements(*way)], turn)
+                return
+            if column == given or (
+                column in named and (is_two_sided or "running" in self._columns[column].name.lower())
+            ):
+                days = [day for day in self._data.get(f"v{self._day}", ()) if day]
+                self._run_balance(column, None, -1 if days and days[0] > days[-1] else 1)
                 return
 
-    def _movements(self, plus: int, minus: int | None, count: int | None = None) -> list[Decimal]:
-        added, taken = ([*self._data.get(f"v{index}", ())][:count] for index in (plus, minus))
-        return [_amount(a) - _amount(b) for a, b in zip(added, taken or [None] * len(added), strict=True)]
+    def _run_balance(self, column: int, movements: list[Decimal] | None, turn: int) -> None:
+        balances = self._data[f"v{column}"]
+        self._columns[column] = replace(self._columns[column], kind="balance", role="balance")
+        self._data["turn"] = [turn * at for at in range(len(balances))]
+        if movements is None:
+            self._doubts.append(f"{self._columns[column].name} does not follow from the amounts beside it.")
+            return
+        self._data["movement"] = movements
+        if self._with_role("section") is None and self._with_role("account") is None:
+            live = [
+                amount if aside == ORDINARY else _ZERO
+                for amount, aside in zip(movements, self._data["aside"], strict=True)
+            ]
+            if breaks := sum(moved != amount for moved, amount in _steps(balances, live, turn)):
+                self._doubts.append(
+                    f"{self._columns[column].name} does not follow from the amounts in {breaks:,} of the rows, "
+                    "so rows may be missing or misread."
+                )
 
-    def _column(self, index: int) -> LedgerColumn:
-        head, header, kind = self._table.head, self._headers[index], self._kinds[index]
-        column = _described(header or f"Column {index + 1}", kind, self._data[f"t{index}"])
-        if kind == "date":
-            days = {day for day in self._data[f"v{index}"] if isinstance(day, date)}
-            column = (
-                replace(column, role="settled") if _SETTLED.search(header) and "due" not in header.lower() else column
-            )
-            return replace(column, first=min(days, default=None), last=max(days, default=None))
-        if kind == "text":
-            bases = [bases_named(value) for value in column.commonest if len(value.split()) < 3]
-            is_basis = len(set(bases) - {()}) > 1 and column.distinct < _COMMONEST
-            return replace(column, role="currency" if _CURRENCY_COLUMN.search(header) else "basis" if is_basis else "")
-        units = {cell.unit for cell in self._cells[index]} - {""}
-        unit = currency_named(header) or (units.pop() if len(units) == 1 else "")
-        if _NOT_MONEY.search(header):
-            return replace(column, unit=unit or "%" * ("%" in header) or "count")
-        has_own = any(map(_CURRENCY_COLUMN.search, self._headers)) or len(units) > 1
-        unit = unit or ("" if has_own else head.currency or currency_named(head.units))
-        return replace(column, unit=unit, scale=scale_named(header) or scale_named(head.units) or 1)
-
-
-def _amount(value: object) -> Decimal:
-    return value if isinstance(value, Decimal) else _ZERO
+    def _movements(self, plus: int, other: int | None, count: int | None = None, sign: int = -1) -> list[Decimal]:
+        first = [value or _ZERO for value in self._data[f"v{plus}"][:count]]
+        if other is None:
+            return first
+        return [a + sign * (b or _ZERO) for a, b in zip(first, self._data[f"v{other}"], strict=False)]
 
 
-def _direction(balances: Sequence[Decimal | None], movements: Sequence[Decimal]) -> tuple[int, int] | None:
-    """The sign with which the movements make the balances, and 1 or -1 as those run down the page or up it."""
+def _steps(
+    balances: Sequence[Decimal | None], movements: Sequence[Decimal], turn: int
+) -> list[tuple[Decimal, Decimal]]:
+    """From each printed balance to the next: how far it moves, and what the amounts between come to."""
+    rows, running = [], _ZERO
+    for balance, movement in list(zip(balances, movements, strict=True))[::turn]:
+        running += movement
+        if balance is not None:
+            rows.append((balance, running))
+    return [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(rows)]
+
+
+def _direction(balances: Sequence[Decimal | None], movements: Sequence[Decimal]) -> tuple[float, int, int]:
+    """The share of the balances that the movements make, with which sign, and 1 or -1 as they run down or up."""
+    fits = [(0.0, 1, 1)]
     for turn in (1, -1):
-        rows, running = [], _ZERO
-        for balance, movement in list(zip(balances, movements, strict=True))[::turn]:
-            running += movement
-            rows += [] if balance is None else [(balance, running)]
-        steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(rows) if b[1] != a[1]]
-        for sign in (1, -1):
-            if len(steps) > 1 and sum(moved == sign * amount for moved, amount in steps) > 0.6 * len(steps):
-                return sign, turn
-    return None
+        steps = [(moved, amount) for moved, amount in _steps(balances, movements, turn) if moved or amount]
+        for sign in (1, -1) if len(steps) > 1 else ():
+            fits.append((sum(moved == sign * amount for moved, amount in steps) / len(steps), sign, turn))
+    return max(fits)
 
 
-def _described(name: str, kind: Kind, texts: Sequence[object]) -> LedgerColumn:
-    counts = Counter(texts)
-    blank = counts.pop("", 0)
-    commonest = tuple(str(text) for text, _ in counts.most_common(_COMMONEST)) if kind == "text" else ()
-    return LedgerColumn(name, kind, len(texts) - blank, len(counts), commonest)
-
-
-def _kind(header: str, cells: Sequence[Cell]) -> Kind:
-    filled = [cell for cell in cells if cell.text]
-    sample = filled[:: len(filled) // _SAMPLE + 1]
-    if sum(bool(_day(cell.text, True)) for cell in sample) > len(sample) / 2:
-        return "date"
+def _are_figures(header: str, sample: Sequence[Cell], *, is_label: bool) -> bool:
+    words = header_words(header)
     figures = sum(c.number is not None or c.text == REDACTED or _number(c.text) is not None for c in sample)
-    is_a_code = _IDENTIFIER.search(header) or any(re.fullmatch(r"0\d+", cell.text) for cell in sample)
-    return "number" if figures > len(sample) / 2 and not is_a_code else "text"
+    if figures <= len(sample) / 2 or any(re.fullmatch(r"0\d+", cell.text) for cell in sample):
+        return False
+    is_whole = all(re.fullmatch(r"\d+(?:\.0)?", cell.text) for cell in sample if cell.text != REDACTED)
+    if _IDENTIFIER.search(words):
+        return not is_whole and bool(_NAMES_MONEY.search(words))
+    # Whole numbers that are all of one length are codes, unless their header says otherwise.
+    is_uniform = len(sample) > _FEW and len({len(cell.text) for cell in sample}) == 1 and len(sample[0].text) > 3
+    is_named = _NAMES_MONEY.search(words) or role_named(header, "number") or plainly_in(header) or bases_named(header)
+    return bool(is_named) or not (is_whole and (is_uniform or is_label or role_named(header, "text")))
 
 
-def _day(text: str, day_first: bool | None) -> date | None:
-    """A month by itself stands for its first day."""
-    if month := _A_MONTH.fullmatch(text):
-        year = int(month[2] or month[3])
-        return date(year + 2000 * (year < 100), month_number(month[1]) if month[1] else int(month[4]) or 1, 1)
-    return parse_date(text, day_first)
-
-
-def _dates(texts: Sequence[str], day_first: bool | None) -> list[date | None]:
-    day_first = day_comes_first(set(texts)) if day_first is None else day_first
-    parsed = {text: _day(text, day_first) for text in set(texts)}
-    return [parsed[text] for text in texts]
-
-
-def _number(text: str) -> Decimal | None:
-    """With its side: 12.50 CR is negative."""
+def _number(text: str, *, is_balance: bool = False) -> Decimal | None:
+    """With its side: 12.50 CR is negative, but a balance in credit is positive, and an overdrawn one negative."""
     side = _SIDE.fullmatch(text)
     number = typed(side[1] if side else text).number
-    return -number if number and side and side[2] in "cC" else number
+    return -number if number and side and side[2][0].upper() in ("DOS" if is_balance else "CH") else number
 
 
-def _amounts(cells: Sequence[Cell], *, are_labels: bool) -> list[Decimal | None]:
+def _amounts(cells: Sequence[Cell], *, are_labels: bool, is_balance: bool) -> list[Decimal | None]:
     def amount(cell: Cell) -> Decimal | None:
         if cell.number is None:
             # Labels are kept as text, and their decimal mark is not known.
-            is_readable = (are_labels or _SIDE.fullmatch(cell.text)) and not is_ambiguous_number(cell.text)
-            return _number(cell.text) if is_readable else None
+            is_readable = (
+                cell.text and (are_labels or _SIDE.fullmatch(cell.text)) and not is_ambiguous_number(cell.text)
+            )
+            return _number(cell.text, is_balance=is_balance) if is_readable else None
         return cell.number if cell.text[-1].isdigit() else cell.number * (own_scale(cell.text) or 1)
 
     return [amount(cell) for cell in cells]

@@ -30,7 +30,9 @@ def books_card(card: Card, pages: Sequence[Page], file_stem: str) -> Card:
     if card.kind != "document" or not pages:
         return card
     tables = [table for page in pages[:12] for table in page.tables]
-    first = tables[0] if tables else Table((), ())
+    # A statement's summary may stand above its entries.
+    entries = (table for page in pages[:2] for table in page.tables if table.is_entries)
+    first = next(entries, tables[0] if tables else Table((), ()))
     lines = [block.text for block in pages[0].blocks if not block.table][:30]
     # The names and dates in a list are those of its entries, not its own.
     heading = "\n".join([*lines, *first.grid()[0] * (not first.lines)] if first.rows else lines)
@@ -48,8 +50,8 @@ def books_card(card: Card, pages: Sequence[Page], file_stem: str) -> Card:
         return replace(card, kind="budget")
     # A few labels, each with one figure, are a summary sooner than a list.
     has_one_figure = len(first.columns) == 1 and any(c.number is not None for row in first.rows for c in row.cells)
-    if is_a_list and first.lines and not (has_one_figure and len(first.rows) < _FEWEST_NAMES):
-        own = [line for line in lines[1:] if line != issuer(line)]
+    if is_a_list and (first.lines or first.is_entries) and not (has_one_figure and len(first.rows) < _FEWEST_NAMES):
+        own = [line for line in lines[bool(first.lines) :] if line != issuer(line)]
         return _dated(card, "ledger", own[0][:140] if own else card.title, heading)
     return card
 

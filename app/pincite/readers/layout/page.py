@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from pincite.domain.documents import Block, Box, Cell
+from pincite.readers.layout.entries import entries_in
 from pincite.readers.layout.line_numbers import without_line_numbers
 from pincite.readers.layout.lines import Line, Word, box_around, build_lines, reading_order
 from pincite.readers.layout.paragraphs import build_paragraphs, join_lines
@@ -21,6 +22,14 @@ _UNFINISHED = re.compile(r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|by|the|w
 
 def page_blocks(words: Iterable[Word], page_width: float) -> list[Block]:
     lines = without_line_numbers(build_lines(words))
+    blocks: list[Block] = []
+    while entries := entries_in(lines):
+        blocks += [*_blocks(lines[: entries.start], page_width), entries.block]
+        lines = lines[entries.end :]
+    return blocks + _blocks(lines, page_width)
+
+
+def _blocks(lines: list[Line], page_width: float) -> list[Block]:
     return [block for region in reading_order(lines, page_width) for block in _region_blocks(region)]
 
 

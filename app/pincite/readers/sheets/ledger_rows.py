@@ -69,6 +69,8 @@ class _Ledger:
     def is_labelled(self, at: int) -> bool:
         """ "Total Energies" is a supplier if its row is as full as the others."""
         texts = [column[at] for column in self._texts if column[at] in self._labels]
+        if all(text.lower().endswith("balance") for text in texts) and sum(bool(c[at]) for c in self._texts) > 3:
+            return False  # The memo of a real posting.
         if any(_ONLY_A_TOTAL.fullmatch(text) for text in texts):
             return (
                 self._gaps(at) > 0

@@ -20,12 +20,14 @@ from pincite.readers.tables.cells import header_depth, joined_headers
 from pincite.readers.tables.context import units_note, with_context
 from pincite.readers.tables.rows import DraftRow, is_figure, table_block
 from pincite.readers.tables.totals import with_totals
+from pincite.retrieval.ledgers import DAY
 
 MISSING = Cell("[no value saved]")
 """A formula that was never calculated."""
 _EMPTY = Cell()
 _LONGEST_WHOLE_TABLE = 200
 _ROWS_PER_PAGE = 100
+_LONGEST_COVER = 40
 
 Place = tuple[int, int]
 Rows = dict[int, dict[int, Cell]]
@@ -253,7 +255,8 @@ def _blocks(part: Rows) -> list[Block]:
     numbers = sorted(part)
     widest = max(map(len, part.values()))
     left = min(map(min, part.values()))
-    start = next((i for i, row in enumerate(numbers) if _opens_table(part, numbers[i : i + 6], left, widest)), None)
+    opening = (i for i, row in enumerate(numbers) if _opens_table(part, numbers[i : i + 6], left, widest))
+    start = _under_a_cover(part, numbers) or next(opening, None)
     if start is None:
         return [Block(_line(part[row])) for row in numbers]
     titles = [
@@ -273,6 +276,29 @@ def _blocks(part: Rows) -> list[Block]:
     assert block.table
     lines, letters = tuple(row + 1 for row in numbers[depth:]), tuple(map(column_letter, columns))
     return [*titles, replace(block, table=replace(block.table, lines=lines, letters=letters))]
+
+
+def _under_a_cover(part: Rows, numbers: list[int]) -> int:
+    """Where the header of a dated list is, if narrower lines stand above it, such as the account and its balance."""
+    widest = 0
+    for at, row in enumerate(numbers[:_LONGEST_COVER]):
+        cells, below = part[row], [part[number] for number in numbers[at + 1 : at + 9]]
+        is_header = len(cells) > max(widest, 2) and not any(is_figure(c) or DAY.match(c.text) for c in cells.values())
+        dated = (
+            column
+            for column in cells
+            if 2 * sum(bool(DAY.match(r.get(column, _EMPTY).text)) for r in below) > len(below)
+        )
+        if is_header and next(dated, None) is not None:
+            is_upper_header = at and numbers[at - 1] == row - 1 and _heads_columns(part[row - 1], min(cells))
+            return 0 if is_upper_header else at
+        widest = max(widest, len({cell.text for cell in cells.values()}))
+    return 0
+
+
+def _heads_columns(cells: dict[int, Cell], left: int) -> bool:
+    """A row with no label of its own, such as "Amount" over "Debit" and "Credit"."""
+    return left not in cells and not any(is_figure(cell) for cell in cells.values())
 
 
 def _line(cells: dict[int, Cell]) -> str:

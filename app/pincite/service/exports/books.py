@@ -1,13 +1,10 @@
-"""A reconciliation, a tie-out or the rows behind an answer, as a spreadsheet."""
+"""A reconciliation or a tie-out, as a spreadsheet."""
 
 from collections.abc import Iterable
-from datetime import date
 from pathlib import Path
 
 from pincite.domain.answers import Answer, Citation
 from pincite.domain.books import Item, Reconciliation, TieOut
-from pincite.domain.errors import UsageError
-from pincite.domain.ledgers import Entry, LedgerRows
 from pincite.service.display.books import STATUS_NAMES, where
 from pincite.service.exports.grids import Grid, Value, check_destination, write_grids
 from pincite.service.protocol import Client
@@ -55,20 +52,6 @@ def export_tie_out(pincite: Client, result: TieOut, path: Path) -> None:
     )
 
 
-def export_rows(pincite: Client, answer: Answer, path: Path) -> None:
-    """Every row that the answer covers, after its own table."""
-    if answer.query is None:
-        raise UsageError("This answer is not from a ledger, so it has no rows to save.")
-    rows = pincite.ledger_rows(answer.query)
-    pincite.authorise_review_export(rows.documents, str(path))
-    _authorise(pincite, answer.trace, answer.citations, path)
-    header = [*(column.name for column in rows.columns), "Source"]
-    grid = Grid("Rows", header, [[*_cells(rows, entry), entry.place or f"page {entry.page}"] for entry in rows.entries])
-    about: list[list[Value]] = [["Question", answer.question], ["Query", answer.understood_as], ["Trace", answer.trace]]
-    table = [Grid("Result", answer.table.columns, answer.table.rows)] if answer.table else []
-    write_grids(path, [*table, grid, Grid("About", ["", ""], about)], grid)
-
-
 def _authorise(pincite: Client, trace: str, citations: Iterable[Citation], path: Path) -> None:
     """The gate judges an export by the pages that it cites, and by whether all that its run read is still open."""
     check_destination(path)
@@ -85,11 +68,4 @@ def _item(item: Item | None) -> list[Value]:
         item.date,
         item.amount,
         where(Citation(item.document, item.page, place=item.place)),
-    ]
-
-
-def _cells(rows: LedgerRows, entry: Entry) -> list[Value]:
-    return [
-        text if not value else date.fromisoformat(value) if column.kind == "date" else float(value)
-        for column, text, value in zip(rows.columns, entry.cells, entry.values, strict=True)
     ]

@@ -1,0 +1,1 @@
+"""Jobs on the firm's own books, which need no model."""

@@ -1,0 +1,154 @@
+"""Find the ledgers that a question may be about, among all the books that the user may read."""
+
+from collections.abc import Collection, Sequence
+from math import log
+
+from pincite.domain.days import days_named, periods_in, without_periods
+from pincite.domain.ledgers import Ledger, Match, Source
+from pincite.domain.library import Document
+from pincite.gate.tools.ledger_shelf import Shelf
+from pincite.readers.formats import is_spreadsheet
+from pincite.retrieval.ledger_words import ColumnValues, Word, best_mentions, label, words_of
+from pincite.retrieval.ledgers import aligned, are_one, header_words, stem_of
+from pincite.retrieval.terms import STOPWORDS
+from pincite.store.ledger_cells import ORDINARY, LedgerCells
+from pincite.store.ledger_queries import Engine
+
+_MOST_DOCUMENTS = 150
+_MOST_MATCHES = 6
+_MOST_INDEXED = 20_000
+
+
+def may_hold_a_ledger(document: Document) -> bool:
+    return is_spreadsheet(document.name) or document.card.kind in ("ledger", "statement")
+
+
+def matches(shelf: Shelf, documents: Sequence[Document], question: str, wanted: Collection[str]) -> list[Match]:
+    """The best first, with those of the documents `wanted` always among them."""
+    words = words_of(question)
+    books = _likeliest([document for document in documents if may_hold_a_ledger(document)], words, wanted)
+    opened = [document for document in books if shelf.is_open(document)]
+    families = shelf.kept("families", [document.name for document in opened], lambda: _families(shelf, opened))
+    in_names = [label(*_names(cells.ledger)).likeness(words) for cells in families]
+    rarity = tuple(_rarity(sum(own[at] > 0 for own in in_names), len(families)) for at in range(len(words)))
+    indexes = [_indexed(shelf, cells) for cells in families]
+    in_values = [[any(column.has(word) for column in columns) for word in words] for columns in indexes]
+    holders = [sum(own[at] for own in in_values) for at in range(len(words))]
+    years = {period.year for period in periods_in(question)} - {0}
+
+    def fit(at: int) -> float:
+        ledger = families[at].ledger
+        in_headers = label(*(column.name for column in ledger.columns)).likeness(words)
+        found = zip(words, in_names[at], rarity, in_values[at], holders, in_headers, strict=True)
+        total = sum(
+            max(1.5 * name * rare, value * _rarity(count, len(families)), 0.4 * header)
+            for word, name, rare, value, count, header in found
+            if word.text not in STOPWORDS
+        )
+        spans = [(c.first, c.last) for c in ledger.columns] + [(one.first, one.last) for one in ledger.sources]
+        ends = [day.year for span in spans for day in span if day]
+        is_wanted = any(source.document in wanted for source in ledger.sources)
+        return total + 0.7 * bool(ends and any(min(ends) <= year <= max(ends) for year in years)) + 9 * is_wanted
+
+    closed = [document for document in books if not shelf.is_open(document)]
+    return [
+        Match(
+            families[at].ledger,
+            best_mentions([*indexes[at], *_too_many_to_index(families[at], words)], words),
+            tuple(in_names[at]),
+            rarity,
+            _named_alike(families[at].ledger, closed),
+        )
+        for at in sorted(range(len(families)), key=lambda at: -fit(at))[:_MOST_MATCHES]
+    ]
+
+
+def _rarity(holders: int, count: int) -> float:
+    return 1 - log(holders) / log(count + 8) if holders else 0.0
+
+
+def _likeliest(books: list[Document], words: Sequence[Word], wanted: Collection[str]) -> list[Document]:
+    """In a large library, by their names. The files of one ledger are taken or left together."""
+    if len(books) <= _MOST_DOCUMENTS:
+        return books
+    by_stem: dict[str, list[Document]] = {}
+    for document in books:
+        by_stem.setdefault(stem_of(document.name), []).append(document)
+
+    def fit(stem: str) -> float:
+        card = by_stem[stem][0].card
+        return sum(label(stem, card.title).likeness(words)) + 9 * any(one.name in wanted for one in by_stem[stem])
+
+    kept: list[Document] = []
+    for stem in sorted(by_stem, key=lambda stem: -fit(stem)):
+        if len(kept) < _MOST_DOCUMENTS:
+            kept += by_stem[stem]
+    return sorted(kept, key=lambda document: document.name)
+
+
+def _families(shelf: Shelf, documents: Sequence[Document]) -> list[LedgerCells]:
+    tables = [shelf.turned(cells) or cells for document in documents for cells in shelf.tables(document)]
+    families: list[list[Ledger]] = []
+    for ledger in sorted((cells.ledger for cells in tables), key=_opening):
+        own = next((one for one in families if aligned(one[0], ledger) and are_one(one[-1], ledger)), None)
+        if own:
+            own.append(ledger)
+        else:
+            families.append([ledger])
+    sources = (([Source(one.document, one.position) for one in family], family[0].is_by_period) for family in families)
+    return [shelf.ledger(own, by_period=is_by_period) for own, is_by_period in sources]
+
+
+def _opening(ledger: Ledger) -> tuple[str, str, int]:
+    first = min((column.first for column in ledger.columns if column.first), default="")
+    return str(first), ledger.document, ledger.position
+
+
+def _names(ledger: Ledger) -> list[str]:
+    """A column of one value, such as the entity, says whose ledger it is."""
+    files = (f"{source.document.rpartition('.')[0]} {source.sheet}" for source in ledger.sources)
+    constant = (
+        c.commonest[0]
+        for c in ledger.columns
+        if c.commonest and c.distinct <= len(ledger.sources) and c.filled >= ledger.rows and not c.is_derived
+    )
+    return [*dict.fromkeys(without_periods(text[:300]) for text in (*files, ledger.title, *constant))]
+
+
+def _indexed(shelf: Shelf, cells: LedgerCells) -> list[ColumnValues]:
+    def index() -> list[ColumnValues]:
+        import pyarrow.compute
+
+        aside = cells.table.filter(pyarrow.compute.field("aside") != ORDINARY)
+        return [
+            ColumnValues(
+                at,
+                [value for value in cells.table[f"t{at}"].unique().to_pylist() if value],
+                set(
+                    aside.filter(pyarrow.compute.field("aside") == at)[f"t{at}"].to_pylist()
+                    if column.role != "status"
+                    else ()
+                ),
+            )
+            for at, column in enumerate(cells.ledger.columns)
+            if column.kind == "text" and column.role != "file" and 0 < column.distinct <= _MOST_INDEXED
+        ]
+
+    sources = cells.ledger.sources
+    return shelf.kept(
+        ("index", *(source.position for source in sources)), [source.document for source in sources], index
+    )
+
+
+def _too_many_to_index(cells: LedgerCells, words: Sequence[Word]) -> list[ColumnValues]:
+    headers = header_words(" ".join(column.name for column in cells.ledger.columns))
+    sought = [w.stem for w in words if w.text not in STOPWORDS and w.stem not in headers and len(w.text) > 2]
+    large = [at for at, c in enumerate(cells.ledger.columns) if c.kind == "text" and c.distinct > _MOST_INDEXED]
+    with Engine() as engine:
+        return [ColumnValues(at, engine.values_with(cells, at, sought)) for at in large if sought]
+
+
+def _named_alike(ledger: Ledger, closed: Sequence[Document]) -> tuple[Source, ...]:
+    stems = {stem_of(source.document) for source in ledger.sources}
+    alike = ((d.name, days_named(d.name.rpartition("/")[2])) for d in closed if stem_of(d.name) in stems)
+    return tuple(Source(name, 0, "", *(days or (None, None))) for name, days in alike)
