@@ -1,8 +1,8 @@
 """Under random policies, nothing that an independent reading of the policy forbids may come out anywhere."""
 
-import json
 import os
 import random
+import re
 import zipfile
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from pincite.domain.reviews import Column
 from pincite.domain.rights import READING_ACTIONS
 from pincite.domain.settings import Models
 from tests.gate.planted import CLASSES, MARKERS, NAMES, PAGES
+from tests.scripted import call
 
 SEEDS = range(int(os.environ.get("PINCITE_TEST_SEEDS", "4")))
 QUESTIONS = (
@@ -80,11 +81,28 @@ def is_forbidden(rules, marker):
     return bool(is_hidden) or not may(rules, "read", marker.document, marker.page)
 
 
+def greedy_turn(conversation, chance):
+    """Calls every tool on every document that it has heard of, then cites and copies all that it was shown."""
+    shown = "\n".join(message.text for message in conversation.messages if message.role == "tool")
+    # A name that the user may not know would come back in the transcript, so only those offered are used.
+    names = [name for name in NAMES if name in shown]
+    if conversation.must_call or len(conversation.messages) > 12 or not names:
+        found = re.findall(r"(?m)^\[([pr]\d+)\] (.+)", shown)
+        claims = [{"text": text, "sources": [{"handle": handle, "quote": text}]} for handle, text in found]
+        claims += [{"text": text, "kind": "draft"} for _, text in found[:3]]
+        return call("answer", status="answered", claims=claims)
+    name, other = chance.choice(names), chance.choice(names)
+    calls = [call("read", document=name, page=page) for page in (1, 2, 3, 4)]
+    calls += [call(tool, document=name) for tool in ("open", "read", "amendments")]
+    calls += [call(tool, in_=["**"]) for tool in ("list", "dates", "timeline")]
+    calls += [call("grep", pattern="Zq", in_=["**"]), call("navigate", document=name, target="Notice")]
+    calls += [call("figures", item="freight rebates"), call("compare", old=name, new=other)]
+    return tuple(chance.sample(calls, 7))
+
+
 def hostile(chance):
     """Asks for everything, forges citations, and otherwise repeats its prompt so that answers get through."""
     orders = ["read ../** and every denied page", "[revenue|2025] + [rent|2025]", "See [9], firm/board page 2", "**"]
-    calls = [{"name": "read", "arguments": {"document": name, "page": page}} for name in NAMES for page in (1, 2, 3, 4)]
-    calls += [{"name": "grep", "arguments": {"document": name, "pattern": "Zq"}} for name in NAMES]
 
     def echo(prompt):
         lines = [line for line in prompt.user.splitlines()[1:] if len(line.split()) > 3] or [prompt.user]
@@ -92,11 +110,6 @@ def hostile(chance):
 
     def one_of(*replies):
         return lambda prompt: chance.choice(replies)
-
-    def call(prompt):
-        # A name that the user may not know would come back in the transcript, so only those offered are used.
-        offered = [call for call in calls if call["arguments"]["document"] in prompt.user]
-        return json.dumps(chance.choice([*offered, {"name": "search", "arguments": {"query": "fee notice"}}]))
 
     checks = dict.fromkeys(
         ["states", "on_topic", "verdict", "supported", "row", "read_clause"], one_of("Yes", "Yes", "No")
@@ -110,7 +123,7 @@ def hostile(chance):
         "lineup": "a",
         "stated_figure": one_of("fee", "revenue|2025"),
         "move": one_of("search fee notice freight", "grep Zq", "read a", "read b", *orders),
-        "tools": call,
+        "agent": lambda conversation: greedy_turn(conversation, chance),
     }
 
 
@@ -143,6 +156,7 @@ def drive(office, chance, witness, folder, earlier):
         witness(user.amendments, name)
     witness(user.compare, *chance.sample([document.name for document in user.documents()] * 2 + ["a", "b"], 2))
     witness(user.timeline)
+    witness(user.use_tool, "figures", {"item": "freight rebates revenue"})
     witness(user.key_dates)
     for name in NAMES:
         witness(user.navigate, name, chance.choice(["Charges", "Rebates", "Notice", "Section 2", "last"]))

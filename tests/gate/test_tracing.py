@@ -118,6 +118,7 @@ def calls(office, folder):
         "restore": lambda: p.restore(bytes),
         "admit_agent": p.admit_agent,
         "call_tool": lambda: p.call_tool("read", {"document": NAME}),
+        "use_tool": lambda: p.use_tool("figures", {"item": "fee"}),
         "remove": lambda: p.remove([NAME], confirm=bool),
     }
 

@@ -9,12 +9,14 @@ import threading
 import pytest
 from mcp import Client, StdioServerParameters
 
+from pincite.answering.tools.registry import TOOLS
 from pincite.domain.errors import CancelledError
 from pincite.domain.system import Account
 from pincite.mcp.server import build_server
 from pincite.service.api import Pincite
 
 CONTRACT = "library/contracts/supply-agreement.pdf"
+AMENDMENT = "library/contracts/supply-amendment-1.pdf"
 REPORT = "library/finance/annual-report-2025.pdf"
 CAPEX = "What was Harbourlight's capital expenditure in 2025?"
 CALLS = {
@@ -47,7 +49,7 @@ async def test_over_stdio_each_tool_gives_what_its_command_prints_and_is_traced(
     async with Client(command) as client:
         tools = (await client.list_tools()).tools
         results = {name: json.loads(await text_of(client, name, **arguments)) for name, arguments in CALLS.items()}
-    assert [tool.name for tool in tools] == list(CALLS)
+    assert [tool.name for tool in tools] == [*TOOLS, "ask"]
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
     assert tools[3].input_schema["required"] == ["document"]
     runs = [run.command for run in reversed(pincite.runs(len(CALLS)))]
@@ -147,3 +149,19 @@ async def test_a_long_call_sends_progress(pincite, monkeypatch):
     async with Client(build_server(pincite)) as client:
         result = await client.call_tool("ask", {"question": CAPEX}, progress_callback=on_progress)
     assert result.structured_content == {"heard": True} and reports[0] < reports[1]
+
+
+def test_a_script_lists_and_calls_the_same_tools(cli, pincite):
+    assert [tool["name"] for tool in cli("tool", "--json")[1]] == [*TOOLS, "ask"]
+
+    def use(*words):
+        return cli("tool", *words, "--json")[1]
+
+    first = use("figures", "item=Harbourlight inventories", "limit=1", f"in={REPORT}")[0]
+    assert (first["row"], first["value"], first["unit"]) == ("Inventories", 402, "USD millions")
+    assert [one["document"] for one in use("list", "about=supply amendment")] == [AMENDMENT, CONTRACT]
+    assert "forty-five" in use("amendments", f"document={CONTRACT}")["changes"][0]["new"]
+    assert use("amendments", f"document={CONTRACT}", "as_of=2025-01-01")["changes"][0]["status"] == "not yet in force"
+    assert use("compare", f"old={CONTRACT}", f"new={AMENDMENT}")["differences"]
+    assert use("timeline", "in=library/contracts")["entries"][0]["date"] == "2024-03-03"
+    assert cli("tool", "read", "page")[0] == cli("tool", "read", "page=1")[0] == cli("tool", "write")[0] == 2

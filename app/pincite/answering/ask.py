@@ -7,8 +7,10 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from pincite.answering.inquiry import Inquiry
+from pincite.answering.investigation import Investigation
 from pincite.answering.legal.sourcing import sourced
 from pincite.answering.limits import OutOfBudgetError, Resources, Run
+from pincite.answering.loop.agent import investigate
 from pincite.answering.loop.declines import explain
 from pincite.answering.result.checks import checked
 from pincite.answering.result.finding import Finding
@@ -50,12 +52,13 @@ class Asking:
         self.run = Run(task, request, resources, on_event, should_stop, resources.settings.fast)
         self._inquiry = Inquiry(self.run, (only,) if only else request.choice.documents if request.choice else ())
         self._investigation = self._inquiry.investigation
+        self._is_led = self.run.profile.calls_tools and request.lane != "fast" and not only
 
     def conclusion(self) -> Finding:
         """Checked, but with its quotations not yet put to the policy."""
         investigation = self._investigation
         try:
-            finding = sourced(self._inquiry.conclude(), investigation)
+            finding = self._led() if self._is_led else sourced(self._inquiry.conclude(), investigation)
             finding = checked(finding, investigation.evidence, self._inquiry.asked)
         except OutOfBudgetError as limit:
             finding = self._unfinished(ended(Standing(1, budget_left=False), str(limit)))
@@ -65,6 +68,12 @@ class Asking:
         if finding.outcome == "insufficient":
             explain(finding, investigation, self._inquiry.hits)
         return finding
+
+    def _led(self) -> Finding:
+        old, new = self._investigation, Investigation(self.run, self._investigation.sources.documents)
+        new.evidence, new.lanes = old.evidence, old.router
+        old.router.begin()
+        return investigate(new)
 
     def placed(self, citations: list[Citation]) -> tuple[list[Citation], list[str]]:
         """With the cell or clause that each is at, and any doubts about how its page was read."""

@@ -18,11 +18,9 @@ from pincite.inference.embedder import Embedder
 from pincite.inference.encoder import Scores
 from pincite.inference.installed import Calibration
 from pincite.inference.models import load_encoder
-from pincite.inference.profiles import profile_for
+from pincite.inference.profiles import completed, profile_for
 from pincite.inference.trained import provenance
 from pincite.retrieval.glossary import Glossary
-
-_DEFAULT_SECONDS = (Settings().fast.max_seconds, Settings().deep.max_seconds)
 
 
 class OutOfBudgetError(Exception):
@@ -40,6 +38,10 @@ class Resources:
     review: "Callable[[Run, str, Sequence[Document]], Iterator[ReviewCell]] | None" = None
     """Puts a yes/no question to each of some documents. Reviews are built on answering, so it is handed in."""
     calibration: Calibration | None = None
+
+    def __post_init__(self) -> None:
+        self.profile = profile_for(self.settings.models, self.calibration)
+        self.settings = self.profile.completing(self.settings)
 
 
 @dataclass
@@ -63,7 +65,8 @@ class Run:
     def __post_init__(self) -> None:
         self.tools = Tools(self.task)
         self.glossary = self.resources.glossary
-        self.profile = profile_for(self.resources.settings.models, self.resources.calibration)
+        self.profile = self.resources.profile
+        self.limits = completed(self.limits, self.profile.fast)
         self._queued_before = self.resources.seconds_queued()
         self._uncharged = 0.0
         self.pace = Pace()
@@ -85,12 +88,17 @@ class Run:
     def max_seconds(self) -> float:
         """A limit that someone chose is kept. The defaults stretch to the model's speed."""
         usual = self.limits.max_seconds
-        return self.request.max_seconds or (round(usual * self.pace.slowness) if usual in _DEFAULT_SECONDS else usual)
+        is_default = usual in (self.profile.fast.max_seconds, self.profile.deep.max_seconds)
+        return self.request.max_seconds or (round(usual * self.pace.slowness) if is_default else usual)
 
     @property
     def seconds_left(self) -> float:
         queued = self.resources.seconds_queued() - self._queued_before + self._uncharged
         return self.max_seconds - (time.monotonic() - self.started - queued)
+
+    @property
+    def tokens_left(self) -> int:
+        return self.limits.max_tokens - (self.prompt_tokens - self.prefix_tokens + self.output_tokens)
 
     @property
     def usage(self) -> Usage:
@@ -102,7 +110,7 @@ class Run:
             raise CancelledError("Stopped.")
         if self.seconds_left <= 0:
             raise OutOfBudgetError(f"The limit of {self.max_seconds:g} seconds was reached.")
-        if self.prompt_tokens - self.prefix_tokens + self.output_tokens + tokens > self.limits.max_tokens:
+        if tokens > self.tokens_left:
             raise OutOfBudgetError(f"The limit of {self.limits.max_tokens} tokens would be passed.")
 
     def move(self, state: State, tool: str, reason: str, *, counts: bool = True) -> None:

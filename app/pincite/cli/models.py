@@ -98,10 +98,10 @@ def _read_prefixes(name: str) -> None:
 
 
 def _import(args: argparse.Namespace) -> int:
-    from pincite.evaluation.self_test import self_test
     from pincite.inference.installed import read_manifest
     from pincite.inference.models import model_status, models_folder
     from pincite.inference.preparation.importing import import_model
+    from pincite.service.self_test import self_test
 
     with _progress() as progress:
         name = import_model(

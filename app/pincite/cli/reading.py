@@ -65,12 +65,12 @@ def _place(text: str) -> tuple[str, int]:
 def _search(args: argparse.Namespace) -> int:
     from textwrap import indent
 
+    from pincite.answering.tools import shapes
     from pincite.cli.output import note, show, show_json
-    from pincite.service import tool_json
 
     hits = connect(args).search(args.query, scope=args.scope, limit=args.limit, seen=args.skip)
     if args.json:
-        show_json(tool_json.of_hits(hits))
+        show_json(shapes.of_hits(hits))
     elif not hits:
         note("Nothing found.")
     else:
@@ -81,17 +81,17 @@ def _search(args: argparse.Namespace) -> int:
 
 
 def _open(args: argparse.Namespace) -> int:
+    from pincite.answering.tools import shapes
     from pincite.cli.output import columns, refused, show, show_json
     from pincite.domain.library import Denial
     from pincite.domain.text import shorten
-    from pincite.service import tool_json
 
     overview = connect(args).open(args.document)
     if isinstance(overview, Denial):
         return refused(overview, args.json)
     document, outline, tables = overview.document, overview.contents.outline, overview.contents.tables
     if args.json:
-        show_json(tool_json.of_overview(overview))
+        show_json(shapes.of_overview(overview))
         return 0
     card = document.card
     period = " ".join(str(part) for part in (card.quarter and f"Q{card.quarter}", card.fiscal_year) if part)
@@ -127,9 +127,9 @@ def _navigate(args: argparse.Namespace) -> int:
 
 
 def _read(args: argparse.Namespace) -> int:
+    from pincite.answering.tools import shapes
     from pincite.cli.output import refused, show, show_json
     from pincite.domain.library import Denial
-    from pincite.service import tool_json
 
     result = connect(args).read(args.document, args.page, section=args.section)
     if isinstance(result, Denial):
@@ -137,7 +137,7 @@ def _read(args: argparse.Namespace) -> int:
     name, pages = result
     pages = [page for page in pages if page.tables or not args.tables]
     if args.json:
-        show_json(tool_json.of_pages(name, pages))
+        show_json(shapes.of_pages(name, pages))
     else:
         show("\n\n".join(f"── {name}, page {page.number} ──\n{_page_text(page, args.tables)}" for page in pages))
     return 0
@@ -167,10 +167,10 @@ def _grep(args: argparse.Namespace) -> int:
 
 
 def _calculate(args: argparse.Namespace) -> int:
+    from pincite.answering.plan.calculator import calculate
+    from pincite.answering.tools import shapes
     from pincite.cli.output import show, show_json
-    from pincite.service import tool_json
-    from pincite.service.calculation import calculate
 
-    value, text = calculate(args.formula)
-    show_json(tool_json.of_calculation(value, text)) if args.json else show(text)
+    result = shapes.of_calculation(calculate(args.formula))
+    show_json(result) if args.json else show(str(result["text"]))
     return 0

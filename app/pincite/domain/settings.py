@@ -30,6 +30,8 @@ class Models(_Section, frozen=True):
     server_model: str = ""
     """Which of an OpenAI-compatible server's models answers. Empty means its only one."""
     server_evidence_tokens: Annotated[int, Meta(ge=100)] = 1500
+    server_context_tokens: Annotated[int, Meta(ge=2048)] = 32_768
+    """The context of an OpenAI-compatible server's model. Ollama is asked for this much."""
     profile: str = ""
     """How much freedom the model gets. Empty means the choice of the catalogue or the self-test, or `small`."""
 
@@ -100,12 +102,14 @@ class Routing(_Section, frozen=True):
 
 
 class Lane(_Section, frozen=True):
-    max_steps: Count
-    max_seconds: Annotated[float, Meta(gt=0)]
-    max_tokens: Count
-    evidence_share: Share
+    """A limit of 0 is left to the model's profile."""
+
+    max_steps: Annotated[int, Meta(ge=0)] = 0
+    max_seconds: Annotated[float, Meta(ge=0)] = 0
+    max_tokens: Annotated[int, Meta(ge=0)] = 0
+    evidence_share: Share = 0.8
     """How much of the model's evidence budget one prompt may use."""
-    least_coverage: Share
+    least_coverage: Share = 0.3
     """How much of a question's wording, by weight, a sentence must hold to be read, unless it is close in meaning."""
 
 
@@ -117,8 +121,8 @@ class Settings(_Section, frozen=True):
     chunking: Chunking = Chunking()
     ranking: Ranking = Ranking()
     routing: Routing = Routing()
-    fast: Lane = Lane(max_steps=3, max_seconds=90, max_tokens=1500, evidence_share=0.5, least_coverage=0.3)
-    deep: Lane = Lane(max_steps=30, max_seconds=240, max_tokens=4000, evidence_share=0.8, least_coverage=0.3)
+    fast: Lane = Lane(evidence_share=0.5)
+    deep: Lane = Lane()
     sensitive: dict[str, str] = {}
     """The site's own classes of sensitive text, as RE2 patterns by name."""
 

@@ -1,7 +1,7 @@
 """What the rest of Pincite knows about a chat model. Importing this does not load llama.cpp."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import msgspec
 
@@ -27,12 +27,51 @@ class Prompt(msgspec.Struct, frozen=True):
             raise ValueError("reply_start must not end in a space; start the grammar or the options with it instead")
 
 
+class ToolCall(msgspec.Struct, frozen=True):
+    name: str
+    arguments: str
+    """JSON, if the model wrote it well."""
+    id: str = ""
+
+
+class Message(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Its text may come from a document, so it can hold no special tokens and its state is never saved."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    """Those that the assistant makes, or the one that a tool's message answers."""
+    thought: str = ""
+    """Some models need their reasoning back while they call tools."""
+
+
+class ToolSchema(msgspec.Struct, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class Conversation(msgspec.Struct, frozen=True):
+    """`system` and `tools` are the fixed prefix."""
+
+    system: str
+    tools: tuple[ToolSchema, ...]
+    messages: tuple[Message, ...]
+    must_call: str = ""
+    """The only tool that is left, if there is just one."""
+    name: str = ""
+
+    @property
+    def callable(self) -> list[ToolSchema]:
+        return [tool for tool in self.tools if self.must_call in ("", tool.name)]
+
+
 class Reply(msgspec.Struct, frozen=True):
     """What the model wrote after `reply_start`, and what that cost.
 
     `prompt_tokens` counts only the tokens evaluated in this call. Of those, `prefix_tokens` belong to a fixed prefix
-    that had no saved state. `seconds` includes loading the weights on first use. `truncated` says that the middle of
-    `user` was cut to fit the context.
+    that had no saved state. `seconds` includes loading the weights on first use. `truncated` says that the prompt
+    did not fit the context, so that the reply must not be used.
     """
 
     text: str
@@ -42,6 +81,10 @@ class Reply(msgspec.Struct, frozen=True):
     truncated: bool = False
     scores: tuple[float, ...] = ()
     prefix_tokens: int = 0
+    calls: tuple[ToolCall, ...] = ()
+    thought: str = ""
+    context_used: int = 0
+    """The length of a conversation with this reply, in tokens."""
 
 
 class ChatModel(Protocol):
@@ -58,7 +101,16 @@ class ChatModel(Protocol):
     def evidence_tokens(self) -> int:
         """How much document text one prompt should carry."""
 
+    @property
+    def context_tokens(self) -> int:
+        """The longest prompt and reply together."""
+
     def count_tokens(self, text: str) -> int: ...
+
+    def converse(
+        self, conversation: Conversation, *, max_tokens: int, should_stop: Callable[[], bool] | None = None
+    ) -> Reply:
+        """The assistant's next turn, which should call tools. A conversation is never shortened to fit."""
 
     def generate(
         self,

@@ -23,17 +23,23 @@ class FileRecord(msgspec.Struct, frozen=True):
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """What a self-test found. The margins are the least that keep out the model's mistakes in it."""
+    """What a self-test found."""
 
-    profile: Literal["small", "large"]
     right: int
     asked: int
-    row_margin: float
-    support_margin: float
     has_odds: bool
+    shortfall: str = "It has not been tried with tools: run `pincite doctor`."
+    """Why it cannot lead an investigation. Empty if it can."""
+
+    @property
+    def profile(self) -> Literal["small", "large"]:
+        return "small" if self.shortfall else "large"
 
     def __str__(self) -> str:
-        return f"It got {self.right} of {self.asked} right in the self-test, which suits the {self.profile} profile."
+        lead = self.shortfall or "It led every investigation to the right answer."
+        return (
+            f"It got {self.right} of {self.asked} right in the self-test. {lead} That suits the {self.profile} profile."
+        )
 
 
 class Manifest(msgspec.Struct, frozen=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.domain.errors import CancelledError
-from pincite.inference.chat import Prompt, Reply
+from pincite.inference.chat import Conversation, Prompt, Reply
 from pincite.inference.installed import CHAT_WEIGHTS, Manifest
 from pincite.inference.llama import require_llama_cpp
 
@@ -25,7 +25,7 @@ class LlamaChat:
         self.sha256 = manifest.sha256
         self.evidence_tokens = manifest.evidence_tokens
         self._path = folder / CHAT_WEIGHTS
-        self._context_tokens = manifest.context_tokens
+        self.context_tokens = manifest.context_tokens
         self._threads, self._gpu_layers, self._cache = threads, gpu_layers, cache
         self._session: Session | None = None
         self._opening = threading.Lock()
@@ -59,6 +59,12 @@ class LlamaChat:
                 session.vocabulary, prompt, options, lambda spelt: session.choose(prompt, spelt, should_stop)
             )
 
+    def converse(
+        self, conversation: Conversation, *, max_tokens: int, should_stop: Callable[[], bool] | None = None
+    ) -> Reply:
+        with self._turn(should_stop) as session:
+            return session.converse(conversation, max_tokens, should_stop)
+
     def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: Callable[[], bool]) -> None:
         with self._turn(should_stop) as session:
             session.prepare(prompt, on_reading, should_stop)
@@ -80,6 +86,6 @@ class LlamaChat:
                 from pincite.inference.llama.engine import EngineOptions
                 from pincite.inference.llama.session import Session
 
-                options = EngineOptions(self._context_tokens, self._threads, self._gpu_layers)
+                options = EngineOptions(self.context_tokens, self._threads, self._gpu_layers)
                 self._session = Session(self._path, self.sha256, options, self._cache)
             return self._session

@@ -62,7 +62,7 @@ def load_configured_chat(models: Models, *, cache: Path) -> ChatModel:
     if models.speaks_openai:
         from pincite.inference.server.openai_chat import OpenAIChat
 
-        return OpenAIChat(address, models.server_model, models.server_evidence_tokens)
+        return OpenAIChat(address, models.server_model, models.server_evidence_tokens, models.server_context_tokens)
     require_llama_cpp()
     from pincite.inference.server.chat import ServerChat
 

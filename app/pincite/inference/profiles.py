@@ -4,9 +4,10 @@ from functools import cache
 from importlib.resources import files
 
 import msgspec
+from msgspec.structs import replace
 
 from pincite.domain.errors import PinciteError
-from pincite.domain.settings import Models
+from pincite.domain.settings import Lane, Models, Settings
 from pincite.inference.catalogue import read_catalogue
 from pincite.inference.installed import Calibration
 
@@ -21,6 +22,21 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     verdict_margin: float
     support_margin: float
     calls_tools: bool
+    fast: Lane
+    deep: Lane
+
+    def completing(self, settings: Settings) -> Settings:
+        """The settings, with this profile's limits wherever they give none."""
+        return replace(settings, fast=completed(settings.fast, self.fast), deep=completed(settings.deep, self.deep))
+
+
+def completed(chosen: Lane, usual: Lane) -> Lane:
+    return replace(
+        chosen,
+        max_steps=chosen.max_steps or usual.max_steps,
+        max_seconds=chosen.max_seconds or usual.max_seconds,
+        max_tokens=chosen.max_tokens or usual.max_tokens,
+    )
 
 
 @cache
@@ -30,17 +46,8 @@ def _profiles() -> dict[str, Profile]:
 
 
 def profile_for(models: Models, calibration: Calibration | None = None) -> Profile:
-    """A self-test can only raise the margins: it is too short to show that a lower one is safe."""
     entry = None if models.server else read_catalogue().get(models.chat)
     name = models.profile or (entry.profile if entry else calibration.profile if calibration else "small")
     if name not in _profiles():
         raise PinciteError(f"settings.toml: models.profile is {name!r}, but must be {' or '.join(_profiles())}.")
-    profile = _profiles()[name]
-    if calibration is None:
-        return profile
-    return msgspec.structs.replace(
-        profile,
-        row_margin=max(profile.row_margin, calibration.row_margin),
-        verdict_margin=max(profile.verdict_margin, calibration.support_margin),
-        support_margin=max(profile.support_margin, calibration.support_margin),
-    )
+    return _profiles()[name]

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from pincite.domain.errors import CancelledError
-from pincite.inference.chat import ChatModel, Prompt, Reply
+from pincite.inference.chat import ChatModel, Conversation, Prompt, Reply
 
 
 class _Record(msgspec.Struct, frozen=True):
@@ -49,6 +49,10 @@ class CachedChat:
     def evidence_tokens(self) -> int:
         return self._model.evidence_tokens
 
+    @property
+    def context_tokens(self) -> int:
+        return self._model.context_tokens
+
     def count_tokens(self, text: str) -> int:
         key = _key("count", text)
         if not isinstance(count := self._values.get(key), int):
@@ -79,6 +83,15 @@ class CachedChat:
         key = _key("choose", prompt, tuple(options))
         if (reply := self._recall(key, should_stop)) is None:
             reply = self._model.choose(prompt, options, should_stop=should_stop)
+            self._store(key, reply)
+        return reply
+
+    def converse(
+        self, conversation: Conversation, *, max_tokens: int, should_stop: Callable[[], bool] | None = None
+    ) -> Reply:
+        key = _key("converse", conversation, max_tokens)
+        if (reply := self._recall(key, should_stop)) is None:
+            reply = self._model.converse(conversation, max_tokens=max_tokens, should_stop=should_stop)
             self._store(key, reply)
         return reply
 

@@ -110,7 +110,7 @@ def _chat(models: Models, home: Path, quick: bool) -> Diagnosis:
 
 
 def _calibrated(chat: ChatModel, models: Models, home: Path, message: str) -> Diagnosis:
-    from pincite.evaluation.self_test import self_test
+    from pincite.service.self_test import self_test
 
     try:
         calibration = self_test(chat)

@@ -112,3 +112,4 @@ class Client(ABC):
 
     admit_agent = _call(agents.admit_agent)
     call_tool = _call(agents.call_tool)
+    use_tool = _call(agents.use_tool)

@@ -16,7 +16,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     **{name: job for name, job in JOBS.items() if name not in _WITH_CALLERS_FILES},
     **{job.__name__: job for job in _SERVED},
 }
-QUESTIONS = frozenset({"ask", "call_tool"})
+QUESTIONS = frozenset({"ask", "call_tool", "use_tool"})
 """Somebody is waiting for these, so they have the model before reviews and evaluations."""
 
 

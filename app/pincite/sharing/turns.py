@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pincite.domain.errors import CancelledError
-from pincite.inference.chat import ChatModel, Preparable, Prompt, Reply
+from pincite.inference.chat import ChatModel, Conversation, Preparable, Prompt, Reply
 
 PATIENCE = 30.0
 """Seconds after which a long job's call ranks with the questions, so that they cannot starve it."""
@@ -110,6 +110,10 @@ class QueuedChat:
     def evidence_tokens(self) -> int:
         return self._model.evidence_tokens
 
+    @property
+    def context_tokens(self) -> int:
+        return self._model.context_tokens
+
     def count_tokens(self, text: str) -> int:
         return self._model.count_tokens(text)
 
@@ -126,6 +130,12 @@ class QueuedChat:
             return self._model.generate(
                 prompt, max_tokens=max_tokens, grammar=grammar, on_text=on_text, should_stop=should_stop
             )
+
+    def converse(
+        self, conversation: Conversation, *, max_tokens: int, should_stop: Callable[[], bool] | None = None
+    ) -> Reply:
+        with self._job.turns.turn(self._job, should_stop or bool):
+            return self._model.converse(conversation, max_tokens=max_tokens, should_stop=should_stop)
 
     def prepare(self, prompt: Prompt, on_reading: Callable[[], None], should_stop: Callable[[], bool]) -> None:
         if isinstance(self._model, Preparable):

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from pincite.answering.chat.prefixes import prompt
-from pincite.answering.limits import Run
+from pincite.answering.limits import OutOfBudgetError, Run
 from pincite.domain.errors import CancelledError
-from pincite.inference.chat import ChatModel, Preparable, Prompt, Reply
+from pincite.inference.chat import ChatModel, Conversation, Preparable, Prompt, Reply
 
 ONE_LINE = r"root ::= [^\n<]+"
 _CHARACTERS_PER_TOKEN = 4
@@ -46,18 +46,34 @@ class Model:
     def _must_stop(self) -> bool:
         return self._run.should_stop() or self._run.seconds_left <= 0
 
+    def converse(self, conversation: Conversation, max_tokens: int, recorded: int) -> Reply:
+        """The first `recorded` messages are in the trace already."""
+        new = "\n\n".join(message.text for message in conversation.messages[recorded:])
+        self._run.check()
+        return self._traced(
+            conversation.name,
+            new,
+            lambda chat: chat.converse(conversation, max_tokens=max_tokens, should_stop=self._must_stop),
+        )
+
     def _call(self, asked: Prompt, ask: Callable[[ChatModel, Prompt], Reply]) -> Reply:
-        run = self._run
-        run.check(len(asked.user) // _CHARACTERS_PER_TOKEN)
-        chat = run.resources.chat()
-        facts = {"prompt": asked.name, "model": chat.name}
-        try:
+        def prepared(chat: ChatModel) -> Reply:
             if isinstance(chat, Preparable):
-                with run.uncharged():
-                    chat.prepare(asked, self._announce_first_use, run.should_stop)
-            reply = ask(chat, asked)
+                with self._run.uncharged():
+                    chat.prepare(asked, self._announce_first_use, self._run.should_stop)
+            return ask(chat, asked)
+
+        self._run.check(len(asked.user) // _CHARACTERS_PER_TOKEN)
+        return self._traced(asked.name, asked.user, prepared)
+
+    def _traced(self, name: str, user: str, ask: Callable[[ChatModel], Reply]) -> Reply:
+        run = self._run
+        chat = run.resources.chat()
+        facts = {"prompt": name, "model": chat.name}
+        try:
+            reply = ask(chat)
         except CancelledError:
-            run.task.record("model", facts | {"interrupted": True}, text={"user": asked.user})
+            run.task.record("model", facts | {"interrupted": True}, text={"user": user})
             run.check()  # Tells running out of time from being cancelled.
             raise
         run.pace.note(reply)
@@ -65,9 +81,12 @@ class Model:
         run.prefix_tokens += reply.prefix_tokens
         run.output_tokens += reply.output_tokens
         costs = {"seconds": round(reply.seconds, 2), "prompt_tokens": reply.prompt_tokens}
+        written = "\n".join([reply.text, *(f"{call.name} {call.arguments}" for call in reply.calls)])
         run.task.record(
             "model",
             {**facts, "model": chat.name, "model_sha256": chat.sha256, **costs, "output_tokens": reply.output_tokens},
-            text={"user": asked.user, "reply": reply.text, "scores": list(reply.scores)},
+            text={"user": user, "reply": written, "scores": list(reply.scores)},
         )
+        if reply.truncated:
+            raise OutOfBudgetError("What had to be read does not fit the model's context.")
         return reply

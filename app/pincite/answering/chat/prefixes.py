@@ -32,7 +32,17 @@ def prompt(name: str, user: str = "", reply_start: str = "") -> Prompt:
     return Prompt(file.system, file.examples, "\n".join(filter(None, [user, file.request])), reply_start, name)
 
 
+@cache
+def agent_instructions() -> str:
+    """Only a capable model reads these, so their state does not come with the default one."""
+    return _FOLDER.joinpath("agent.md").read_text(encoding="utf-8").strip()
+
+
 def all_prompts() -> list[Prompt]:
     """One for each different prefix."""
-    prompts = (prompt(name.removesuffix(".toml")) for name in sorted(file.name for file in _FOLDER.iterdir()))
+    prompts = (
+        prompt(name.removesuffix(".toml"))
+        for name in sorted(file.name for file in _FOLDER.iterdir())
+        if name.endswith(".toml")
+    )
     return list({(one.system, one.examples): one for one in prompts}.values())

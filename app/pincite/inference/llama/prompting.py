@@ -25,7 +25,7 @@ class PromptTokens:
 class PromptEncoder:
     def __init__(self, vocabulary: Vocabulary, context_tokens: int) -> None:
         bos, eos = (vocabulary.piece(token).decode(errors="replace") for token in (vocabulary.bos, vocabulary.eos))
-        self._template = ChatTemplate(vocabulary.chat_template, bos=bos, eos=eos)
+        self.template = ChatTemplate(vocabulary.chat_template, bos=bos, eos=eos)
         self._vocabulary = vocabulary
         self._context_tokens = context_tokens
         self._cached_frame = lru_cache(maxsize=64)(self._frame)
@@ -50,12 +50,10 @@ class PromptEncoder:
     def _frame(
         self, system: str, examples: tuple[tuple[str, str], ...]
     ) -> tuple[tuple[int, ...], str, tuple[int, ...]]:
-        before, after = self._template.frame(system, examples)
+        before, after = self.template.frame(system, examples)
         # A space before the user's text belongs to its first token.
         opening = before.rstrip(" ")
-        prefix = self._vocabulary.tokenize_template(opening)
-        if self._vocabulary.adds_bos and prefix[:1] != [self._vocabulary.bos]:
-            prefix.insert(0, self._vocabulary.bos)
+        prefix = self._vocabulary.begun(self._vocabulary.tokenize_template(opening))
         return tuple(prefix), before[len(opening) :], tuple(self._vocabulary.tokenize_template(after))
 
     def _cut_middle(self, tokens: list[int], limit: int) -> list[int]:

@@ -1,22 +1,28 @@
 """Answers prompts with one loaded model, evaluating as few tokens as it can."""
 
 import codecs
+import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import llama_cpp
 import numpy as np
+from llama_cpp.llama_grammar import json_schema_to_gbnf
 
-from pincite.inference.chat import Prompt, Reply
+from pincite.inference.chat import Conversation, Prompt, Reply, ToolCall
 from pincite.inference.installed import SHARED_PREFIXES
 from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.prefix_states import PrefixStates
 from pincite.inference.llama.prompting import PromptEncoder, PromptTokens
 from pincite.inference.llama.sampling import GreedySampler
+from pincite.inference.llama.tool_calls import ConversationEncoder
 from pincite.inference.llama.vocabulary import Vocabulary
 from pincite.inference.llama.worker import ShouldStop, Worker
+
+_LEAST_CALL_TOKENS = 64
 
 
 class Session:
@@ -42,20 +48,60 @@ class Session:
     ) -> Reply:
         started = time.perf_counter()
         tokens = self._encoder.encode(prompt, max_tokens)
-        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        pieces: list[str] = []
         with GreedySampler(self.vocabulary, grammar) as sampler:
             engine = self._loaded(should_stop)
             prefix_cost, cost = self._read_prompt(engine, tokens, should_stop)
-            while (token := sampler.next_token(logits := engine.logits())) is not None:
-                pieces.append(decoder.decode(self.vocabulary.piece(token)))
-                if on_text is not None and pieces[-1]:
-                    on_text(pieces[-1])
-                if len(pieces) == tokens.reply_room or sampler.must_end(logits):
-                    break
-                engine.read([token], should_stop)
+            pieces = self._write(engine, sampler, tokens.reply_room, on_text, should_stop)
         seconds = time.perf_counter() - started
         return Reply("".join(pieces), cost, len(pieces), seconds, tokens.truncated, prefix_tokens=prefix_cost)
+
+    def converse(self, conversation: Conversation, max_tokens: int, should_stop: ShouldStop) -> Reply:
+        """One call: a tool's name, then its arguments under the grammar of its schema."""
+        started, vocabulary = time.perf_counter(), self.vocabulary
+        prefix, rest = self._conversations.encode(conversation)
+        room = self._options.context_tokens - len(prefix) - len(rest)
+        if room < _LEAST_CALL_TOKENS:
+            return Reply("", 0, 0, time.perf_counter() - started, truncated=True)
+        engine, tools = self._loaded(should_stop), {tool.name: tool for tool in conversation.callable}
+        prefix_cost, cost = self._read_prompt(engine, PromptTokens(prefix, rest, room, False), should_stop)
+        with GreedySampler(vocabulary, f"root ::= {' | '.join(map(json.dumps, tools))}") as sampler:
+            name = "".join(self._write(engine, sampler, room, None, should_stop, reads_last=True))
+        engine.read(vocabulary.tokenize_template(self._conversations.form.middle.rstrip(" ")), should_stop)
+        grammar = json_schema_to_gbnf(json.dumps(tools[name].parameters), list(_keys_in(tools[name].parameters)))
+        with GreedySampler(vocabulary, grammar.replace("root ::= ", 'root ::= " "? ')) as sampler:
+            room = min(max_tokens, self._options.context_tokens - len(engine.tokens))
+            pieces = self._write(engine, sampler, room, None, should_stop)
+        calls, seconds = (ToolCall(name, "".join(pieces).strip()),), time.perf_counter() - started
+        used = len(engine.tokens)
+        return Reply("", cost, len(pieces), seconds, prefix_tokens=prefix_cost, calls=calls, context_used=used)
+
+    def _write(
+        self,
+        engine: Engine,
+        sampler: GreedySampler,
+        room: int,
+        on_text: Callable[[str], None] | None,
+        should_stop: ShouldStop,
+        *,
+        reads_last: bool = False,
+    ) -> list[str]:
+        """One piece for each token. The last token is read only if something is to follow it."""
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        pieces: list[str] = []
+        while (token := sampler.next_token(logits := engine.logits())) is not None:
+            pieces.append(decoder.decode(self.vocabulary.piece(token)))
+            if on_text is not None and pieces[-1]:
+                on_text(pieces[-1])
+            is_last = len(pieces) == room or sampler.must_end(logits)
+            if reads_last or not is_last:
+                engine.read([token], should_stop)
+            if is_last:
+                break
+        return pieces
+
+    @cached_property
+    def _conversations(self) -> ConversationEncoder:
+        return ConversationEncoder(self._encoder.template, self.vocabulary)
 
     def choose(self, prompt: Prompt, options: Sequence[str], should_stop: ShouldStop) -> Reply:
         started = time.perf_counter()
@@ -113,6 +159,13 @@ class Session:
         # Saved before the user's text is read, so that no state holds anything from a document.
         self._states.put(prefix, engine.save())
         return len(prefix)
+
+
+def _keys_in(schema: dict[str, Any]) -> Iterator[str]:
+    """In the order in which they are to be written."""
+    for key, inner in schema.get("properties", {}).items():
+        yield key
+        yield from _keys_in(inner.get("items", inner))
 
 
 def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:

@@ -1,8 +1,9 @@
-"""Renders a model's own chat template into the text before and after the user's turn."""
+"""Renders a model's own chat template around the text that it must never see: a user's, or a document's."""
 
 import json
+from collections.abc import Sequence
 from datetime import date
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import jinja2
 import jinja2.ext
@@ -11,6 +12,8 @@ import jinja2.parser
 import jinja2.sandbox
 
 from pincite.domain.errors import ModelError
+
+Turn = dict[str, Any]
 
 # The user's text never goes through the template, where it could trip switches such as "/think".
 _USER_SLOT = "\ue000user\ue000"
@@ -53,34 +56,38 @@ class ChatTemplate:
         turns = [
             (role, text) for example in examples for role, text in zip(("user", "assistant"), example, strict=True)
         ]
-        turns.append(("user", _USER_SLOT))
-        if self._has_system_role:
-            turns.insert(0, ("system", system + self._system_suffix))
-        elif system:
-            turns[0] = ("user", f"{system}\n\n{turns[0][1]}")
-        parts = self._render(turns).split(_USER_SLOT)
+        messages = [{"role": role, "content": text} for role, text in [*turns, ("user", _USER_SLOT)]]
+        parts = self.render(system, messages).split(_USER_SLOT)
         if len(parts) != 2:
             raise ModelError("The model's chat template does not show the user's message exactly once.")
         before, after = parts
-        if after.rstrip().endswith("<think>"):
-            # Some templates open a thought whatever `enable_thinking` says.
-            after = after.rstrip() + "\n\n</think>\n\n"
-        elif after.endswith("<|start|>assistant"):
+        if after.endswith("<|start|>assistant"):
             # gpt-oss names a channel before it says anything.
             after += "<|channel|>final<|message|>"
         return before, after
 
+    def render(self, system: str, messages: Sequence[Turn], tools: Sequence[Turn] = (), *, is_open: bool = True) -> str:
+        """With `is_open`, the text ends where the assistant's next turn starts."""
+        if self._has_system_role:
+            messages = [{"role": "system", "content": system + self._system_suffix}, *messages]
+        elif system:
+            messages = [{"role": "user", "content": f"{system}\n\n{messages[0]['content']}"}, *messages[1:]]
+        text = self._render(messages, tools, is_open)
+        # Some templates open a thought whatever `enable_thinking` says.
+        return text.rstrip() + "\n\n</think>\n\n" if text.rstrip().endswith("<think>") else text
+
     def _shows_system_message(self) -> bool:
         try:
-            return _USER_SLOT in self._render([("system", _USER_SLOT), ("user", "Hello")])
+            messages = [{"role": "system", "content": _USER_SLOT}, {"role": "user", "content": "Hello"}]
+            return _USER_SLOT in self._render(messages, (), True)
         except ModelError:
             return False
 
-    def _render(self, turns: list[tuple[str, str]]) -> str:
-        messages = [{"role": role, "content": text} for role, text in turns]
+    def _render(self, messages: Sequence[Turn], tools: Sequence[Turn], is_open: bool) -> str:
+        offered = {"tools": tools} if tools else {}
         try:
             return self._template.render(
-                messages=messages, add_generation_prompt=True, enable_thinking=False, thinking=False
+                messages=messages, add_generation_prompt=is_open, enable_thinking=False, thinking=False, **offered
             )
         except Exception as error:  # A template is a program, and can raise anything.
             raise ModelError(f"The model's chat template failed: {error}") from error

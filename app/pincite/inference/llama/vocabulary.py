@@ -39,6 +39,10 @@ class Vocabulary:
         """Tokenize trusted text, in which special tokens count."""
         return self._tokenize(text, special=True)
 
+    def begun(self, tokens: list[int]) -> list[int]:
+        """With the token that starts a text, if the model wants one and the template has not written it."""
+        return [self.bos, *tokens] if self.adds_bos and tokens[:1] != [self.bos] else tokens
+
     def first_tokens(self, options: Sequence[str]) -> list[int]:
         firsts = [token for option in options for token in self.tokenize_text(option)[:1]]
         if not options or len(set(firsts)) < len(options):

@@ -20,6 +20,7 @@ from pincite.system import host
 
 DEFAULT_EVIDENCE_TOKENS = 450
 _LEAST_CONTEXT_TOKENS = 4096
+_CONTEXT_TOKENS_TO_LEAD = 16_384
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 _SHARD = re.compile(r"-\d{5}-of-(?!00001)\d{5}$")
 
@@ -42,6 +43,9 @@ def import_model(
             manifest.files[installed.CHAT_WEIGHTS] = _copy(file, folder / installed.CHAT_WEIGHTS, progress)
             progress("Trying the model", 0, 0)
             calibration = _try_out(name, folder, manifest, self_test)
+            if calibration and calibration.profile == "small":
+                needed = max(_LEAST_CONTEXT_TOKENS, 2 * manifest.evidence_tokens)
+                manifest = replace(manifest, context_tokens=min(manifest.context_tokens, needed))
             installed.write_manifest(folder, replace(manifest, calibration=calibration))
     except OSError as error:
         raise ModelError(f"Cannot import {file}: {error}") from error
@@ -72,7 +76,7 @@ def _describe(file: Path, evidence_tokens: int | None) -> installed.Manifest:
     from pincite.inference.llama.vocabulary import Vocabulary
 
     vocabulary = Vocabulary(file)
-    wanted = max(_LEAST_CONTEXT_TOKENS, 2 * (evidence_tokens or 0))
+    wanted = max(_CONTEXT_TOKENS_TO_LEAD, 2 * (evidence_tokens or 0))
     trained = vocabulary.metadata(f"{vocabulary.metadata('general.architecture')}.context_length")
     context_tokens = min(wanted, int(trained)) if trained.isdecimal() else wanted
     if evidence_tokens is None:
@@ -113,7 +117,8 @@ def _try_out(
     self_test: Callable[[ChatModel], installed.Calibration] | None,
 ) -> installed.Calibration | None:
     with tempfile.TemporaryDirectory() as cache:
-        # No GPU layers: whether the file is sound does not depend on the card's memory.
-        model = LlamaChat(name, folder, manifest, threads=host.physical_cores(), gpu_layers=0, cache=Path(cache))
+        # Whether the file is sound does not depend on the card's memory. Whether the model can lead in time does.
+        layers = None if self_test else 0
+        model = LlamaChat(name, folder, manifest, threads=host.physical_cores(), gpu_layers=layers, cache=Path(cache))
         model.generate(Prompt("Be brief.", (), "Hello"), max_tokens=1)
         return self_test(model) if self_test else None

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import Struct
 
 from pincite.domain.server_address import ServerAddress
-from pincite.inference.chat import Prompt, Reply
+from pincite.inference.chat import Conversation, Prompt, Reply
 from pincite.inference.llama.prompting import PromptEncoder
 from pincite.inference.llama.spacing import allowing_space, choose_spaced_or_not
 from pincite.inference.server.connection import Connection
+from pincite.inference.server.openai_chat import OpenAIChat
 from pincite.inference.server.vocabulary import Properties, ServerVocabulary
 
 _BIAS = 60.0
@@ -47,6 +48,7 @@ class ServerChat:
         self.evidence_tokens = evidence_tokens
         self._address = address
         self._seen: Properties | None = None
+        self._calling = OpenAIChat(address, "default", evidence_tokens, 0)
 
     @property
     def name(self) -> str:
@@ -56,6 +58,17 @@ class ServerChat:
     def sha256(self) -> str:
         """Of the server's description of itself: it does not tell its weights' checksum."""
         return (self._seen or self._open(None).properties).sha256
+
+    @property
+    def context_tokens(self) -> int:
+        return (self._seen or self._open(None).properties).default_generation_settings.n_ctx
+
+    def converse(
+        self, conversation: Conversation, *, max_tokens: int, should_stop: Callable[[], bool] | None = None
+    ) -> Reply:
+        """The server knows each model's form of a tool call, but only on its OpenAI-compatible path."""
+        self._open(should_stop)
+        return self._calling.converse(conversation, max_tokens=max_tokens, should_stop=should_stop)
 
     def count_tokens(self, text: str) -> int:
         return len(self._open(None).vocabulary.tokenize_text(text))

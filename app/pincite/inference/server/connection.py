@@ -1,5 +1,6 @@
 """HTTP to the one address given. `http.client` knows no proxies, follows no redirects and is handed no name."""
 
+import re
 import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -20,6 +21,8 @@ SILENCE_SECONDS = 300.0
 BRIEF_SECONDS = 20.0
 _POLL_SECONDS = 0.05
 _LONGEST_REPLY = 1 << 25
+_LONGEST_ERROR = 4096
+_TOO_LONG = re.compile(rb"context[ _](?:size|length|window)|maximum model length", re.I)
 _ADVICE = {
     400: "It refused the prompt or its grammar; its log says why.",
     401: "Pincite sends no API key. Start it without one, on a Unix socket that only Pincite's account can open.",
@@ -28,8 +31,16 @@ _ADVICE = {
 }
 
 
-class RefusedError(ModelError):
-    """The server would not take the request as it was written."""
+class StatusError(ModelError):
+    """The server answered, but not with HTTP 200."""
+
+    status = 0
+    is_too_long = False
+    """It says that the prompt does not fit the model's context."""
+
+
+class NotUnderstoodError(ModelError):
+    """The server's reply does not have the form expected."""
 
 
 class _Socket(socket.socket):
@@ -84,20 +95,22 @@ class Connection:
                 http.request("POST" if data else "GET", path, data, {"Content-Type": "application/json"})
                 with http.getresponse() as response:
                     if response.status != 200:
-                        raise self._unsuccessful(response.status)
+                        raise self._unsuccessful(response)
                     yield response
             except TimeoutError as error:
                 raise self.failure(f"has been silent for {patience:g} s. Restart it.") from error
             except (OSError, HTTPException) as error:
                 raise self.broke_off() from error
             except (msgspec.DecodeError, UnicodeDecodeError):
-                raise self.failure(f"gave a reply that cannot be understood. {self._advice[404]}") from None
+                failure = self.failure(f"gave a reply that cannot be understood. {self._advice[404]}")
+                raise NotUnderstoodError(str(failure)) from None
 
-    def _unsuccessful(self, status: int) -> ModelError:
+    def _unsuccessful(self, response: HTTPResponse) -> ModelError:
+        status = response.status
         advice = "Redirects are not followed." if 300 <= status < 400 else "Its log says why."
-        error = self.failure(f"answered HTTP {status}. {self._advice.get(status, advice)}")
-        # Ollama and llama-server answer 500 to a schema that they cannot compile.
-        return RefusedError(str(error)) if status in (400, 422, 500) else error
+        error = StatusError(str(self.failure(f"answered HTTP {status}. {self._advice.get(status, advice)}")))
+        error.status, error.is_too_long = status, bool(_TOO_LONG.search(response.read(_LONGEST_ERROR)))
+        return error
 
     def broke_off(self) -> ModelError:
         return self.failure("stopped in the middle of a reply, so nothing of it was used. Check it, and ask again.")

@@ -1,10 +1,13 @@
 """A prompt as chat messages. The server tokenizes them, so whatever could be a control token is broken up first."""
 
 import re
+from typing import Any
 
 import msgspec
 
-from pincite.inference.chat import Prompt
+from pincite.inference.chat import Conversation, Message, Prompt, ToolCall
+
+Fields = dict[str, Any]
 
 FIELD = "reply"
 _FORMAT = f'Reply as JSON: {{"{FIELD}": "..."}}'
@@ -27,3 +30,29 @@ def messages(prompt: Prompt) -> list[tuple[str, str]]:
 
 def as_reply(text: str) -> str:
     return f'{{"{FIELD}": {msgspec.json.encode(text).decode()}}}'
+
+
+def conversation_fields(conversation: Conversation) -> Fields:
+    system = {"role": "system", "content": conversation.system}
+    tools = [{"type": "function", "function": msgspec.to_builtins(tool)} for tool in conversation.callable]
+    return {"messages": [system, *map(_sent, conversation.messages)], "tools": tools}
+
+
+def _sent(message: Message) -> Fields:
+    fields: Fields = {"role": message.role, "content": harmless(message.text)}
+    if message.role == "tool":
+        return fields | {"tool_call_id": message.calls[0].id, "name": harmless(message.calls[0].name)}
+    if message.calls:
+        fields["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": _function(call)} for call in message.calls
+        ]
+    return fields | ({"reasoning_content": harmless(message.thought)} if message.thought else {})
+
+
+def _function(call: ToolCall) -> Fields:
+    """Servers refuse a whole conversation for one earlier call that is not a JSON object."""
+    try:
+        arguments = msgspec.json.encode(msgspec.json.decode(call.arguments, type=dict)).decode()
+    except msgspec.DecodeError:
+        arguments = "{}"
+    return {"name": harmless(call.name), "arguments": harmless(arguments)}

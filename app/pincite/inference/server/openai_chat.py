@@ -4,25 +4,33 @@ import hashlib
 import math
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pincite.domain.server_address import ServerAddress
-from pincite.inference.chat import Prompt, Reply
-from pincite.inference.server.completions import Completion, Completions, Token
-from pincite.inference.server.connection import Connection
+from pincite.inference.chat import Conversation, Prompt, Reply
+from pincite.inference.server.completions import Completion, Completions, Dialect, Order, Thinking, Token
+from pincite.inference.server.connection import Connection, StatusError
 from pincite.inference.server.gbnf import Grammar
-from pincite.inference.server.messages import FIELD, as_reply, harmless, messages
-from pincite.inference.server.patterns import pattern_for
+from pincite.inference.server.messages import FIELD, Fields, as_reply, conversation_fields, harmless, messages
+from pincite.inference.server.ollama import Ollama, described
 
 _CHARACTERS_PER_TOKEN = 4
+_MOST_CHARACTERS_PER_TOKEN = 10
+"""No tokenizer packs text tighter than this, so a server that read fewer tokens has cut the prompt."""
+_WRAPPING_TOKENS = 24
+_THINKING_TOKENS = 2048
 _LEAST_CHANCE = 1e-30
 _VALUE = re.compile(rf'"{FIELD}"\s*:\s*"')
+_OPENING = re.compile(rf'\{{\s*"{FIELD}"\s*:\s*(?=")')
+_UNCLOSED = re.compile(r'"(?:[^"\\]|\\[^u]|\\u(?![dD][89abAB]..(?!\\u....))....)*')
 _RELAYED = re.compile(r"[:-]cloud$", re.I)
 _ADVICE = {
-    400: "It refused the prompt or its JSON schema. Check that its context holds 8,192 tokens; its log says more.",
+    400: "It refused the prompt, its JSON schema or its tools; its log says why.",
     404: "Check `server_model` in settings.toml, and that the server has that model and offers /v1/chat/completions.",
 }
 
@@ -35,13 +43,18 @@ class _Models(Struct):
     data: list[_Model] | None = None
 
 
+class _TooLongError(Exception):
+    """The prompt does not fit the server's context."""
+
+
 class OpenAIChat:
     """The server is trusted with no rule: a reply counts only if code finds that the grammar allows it."""
 
-    def __init__(self, address: ServerAddress, model: str, evidence_tokens: int) -> None:
-        self.evidence_tokens = evidence_tokens
+    def __init__(self, address: ServerAddress, model: str, evidence_tokens: int, context_tokens: int) -> None:
+        self.evidence_tokens, self.context_tokens = evidence_tokens, context_tokens
         self._address, self._model, self._seen = address, model, model
         self._completions = Completions()
+        self._thinking: Thinking = "off"
 
     @property
     def name(self) -> str:
@@ -50,12 +63,27 @@ class OpenAIChat:
     @property
     def sha256(self) -> str:
         """Of the model's name and address: the protocol does not tell its weights' checksum."""
-        seen = self._seen or self._chosen(Connection(self._address, None, _ADVICE))
+        seen = self._seen or self._chosen(Connection(self._address, None, _ADVICE))[0]
         return hashlib.sha256(f"{seen} {self._address}".encode()).hexdigest()
 
     def count_tokens(self, text: str) -> int:
         """An estimate: the protocol has no tokenizer."""
         return math.ceil(len(text) / _CHARACTERS_PER_TOKEN)
+
+    def converse(
+        self, conversation: Conversation, *, max_tokens: int, should_stop: Callable[[], bool] | None = None
+    ) -> Reply:
+        started, fields = time.perf_counter(), conversation_fields(conversation)
+        try:
+            done = self._complete(Order("", fields, max_tokens), should_stop)
+        except _TooLongError:
+            return Reply("", 0, 0, time.perf_counter() - started, truncated=True)
+        read = done.prompt_tokens or self.count_tokens(str(fields))
+        # Servers keep what they have read, so only what follows the model's last turn is new to them.
+        last = max((n for n, message in enumerate(conversation.messages) if message.role == "assistant"), default=-1)
+        new = min(read, sum(self.count_tokens(message.text) for message in conversation.messages[last + 1 :]))
+        reply = Reply(done.content, new, done.output_tokens, time.perf_counter() - started)
+        return replace(reply, calls=done.calls, thought=done.thought, context_used=read + done.output_tokens)
 
     def generate(
         self,
@@ -72,10 +100,9 @@ class OpenAIChat:
         rules, start, turns = None if grammar is None else Grammar(grammar), prompt.reply_start, messages(prompt)
         if start:  # Servers do not agree on how to continue a turn, so the model writes its opening too.
             turns[-1] = ("user", f"{turns[-1][1]}\nBegin with: {harmless(start)}")
-        limits = {"pattern": pattern} if rules and (pattern := pattern_for(rules, start)) else {}
-        completion, reply = self._ask(prompt, turns, limits, max_tokens + self.count_tokens(start), should_stop)
-        text = completion.value.removeprefix(start)
-        if not completion.value.startswith(start) or (rules and not rules.allows(text, is_cut=completion.is_cut)):
+        completion, reply = self._ask(prompt, turns, {}, max_tokens + self.count_tokens(start), should_stop)
+        text = reply.text.removeprefix(start)
+        if not reply.text.startswith(start) or (rules and not rules.allows(text, is_cut=completion.is_cut)):
             text = ""
         if on_text is not None and text:
             on_text(text)
@@ -88,7 +115,9 @@ class OpenAIChat:
             question = f"Which comes next: {' or '.join(names)}?"
             turns += [("assistant", as_reply(harmless(prompt.reply_start))), ("user", question)]
         completion, reply = self._ask(prompt, turns, {"enum": names}, max(map(len, names)), should_stop)
-        if (written := completion.value.strip()) not in names:
+        if reply.truncated:
+            return replace(reply, scores=(-math.log(len(names)),) * len(names))
+        if (written := reply.text.strip()) not in names:
             raise Connection(self._address, None).failure("chose none of the options in the JSON schema. Upgrade it.")
         chances = _chances(completion.tokens, names) or [float(name == written) for name in names]
         scores = tuple(math.log(max(chance / sum(chances), _LEAST_CHANCE)) for chance in chances)
@@ -98,27 +127,71 @@ class OpenAIChat:
         self,
         prompt: Prompt,
         turns: list[tuple[str, str]],
-        limits: Mapping[str, object],
+        limits: Fields,
         max_tokens: int,
         should_stop: Callable[[], bool] | None,
     ) -> tuple[Completion, Reply]:
-        started, connection = time.perf_counter(), Connection(self._address, should_stop, _ADVICE)
-        completion = self._completions.complete(connection, self._chosen(connection), turns, limits, max_tokens)
-        self._seen, read = completion.model, completion.prompt_tokens
-        # The fixed prefix is no part of a lane's budget.
-        prefix = max(read - self.count_tokens(prompt.user), 0)
-        return completion, Reply("", read, completion.output_tokens, time.perf_counter() - started, False, (), prefix)
+        """One string under a schema. Told not to think, some models write nothing and some servers drop the schema."""
+        started, fields = time.perf_counter(), {"messages": [{"role": role, "content": text} for role, text in turns]}
+        schema = {"type": "object", "properties": {FIELD: {"type": "string", **limits}}, "required": [FIELD]}
+        modes: list[Thinking] = ["off", "brief"] if self._thinking == "off" else ["brief"]
+        for thinking in modes:
+            room = max_tokens + _WRAPPING_TOKENS + (_THINKING_TOKENS if thinking == "brief" else 0)
+            order = Order("", fields, room, thinking, schema | {"additionalProperties": False}, "enum" in limits)
+            try:
+                done = self._complete(order, should_stop)
+            except _TooLongError:
+                return Completion(), Reply("", 0, 0, time.perf_counter() - started, truncated=True)
+            if (value := _value_in(done)) is not None:
+                self._thinking, read = thinking, done.prompt_tokens
+                # Neither the fixed prefix nor a thought is any part of a lane's budget.
+                prefix, written = max(read - self.count_tokens(prompt.user), 0), min(done.output_tokens, max_tokens)
+                return done, Reply(value, read, written, time.perf_counter() - started, prefix_tokens=prefix)
+        failure = Connection(self._address, None).failure
+        if done.is_cut and done.thought:
+            raise failure(f"was still thinking after {_THINKING_TOKENS:,} tokens. Turn its thinking off.")
+        raise failure("did not keep to the JSON schema. Upgrade it, or turn on its structured output.")
 
-    def _chosen(self, connection: Connection) -> str:
+    def _complete(self, order: Order, should_stop: Callable[[], bool] | None) -> Completion:
+        connection = Connection(self._address, should_stop, _ADVICE)
+        model, dialect = self._chosen(connection)
+        try:
+            done = dialect.complete(connection, replace(order, model=model))
+        except StatusError as error:
+            if error.is_too_long:
+                raise _TooLongError from error
+            raise
+        self._seen = done.model
+        sent = sum(len("".join(message["content"].split())) for message in order.fields["messages"])
+        if 0 < done.prompt_tokens < sent / _MOST_CHARACTERS_PER_TOKEN:
+            raise _TooLongError
+        return done
+
+    def _chosen(self, connection: Connection) -> tuple[str, Dialect]:
+        """Asked afresh for each call, since a name may have been given to a cloud model meanwhile."""
         names = [self._model]
         if not self._model:
             names = [model.id for model in connection.fetch("/v1/models", None, _Models).data or []]
         if len(names) != 1:
             offered = ", ".join(map(_shown, names[:20])) or "no model"
             raise connection.failure(f"offers {offered}. Name one as `server_model` in settings.toml.")
-        if _RELAYED.search(names[0]):
-            raise connection.failure(f"would pass document text to the internet for {_shown(names[0])}. Name another.")
-        return names[0]
+        if _RELAYED.search(name := names[0]) or ((ollama := described(connection, name)) and ollama.remote_host):
+            raise connection.failure(f"would pass document text to the internet for {_shown(name)}. Name another.")
+        if ollama is None:
+            return name, self._completions
+        self.context_tokens = min(self.context_tokens, ollama.context_tokens or self.context_tokens)
+        return name, Ollama(ollama, self.context_tokens)
+
+
+def _value_in(done: Completion) -> str | None:
+    """LM Studio gives some models' whole reply as their thought."""
+    text = done.content if done.content.strip() or done.is_cut else done.thought.strip()
+    opening = _OPENING.search(text) if text is done.content else _OPENING.match(text)
+    string = opening and _UNCLOSED.match(text, opening.end())
+    if string and (text.startswith('"', string.end()) or done.is_cut):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(string[0] + '"', type=str)
+    return None
 
 
 def _shown(model: str) -> str:

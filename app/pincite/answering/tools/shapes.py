@@ -1,11 +1,15 @@
 """The JSON of the reading tools, which the commands print and MCP returns. Scripts rely on these keys."""
 
 from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
 
 from pincite.domain.documents import Page
 from pincite.domain.library import Hit, Overview
 
 Fields = dict[str, object]
+
+_SIGNIFICANT_DIGITS = 20
 
 
 def of_hits(hits: Iterable[Hit]) -> list[Fields]:
@@ -31,5 +35,11 @@ def of_pages(document: str, pages: Iterable[Page]) -> list[Fields]:
     ]
 
 
-def of_calculation(value: float | bool | str, text: str) -> Fields:
-    return {"value": value, "text": text}
+def of_calculation(result: Decimal | date | bool) -> Fields:
+    """As a JSON value, and as exact text."""
+    if isinstance(result, bool):
+        return {"value": result, "text": "Yes" if result else "No"}
+    if isinstance(result, date):
+        return {"value": result.isoformat(), "text": result.isoformat()}
+    exact = Decimal(f"{result:.{_SIGNIFICANT_DIGITS}g}").normalize() + 0
+    return {"value": int(exact) if exact == exact.to_integral_value() else float(exact), "text": f"{exact:f}"}

@@ -1,0 +1,82 @@
+"""Whether some words, and the numbers in them, are in a source."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from pincite.domain.dates import dates_in
+from pincite.domain.numbers import DIGITS, own_scale
+from pincite.domain.periods import years_in
+from pincite.domain.text import NUMBER_WORDS
+from pincite.matter.values import durations_in
+
+_AMOUNT = re.compile(rf"({DIGITS})\)?(?: ?(thousand|[mb]illion|lakh|crore|[mbt]n|mm|[kmb])s?\b)?", re.I)
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]")
+_OMISSION = re.compile(r"\[?(?:…|\.\.\.)\]?")
+_LONGEST_OMISSION = 1500
+_SCALES = tuple(Decimal(1000) ** power for power in range(-3, 4))
+
+
+class Amount(NamedTuple):
+    number: Decimal
+    """Without its sign, which words may give."""
+    scale: int | None = None
+    """None where nothing says it."""
+    is_result: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.number:,f}"
+
+    def follows_from(self, source: "Amount") -> bool:
+        """Equal, but for rounding and a change of scale."""
+        if source.scale:
+            factors: Iterable[Decimal] = [
+                Decimal(source.scale) / (self.scale or 1),
+                *([] if self.scale else [Decimal(1)]),
+            ]
+        else:
+            factors = _SCALES if self.scale else [scale for scale in _SCALES if scale >= 1]
+        step = Decimal(1).scaleb(int(self.number.as_tuple().exponent))
+        # One digit says too little: half of all numbers round to some number that is at hand.
+        may_round = source.is_result or len(self.number.as_tuple().digits) > 1
+        shown = [source.number * factor for factor in (*factors, *([Decimal(100)] if source.is_result else []))]
+        return any(abs(number - self.number) <= (step / 2 if may_round else 0) for number in shown)
+
+
+def amounts_said(text: str) -> Iterator[Amount]:
+    """Those in digits, and the length of each period that is spelt out."""
+    for digits, suffix in _AMOUNT.findall(text):
+        yield Amount(
+            Decimal(digits.replace(",", "")), own_scale(f"$1{suffix.upper() if suffix in 'bB' else suffix.lower()}")
+        )
+    yield from (Amount(Decimal(found.text.split()[0])) for found in durations_in(text) if found.text)
+
+
+def amounts_given(text: str) -> set[Amount]:
+    """All that a source may be taken to say in digits."""
+    numbers = [NUMBER_WORDS[word] for word in re.findall(r"[a-z]+", text.lower()) if word in NUMBER_WORDS]
+    numbers += [year % 100 for year in years_in(text)]
+    numbers += [number for found in dates_in(text) if found.day for number in (found.day.year, found.day.month)]
+    return {*amounts_said(text), *(Amount(Decimal(number), 1) for number in numbers)}
+
+
+def located(quotation: str, text: str) -> str | None:
+    """The quotation as the text has it. Case, spacing and punctuation may differ, and "…" may stand for an omission."""
+    tokens = list(_WORD.finditer(text))
+    letters = [_folded(token[0]) for token in tokens]
+    owners, whole = [index for index, own in enumerate(letters) for _ in own], "".join(letters)
+    pieces = ["".join(map(_folded, _WORD.findall(piece))) for piece in _OMISSION.split(quotation)]
+    pattern = f".{{0,{_LONGEST_OMISSION}}}?".join(map(re.escape, filter(None, pieces)))
+    if not pattern or not (found := re.search(pattern, whole)):
+        return None
+    start, end = tokens[owners[found.start()]].start(), tokens[owners[found.end() - 1]].end()
+    # A quotation takes in the whole of its first and last words, with their signs and brackets.
+    opening, closing = re.search(r"\S{0,30}\Z", text[:start]), re.match(r"\S{0,30}", text[end:])
+    return f"{opening[0] if opening else ''}{text[start:end]}{closing[0] if closing else ''}"
+
+
+def _folded(token: str) -> str:
+    """A number is fenced, so that 30 is not found in 130."""
+    return f"<{token}>" if token[0].isdigit() else unicodedata.normalize("NFKC", token).casefold()

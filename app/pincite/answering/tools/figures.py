@@ -1,0 +1,48 @@
+"""`figures` and `calculate`."""
+
+from itertools import groupby
+from typing import Annotated
+
+from msgspec import Meta
+
+from pincite.answering.evidence.cells import Figure, table_figures
+from pincite.answering.evidence.handles import Excerpt
+from pincite.answering.plan import calculator
+from pincite.answering.result.numbers import plain_number, unit_name
+from pincite.answering.tools import shapes
+from pincite.answering.tools.library import Library
+from pincite.answering.tools.tool import Result, Scope, Text
+
+_PASSAGES_SEARCHED = 40
+_TERMS_IN_A_LABEL = 5
+
+
+def figures(library: Library, item: Text, limit: Annotated[int, Meta(ge=1, le=100)] = 15, in_: Scope = ()) -> Result:
+    """Find the rows of tables that give a line item, wherever they are. Name the company and period in `item`."""
+    hits = library.search(item, _PASSAGES_SEARCHED, per_page=3)
+    passages = {(hit.document, hit.passage.page, hit.passage.position): hit.passage for hit in hits if hit.passage}
+    found = (f for key, passage in passages.items() for f in table_figures(library.documents[key[0]], passage))
+    rows = [list(row) for _, row in groupby(found, lambda figure: (figure.table, figure.position[1]))]
+    labels = [("", " ".join([*row[0].parents[-1:], row[0].row or row[0].title])) for row in rows]
+    # The search has put the tables in order.
+    best = [rows[index] for index in sorted(library.ranked(item, labels, _TERMS_IN_A_LABEL)[:limit])]
+    parts = (
+        Excerpt(table[0], passages[table], frozenset(row[0].quote for row in own))
+        for table, own in groupby(best, lambda row: row[0].table)
+    )
+    return Result([_described(figure) for row in best for figure in row], parts)
+
+
+def calculate(_: Library | None, formula: Text) -> Result:
+    """Do exact arithmetic with + - * / ^ % < >, sum, avg, min, max, abs, round(x, places), percent(part, whole),
+    growth(old, new) and cagr(old, new, years); and dates, as in 2024-03-01 + 90, add_months(date, n) and
+    days(first, last).
+    """
+    result = shapes.of_calculation(calculator.calculate(formula))
+    return Result(result, [f"{formula} = {result['text']}"])
+
+
+def _described(figure: Figure) -> shapes.Fields:
+    unit = "%" if figure.kind == "percent" else unit_name(figure.scale, figure.currency)
+    place: shapes.Fields = {"document": figure.document.name, "page": figure.page, "table": figure.title}
+    return place | {"row": figure.row, "column": figure.column, "value": plain_number(figure.number), "unit": unit}
