@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from pincite.answering.pace import Pace
 from pincite.domain.answers import Event, Moved, Request, State, Usage
@@ -38,6 +39,8 @@ class Resources:
     review: "Callable[[Run, str, Sequence[Document]], Iterator[ReviewCell]] | None" = None
     """Puts a yes/no question to each of some documents. Reviews are built on answering, so it is handed in."""
     calibration: Calibration | None = None
+    tie_out: "Callable[..., Any] | None" = None
+    """Checks the figures of a draft. It is handed in likewise."""
 
     def __post_init__(self) -> None:
         self.profile = profile_for(self.settings.models, self.calibration)

@@ -34,8 +34,8 @@ def ledger_rows(
 
 def reconcile(session: Session, left: str, right: str, key: MatchKey = _PROPOSED) -> Reconciliation:
     """Each side is a document, DOCUMENT#SHEET, a folder or a glob. What `key` leaves open is proposed."""
-    from pincite.answering.books.lists import listing
-    from pincite.answering.books.reconciling import reconciled
+    from pincite.books.reconcile.lists import listing
+    from pincite.books.reconcile.reconciling import reconciled
 
     with session.task("reconcile", question=f"{left} against {right}") as task:
         documents = Tools(task).documents()
@@ -53,10 +53,10 @@ def tie_out(
     should_stop: Callable[[], bool] = bool,
 ) -> TieOut:
     """`scope` limits the sources. A stop raises `CancelledError`, since some of the figures would pass for all."""
-    from pincite.answering.books.tying import Tying
     from pincite.answering.inquiry import concluded
     from pincite.answering.limits import Run
     from pincite.readers.provenance import with_provenance
+    from pincite.tieout.tying import Tying
 
     with session.task("tieout", question=document) as task:
         resources = session.resources()

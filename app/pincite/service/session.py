@@ -38,6 +38,7 @@ class Session:
         from pincite.answering.limits import Resources
         from pincite.inference.calibration import calibration_for
         from pincite.review.grid import review_each
+        from pincite.tieout.tying import Tying
 
         workspace = self.workspace
         return Resources(
@@ -48,4 +49,5 @@ class Session:
             workspace.seconds_queued,
             review_each,
             calibration_for(workspace.settings.models, workspace.home),
+            Tying,
         )

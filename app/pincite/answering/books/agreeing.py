@@ -7,17 +7,16 @@ from decimal import Decimal
 
 from pincite.answering.books.days import UnclearDateError, spans_in
 from pincite.answering.books.ledgers import own_terms
-from pincite.answering.books.lists import listing
 from pincite.answering.books.looking_up import Concluder, Found, look_up
-from pincite.answering.books.reconciling import reconciled
 from pincite.answering.books.stating import amount, state
-from pincite.answering.books.tying import Tying
 from pincite.answering.loop.investigation import Investigation
 from pincite.answering.loop.moves import Read
 from pincite.answering.plan.grammar import one_of
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.numbers import unit_name
 from pincite.answering.result.stopping import answered, declined
+from pincite.books.reconcile.lists import listing
+from pincite.books.reconcile.reconciling import reconciled
 from pincite.domain.answers import AnswerTable, Citation
 from pincite.domain.books import Item, MatchKey, Reconciliation
 from pincite.domain.dates import MONTH, YEAR
@@ -57,7 +56,10 @@ class Agreement:
         investigation.router.escalate("It checks every figure of a draft.")
         self.understood = f"A tie-out of the figures in {draft.name}."
         investigation.reread(Read("Read the draft.", draft.name, tuple(range(1, draft.pages + 1))))
-        tying = Tying(run, self._conclude, draft, investigation.evidence.pages_of(draft.name), self._documents)
+        assert run.resources.tie_out
+        tying = run.resources.tie_out(
+            run, self._conclude, draft, investigation.evidence.pages_of(draft.name), self._documents
+        )
         run.open = [f"{len(tying.stated)} figures; `pincite tieout` has no limit on time"]
         figures = []
         for figure in tying.figures():

@@ -6,15 +6,18 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple, get_args
 
-from pincite.answering.books.lists import Listing
-from pincite.answering.books.match_keys import UNUSED, proposed, references
-from pincite.answering.result.numbers import plain_number
+from pincite.books.reconcile.lists import Listing
+from pincite.books.reconcile.match_keys import UNUSED, proposed, references
 from pincite.domain.answers import Citation
 from pincite.domain.books import Item, MatchKey, MatchStatus, Pairing, Reconciliation, Side, Subtotal
 from pincite.domain.errors import UsageError
 
 _ORDER = ("differs", "left_only", "right_only", "matched")
 _MOST_PARTS = 50
+
+
+def plain_number(value: Decimal) -> int | float:
+    return int(value) if value == value.to_integral_value() else float(value)
 
 
 class _Row(NamedTuple):

@@ -1,25 +1,18 @@
 """Tie each figure of a draft to its source. What it is and when comes first; only then are the numbers compared."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
 from msgspec.structs import replace
 
-from pincite.answering.books.days import Days, UnclearDateError, spans_in
-from pincite.answering.books.draft_figures import Stated, is_a_total, stated_in, wrong_total
-from pincite.answering.books.looking_up import Concluder, Found, charge, look_up, own_run
-from pincite.answering.books.stating import amount
 from pincite.answering.chat.calls import Model
 from pincite.answering.evidence.cells import Figure, table_figures
 from pincite.answering.evidence.labels import LIGHT, undated
-from pincite.answering.figures.match import period_score
-from pincite.answering.figures.rows import described
 from pincite.answering.limits import Run
-from pincite.answering.plan.grammar import one_of
-from pincite.answering.precedence import same_matter
-from pincite.answering.result.numbers import plain_number
+from pincite.answering.result.numbers import money, plain_number
 from pincite.domain.basis import bases_named
 from pincite.domain.books import TiedFigure, TieStatus
 from pincite.domain.documents import Page
@@ -28,8 +21,11 @@ from pincite.domain.numbers import rounded
 from pincite.domain.periods import parse_period
 from pincite.domain.text import squeeze
 from pincite.retrieval.choice import REPORTS
-from pincite.retrieval.names import Directory
+from pincite.retrieval.names import Directory, entities
 from pincite.retrieval.terms import terms
+from pincite.tieout.days import Days, UnclearDateError, spans_in
+from pincite.tieout.draft_figures import Stated, is_a_total, stated_in, wrong_total
+from pincite.tieout.looking_up import Concluder, Found, charge, look_up, own_run
 
 _CONNECTING = ("growth", "change", "in", "of", "as", "a", "percentage", "number", "variance")
 _RESULT = re.compile(r"profit|income|earnings|surplus", re.I)
@@ -135,7 +131,7 @@ class Tying:
         text = " ".join([*self._draft.card.parties[:1], stated.before, (stated.at.quote or "")[: stated.start or None]])
         mention = next(reversed(self._companies.mentions(text)), None)
         owner = mention.documents[0] if mention else self._draft
-        names = (name for name, d in self._sources.items() if d.card.kind not in REPORTS or same_matter(d, owner))
+        names = (name for name, d in self._sources.items() if d.card.kind not in REPORTS or _is_one_firm(d, owner))
         return f"{mention.name}'s " if mention else "", tuple(names)
 
     def _look_up(self, question: str, names: tuple[str, ...], stated: Stated) -> Found | str:
@@ -164,15 +160,15 @@ class Tying:
             for figure in cells
             if abs(figure.base) == abs(stated.number * stated.scale)
             and figure.period.year
-            and period_score(wanted, figure) == 1
+            and (wanted.year, wanted.month) == (figure.period.year, figure.period.month)
             and wanted.day in (None, figure.period.day)
             and figure.basis in ("", *(bases_named(name) or ["actual"]))
             and _is_comparable(stated, _as_found(figure))
         ]
         run = own_run(self._run, "")
         for figure in equal[:_OTHERS_WEIGHED]:
-            own = set(terms(f"{figure.document.card.title} {described(figure)} {figure.quote}"))
-            where = f"{figure.document.card.title} > {described(figure)}"
+            own = set(terms(f"{figure.document.card.title} {figure.row} > {figure.column} {figure.quote}"))
+            where = f"{figure.document.card.title} > {figure.row} > {figure.column}"
             if own.issuperset(terms(name)) and Model(run).margin("row", f"Wanted: {name}\nFound: {where}") > 0:
                 charge(self._run, run)
                 return _as_found(figure)
@@ -198,6 +194,18 @@ def _from_its_parts(tied: TiedFigure, stated: Stated, checked: Sequence[tuple[Fi
         citations=citations,
         note=note,
     )
+
+
+def _is_one_firm(first: Document, second: Document) -> bool:
+    return not (first.card.parties and second.card.parties) or len(entities([first, second])) == 1
+
+
+def one_of(options: Iterable[str]) -> str:
+    return "(" + " | ".join(json.dumps(option, ensure_ascii=False) for option in options) + ")"
+
+
+def amount(number: Decimal, scale: int, unit: str) -> str:
+    return f"{number.normalize():,f}%" if unit == "%" else money(number, scale, unit)
 
 
 def _wording(text: str | None) -> str:

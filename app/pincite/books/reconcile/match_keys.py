@@ -8,7 +8,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from pincite.answering.books.lists import Listing
+from pincite.books.reconcile.lists import Listing
 from pincite.domain.books import MatchKey
 from pincite.domain.errors import UsageError
 from pincite.domain.rights import REDACTED

@@ -1,0 +1,1 @@
+"""Match two lists, and keep what people decide about the matches."""

@@ -1,0 +1,1 @@
+"""Check each figure of a draft against the library."""
