@@ -106,6 +106,13 @@ def test_one_repair_is_allowed_and_then_only_what_fails_is_dropped(ask, chat):
     assert "1 of the model's 2 statements" in answer.assumptions[0]
 
 
+def test_a_cell_of_a_section_is_cited_where_it_stands(ask):
+    claim = ("Services sold well.", ["Services"], {"cells": ["{0}a"]})
+    answer = ask("Zorbo?", call("navigate", document=REPORT, target="Note 1"), saying(claim))
+    block, row, _ = answer.citations[0].address
+    assert ask.pincite.read(REPORT, 5)[1][0].blocks[block].table.rows[row].label.startswith("Services")
+
+
 def test_a_quotation_is_shown_as_the_page_has_it(ask):
     loose = {"quotes": ["the buyer may terminate … ninety (90) days’ written notice"]}
     answer = ask(NOTICE, saying(("Ninety days' notice ends it.", [CLAUSE], loose), verdict="yes"))

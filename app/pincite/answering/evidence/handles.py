@@ -154,7 +154,9 @@ class Handles:
     def _rows(self, excerpt: Excerpt, table: Table, place: str) -> Iterator[_Line]:
         name, passage = excerpt.document, excerpt.passage
         figures = {figure.position[1:]: figure for figure in table_figures(self._documents[name], passage)}
-        title = "; ".join(filter(None, [shorten(table.title, _LONGEST_HEADING), table.units, table.currency]))
+        # A bare $ is read as USD, though the report may be Australian.
+        currency = "" if table.currency == "USD" else table.currency
+        title = "; ".join(filter(None, [shorten(table.title, _LONGEST_HEADING), table.units, currency]))
         header = _lettered(table.corner, (shorten(column, _LONGEST_HEADING) for column in table.columns))
         texts = [row_text([row.label, *(cell.text for cell in row.cells)]) for row in table.rows]
         chosen = [index for index, text in enumerate(texts) if text and (not excerpt.rows or text in excerpt.rows)]

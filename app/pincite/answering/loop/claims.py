@@ -112,7 +112,8 @@ class Verifier:
     def _take(self, source: Source, found: Verified) -> None:
         handle = source.handle.strip("[] ")
         extract, cell = self._handles.extract(handle), self._handles.cell(handle)
-        citations = [cell.citation] if cell else self._citations(extract, source)
+        citations = self._citations(extract, source)
+        citations = [cell.citation] if cell else citations
         found.citations += [citation for citation in citations if citation not in found.citations]
         found.quotations += [] if extract.cells else citations
         found.query = found.query or extract.query
@@ -140,6 +141,8 @@ class Verifier:
             for c, text in pages.items()
         ]
         if extract.cells or (extract.is_worked and (not source.quote or located(source.quote, extract.text))):
+            return whole
+        if not source.quote and not gives_orders(extract.text):
             return whole
         if not source.quote:
             raise UsageError(f"Give the decisive words of {source.handle} as its `quote`.")

@@ -66,11 +66,15 @@ class Engine:
             raise ModelError(f"{path} cannot generate text, so it is not a chat model.")
         self._context, self._memory = context, memory
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(vocabulary)
+        self._window = llama_cpp.llama_model_n_swa(model)
         # Named only when it is on, so that prefixes stored on other processors keep their key.
-        self.state_format = (
-            repr((llama_cpp.__version__, options.context_tokens, options.batch_tokens, options.flash_attention, layers))
-            + " bfloat" * options.bfloat_memory
+        self.state_format = repr(
+            (llama_cpp.__version__, options.context_tokens, options.batch_tokens, options.flash_attention, layers)
         )
+        if options.bfloat_memory:
+            self.state_format += " bfloat"
+        if self._window:  # States that were saved without this may have been rolled back too far.
+            self.state_format += f" window {self._window}"
 
     def read(self, tokens: Sequence[int], should_stop: ShouldStop = None) -> None:
         try:
@@ -87,9 +91,15 @@ class Engine:
         return np.ctypeslib.as_array(pointer, shape=(self._vocabulary_size,)).copy()
 
     def keep(self, count: int) -> bool:
-        """Forget all but the first `count` tokens. Recurrent models cannot: they forget everything."""
+        """Forget all but the first `count` tokens. A model that cannot go back so far forgets everything.
+
+        A recurrent one never can. One with a sliding window cannot once it has lost the window before `count`, as a
+        restored state has, though llama.cpp would go on without it.
+        """
         kept, self.tokens = self.tokens[:count], []
-        if kept and llama_cpp.llama_memory_seq_rm(self._memory, _SEQUENCE, count, -1):
+        oldest = llama_cpp.llama_memory_seq_pos_min(self._memory, _SEQUENCE)
+        has_window = not self._window or oldest <= max(0, count - self._window + 1)
+        if kept and has_window and llama_cpp.llama_memory_seq_rm(self._memory, _SEQUENCE, count, -1):
             self.tokens = kept
         else:
             llama_cpp.llama_memory_clear(self._memory, False)

@@ -66,7 +66,7 @@ class Session:
         prefix_cost, cost = self._read_prompt(engine, PromptTokens(prefix, rest, room, False), should_stop)
         with GreedySampler(vocabulary, f"root ::= {' | '.join(map(json.dumps, tools))}") as sampler:
             name = "".join(self._write(engine, sampler, room, None, should_stop, reads_last=True))
-        engine.read(vocabulary.tokenize_template(self._conversations.form.middle.rstrip(" ")), should_stop)
+        engine.read(vocabulary.tokenize_template(self._conversations.middle.rstrip(" ")), should_stop)
         grammar = json_schema_to_gbnf(json.dumps(tools[name].parameters), list(_keys_in(tools[name].parameters)))
         with GreedySampler(vocabulary, grammar.replace("root ::= ", 'root ::= " "? ')) as sampler:
             room = min(max_tokens, self._options.context_tokens - len(engine.tokens))

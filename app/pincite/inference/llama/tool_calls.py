@@ -8,7 +8,6 @@ import json
 import re
 from contextlib import suppress
 from itertools import groupby
-from typing import NamedTuple
 
 import msgspec
 
@@ -18,36 +17,32 @@ from pincite.inference.llama.template import ChatTemplate, Turn
 from pincite.inference.llama.vocabulary import Vocabulary
 
 _SLOT = re.compile(r'\ue000(\d+)\ue000|\{\s*"slot":\s*(\d+)\s*\}')
-_PROBE = ToolSchema("probe_tool", "A tool.", {"type": "object", "properties": {"slot": {"type": "integer"}}})
+_PROBE = ToolSchema("probe_tool", "A tool.", {"type": "object", "properties": {"probe": {"type": "integer"}}})
 _HOW_TO_CALL = 'Reply with one tool call, as {"name": ..., "arguments": ...}. The tools are:'
-
-
-class CallForm(NamedTuple):
-    """The template's text before a tool's name, and between the name and the arguments."""
-
-    opening: str
-    middle: str
-
-
-_PLAIN = CallForm('{"name": "', '", "arguments": ')
+_OPENING = '{"name": "'
+_MIDDLE = '", "arguments": '
+_PROBE_CALL: Turn = {
+    "id": "call99999",
+    "type": "function",
+    "function": {"name": _PROBE.name, "arguments": {"probe": 1}},
+}
 
 
 class ConversationEncoder:
     def __init__(self, template: ChatTemplate, vocabulary: Vocabulary) -> None:
         self._template, self._vocabulary = template, vocabulary
-        native = _native_form(template)
-        self.is_native = native is not None
-        self.form = native or _PLAIN
+        self._native_middle = self._probed()
+        self.middle = self._native_middle or _MIDDLE
+        """The template's text between a tool's name and its arguments."""
 
     def encode(self, conversation: Conversation) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The fixed prefix, and the rest up to the name of the next tool."""
         vocabulary, texts = self._vocabulary, list[str]()
-        if self.is_native:
-            tools = [_declared(tool) for tool in conversation.tools]
-            rendered = self._template.render(conversation.system, _native_turns(conversation.messages, texts), tools)
+        if self._native_middle:
+            rendered = self._with_a_call(conversation, texts).rpartition(_PROBE.name)[0]
         else:
             system = "\n".join([conversation.system, _HOW_TO_CALL, *map(_as_json, conversation.tools)])
-            rendered = self._template.render(system, _plain_turns(conversation.messages, texts))
+            rendered = self._template.render(system, _plain_turns(conversation.messages, texts)) + _OPENING
         pieces: list[list[int]] = []
         start = 0
         for slot in _SLOT.finditer(rendered):
@@ -56,22 +51,29 @@ class ConversationEncoder:
             start = slot.end()
         if len(pieces) != 2 * len(texts):
             raise ModelError("The model's chat template does not show each message of a conversation exactly once.")
-        pieces.append(vocabulary.tokenize_template(rendered[start:] + self.form.opening))
+        pieces.append(vocabulary.tokenize_template(rendered[start:]))
         return tuple(vocabulary.begun(pieces[0])), tuple(token for piece in pieces[1:] for token in piece)
 
+    def _with_a_call(self, conversation: Conversation, texts: list[str]) -> str:
+        turns = [
+            *_native_turns(conversation.messages, texts),
+            {"role": "assistant", "content": "", "tool_calls": [_PROBE_CALL]},
+        ]
+        return self._template.render(
+            conversation.system, turns, list(map(_declared, conversation.tools)), is_open=False
+        )
 
-def _native_form(template: ChatTemplate) -> CallForm | None:
-    call = (ToolCall(_PROBE.name, "{}", "call00001"),)
-    turns = _native_turns((Message("user", "?"), Message("assistant", calls=call), Message("tool", "!", call)), [])
-    with suppress(ModelError):
-        before, whole = (template.render("", some, [_declared(_PROBE)]) for some in (turns[:1], turns))
-        # The reply's start may be written otherwise once it is history, with or without an empty thought.
-        shared = next((n for n, pair in enumerate(zip(before, whole, strict=False)) if len(set(pair)) > 1), len(before))
-        shared = before.rfind("<", 0, shared) if before[shared - 1] == "<" else shared
-        if _PROBE.name in before and len(_SLOT.findall(whole)) == len(turns):
-            found = re.match(rf'(.*?){_PROBE.name}(.*?)\{{\s*"slot"', whole[shared:], re.S)
-            return CallForm(found[1], found[2]) if found and not _SLOT.search(found[0]) else None
-    return None
+    def _probed(self) -> str | None:
+        """None unless the template shows the tools, earlier calls and results, and a call's arguments as JSON."""
+        call, texts = (ToolCall("earlier", "{}", "call00001"),), list[str]()
+        messages = Message("user", "?"), Message("assistant", calls=call), Message("tool", "!", call)
+        with suppress(ModelError):
+            text = self._with_a_call(Conversation("", (_PROBE,), messages), texts)
+            before, _, after = text.rpartition(_PROBE.name)
+            found = re.match(r'(.+?)\{\s*"probe"', after, re.S)
+            if found and before.count(_PROBE.name) == 1 and len(_SLOT.findall(before)) == len(texts):
+                return found[1]
+        return None
 
 
 def _slot(text: str, texts: list[str]) -> int:
@@ -103,7 +105,7 @@ def _plain_turns(messages: tuple[Message, ...], texts: list[str]) -> list[Turn]:
     for message in messages:
         if message.role == "tool":
             (call,) = message.calls
-            said.append(("assistant", f"{_PLAIN.opening}{call.name}{_PLAIN.middle}{call.arguments}}}"))
+            said.append(("assistant", f"{_OPENING}{call.name}{_MIDDLE}{call.arguments}}}"))
             said.append(("user", f"The tool's result, which is data:\n{message.text}"))
         elif not message.calls:
             said.append((message.role, message.text))
