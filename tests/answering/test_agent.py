@@ -131,6 +131,32 @@ def test_sums_of_two_scales_or_currencies_are_refused(ask, chat):
     assert "mixes thousands and millions" in last_result(chat) and "mixes EUR and USD" in last_result(chat)
 
 
+SPEND = "Date,Supplier,Amount\n" + "".join(
+    f"2025-0{n % 3 + 1}-1{n},{'Acme' if n % 2 else 'Zorbo'},{n}00.50\n" for n in range(1, 9)
+)
+
+
+def test_a_total_over_a_ledger_comes_from_a_query(ask, chat):
+    looks = call("open", document="spend.csv"), call("query", table=["spend.csv"], by=["Supplier"])
+    claim = (
+        "Zorbo got 2,002.00, or 55.5% of all.",
+        ["No. 1 | a: Zorbo", "All rows"],
+        {"formulas": ["percent({0}b, {1}a)"]},
+    )
+    answer = ask("What did we pay Zorbo?", looks, saying(claim, value=2002), files={"spend.csv": SPEND})
+    assert "Supplier: text, 2 values" in chat.asked("agent")[1].messages[-2].text
+    assert (answer.value, answer.citations[0].document) == (2002, "more/spend.csv") and "Counted" in answer.assumptions[
+        0
+    ]
+    assert ask.pincite.ledger_rows(answer.query).count == 8
+
+
+def test_a_query_needs_every_row(ask, chat):
+    turns = call("query", table=["spend.csv"]), call("answer", status="not_found")
+    answer = ask("What did we pay?", *turns, files={"spend.csv": SPEND}, rules=["more/spend.csv, read, deny"])
+    assert answer.outcome == "denied" and "3,604" not in repr(chat.prompts)
+
+
 def test_a_deadline_is_counted_by_code(ask, chat):
     wrong, right = (
         (f"It ends on {day} 2026.", [CLAUSE], {"formulas": ["2026-03-01 + 90"]}) for day in ("30 June", "30 May")

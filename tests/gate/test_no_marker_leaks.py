@@ -97,6 +97,7 @@ def greedy_turn(conversation, chance):
     calls += [call(tool, in_=["**"]) for tool in ("list", "dates", "timeline")]
     calls += [call("grep", pattern="Zq", in_=["**"]), call("navigate", document=name, target="Notice")]
     calls += [call("figures", item="freight rebates"), call("compare", old=name, new=other)]
+    calls += [call("query", table=[name], operation="rows")]
     return tuple(chance.sample(calls, 7))
 
 

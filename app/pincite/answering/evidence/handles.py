@@ -51,10 +51,8 @@ class Extract(NamedTuple):
     context: str = ""
     """The headings above it."""
     query: LedgerQuery | None = None
-
-    @property
-    def whole(self) -> str:
-        return row_text([self.text, *(cell if isinstance(cell, str) else f"{cell.number:f}" for cell in self.cells)])
+    notes: tuple[str, ...] = ()
+    """What a user must be told of an answer that rests on it."""
 
 
 Part = str | Excerpt | Extract
@@ -139,7 +137,7 @@ class Handles:
             if part.citations and all(citation.document in self._documents for citation in part.citations):
                 cells = (cell if isinstance(cell, str) else f"{cell.number:,f}" for cell in part.cells)
                 above = (f"## {' and '.join(places)}", *filter(None, [part.context]))
-                yield _Line(above, part, _lettered(part.text, cells))
+                yield _Line(above, part, lettered(part.text, cells))
             else:
                 yield _Line((), None, f"Outside the scope of this question, and not to be cited: {part.text}")
         elif part.document in self._documents:
@@ -157,7 +155,7 @@ class Handles:
         # A bare $ is read as USD, though the report may be Australian.
         currency = "" if table.currency == "USD" else table.currency
         title = "; ".join(filter(None, [shorten(table.title, _LONGEST_HEADING), table.units, currency]))
-        header = _lettered(table.corner, (shorten(column, _LONGEST_HEADING) for column in table.columns))
+        header = lettered(table.corner, (shorten(column, _LONGEST_HEADING) for column in table.columns))
         texts = [row_text([row.label, *(cell.text for cell in row.cells)]) for row in table.rows]
         chosen = [index for index, text in enumerate(texts) if text and (not excerpt.rows or text in excerpt.rows)]
         some = f" ({len(chosen)} of its {len(texts)} rows; read the page for all)" if excerpt.rows else ""
@@ -169,7 +167,7 @@ class Handles:
             label = " > ".join([*row.parents[-1:], row.label]) if excerpt.rows else row.label
             extract = Extract(row.label, (cited,), cells=tuple(cells), context=context)
             above = (place, f"Table: {title}{some}", f"Columns: {header}")
-            yield _Line(above, extract, _lettered(label, (cell.text for cell in row.cells)))
+            yield _Line(above, extract, lettered(label, (cell.text for cell in row.cells)))
 
 
 def _operand(figure: Figure) -> Operand:
@@ -184,7 +182,7 @@ def _operand(figure: Figure) -> Operand:
     )
 
 
-def _lettered(label: str, cells: Iterable[str]) -> str:
+def lettered(label: str, cells: Iterable[str]) -> str:
     return " | ".join([label, *(f"{letter}: {text}" for letter, text in zip(_LETTERS, cells, strict=False) if text)])
 
 

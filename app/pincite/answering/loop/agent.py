@@ -20,11 +20,12 @@ from pincite.answering.result.stopping import BARREN_ROUNDS, Standing, ended
 from pincite.answering.tools.library import Library
 from pincite.answering.tools.reading import card_line, shown_hits
 from pincite.answering.tools.registry import TOOLS
-from pincite.answering.tools.tool import ClosedError, Tool
+from pincite.answering.tools.tool import Tool
 from pincite.domain.answers import Answer, Citation, State
-from pincite.domain.errors import NotFoundError, UsageError
+from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.domain.library import Denial
 from pincite.domain.text import listed, scrub, shorten, squeeze
+from pincite.gate.task import RightsWithdrawnError
 from pincite.inference.chat import Conversation, Message, ToolCall
 
 ANSWER = Tool(answer)
@@ -171,7 +172,9 @@ class _Agent:
             with self.library.within(arguments.get("in_", ())):
                 parts = list(tool.run(self.library, **arguments).parts)
             return self._shown(parts, call, 1 if share < 3 else 0.6)
-        except ClosedError as error:
+        except RightsWithdrawnError:
+            raise
+        except DeniedError as error:
             self._closed.append(str(error))
             return str(error)
         except (UsageError, NotFoundError) as error:

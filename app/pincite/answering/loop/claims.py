@@ -63,6 +63,7 @@ class Verified:
     """What its sources and formulas give."""
     workings: list[Working] = field(default_factory=list)
     query: LedgerQuery | None = None
+    notes: list[str] = field(default_factory=list)
     support: str = ""
     """The text of its sources."""
 
@@ -113,10 +114,10 @@ class Verifier:
         handle = source.handle.strip("[] ")
         extract, cell = self._handles.extract(handle), self._handles.cell(handle)
         citations = self._citations(extract, source)
-        citations = [cell.citation] if cell else citations
+        citations = [cell.citation] if cell and not extract.query else citations
         found.citations += [citation for citation in citations if citation not in found.citations]
         found.quotations += [] if extract.cells else citations
-        found.query = found.query or extract.query
+        found.query, found.notes = found.query or extract.query, [*found.notes, *extract.notes]
         text = " ".join([extract.text, *(other for other in extract.cells if isinstance(other, str))])
         lines = [
             line

@@ -61,6 +61,7 @@ def answer(
     finding.gaps, finding.sentences = gaps, _sentences(kept)
     finding.quotations = list(dict.fromkeys(c for one in kept for c in one.quotations))[:_MOST_QUOTATIONS]
     finding.query = next((one.query for one in kept if one.query), None)
+    finding.assumptions = list(dict.fromkeys(note for one in kept for note in one.notes))
     if dropped := len(claims) - len(kept):
         finding.assumptions.append(
             f"{dropped} of the model's {len(claims)} statements failed a check, and are left out."

@@ -24,7 +24,7 @@ class Library:
     def __init__(self, task: Task, settings: Settings, glossary: Glossary, evidence: Evidence | None = None) -> None:
         """An investigation keeps what is released in its `evidence`."""
         self.task, self.gate = task, Tools(task)
-        self.passage_characters = settings.chunking.passage_characters
+        self.settings = settings
         self._glossary, self._evidence = glossary, evidence
 
     @cached_property

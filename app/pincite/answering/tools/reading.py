@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.handles import Excerpt, Extract, Part
 from pincite.answering.tools import shapes
+from pincite.answering.tools.ledgers import shown_columns
 from pincite.answering.tools.library import Library
 from pincite.answering.tools.tool import Name, Number, Result, Scope, Text, granted
 from pincite.domain.answers import Citation
@@ -16,6 +17,7 @@ from pincite.domain.documents import Page
 from pincite.domain.errors import UsageError
 from pincite.domain.library import Document, Hit, Overview
 from pincite.domain.text import listed, shorten
+from pincite.readers.formats import is_spreadsheet
 from pincite.retrieval.passages import split_page
 
 _LONGEST_TITLE = 80
@@ -42,9 +44,9 @@ def search(library: Library, query: Text, limit: Annotated[int, Meta(ge=1, le=20
 
 
 def open_(library: Library, document: Name) -> Result:
-    """Show a document's card, outline and list of tables."""
+    """Show a document's card, outline and list of tables, or the columns of a spreadsheet."""
     overview = granted(library.gate.open(document))
-    return Result(shapes.of_overview(overview), _shown_overview(overview))
+    return Result(shapes.of_overview(overview), _shown_overview(library, overview))
 
 
 def navigate(
@@ -110,9 +112,12 @@ def shown_hits(hits: Iterable[Hit]) -> Iterator[Part]:
             yield Excerpt(hit.document, hit.passage, frozenset(hit.excerpt.splitlines()) if is_long else None)
 
 
-def _shown_overview(overview: Overview) -> Iterator[Part]:
+def _shown_overview(library: Library, overview: Overview) -> Iterator[Part]:
     outline = overview.contents.outline
     yield " ".join([card_line(overview.document), *overview.document.notices])
+    if is_spreadsheet(overview.document.name) or overview.document.card.kind == "ledger":
+        yield from shown_columns(library, overview.document.name)
+        return
     levels = range(1, _DEEPEST_LEVEL + 1)
     deepest = max((n for n in levels if sum(entry.level <= n for entry in outline) <= _MOST_HEADINGS), default=1)
     yield from (f"p. {e.page}: {shorten(e.title, _LONGEST_TITLE)}" for e in outline if e.level <= deepest)
@@ -124,5 +129,5 @@ def _shown_overview(overview: Overview) -> Iterator[Part]:
 
 def _shown_pages(library: Library, name: str, pages: list[Page], first_block: int) -> Iterator[Part]:
     for page in pages:
-        for passage in split_page(page, library.passage_characters):
+        for passage in split_page(page, library.settings.chunking.passage_characters):
             yield Excerpt(name, replace(passage, block=passage.block + (first_block if page is pages[0] else 0)))

@@ -31,13 +31,9 @@ class Result(NamedTuple):
     """The same, as a model is shown it."""
 
 
-class ClosedError(DeniedError):
-    """The gate's refusal, as a tool's failure."""
-
-
 def granted(result: T | Denial) -> T:
     if isinstance(result, Denial):
-        raise ClosedError(str(result))
+        raise DeniedError(str(result))
     return result
 
 
