@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from pincite.domain.documents import Block, Page
+from pincite.matter.amending.reading import read_instructions
 from pincite.matter.comparison import compare
 from pincite.matter.counting import Period, count, last_day
 from pincite.matter.in_force import InForce
-from pincite.matter.instructions import read_instructions
 from pincite.matter.messages import distinct, split_messages
 from pincite.matter.structure import label, split_paragraphs
 

@@ -6,9 +6,24 @@ from typing import Literal
 from msgspec import Struct
 
 from pincite.domain.answers import Citation
+from pincite.domain.documents import BlockKind
 
-EditKind = Literal["words replaced", "restated", "deleted", "added", "definition changed", "qualified", "unclear"]
+EditKind = Literal[
+    "words replaced", "restated", "deleted", "added", "definition changed", "qualified", "own terms", "unclear"
+]
+Ruling = Literal["accepted", "corrected", "rejected"]
 EditStatus = Literal["applied", "not yet in force", "beside the clause", "not applied"]
+
+
+class ChangeDecision(Struct, frozen=True):
+    """What a person made of a change."""
+
+    ruling: Ruling
+    user: str
+    time: datetime.datetime
+    clause: str = ""
+    text: str | None = None
+    """How a corrected clause reads. None for a user who may not see both documents whole."""
 
 
 class Amendment(Struct, frozen=True):
@@ -22,6 +37,14 @@ class Amendment(Struct, frozen=True):
     new: str | None
     citations: tuple[Citation, ...]
     """The words that make the change, then the agreement's own clause if it has one."""
+    id: str = ""
+    words: str = ""
+    """As the amendment words it."""
+    reason: str = ""
+    """Why it was not applied."""
+    decision: ChangeDecision | None = None
+    paragraphs: tuple[int, ...] = ()
+    """Where it shows in the contract's `text`."""
 
 
 class AmendedContract(Struct, frozen=True):
@@ -30,8 +53,12 @@ class AmendedContract(Struct, frozen=True):
     amended_by: tuple[str, ...]
     changes: tuple[Amendment, ...]
     text: tuple[str, ...]
-    """The paragraphs in force on `as_of`."""
+    """The paragraphs in force on `as_of`. What was not worked in stands beside its clause, in square brackets."""
     warnings: tuple[str, ...] = ()
+    layout: tuple[BlockKind, ...] = ()
+    """The kind of each paragraph."""
+    annexes: tuple[str, ...] = ()
+    """The exhibits and order forms that are filed apart from it."""
 
 
 class Difference(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """One run's reading of a matter. Every page comes through the gate, once."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
@@ -8,19 +9,25 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pincite.domain.answers import Citation
+from pincite.domain.dates import dates_in
 from pincite.domain.documents import Page
 from pincite.domain.library import Denial, Document
 from pincite.domain.rights import REDACTED
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
+from pincite.gate.tools.changes import decisions_on
 from pincite.gate.tools.scope import beyond_scope
+from pincite.matter.amending.binding import unbound
+from pincite.matter.amending.instruction import Instruction
+from pincite.matter.amending.reading import read_instructions
+from pincite.matter.amending.timing import day_made
 from pincite.matter.in_force import InForce
-from pincite.matter.instructions import Instruction, read_instructions
 from pincite.matter.links import Drafts, Link, Links, is_amendment
 from pincite.matter.structure import Paragraph, split_paragraphs
-from pincite.matter.values import dates_in
 
-_OPENING, _LONGEST_UNQUOTED = 1800, 12
+_OPENING = 4000
+_LONGEST_UNQUOTED = 12
+_ID_LENGTH = 6
 NOT_QUOTABLE = "The policy does not let you quote it; see the page cited."
 
 
@@ -92,10 +99,20 @@ class Files:
         agreements = self._links.of(document)[0] if is_amendment(document) else []
         return next((agreement for agreement in agreements[::-1] if agreement.name in self.documents), document)
 
+    def annexes(self, agreement: Document) -> list[Document]:
+        return self._links.annexes(agreement)
+
     def contract(self, agreement: Document, as_of: date, *, with_outside: bool = False) -> Contract:
         instructions: list[Instruction] = []
         amendments, outside = [], []
         warnings = [f"{d.name} restates {agreement.name}, and replaces it." for d in self._links.restating(agreement)]
+        own, *bound = unbound(self.pages(agreement))
+        for pages in bound:
+            read = _instructions(agreement, pages, agreement)
+            if any(one.effective for one in read):
+                instructions += read
+            else:
+                instructions += _doubted(read, "It is bound in without a date, as a form would be.")
         for amendment, is_certain in self.links(agreement):
             if denial := self.closed(amendment):
                 warnings.append(f"{amendment.name} may change {agreement.name}. {denial}")
@@ -109,11 +126,15 @@ class Files:
                 outside.append(amendment)
             if self.pages(amendment) and (is_inside or with_outside):
                 amendments.append(amendment)
-                read = read_instructions(amendment.name, self.pages(amendment), self._made(amendment, agreement))
-                instructions += read if is_certain else [one._replace(action="unclear") for one in read if one.target]
-        return Contract(
-            agreement, InForce(self.paragraphs(agreement), instructions, as_of), amendments, outside, warnings
-        )
+                parts = unbound(self.pages(amendment))
+                read = [one for pages in parts for one in _instructions(amendment, pages, agreement)]
+                instructions += read if is_certain else _doubted(read, "It may belong to another agreement.")
+                if not read:
+                    warnings.append(f"No change was recognised in {amendment.name}. Read it too.")
+        with beyond_scope(self._task):
+            decisions = decisions_on(self._task, agreement, {one.id: one.citations[0].document for one in instructions})
+        text = InForce(split_paragraphs(agreement.name, own), instructions, as_of, decisions)
+        return Contract(agreement, text, amendments, outside, warnings)
 
     def may_quote(self, name: str, page: int) -> bool:
         if (name, page) not in self._quotable:
@@ -130,11 +151,19 @@ class Files:
         return text if is_free else NOT_QUOTABLE
 
     def _opening(self, document: Document) -> str:
-        return " ".join(page.text for page in self.pages(document)[:2])[:_OPENING]
+        return " ".join(page.text for page in self.pages(document)[:4])[:_OPENING]
 
-    def _made(self, amendment: Document, agreement: Document) -> date | None:
-        """Its card has the first date in it, which may be the agreement's."""
-        if amendment.card.period_end not in (None, agreement.card.period_end):
-            return amendment.card.period_end
-        days = (date.fromisoformat(value.text) for value in dates_in(self._opening(amendment)) if value.text)
-        return next((day for day in days if day != agreement.card.period_end), amendment.card.period_end)
+
+def _instructions(source: Document, pages: Sequence[Page], agreement: Document) -> list[Instruction]:
+    texts = [block.text for page in pages for block in page.blocks]
+    made = day_made(texts, agreement.card.period_end)
+    day = source.card.period_end
+    if source != agreement and day and day not in (found.day for found in dates_in(" ".join(texts))):
+        made = day  # A person has put it on the card.
+    read = read_instructions(source.name, pages, made, agreement.card.title)
+    ids = (hashlib.sha256(f"{source.sha256} {one.place}".encode()).hexdigest()[:_ID_LENGTH] for one in read)
+    return [one._replace(id=own) for one, own in zip(read, ids, strict=True)]
+
+
+def _doubted(instructions: Iterable[Instruction], doubt: str) -> list[Instruction]:
+    return [one._replace(doubt=doubt) for one in instructions]

@@ -1,7 +1,7 @@
 """Apply instructions to an agreement. A change is made only where it fits in exactly one way."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import count, groupby
 from typing import NamedTuple
@@ -9,36 +9,30 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pincite.domain.answers import Citation
-from pincite.domain.documents import Block, Page
-from pincite.domain.matter import EditKind, EditStatus
-from pincite.domain.text import sentences, squeeze
+from pincite.domain.documents import Block, BlockKind, Page
+from pincite.domain.matter import ChangeDecision, EditKind, EditStatus
+from pincite.domain.text import squeeze
+from pincite.matter.amending.instruction import Instruction
+from pincite.matter.amending.reading import is_formal
+from pincite.matter.amending.rewriting import MisfitError, Rewriter, Splice, find_clause, place_of
+from pincite.matter.amending.stated_values import as_words
 from pincite.matter.counting import written
-from pincite.matter.instructions import Instruction, is_formal
-from pincite.matter.structure import (
-    Address,
-    Paragraph,
-    clause_at,
-    defined_terms,
-    definition_of,
-    label,
-    named,
-    split_paragraphs,
-)
-from pincite.matter.values import READERS, Value
+from pincite.matter.structure import Address, Paragraph, address_named, label, named
 
 _KINDS: dict[str, EditKind] = {
     "words": "words replaced",
     "value": "words replaced",
     "restate": "restated",
+    "revise": "restated",
     "append": "added",
+    "prepend": "added",
     "add": "added",
     "delete": "deleted",
     "qualify": "qualified",
+    "own term": "own terms",
     "unclear": "unclear",
 }
-_SETS = re.compile(r"\b(?:is|are|be|to|with|by(?<=replaced by))(?: now)?(?: the sum of)? $")
-_SAME_WORDS = {"per": "a", "each": "a", "annum": "year", "annually": "year", "monthly": "month"}
-_ALIKE = dict.fromkeys("'’", "['’]") | dict.fromkeys('"“”', '["“”]') | {" ": r"\s+"}
+_LONGEST_DELETED = 300
 
 
 class Edit(NamedTuple):
@@ -51,6 +45,9 @@ class Edit(NamedTuple):
     new: str
     originals: tuple[Paragraph, ...]
     """The agreement's own paragraphs that it concerns."""
+    reason: str = ""
+    """Why it was not applied."""
+    decision: ChangeDecision | None = None
 
     @property
     def document(self) -> str:
@@ -58,7 +55,7 @@ class Edit(NamedTuple):
 
     @property
     def clause(self) -> str:
-        return " ".join(filter(None, [label(self.address), f"“{self.term}”" * bool(self.term)]))
+        return " ".join(filter(None, [label(self.address), self.term and f"“{self.term}”"]))
 
     @property
     def subject(self) -> str:
@@ -68,7 +65,10 @@ class Edit(NamedTuple):
     def history(self) -> str:
         """Such as "Clause 8.1 was amended by X with effect from 1 May 2024"."""
         verb = {"deleted": "deleted", "restated": "replaced", "qualified": "qualified"}.get(self.kind, "amended")
-        verb = "added" if self.instruction.action == "add" else verb
+        if self.instruction.action == "add" and self.status != "not applied":
+            verb = "added"
+        if self.subject == "the agreement" or self.status == "not applied":
+            verb = "amended" if self.kind not in ("added", "own terms") else "supplemented"
         tense = "will be" if self.status == "not yet in force" else "was"
         day = f" with effect from {written(self.instruction.effective)}" if self.instruction.effective else ""
         return f"{self.subject[0].upper()}{self.subject[1:]} {tense} {verb} by {self.document}{day}"
@@ -106,14 +106,29 @@ class Clause(NamedTuple):
         return [*(c for edit in made for c in edit.instruction.citations), *(p.citation() for p in originals[:1])]
 
 
+class Shown(NamedTuple):
+    """A paragraph of the conformed copy."""
+
+    text: str
+    kind: BlockKind
+    edits: tuple[Edit, ...]
+    citations: list[Citation]
+
+
 class InForce:
-    def __init__(self, paragraphs: Sequence[Paragraph], instructions: Iterable[Instruction], as_of: date) -> None:
+    def __init__(
+        self,
+        paragraphs: Sequence[Paragraph],
+        instructions: Iterable[Instruction],
+        as_of: date,
+        decisions: Mapping[str, ChangeDecision] | None = None,
+    ) -> None:
         self.as_of = as_of
         self.clauses = [Clause(paragraph, (paragraph,)) for paragraph in paragraphs]
         self.edits: list[Edit] = []
         self._positions = count(-1, -1)
         for instruction in sorted(instructions, key=lambda one: one.effective or date.max):
-            self._take(instruction)
+            self._take(instruction, (decisions or {}).get(instruction.id))
 
     @property
     def paragraphs(self) -> list[Paragraph]:
@@ -128,11 +143,31 @@ class InForce:
             pages.setdefault(page, []).append(replace(first.block, text=" ".join(p.text for p in (first, *rest))))
         return [Page(number, tuple(blocks)) for number, blocks in pages.items()]
 
+    def conformed(self) -> Iterator[Shown]:
+        """The text in force. What was not worked in follows the clause that it concerns, or else the whole."""
+        apart = [
+            e
+            for e in self.edits
+            if e.status == "not applied" or (e.kind, e.status) == ("own terms", "beside the clause")
+        ]
+        ends = {id(edit): at for at, clause in enumerate(self.clauses) for edit in clause.edits}
+        for at, clause in enumerate(self.clauses):
+            kind = clause.now.block.kind if clause.now.block.text == clause.now.text else "paragraph"
+            made = tuple(edit for edit in clause.edits if edit.status == "applied" or not clause.originals)
+            yield Shown(clause.shown, kind, made, clause.citations())
+            yield from _notes(edit for edit in apart if ends.get(id(edit)) == at)
+        yield from _notes(edit for edit in apart if id(edit) not in ends)
+
     def unspent(self, amendment: Sequence[Page]) -> list[Page]:
         """An amendment without its formalities, and what has been worked in or is not yet in force."""
-        spent = {c.quote for e in self.edits if e.status != "not applied" for c in e.instruction.citations}
+        kept = [
+            e
+            for e in self.edits
+            if e.status == "not applied" or (e.kind, e.status) == ("own terms", "beside the clause")
+        ]
+        spent = {c.quote for e in self.edits for c in e.instruction.citations}
         spent |= {b.text for page in amendment for b in page.blocks if not b.table and is_formal(b.text)}
-        spent -= {c.quote for e in self.edits if e.status == "not applied" for c in e.instruction.citations}
+        spent -= {c.quote for e in kept for c in e.instruction.citations}
         return [Page(page.number, tuple(b for b in page.blocks if b.text not in spent)) for page in amendment]
 
     def holding(self, page: int, quote: str) -> list[int]:
@@ -141,189 +176,88 @@ class InForce:
         inside = [i for i, text in on_page if quote in text][:1]
         return inside or [i for i, text in on_page if len(text) > 8 and (text[:40] in quote or text[-40:] in quote)]
 
-    def _take(self, one: Instruction) -> None:
+    def _take(self, one: Instruction, decision: ChangeDecision | None) -> None:
         paragraphs = self.paragraphs
-        if one.action == "value":
-            one = _as_words(one, paragraphs)
-        place = _place(one, paragraphs)
+        one = _as_decided(as_words(one, paragraphs) if one.action == "value" else one, decision, paragraphs)
+        place = place_of(one, paragraphs)
         if one.action == "qualify" and not place:
-            return  # It stands on its own, as a term of the amendment.
-        rewritten = self._rewritten(one, place) if one.effective else None
-        status: EditStatus = "applied" if rewritten else "not applied"
-        if one.effective and one.effective > self.as_of:
-            status = "not yet in force"
-        elif one.action == "qualify":
-            status = "beside the clause"
-        place, after = rewritten or (place, [])
-        before = self.clauses[place.start : place.stop]
+            one = one._replace(action="own term", target=(), term="")
+        status, reason, splices = self._outcome(one, is_accepted=bool(decision and decision.ruling == "accepted"))
+        before = [c for span in [s.place for s in splices] or [place] for c in self.clauses[span.start : span.stop]]
+        after = [paragraph for splice in splices for paragraph in splice.after]
         first = next(iter([*(clause.now for clause in before), *after]), None)
         term = first.term if first and (one.term or max(len(before), len(after)) == 1) else one.term
         kind = "definition changed" if term and before and after else _KINDS[one.action]
         originals = tuple(dict.fromkeys(p for clause in before for p in clause.originals))
-        texts = ("\n".join(p.text for p in side) for side in ([c.now for c in before], after))
-        edit = Edit(
-            one, kind, status, first.address if first else one.target, term, next(texts), next(texts), originals
-        )
+        old, new = ("\n".join(p.text for p in side) for side in ([c.now for c in before], after))
+        address = first.address if first else one.target
+        edit = Edit(one, kind, status, address, term, old, new, originals, reason, decision)
         self.edits.append(edit)
         if status == "applied":
-            self._apply(edit, place, after)
+            for splice in reversed(splices):
+                self._apply(edit, splice)
             return
-        self.clauses[place.start : place.stop] = [c._replace(edits=(*c.edits, edit)) for c in before]
-        if status == "beside the clause":
-            (beside,) = self._fresh([Block(one.text)], place.stop - 1)[:1]
-            beside = beside._replace(text=one.text, marker="", address=edit.address)
+        # What names a clause that is not there is shown beside the nearest one above it.
+        above = (find_clause(paragraphs, one.target[:depth]) for depth in range(len(one.target) - 1, 0, -1))
+        place = place or (splices[0].place if splices else range(0)) or next(filter(None, above), range(0))
+        self.clauses[place.start : place.stop] = [
+            c._replace(edits=(*c.edits, edit)) for c in self.clauses[place.start : place.stop]
+        ]
+        if status == "beside the clause" and place:
+            near = paragraphs[place[-1]]
+            beside = Paragraph(near.document, near.page, next(self._positions), Block(one.text), one.text, "", address)
             self.clauses.insert(place.stop, Clause(beside, (), (edit,)))
 
-    def _apply(self, edit: Edit, place: range, after: list[Paragraph]) -> None:
+    def _outcome(self, one: Instruction, *, is_accepted: bool) -> tuple[EditStatus, str, list[Splice]]:
+        reason, splices = "" if is_accepted else one.doubt, []
+        is_beside = one.action in ("qualify", "own term")
+        if not is_beside:
+            try:
+                splices = Rewriter(self.paragraphs, self._positions.__next__).splices(one)
+            except MisfitError as misfit:
+                reason = reason or str(misfit)
+        if one.effective and one.effective > self.as_of:
+            return "not yet in force", "", splices
+        if not one.effective and not reason and self.as_of < date.today():
+            reason = "Its date is not known."
+        return "not applied" if reason else "beside the clause" if is_beside else "applied", reason, splices
+
+    def _apply(self, edit: Edit, splice: Splice) -> None:
+        place, after = splice
         before = self.clauses[place.start : place.stop]
-        if edit.instruction.action in ("words", "append") or edit.instruction.sentence is not None:
-            changed = [
-                c if c.now == p else Clause(p, c.originals, (*c.edits, edit))
-                for c, p in zip(before, after, strict=True)
-            ]
-        else:
-            earlier = tuple(dict.fromkeys(known for clause in before for known in clause.edits))
-            if not after:
-                # Left in place, so that a question about the clause learns that it is gone.
-                gone = squeeze(" ".join(clause.now.words for clause in before))[:300].rstrip(".;, ")
-                # As one sentence, or a part of it would be read without the words that say so.
-                gone = re.sub(r"\.[\"”’]? ", ", ", gone)
-                text = f"{before[0].now.marker} This was deleted and no longer applies: {gone}.".strip()
-                after = [before[0].now._replace(text=text, block=Block(text), position=next(self._positions))]
-            changed = [Clause(paragraph, edit.originals, (*earlier, edit)) for paragraph in after]
-        self.clauses[place.start : place.stop] = changed
-
-    def _rewritten(self, one: Instruction, place: range) -> tuple[range, list[Paragraph]] | None:
-        """What is replaced, and by what."""
-        before = self.paragraphs[place.start : place.stop]
-        if one.action == "add":
-            return self._added(one)
-        if not before:
-            return None
-        if one.action == "words":
-            return _with_words_replaced(one, place, before)
-        new = " ".join(block.text for block in one.body)
-        if one.sentence is not None and one.action in ("restate", "delete"):
-            return _with_sentence_replaced(one.sentence, new, place, before)
-        if one.action == "append" and not before[-1].block.table:
-            return place[-1:], [before[-1]._replace(text=f"{before[-1].text} {new}")]
-        if one.action == "delete":
-            return place, []
-        if one.action != "restate":
-            return None
-        after = self._fresh(one.body, place.start)
-        if after and not after[0].marker and (marker := before[0].marker):
-            after = self._fresh([Block(f"{marker} {one.body[0].text}"), *one.body[1:]], place.start)
-        return (place, after) if after else None
-
-    def _added(self, one: Instruction) -> tuple[range, list[Paragraph]] | None:
-        paragraphs, body = self.paragraphs, list(one.body)
-        anchor = clause_at(paragraphs, one.target)
-        first = next(iter(split_paragraphs("", [Page(1, one.body)], one.target)), None)
-        if first is None or not paragraphs:
-            return None
-        address = first.address if first.marker else one.target if one.is_new_number or not anchor else ()
-        if address and clause_at(paragraphs, address):
-            return None  # The later clauses would be renumbered, and later instructions might mean either.
-        if address and not first.marker and not body[0].table:
-            number = address[-1] if address[-1][0] == "(" else label(address) + "." * (len(address) == 1)
-            body[0] = Block(f"{number} {body[0].text}")
-        parent = clause_at(paragraphs, address[:-1]) or anchor
-        numbered = [i for i, p in enumerate(paragraphs) if p.address[:1] and p.address[0][0].isdigit()]
-        index = parent.stop if parent else numbered[-1] + 1 if numbered else len(paragraphs)
-        return range(index, index), self._fresh(body, index - 1)
-
-    def _fresh(self, blocks: Sequence[Block], beside: int) -> list[Paragraph]:
-        near = self.clauses[beside].now
-        paragraphs = split_paragraphs(near.document, [Page(near.page, tuple(blocks))], near.address)
-        return [p._replace(position=next(self._positions)) for p in paragraphs]
+        unchanged = {clause.now: clause for clause in before}
+        earlier = tuple(dict.fromkeys(known for clause in before for known in clause.edits))
+        originals = tuple(dict.fromkeys(p for clause in before for p in clause.originals))
+        if not after:
+            # Left in place, so that a question about the clause learns that it is gone.
+            gone = squeeze(" ".join(clause.now.words for clause in before))[:_LONGEST_DELETED].rstrip(".;, ")
+            # As one sentence, or a part of it would be read without the words that say so.
+            gone = re.sub(r"\.[\"”’]? ", ", ", gone)
+            text = f"{before[0].now.marker} This was deleted and no longer applies: {gone}.".strip()
+            after = [before[0].now._replace(text=text, block=Block(text), position=next(self._positions))]
+        self.clauses[place.start : place.stop] = [
+            unchanged.get(p) or Clause(p, originals, (*earlier, edit)) for p in after
+        ]
 
 
-def _place(one: Instruction, paragraphs: Sequence[Paragraph]) -> range:
-    if one.term:
-        return definition_of(paragraphs, one.term)
-    if one.action == "words" and not one.target:
-        return range(len(paragraphs))
-    place = clause_at(paragraphs, one.target)
-    defines = split_paragraphs("", [Page(1, one.body[:1])]) if one.action == "restate" else []
-    # "Section 1.1 is amended by restating this definition" leaves the section's other definitions alone.
-    if defines and defines[0].term and (not place or sum(bool(paragraphs[i].term) for i in place) > 1):
-        return definition_of(paragraphs, defines[0].term) if len(one.body) == 1 else range(0)
-    return place
+def _as_decided(one: Instruction, decision: ChangeDecision | None, paragraphs: Sequence[Paragraph]) -> Instruction:
+    if not decision or decision.ruling == "accepted":
+        return one
+    if decision.ruling == "rejected":
+        return one._replace(doubt=f"{decision.user} rejected it.")
+    if decision.text is None:
+        return one._replace(doubt=f"{decision.user} corrected it, in words that you may not see.")
+    if decision.clause:
+        target = address_named(decision.clause)
+        one = one._replace(target=target, term="" if target else decision.clause.strip('"“”'), caption="")
+    body = tuple(Block(line) for line in decision.text.splitlines() if line.strip())
+    one = one._replace(part=None, body=body, doubt="", is_new_number=bool(one.target))
+    return one._replace(action="add" if not place_of(one, paragraphs) else "restate" if body else "delete")
 
 
-def _with_words_replaced(
-    one: Instruction, place: range, before: list[Paragraph]
-) -> tuple[range, list[Paragraph]] | None:
-    if not one.old.strip():
-        return None
-    pattern = re.compile(rf"(?<!\w){''.join(_ALIKE.get(c) or re.escape(c) for c in one.old.strip())}(?!\w|[,.]\d)")
-    hits = [index for index, paragraph in enumerate(before) for _ in pattern.finditer(paragraph.text)]
-    if not hits or (len(hits) > 1 and not one.everywhere):
-        return None
-
-    def rewrite(paragraph: Paragraph) -> Paragraph:
-        text, changes = pattern.subn(lambda _: one.new, paragraph.text)
-        if not changes:
-            return paragraph
-        # A table's cells would still hold the old words.
-        block = Block(text) if paragraph.block.table else paragraph.block
-        return paragraph._replace(text=re.sub(r" +(?=[ ,.;])", "", text), block=block)
-
-    return place[hits[0] : hits[-1] + 1], list(map(rewrite, before[hits[0] : hits[-1] + 1]))
-
-
-def _with_sentence_replaced(
-    index: int, new: str, place: range, before: list[Paragraph]
-) -> tuple[range, list[Paragraph]] | None:
-    # A caption is not counted as a sentence.
-    parts = [part for part in sentences(before[0].words, 100_000) if len(part.split()) > 4]
-    if len(before) > 1 or index >= len(parts) or not parts:
-        return None
-    return place, [before[0]._replace(text=squeeze(before[0].text.replace(parts[index], new, 1)))]
-
-
-def _as_words(one: Instruction, paragraphs: Sequence[Paragraph]) -> Instruction:
-    """ "The Rent is increased to £90,000" replaces the one amount in the clause that sets the Rent."""
-    opening = re.split(r"\b(?:is|are|shall|will)\b", one.text)[0]
-    subjects = (
-        t for t in defined_terms(paragraphs) if re.search(rf"(?:^|, |^[Tt]he |, the ){re.escape(t)}\b", opening)
-    )
-    term = one.term or next(subjects, "")
-    place, defining = clause_at(paragraphs, one.target), definition_of(paragraphs, term) if term else range(0)
-    if defining and (not place or defining.start in place):
-        place = defining
-        one = one._replace(term=term)
-    is_change = re.search(r"\b(?:is|are|be) (?:hereby )?\w+ed\b", one.text)
-    unclear = one._replace(action="unclear" if is_change and (place or one.target) else "qualify")
-    text = " ".join(paragraphs[index].text for index in place)
-    for reader in READERS.values():
-        stated = [v for v in reader(one.text) if v.start >= len(opening)]
-        was = [v.text for v in stated if one.text[: v.start].endswith("from ")]
-        new = [v for v in stated if _SETS.search(one.text[: v.start])]
-        old = [v for v in reader(text) if not was or v.text in was]
-        if len(new) == 1 and len(old) == 1 and len(stated) == 1 + len(was) and _adds_nothing(one.text, new[0], text):
-            return one._replace(action="words", old=_spelling(text, old[0]), new=_spelling(one.text, new[0]))
-    # A term that is only mentioned, as in "the Tenant is to paint", is not being changed.
-    is_valued = any(reader(one.text) and reader(text) for reader in READERS.values())
-    return (
-        unclear._replace(action="unclear")
-        if is_valued and one.term
-        else unclear
-        if is_change
-        else unclear._replace(term="")
-    )
-
-
-def _spelling(text: str, value: Value) -> str:
-    return text[value.start : value.end]
-
-
-def _adds_nothing(instruction: str, value: Value, clause: str) -> bool:
-    """What follows the new value must be in the clause already, or a month's rent could become a year's."""
-
-    def words(text: str) -> set[str]:
-        return {_SAME_WORDS.get(word, word) for word in re.findall(r"[a-z]+", text.lower())}
-
-    is_spelt_out = re.search(r"(?i)(?:dollars|pounds|euros|percent|per cent) \(", clause)
-    return words(instruction[value.end :]) <= words(clause) | {"a"} and not is_spelt_out
+def _notes(edits: Iterable[Edit]) -> Iterator[Shown]:
+    """One sentence may make several changes, and is shown once."""
+    for (document, text, status), group in groupby(edits, lambda e: (e.document, e.instruction.text, e.status)):
+        own = tuple(group)
+        opening = "Not applied. " if status == "not applied" else ""
+        yield Shown(f"[{opening}{document}: {text}]", "margin", own, list(own[0].instruction.citations))

@@ -1,5 +1,6 @@
 """What the commands and the tools report of a matter, with no quotation that the policy forbids."""
 
+from collections import Counter
 from datetime import date
 
 from msgspec.structs import replace
@@ -19,20 +20,34 @@ def amendments(files: Files, document: str, as_of: date | None) -> AmendedContra
     if not files.pages(agreement):
         return Denial("read", agreement.name)
     contract = files.contract(agreement, as_of or date.today())
+    copy = list(contract.text.conformed())
     changes = []
     for edit in contract.text.edits:
-        cited = (*edit.instruction.citations, *(paragraph.citation() for paragraph in edit.originals))
+        one, decision = edit.instruction, edit.decision
+        cited = (*one.citations, *(paragraph.citation() for paragraph in edit.originals))
         old, new = (files.extract(words, cited) or None for words in (edit.old, edit.new))
-        changes.append(
-            Amendment(edit.clause, edit.kind, edit.status, edit.instruction.effective, old, new, files.shown(cited))
-        )
+        if decision and decision.text:
+            decision = replace(decision, text=files.extract(decision.text, cited))
+        shown_at = tuple(at for at, shown in enumerate(copy) if any(own is edit for own in shown.edits))
+        change = Amendment(edit.clause, edit.kind, edit.status, one.effective, old, new, files.shown(cited), one.id)
+        words = files.extract(one.text, one.citations)
+        changes.append(replace(change, words=words, reason=edit.reason, decision=decision, paragraphs=shown_at))
+    left = Counter(edit.document for edit in contract.text.edits if edit.status == "not applied")
+    warnings = [
+        *contract.warnings,
+        *(f"Not applied, and shown in square brackets: {n} of the changes made by {name}." for name, n in left.items()),
+        *map(str, filter(None, [files.closed(agreement)])),
+    ]
+    sources = [*(amendment.name for amendment in contract.amendments), *(e.document for e in contract.text.edits)]
     return AmendedContract(
         agreement.name,
         contract.text.as_of,
-        tuple(amendment.name for amendment in contract.amendments),
+        tuple(dict.fromkeys(sources)),
         tuple(changes),
-        tuple(files.extract(clause.shown, clause.citations()) for clause in contract.text.clauses),
-        (*contract.warnings, *map(str, filter(None, [files.closed(agreement)]))),
+        tuple(files.extract(shown.text, shown.citations) for shown in copy),
+        tuple(warnings),
+        tuple(shown.kind for shown in copy),
+        tuple(annex.name for annex in files.annexes(agreement)),
     )
 
 

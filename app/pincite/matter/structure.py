@@ -1,6 +1,7 @@
 """A contract as paragraphs, each with its place in the numbering."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,28 +13,37 @@ from pincite.domain.text import sentences
 Address = tuple[str, ...]
 """Clause 8.2(c) is ("8", "2", "(c)"), and paragraph 3 of Schedule 1 is ("schedule 1", "3")."""
 
-ANNEX = r"(?i:schedule|exhibit|annex|appendix|attachment)"
-CLAUSE = r"(?i:(?:sub-?)?(?:section|clause|paragraph)|article)"
+ANNEX = r"(?i:schedule|exhibit|annex(?:ure)?|appendix|attachment)"
+CLAUSE = r"(?i:(?:sub-? ?)?(?:section|clause|paragraph)|article)"
+_ANNEX_NUMBER = r"(?:\d+(?:\.\d+)*[A-Z]?|[IVX]+|[A-Z](?:-\d+)?)"
 _NUMBER = r"\d{1,3}[A-Z]?(?:\.\d{1,3}[A-Z]?)*"
-_SUBS = r"(?: ?\((?:[a-zA-Z]{1,2}|[ivx]{1,5}|\d\d?)\))*"
+SUB = r"\((?:[a-zA-Z]{1,2}|[ivx]{1,5}|\d\d?)\)"
+_SUBS = rf"(?:\.[A-Za-z]\b|[a-z]\b)?(?:\.? ?{SUB})*"
 _REFERENCE = re.compile(
-    rf"(?:\b{CLAUSE}s? |§§? ?)(?P<numbers>(?:{_NUMBER}|[IVX]+\b){_SUBS}(?:(?:, |,? and | & ){_NUMBER}{_SUBS})*)"
-    rf"(?: (?:of|in|to) (?P<within>{ANNEX} (?:\d+|[A-Z]+)\b))?|\b(?P<annex>{ANNEX} (?:\d+|[IVX]+|[A-Z])\b)"
+    rf"(?:\b{CLAUSE}s? |§§? ?)(?P<numbers>(?:{_NUMBER}|[IVX]+\b(?:\.\d+)*){_SUBS}"
+    rf"(?:(?:, |,? and | & ){_NUMBER}{_SUBS})*)"
+    rf"(?: (?:of|in|to) (?:the )?(?P<within>{ANNEX} {_ANNEX_NUMBER}\b))?|\b(?P<annex>{ANNEX} {_ANNEX_NUMBER}\b)"
 )
 _MARKER = re.compile(
-    rf"(?P<annex>{ANNEX} (?:\d+|[IVX]+|[A-Z]))(?:$|(?: ?[-–—:.] ?| )(?=[A-Z][^.]{{0,70}}$))"
+    rf"(?P<annex>{ANNEX} [\"“]?{_ANNEX_NUMBER}[\"”]?)(?:$|(?: ?[-–—:.] ?| )(?=(?:[A-Z(]|to )[^.]{{0,70}}$))"
     rf"|(?:{CLAUSE} |§ ?)(?P<named>{_NUMBER}|[IVX]+)(?:[.:]?$|(?:[.:]| ?[-–—])? (?=[A-Z(“\"\[]))"
     rf"|(?P<number>\d\d?[A-Z]?(?:\.\d{{1,3}}[A-Z]?)+(?=\.?(?:$| [^a-z%]| (?:the|an?|to|not|any|all|if|in) ))"
     r"|\d\d?[A-Z]?(?=\. | [A-Z][A-Za-z ,&'’-]{2,50}$))\.?(?: |$)"
     r"|(?P<sub>\((?:[a-zA-Z]|([a-z])\5|[ivx]{1,5}|\d\d?)\)|(?:[a-z]|[ivx]{2,4}|\d\d?)\)|(?:[a-z]|[ivx]{2,4})\.) "
+    r"|(?P<capital>(?:[A-Z]|[IVX]{2,5})\.) (?![A-Z]\.)"
 )
+_NUMBER_WITHIN = re.compile(
+    rf"(?<= )(?:(?<=[.:;”\"\])] )(?P<whole>\d\d?)\.|(?:(?<=[.:] ){CLAUSE} )?(?P<dotted>\d\d?(?:\.\d\d?)+)\.?"
+    r"|(?:ARTICLE|SECTION) (?P<named>\d\d?|[IVX]+)[.:]?(?: [-–—])?) (?=[A-Z“\"\[]|\(a\))"
+)
+_LEADS_TO_A_NUMBER = re.compile(rf"(?:\b(?:{CLAUSE}s?|{ANNEX}|(?i:and|or|to|through|of|in|version|no\.))|[,§$£€]) $")
 _RUN_ON = re.compile(
     r"(?:(?<=[.:;])|(?<=; and)|(?<=; or)|(?<=[.;][”\"])|(?<=---)) (?=\((?:[a-z]|[ivx]{1,4})\) )"
-    r"|(?:(?<=[a-z)]{3}[.:;])|(?<=; and)|(?<=; or)) (?=[a-l]\. \w)"
+    r"|(?:(?<=[a-z)]{3}[.:;])|(?<=; and)|(?<=; or)) (?=[a-l][.)] \w)"
     r"|(?:(?<=[a-z)]{3}[.:;])|(?<=---)) (?=\d\d?\.\d\d?\.? [A-Z“\"])"
     r"|(?<=[a-z)]\.) (?=[\"“][A-Z][^\"”]{1,40}[\"”] (?:means|shall mean))"
 )
-_CAPTION_THEN_ITEM = re.compile(r"(\d[\d.]* [A-Z][\w ,'’-]{2,50}) ((?:\(a\)|a\.) [A-Z].*)", re.S)
+_CAPTION_THEN_ITEM = re.compile(r"(\d[\d.]* [A-Z][\w ,'’-]{2,50}) ((?:\(?a\)|a\.) [A-Z].*)", re.S)
 _ROMAN_ITEMS = "i ii iii iv v vi vii viii ix x".split()
 _DEFINES = re.compile(
     r"(?:(?i:the term|the|an?) )?(?:[\"“‘']([^\"”]{1,60}?)[\"”’'],?|([A-Z][\w-]*(?: [A-Z][\w-]*){0,4}))"
@@ -43,6 +53,7 @@ NAMES_A_TERM = re.compile(r"\((?:[^()\"“]{0,30})[\"“‘]([A-Z][^\"”’]{0,
 _CLOSING = re.compile(r"(?i)in witness|(?:executed|signed) (?:as a deed|by|for)|this \w+ has been (?:entered|executed)")
 _FURNITURE = re.compile(r"(?i)(?:page )?-? ?\d{1,3}(?: of \d+)? ?-?|[-_=. ]+")
 _ROMAN = {"I": 1, "V": 5, "X": 10}
+_EDGE_BLOCKS = 3
 
 
 class Paragraph(NamedTuple):
@@ -100,11 +111,32 @@ def named(address: Address) -> str:
 
 
 def address_of(number: str) -> Address:
-    head = number.partition("(")[0].strip()
-    if re.fullmatch("[IVX]+", head):
-        values = [_ROMAN[letter] for letter in head]
-        head = str(sum(-value if value < after else value for value, after in pairwise([*values, 0])))
-    return (*(part for part in head.split(".") if part.strip("0")), *re.findall(r"\(\w+\)", number))
+    """7.B and 7b are read as 7(B) and 7(b)."""
+    number = re.sub(r"(?<=[\dIVX])\.([A-Za-z])\b|(?<=\d)([a-z])\b", r"(\1\2)", number)
+    first, *rest = number.partition("(")[0].strip().split(".")
+    if re.fullmatch("[IVX]+", first):
+        values = [_ROMAN[letter] for letter in first]
+        first = str(sum(-value if value < after else value for value, after in pairwise([*values, 0])))
+    return (*(part for part in (first, *rest) if part.strip("0")), *re.findall(r"\(\w+\)", number))
+
+
+def address_named(text: str) -> Address:
+    """Of "8.2(c)", "clause 8.2" or "Schedule 1, 3", as a person or `label` writes it. Empty for anything else."""
+    annex = re.match(rf"{ANNEX} {_ANNEX_NUMBER}\b,? ?", text)
+    rest = text[annex.end() :] if annex else text
+    number = re.fullmatch(rf"(?:{CLAUSE} |§ ?)?((?:{_NUMBER}|[IVX]+){_SUBS})\.?", rest)
+    if rest and not number:
+        return ()
+    return (*([annex[0].strip(", ").lower()] if annex else []), *(address_of(number[1]) if number else ()))
+
+
+def comes_next(number: Address, last: Address) -> bool:
+    """After 2.3 come 2.3.1, 2.4, 3 and 3.1."""
+    if not all(part.isdigit() for part in (*number, *last)):
+        return False
+    new, old = [int(part) for part in number], [int(part) for part in last]
+    steps = [[*old, 1], *([*old[:depth], old[depth] + 1] for depth in range(len(old)))]
+    return any(new in (step, [*step, 1]) for step in steps)
 
 
 def references(text: str) -> Iterator[tuple[Address, re.Match[str]]]:
@@ -164,24 +196,43 @@ def is_cut(before: str, after: str) -> bool:
     return bool(re.search(r"[\w,]$", before) and (after[:1].islower() or len(before) > 100))
 
 
+def body_blocks(pages: Sequence[Page]) -> Iterator[tuple[Page, int, Block]]:
+    """Each with its position, without the legends that stand at the head or foot of most pages."""
+    kept = [[(at, block) for at, block in enumerate(page.blocks) if not is_furniture(block)] for page in pages]
+    edges = [{at: block.text for at, block in own[:_EDGE_BLOCKS] + own[-_EDGE_BLOCKS:]} for own in kept]
+    repeats = Counter(shape for edge in edges for shape in set(map(_shape, edge.values())))
+    for page, own, edge in zip(pages, kept, edges, strict=True):
+        for at, block in own:
+            is_repeated = at in edge and repeats[_shape(block.text)] > max(1, len(pages) // 3)
+            is_legend = is_repeated and " " in block.text and not (block.table or _MARKER.match(block.text))
+            if not is_legend:
+                yield page, at, block
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"(?i)\bpage \d+", "page", text)
+
+
 def split_paragraphs(name: str, pages: Sequence[Page], under: Address = ()) -> list[Paragraph]:
     """`under` is the clause that the text continues."""
     numbering, found = _Numbering(under), list[Paragraph]()
-    for page in pages:
-        for position, block in enumerate(page.blocks):
-            for text in [] if is_furniture(block) else [block.text] if block.table else _pieces(block.text):
-                marker = None if block.table else _MARKER.match(text)
-                before = found[-1] if found else None
-                continues = bool(before and not (marker or block.table or before.block.table)) and is_cut(
-                    found[-1].text, text
-                )
-                is_caption = bool(before and before.marker and not before.words)
-                if marker:
-                    numbering.enter(marker, is_heading=block.kind == "heading")
-                elif not (continues or is_caption):
-                    numbering.leave(text, is_heading=block.kind == "heading")
-                printed = marker[0].strip() if marker else ""
-                found.append(Paragraph(name, page.number, position, block, text, printed, numbering.address, continues))
+    for page, position, block in body_blocks(pages):
+        waiting = [block.text] if block.table else list(_pieces(block.text))[::-1]
+        while waiting:
+            text = waiting.pop()
+            marker = None if block.table else numbering.marker_of(text)
+            before = found[-1] if found else None
+            continues = bool(before and not (marker or block.table or before.block.table) and is_cut(before.text, text))
+            is_caption = bool(before and before.marker and not before.words)
+            if marker:
+                numbering.enter(marker, is_heading=block.kind == "heading")
+            elif not (continues or is_caption):
+                numbering.leave(text, is_heading=block.kind == "heading")
+            if not block.table and (cut := numbering.next_within(text, marker.end() if marker else 0)):
+                waiting += list(_pieces(text[cut:]))[::-1]
+                text = text[:cut].strip()
+            printed = marker[0].strip() if marker else ""
+            found.append(Paragraph(name, page.number, position, block, text, printed, numbering.address, continues))
     return found
 
 
@@ -217,31 +268,69 @@ class _Numbering:
         self._has_prose = False
         """Some clause so far was a sentence, so this is no table of contents."""
         self._before_heading: tuple[Address, list[tuple[str, str]]] = ((), [])
+        self._article = ""
+        """The open article, whose sections may be numbered from 1 again."""
+        self._last_capital = ""
 
     @property
     def address(self) -> Address:
         return (*self._annex, *self._number, *(item for _, item in self._items))
 
+    def marker_of(self, text: str) -> re.Match[str] | None:
+        """ "B. Smith" is no clause unless there was an A."""
+        marker = _MARKER.match(text)
+        if marker and (capital := marker["capital"]) and capital != "A." and not self._is_roman_clause(capital):
+            return marker if len(capital) == 2 and chr(ord(capital[0]) - 1) == self._last_capital else None
+        return marker
+
+    def next_within(self, text: str, start: int) -> int:
+        """Where the next clause begins, if it runs on in the same paragraph."""
+        last = self._number or self._before_heading[0]
+        for found in _NUMBER_WITHIN.finditer(text, start + 1):
+            is_cited = _LEADS_TO_A_NUMBER.search(text[max(0, found.start() - 16) : found.start()])
+            number = address_of(found["whole"] or found["dotted"] or found["named"])
+            is_marker = _MARKER.match(text[found.start() :])
+            if number and is_marker and not is_cited and comes_next(number, last):
+                return found.start()
+        return 0
+
+    def _is_roman_clause(self, capital: str) -> bool:
+        is_letter = capital == "I." and self._last_capital == "H"
+        last = (self._article,) if self._article else (self._number or self._before_heading[0])[:1]
+        return set(capital) <= set("IVX.") and not is_letter and comes_next(address_of(capital), last)
+
     def enter(self, marker: re.Match[str], *, is_heading: bool) -> None:
-        number = marker["named"] or marker["number"]
+        is_roman = marker["capital"] and self._is_roman_clause(marker["capital"])
+        number = marker["named"] or marker["number"] or (marker["capital"] if is_roman else "")
         if marker["annex"]:
             # A filing's own label, such as "Exhibit A" over the title, opens no schedule.
             if self._has_clauses:
-                self._annex, self._number, self._items = (marker["annex"].lower(),), (), []
-                self._before_heading = (), []
+                self._annex, self._number, self._items = (re.sub('["“”]', "", marker["annex"].lower()),), (), []
+                self._before_heading, self._article = ((), []), ""
         elif number and not (marker["number"] and self._is_item(number, is_heading)):
             is_body_after_contents = address_of(number) == ("1",) and self._annex and not self._has_prose
             self._annex = () if is_body_after_contents else self._annex
-            self._number, self._items, self._has_clauses = address_of(number), [], True
+            self._number, self._items, self._has_clauses = self._in_article(marker, address_of(number)), [], True
         else:
             if not self._number and not self._items:
                 self._number, self._items = self._before_heading  # That was only a caption inside a list.
-            printed = marker["sub"] or f"{number}."
+            printed = marker["sub"] or marker["capital"] or f"{number}."
+            self._last_capital = printed[0] if marker["capital"] else self._last_capital
             style = _style(printed, self._items)
             styles = [known for known, _ in self._items]
             depth = styles.index(style) if style in styles else len(styles)
             self._items[depth:] = [(style, f"({printed.strip('().')})")]
         self._has_prose = self._has_prose or (self._has_clauses and marker.string.endswith("."))
+
+    def _in_article(self, marker: re.Match[str], number: Address) -> Address:
+        """Section 2 of Article IV is 4.2, where each article's sections start at 1."""
+        if marker["capital"] or marker[0].lower().startswith("article"):
+            self._article = number[0] if number else ""
+        elif self._article and len(number) == 1 and marker["named"]:
+            within = (self._article, *number)
+            if comes_next(within, self._number[:2]) and self._article != "1":
+                return within
+        return number
 
     def leave(self, text: str, *, is_heading: bool) -> None:
         if self._number:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from email.utils import getaddresses
+from itertools import takewhile
 
 from pincite.domain.dates import find_date
 from pincite.domain.documents import Block, Card
@@ -15,7 +16,21 @@ _VARIES = re.compile(
     r"|(?:contract|lease) (?:variation|modification))\b"
 )
 _COMPANY = re.compile(r"(?:[A-Z][\w&'’-]*,? ){1,5}(?:Limited|Ltd|LLP|LLC|L\.P\.|plc|PLC|Inc|Corporation|Corp|GmbH)\b")
+_NUMBERED = r"(?:(?:no\.?|number|n°|#) ?)?(?:\d{1,3}|[IVX]+|[A-Z]|one|two|three|four|five|six|seven|eight|nine|ten)\b"
+_WHICH = r"(?:[a-z-]+(?:st|nd|rd|th)|\d+(?:st|nd|rd|th))"
+_AMENDMENT_TITLE = re.compile(
+    rf"(?i)(?:re: |subject: )?(?:(?:{_WHICH} )?(?:amendment|addendum|modification)s?(?: {_NUMBERED})?,? (?:to|of)\b.*"
+    rf"|{_WHICH} (?:amendment|addendum)\b.*|(?:amendment|addendum) ?{_NUMBERED}.*|amend(?:ment|ing) agreement\b.*"
+    rf"|.*\b(?:agreement|contract|lease|licen[cs]e)\W+(?:{_WHICH} )?(?:amendment|addendum)(?: ?{_NUMBERED})?"
+    r"|(?-i:AMENDMENT|ADDENDUM))"
+)
+_NAMES_ITSELF = re.compile(
+    r"\b(?i:this(?: is the)?) ((?:[A-Z][\w-]* |(?i:first|second|third) ){0,5}?"
+    r"(?:(?P<amendment>(?i:amendment|addendum))|(?i:agreement|contract|lease))\b[^(,;\n]{0,80}?)(?= ?[(,;]| is\b| dated| made| by\b)"
+)
 _LETTERHEAD = 10
+_STRAY_BLOCKS = 40
+_LONGEST_TITLE = 160
 
 
 def email_card(blocks: Sequence[Block], file_stem: str) -> Card | None:
@@ -31,6 +46,27 @@ def email_card(blocks: Sequence[Block], file_stem: str) -> Card | None:
     people = tuple(dict.fromkeys(filter(None, (name or address for name, address in pairs))))
     day = find_date(headers.get("Date", ""))
     return Card(headers.get("Subject", file_stem), "email", period_end=day, people=people)
+
+
+def is_amendment_title(text: str) -> bool:
+    is_sentence = text.endswith((".", ":", ";")) and sum(word.islower() for word in text.split()) > 3
+    return (
+        len(text) < _LONGEST_TITLE and not is_sentence and bool(_AMENDMENT_TITLE.fullmatch(text) or _VARIES.match(text))
+    )
+
+
+def amendment_title(blocks: Sequence[Block]) -> str:
+    """It may stand below a filing's labels, or the last lines of another paper. An agreement names itself first."""
+    for at, block in enumerate(blocks[:_STRAY_BLOCKS]):
+        if not block.table and is_amendment_title(block.text):
+            rest = (later.text for later in blocks[at + 1 : at + 4])
+            ends = takewhile(
+                lambda text: len(text) < 80 and re.search(r"(?i)^to\b|(?:agreement|contract|lease)$", text), rest
+            )
+            return " ".join([block.text, *ends])
+        if own := _NAMES_ITSELF.search(block.text[:600]):
+            return own[1] if own["amendment"] else ""
+    return ""
 
 
 def variation_card(blocks: Sequence[Block], opening: str) -> Card | None:
