@@ -13,11 +13,12 @@ from pincite.matter.structure import label, split_paragraphs
 from pincite.readers.cards.card import make_card
 
 AGREEMENT = """SUPPLY AGREEMENT
-This Supply Agreement is made on May 1, 2019 between Wren, Inc. ("Seller") and Kite LLC ("Buyer"), who each intend to be bound by it from that day.
+This Supply Agreement is made on May 1, 2019 between Wren, Inc. ("Seller") and Kite LLC ("Buyer"), who agree.
 1. Definitions.
 "Goods" means steel hinges.
 "Territory" means Ohio.
-2. Term. (a) This Agreement shall continue for three (3) years from its date, unless it is ended sooner. (b) Buyer may renew it once.
+2. Term. (a) This Agreement shall continue for three (3) years from its date, unless it is ended sooner. \
+(b) Buyer may renew it once.
 3. PRICES
 3.1 Fees. Buyer shall pay $5,000 a month. Late sums bear interest at 2%. Seller bears all bank charges.
 3.2 Invoices. Seller shall invoice monthly, and Buyer shall pay within thirty (30) days of receipt.
@@ -56,13 +57,15 @@ APPLIED = [
         "once",
     ),
     (
-        "1. Section 2(b) of the Agreement, which previously read:\nBuyer may renew it once.\nis hereby amended to read:\n"
+        "1. Section 2(b) of the Agreement, which previously read:\nBuyer may renew it once.\nis hereby "
+        "amended to read:\n"
         "Buyer may not renew it.",
         "(b) Buyer may not renew it. 3.",
         "once",
     ),
     (
-        "1. Section 2(a) currently reads: This Agreement shall continue for three years from its date, unless it is ended "
+        "1. Section 2(a) currently reads: This Agreement shall continue for three years from its date, unless "
+        "it is ended "
         "sooner. It shall now read: This Agreement ends on May 1, 2030.",
         "(a) This Agreement ends on May 1, 2030. (b)",
         "three",
@@ -79,7 +82,8 @@ APPLIED = [
         '"The courts',
     ),
     (
-        '1. Section 3.2 is amended by (i) deleting the word "monthly" and replacing it with "weekly" and (ii) adding the '
+        '1. Section 3.2 is amended by (i) deleting the word "monthly" and replacing it with "weekly" and '
+        "(ii) adding the "
         'following sentence at the end thereof: "Checks are refused."',
         "invoice weekly, and Buyer shall pay within thirty (30) days of receipt. Checks are refused.",
         "monthly",
@@ -95,7 +99,8 @@ APPLIED = [
         "5,000",
     ),
     (
-        "1. The first two sentences of Section 3.1 are deleted and the following is substituted therefor: Buyer pays cost.",
+        "1. The first two sentences of Section 3.1 are deleted and the following is substituted therefor: "
+        "Buyer pays cost.",
         "3.1 Fees. Buyer pays cost. Seller bears",
         "interest",
     ),
@@ -122,8 +127,10 @@ APPLIED = [
         "thirty",
     ),
     (
-        "The Agreement is amended as follows:\n1. Section 3 - Prices\n(a) Section 3.1 shall be cancelled and substituted "
-        "as follow:\n“3.1 Fees\nBuyer shall pay:\n(a) $1 in May; and\n(b) $2 in June.\n(b) Any other provision of Section 3 "
+        "The Agreement is amended as follows:\n1. Section 3 - Prices\n(a) Section 3.1 shall be cancelled and "
+        "substituted "
+        "as follow:\n“3.1 Fees\nBuyer shall pay:\n(a) $1 in May; and\n(b) $2 in June.\n(b) Any other provision "
+        "of Section 3 "
         "shall remain in full force and effect.",
         "(a) $1 in May; and (b) $2 in June. 3.2",
         "5,000",
@@ -162,7 +169,8 @@ APPLIED = [
         "law of Ohio",
     ),
     (
-        "1. The Agreement is amended by adding a new Section 3.3 after Section 3.2, as follows:\nRebates. None are due.",
+        "1. The Agreement is amended by adding a new Section 3.3 after Section 3.2, as follows:\nRebates. "
+        "None are due.",
         "receipt. 3.3 Rebates. None are due. 4.",
         "new Section",
     ),
@@ -183,19 +191,22 @@ APPLIED = [
         "New Section",
     ),
     (
-        'The parties agree as follows: 1. Section 2(b) is deleted. 2. Section 6 is restated as follows: "Iowa law governs." '
+        'The parties agree as follows: 1. Section 2(b) is deleted. 2. Section 6 is restated as follows: "Iowa '
+        'law governs." '
         "3. All other terms remain the same.",
         "6. Law. Iowa law governs. IN",
         "renew",
     ),
     (
-        "1. Delete the following from Section 3.1:\nSeller bears all bank charges.\nand replace it with the following:\n"
+        "1. Delete the following from Section 3.1:\nSeller bears all bank charges.\nand replace it with the "
+        "following:\n"
         "Buyer bears them.",
         "2%. Buyer bears them. 3.2",
         "bank",
     ),
     (
-        '1. Section 4 of the Agreement is amended by inserting the words "and labor" immediately before "for one year".',
+        '1. Section 4 of the Agreement is amended by inserting the words "and labor" immediately before '
+        '"for one year".',
         "Goods and labor for one year.",
         "Goods for",
     ),

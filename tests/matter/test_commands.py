@@ -136,3 +136,51 @@ def test_a_memo_holds_a_whole_thread(cli, demo_home, chat, tmp_path, monkeypatch
     memo = (tmp_path / "m.md").read_text()
     assert all(part in memo for part in ("Date: ", "Author: Ann Lee", "Matter: case/deal", "Question 2", "fraud"))
     assert "lane" not in memo
+
+
+def change(pincite, clause):
+    return next(one for one in pincite.amendments(LICENCE).changes if one.clause == clause)
+
+
+def test_a_person_corrects_rejects_and_accepts_changes(cli, pincite):
+    unclear, notice = change(pincite, "4.3"), change(pincite, "3.1")
+    assert "correct it instead" in cli("amendments", LICENCE, "--accept", unclear.id)[2]
+    assert "no change" in cli("amendments", LICENCE, "--accept", "none")[2]
+    assert "neither" in cli("amendments", LICENCE, "--correct", unclear.id, "Words.", "--clause", "the end")[2]
+    _, text, warnings = cli("amendments", LICENCE, "--correct", unclear.id, "It insures for ever.", "--text")
+    assert "4.3 It insures for ever." in text and "six years" not in text and "Not applied" not in warnings
+    assert "giving three months'" in cli("amendments", LICENCE, "--reject", notice.id, "--text")[1]
+    assert "giving six months'" in cli("amendments", LICENCE, "--accept", notice.id, "--text")[1]
+    assert change(pincite, "3.1").decision.ruling == "accepted"
+
+
+def test_a_correction_is_shown_only_to_those_who_see_both_documents_whole(cli, pincite, deny):
+    unclear = change(pincite, "4.3")
+    pincite.decide_change(LICENCE, unclear.id, "corrected", text="It insures for a secret sum.")
+    deny(SECOND, "see:amount")
+    assert "secret" not in repr(pincite.amendments(LICENCE)) and change(pincite, "4.3").status == "not applied"
+    assert cli("amendments", LICENCE, "--reject", unclear.id)[0] == 4
+
+
+def test_the_conformed_copy_gives_the_source_of_each_change(cli, deny, tmp_path):
+    assert cli("amendments", LICENCE, "--out", tmp_path / "c.docx")[0] == 0
+    copy = docx.Document(tmp_path / "c.docx")
+    text = [paragraph.text for paragraph in copy.paragraphs]
+    assert text[text.index("4.3 The Licensor shall keep insurance for six years.") + 1].startswith("[Not applied.")
+    assert any(FIRST in comment.text and "£10,000" in comment.text for comment in copy.comments)
+    deny(FIRST, "quote")
+    assert cli("amendments", LICENCE, "--out", tmp_path / "d.docx")[0] == 4 and not (tmp_path / "d.docx").exists()
+
+
+def test_a_family_has_its_bound_amendments_and_its_order_forms(pincite, tmp_path):
+    (tmp_path / "yard").mkdir()
+    parties = "between Wren Limited and Kite Limited, each of which is to be bound by it"
+    (tmp_path / "yard" / "storage.md").write_text(
+        f"# Storage Agreement\n\nThis Agreement is made on 1 May 2020 {parties}.\n\n1.1 The rent is "
+        f"£5.\n\nSigned by Wren\n\n"
+        '# Amendment No. 1\n\nThis Amendment is made on 1 May 2021.\n\n1. In clause 1.1, "£5" is replaced by "£6".'
+    )
+    (tmp_path / "yard" / "bay.md").write_text(f"# Order Form\n\nUnder the Storage Agreement of 1 May 2020 {parties}.")
+    pincite.add([tmp_path / "yard"], text_only=True)
+    contract = pincite.amendments("storage.md")
+    assert contract.text[-2:] == ("1.1 The rent is £6.", "Signed by Wren") and contract.annexes == ("yard/bay.md",)

@@ -59,3 +59,21 @@ async def test_a_link_is_undone_in_the_library_and_key_dates_are_saved(pincite, 
         await user.press("escape")
         await choose(user, "Save them for a calendar", str(tmp_path / "dates.ics"))
         await user.until((tmp_path / "dates.ics").exists)
+
+
+async def test_a_change_is_rejected_and_the_conformed_copy_saved(pincite, tmp_path):
+    async with workspace(pincite) as user:
+        await user.press("f3")
+        await user.sees("first.md")
+        await user.press("m")
+        await user.sees("How licence.md was amended", "three→six")
+        await user.press("r")
+        await user.sees("rejected it.")
+        await user.press("c")
+        await user.sees("How the whole clause reads")
+        await user.press("tab", "enter")
+        await user.until(lambda: pincite.amendments(LICENCE).changes[0].decision.ruling == "corrected")
+        await user.sees("corrected by")
+        await user.press("x")
+        await choose(user, "Save the conformed copy", str(tmp_path / "copy.docx"))
+        await user.until((tmp_path / "copy.docx").exists)

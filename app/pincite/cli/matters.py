@@ -21,6 +21,12 @@ def register(commands: Commands) -> None:
     amendments.add_argument("document", type=some_text, metavar="DOCUMENT")
     amendments.add_argument("--as-of", type=_day, metavar="DATE", help="such as 2024-03-31; default: today")
     amendments.add_argument("--text", action="store_true", help="print the whole text in force instead")
+    amendments.add_argument("--out", type=Path, metavar="FILE.docx", help="also save the conformed copy")
+    ruling = amendments.add_mutually_exclusive_group()
+    ruling.add_argument("--accept", metavar="ID", help="confirm a change, or apply one that was held back")
+    ruling.add_argument("--reject", metavar="ID", help="leave the clause as it was")
+    ruling.add_argument("--correct", nargs=2, metavar=("ID", "TEXT"), help="say how the whole clause reads after it")
+    amendments.add_argument("--clause", default="", help="with --correct: the clause or term, if it is another")
 
     link = command(commands, "link", "say which agreement an amendment or side letter belongs to", _link)
     link.add_argument("amendment", type=some_text, metavar="AMENDMENT")
@@ -50,9 +56,21 @@ def _day(text: str) -> date:
 
 def _amendments(args: argparse.Namespace) -> int:
     from pincite.cli.output import refused, show, show_json
+    from pincite.domain.errors import UsageError
     from pincite.domain.library import Denial
+    from pincite.service.exports.conformed import FORMATS, export_conformed
+    from pincite.service.exports.grids import check_destination
 
-    contract = connect(args).amendments(args.document, args.as_of)
+    if args.out:
+        check_destination(args.out, FORMATS)
+    if args.clause and not args.correct:
+        raise UsageError("--clause goes with --correct.")
+    pincite = connect(args)
+    if args.correct:
+        pincite.decide_change(args.document, args.correct[0], "corrected", clause=args.clause, text=args.correct[1])
+    elif args.accept or args.reject:
+        pincite.decide_change(args.document, args.accept or args.reject, "accepted" if args.accept else "rejected")
+    contract = pincite.amendments(args.document, args.as_of)
     if isinstance(contract, Denial):
         return refused(contract, args.json)
     if args.json:
@@ -61,14 +79,23 @@ def _amendments(args: argparse.Namespace) -> int:
         show("\n\n".join(contract.text))
     else:
         by = f"is amended by {'; '.join(contract.amended_by)}" if contract.amended_by else "has no known amendment"
-        show("\n\n".join([f"{contract.document} {by}.", *map(_amendment_text, contract.changes)]))
-    return _finish(contract.warnings)
+        annexes = [f"{name} is made under it." for name in contract.annexes]
+        show("\n\n".join([f"{contract.document} {by}.", *annexes, *map(_amendment_text, contract.changes)]))
+    if args.out:
+        export_conformed(pincite, contract, args.out)
+    return _finish(contract.warnings, args.out)
 
 
 def _amendment_text(one: Amendment) -> str:
     from pincite.service.display.changes import amendment_heading, amendment_words
 
-    return f"{amendment_heading(one)}\n  {_marked(*amendment_words(one))}\n  {_sources(one.citations)}"
+    lines = [
+        f"{amendment_heading(one)}  [{one.id}]",
+        one.reason,
+        _marked(*amendment_words(one)),
+        _sources(one.citations),
+    ]
+    return "\n  ".join(filter(None, lines))
 
 
 def _link(args: argparse.Namespace) -> int:

@@ -11,6 +11,7 @@ from pincite.domain.documents import BlockKind
 EditKind = Literal[
     "words replaced", "restated", "deleted", "added", "definition changed", "qualified", "own terms", "unclear"
 ]
+NOT_QUOTABLE = "The policy does not let you quote it; see the page cited."
 Ruling = Literal["accepted", "corrected", "rejected"]
 EditStatus = Literal["applied", "not yet in force", "beside the clause", "not applied"]
 

@@ -12,10 +12,11 @@ from pincite.domain.answers import Citation
 from pincite.domain.dates import dates_in
 from pincite.domain.documents import Page
 from pincite.domain.library import Denial, Document
+from pincite.domain.matter import NOT_QUOTABLE, Ruling
 from pincite.domain.rights import REDACTED
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
-from pincite.gate.tools.changes import decisions_on
+from pincite.gate.tools.changes import decide_on, decisions_on
 from pincite.gate.tools.scope import beyond_scope
 from pincite.matter.amending.binding import unbound
 from pincite.matter.amending.instruction import Instruction
@@ -28,7 +29,6 @@ from pincite.matter.structure import Paragraph, split_paragraphs
 _OPENING = 4000
 _LONGEST_UNQUOTED = 12
 _ID_LENGTH = 6
-NOT_QUOTABLE = "The policy does not let you quote it; see the page cited."
 
 
 class Contract(NamedTuple):
@@ -135,6 +135,9 @@ class Files:
             decisions = decisions_on(self._task, agreement, {one.id: one.citations[0].document for one in instructions})
         text = InForce(split_paragraphs(agreement.name, own), instructions, as_of, decisions)
         return Contract(agreement, text, amendments, outside, warnings)
+
+    def decide(self, agreement: Document, one: Instruction, ruling: Ruling, clause: str, text: str | None) -> None:
+        decide_on(self._task, agreement, one.citations[0].document, one.id, ruling, clause, text)
 
     def may_quote(self, name: str, page: int) -> bool:
         if (name, page) not in self._quotable:

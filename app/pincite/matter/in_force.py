@@ -48,6 +48,8 @@ class Edit(NamedTuple):
     reason: str = ""
     """Why it was not applied."""
     decision: ChangeDecision | None = None
+    fits: bool = True
+    """It has a reading that could be worked in."""
 
     @property
     def document(self) -> str:
@@ -191,7 +193,8 @@ class InForce:
         originals = tuple(dict.fromkeys(p for clause in before for p in clause.originals))
         old, new = ("\n".join(p.text for p in side) for side in ([c.now for c in before], after))
         address = first.address if first else one.target
-        edit = Edit(one, kind, status, address, term, old, new, originals, reason, decision)
+        fits = bool(splices) or one.action in ("qualify", "own term")
+        edit = Edit(one, kind, status, address, term, old, new, originals, reason, decision, fits)
         self.edits.append(edit)
         if status == "applied":
             for splice in reversed(splices):

@@ -110,7 +110,7 @@ class Links:
     def _is_of_another_day(self, agreement: Document, cited: set[str], amendment: Document) -> bool:
         """An agreement may be known by the day on which it takes effect as well as by its first date."""
         made = agreement.card.period_end
-        if not made or cited == {str(amendment.card.period_end)} and _is_dated_in_title(self._opening(amendment)):
+        if not made or (cited == {str(amendment.card.period_end)} and _is_dated_in_title(self._opening(amendment))):
             return False
         return cited.isdisjoint(value.text for value in dates_in(self._opening(agreement)))
 

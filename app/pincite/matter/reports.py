@@ -5,14 +5,15 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from pincite.domain.errors import UsageError
+from pincite.domain.errors import NotFoundError, UsageError
 from pincite.domain.library import Denial
-from pincite.domain.matter import AmendedContract, Amendment, Comparison, KeyDates, Timeline
+from pincite.domain.matter import AmendedContract, Amendment, Comparison, KeyDates, Ruling, Timeline
 from pincite.matter import comparison
 from pincite.matter.chronology import chronology
 from pincite.matter.files import Files
 from pincite.matter.key_dates import Calendar
 from pincite.matter.links import is_amendment
+from pincite.matter.structure import address_named, definition_of, label
 
 
 def amendments(files: Files, document: str, as_of: date | None) -> AmendedContract | Denial:
@@ -49,6 +50,29 @@ def amendments(files: Files, document: str, as_of: date | None) -> AmendedContra
         tuple(shown.kind for shown in copy),
         tuple(annex.name for annex in files.annexes(agreement)),
     )
+
+
+def decide_change(
+    files: Files, document: str, change: str, ruling: Ruling, clause: str, text: str | None
+) -> AmendedContract | Denial:
+    agreement = files.agreement_of(files.find(document))
+    if not files.pages(agreement):
+        return Denial("read", agreement.name)
+    in_force = files.contract(agreement, date.max).text
+    edit = next((edit for edit in in_force.edits if edit.instruction.id == change), None)
+    if edit is None:
+        raise NotFoundError(f"{agreement.name} has no change {change}. `pincite amendments` shows each one's id.")
+    if (ruling == "corrected") != (text is not None):
+        raise UsageError("A correction, and nothing else, needs the text of the clause.")
+    if ruling == "corrected":
+        clause = clause.strip() or edit.term or label(edit.address)
+        is_term = definition_of(in_force.paragraphs, clause.strip('"“”'))
+        if not (address_named(clause) or is_term or (text and not clause)):
+            raise UsageError(f"{clause!r} is neither a clause's number, such as 8.2(c), nor a defined term.")
+    elif ruling == "accepted" and edit.status == "not applied" and not edit.fits and not edit.decision:
+        raise UsageError(f"That change has no reading to accept, so correct it instead. {edit.reason}")
+    files.decide(agreement, edit.instruction, ruling, clause, text)
+    return amendments(files, agreement.name, None)
 
 
 def compare(files: Files, old: str, new: str) -> Comparison | Denial:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pincite.domain.errors import NotFoundError
 from pincite.domain.library import Denial
-from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Timeline
+from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Ruling, Timeline
 from pincite.gate.task import Task
 from pincite.service.session import Session
 
@@ -29,6 +29,21 @@ def amendments(session: Session, document: str, as_of: date | None = None) -> Am
 
     with session.task("amendments") as task:
         contract = reports.amendments(_files(task), document, as_of)
+        task.end("denied" if isinstance(contract, Denial) else "done")
+        return contract
+
+
+def decide_change(
+    session: Session, document: str, change: str, ruling: Ruling, *, clause: str = "", text: str | None = None
+) -> AmendedContract | Denial:
+    """Accept, reject or correct the change with this id. A correction gives the whole `text` of a `clause`.
+
+    The clause is the change's own unless one is given, and an empty text deletes it.
+    """
+    from pincite.matter import reports
+
+    with session.task("amendment decision") as task:
+        contract = reports.decide_change(_files(task), document, change, ruling, clause, text)
         task.end("denied" if isinstance(contract, Denial) else "done")
         return contract
 

@@ -71,6 +71,7 @@ class Client(ABC):
     term_report = _call(terms.term_report)
 
     amendments = _call(matters.amendments)
+    decide_change = _call(matters.decide_change)
     compare = _call(matters.compare)
     timeline = _call(matters.timeline)
     key_dates = _call(matters.key_dates)

@@ -39,6 +39,7 @@ class Library(Vertical):
         Binding("x,delete", "remove", "Remove"),
         Binding("X", "remove(True)", "Remove the collection", show=False),
         Binding("l", "link", "Link an amendment", show=False),
+        Binding("m", "amendments", "Amendments", show=False),
         Binding("down", "to_table", show=False),
     ]
 
@@ -152,6 +153,15 @@ class Library(Vertical):
             await self._session.call(lambda pincite: link(pincite, name, agreements[chosen - 1] if chosen else None))
             tell(self, "The link is saved.")
             self.post_message(self.Changed())
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_amendments(self) -> None:
+        from pincite.tui.amendments import Changes
+
+        if self._entry and self._entry.document:
+            name = self._entry.name
+            self.app.push_screen(Changes(self._session, await self._session.call(lambda p: p.amendments(name))))
 
     def action_filter(self) -> None:
         self._filter.focus()

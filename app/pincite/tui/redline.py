@@ -27,6 +27,7 @@ def history(changes: Iterable[Amendment]) -> Content:
         lines(
             one_line(amendment_heading(one), "bold"),
             one_line(one.citations[0].document, MUTED),
+            *([one_line(one.reason, "$text-warning")] if one.reason else []),
             redlined(*amendment_words(one)),
         )
         for one in changes

@@ -9,7 +9,7 @@ from pincite.domain.documents import Page
 from pincite.matter.amending.vocabulary import SIGNATURE
 from pincite.readers.cards.letters import is_amendment_title
 
-_INTRODUCES_ITSELF = re.compile(r"(?i)\b(?:between|among|parties|amends?|amended|dated|entered into)\b")
+_INTRODUCES_ITSELF = re.compile(r"(?i)\b(?:between|among|parties|amends?|amended|dated|made|entered into)\b")
 _PREAMBLE_BLOCKS = 8
 _SHORTEST_PROSE = 100
 

@@ -33,7 +33,8 @@ _WAS = (
 _SETS_OUT_OLD = re.compile(rf"(?i)(?:{_WAS}|\b(?:delet|strik|remov|replac)\w+ the following|\bfrom)(?:(?!{VERB}).)*$")
 _GOES_ON = re.compile(
     rf"(?i)(?:and,? )?(?:(?:it|they|this|which) )?(?:{IS} {VERB}|(?:shall|will|now|should)(?: now)? reads?|to read"
-    r"|(?:replac|substitut|insert)\w*(?: (?:it|them|with|by|in|there\w+|the following)\b|:)|(?:with|to)(?: the following)?:)"
+    r"|(?:replac|substitut|insert)\w*(?: (?:it|them|with|by|in|there\w+|the following)\b|:)|(?:with"
+    r"|to)(?: the following)?:)"
 )
 _PIVOT = re.compile(rf"(?<=[.,;] )(?={_GOES_ON.pattern.removeprefix('(?i)')}[^.:]{{0,60}}:)", re.I)
 _AWAITS_TEXT = re.compile(r"(?i)\b(?:follow(?:s|ing)?|below|read)\b[^⟦]*$")
@@ -179,7 +180,8 @@ class Layout:
             :3
         ]:
             has_place = any(references(sentence)) or re.search(
-                rf"(?i)⟦|\bdefinitions?\b|\bfollowing (?:new |additional )?(?:is|shall|{CLAUSE}|sentence|provision|language)"
+                rf"(?i)⟦|\bdefinitions?\b|\bfollowing (?:new |additional )?(?:is|shall|{CLAUSE}|sentence"
+                rf"|provision|language)"
                 r"|\b(?:first|second|third|last|final) (?:sentence|paragraph)|\bis hereby\b|^by \w+ing\b",
                 sentence,
             )

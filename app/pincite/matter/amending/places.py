@@ -17,7 +17,8 @@ _CAPTION = re.compile(
     rf"(?<=[\dA-Z)]) \((?P<plain>[A-Z][A-Za-z]{{2}}[^()⟦]*)\)|(?<=[\dA-Z)]) \(⟦(?P<bracketed>\d+)⟧\)"
     rf"|,? \(?(?:entitled|titled|captioned|headed|under the (?:heading|caption)),? ⟦(?P<titled>\d+)⟧\)?,?"
     rf"|(?<=[\d)]),? ⟦(?P<apposed>\d+)⟧,?(?= of the| {IS} (?:amended|deleted in|modified))"
-    rf"|(?<=[Tt]he) (?:⟦(?P<before>\d+)⟧|(?P<capitals>[A-Z][\w-]+(?: (?:[A-Z][\w-]+|and|of))*))(?= (?:section|clause|paragraph)\b(?! \(?\d))"
+    rf"|(?<=[Tt]he) (?:⟦(?P<before>\d+)⟧|(?P<capitals>[A-Z][\w-]+(?: (?:[A-Z][\w-]+|and|of))*))(?= (?:section"
+    rf"|clause|paragraph)\b(?! \(?\d))"
     rf"|\((?:[a-z ,]*){QUOTE}\)"
 )
 _ITEM = re.compile(rf"\b(?:{CLAUSE}|(?i:item))s? (?P<items>{SUB}(?:{SUB})*(?:(?:, |,? and ){SUB})*)")

@@ -29,17 +29,23 @@ _GOVERNORS: tuple[tuple[Role, str], ...] = (
     ),
     (
         "old",
-        rf"in (?:place|lieu) of|instead of|(?:substituted|in substitution) for|from|{REMOVE}|references? (?:to|of)",
+        rf"in (?:place|lieu) of|instead of|(?:substituted|in substitution) for|from|{REMOVE}"
+        rf"|references?(?: in [^⟦]{{1,40}}?)? (?:to|of)",
     ),
     ("old", r"(?:replac|chang)(?:e|es|ing)|(?<=^)for|(?<=, )for|(?<=⟧ )for"),
     ("after", r"after|(?<!the )following"),
     ("before", r"before|preceding|prior to"),
-    ("new", rf"{PUT}|{READ}|substitut\w+|(?:replaced|superseded|restated)|(?:be|as|become) (?:an? )?references? to|to (?:mean|refer to)"),
+    (
+        "new",
+        rf"{PUT}|{READ}|substitut\w+|(?:replaced|superseded|restated)|(?:be|as|become) (?:an? )?references? to"
+        rf"|to (?:mean|refer to)",
+    ),
     ("new", r"with|(?:changed|amended|revised|increased|reduced|extended|corrected) to|(?<=⟧ )(?:by|to)|set at"),
 )
 _GOVERNOR = re.compile("|".join(rf"\b({pattern})\b" for _, pattern in _GOVERNORS), re.I)
 _AS_SUBJECT = re.compile(
-    rf"(?i)[^⟦]*?\b{IS} (?:(?P<new>{PUT}|substituted(?! (?:by|with)))|{REMOVE}|{REPLACE}|{AMEND}|increased|reduced|extended)"
+    rf"(?i)(?:(?! and \w+ \w)[^⟦])*?\b{IS} (?:(?P<new>{PUT}|substituted(?! (?:by|with)))|{REMOVE}|{REPLACE}"
+    rf"|{AMEND}|increased|reduced|extended)"
     r"|[^⟦]*?\b(?:shall|will|now) (?:now )?(?:read|mean|refer)"
 )
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
@@ -48,12 +54,14 @@ _ORDINAL = (
     rf"(?:{'|'.join(_ORDINALS)}|\d\d?(?:st|nd|rd|th)|last|final|penultimate|(?:second|next)[ -]to[ -]last|opening)"
 )
 _PART = re.compile(
-    rf"(?i)\b(?P<first>{_ORDINAL})(?: \(\w+\))?(?: and (?P<second>{_ORDINAL})| (?P<count>{'|'.join(_COUNTS)})(?: \(\d\))?)?"
+    rf"(?i)\b(?P<first>{_ORDINAL})(?: \(\w+\))?(?: and (?P<second>{_ORDINAL})"
+    rf"| (?P<count>{'|'.join(_COUNTS)})(?: \(\d\))?)?"
     r" (?:full )?(?P<unit>sentence|paragraph)s?\b"
 )
 _SOME_PART = re.compile(
     r"(?i)\b(?:the|that|a|any|all|each) (?!following|new)(?:\w+ )?(?:sentence|words?|phrase|line|proviso|table|row|item"
-    r"|bullet|reference|portion|part|chart|address|amount|date|heading|title)s?\b|\b(?:to the extent|insofar|in part)\b"
+    r"|bullet|reference|portion|part|chart|address|amount|date|heading|title)s?\b|\b(?:to the extent|insofar"
+    r"|in part|as (?:needed|necessary)|accordingly)\b"
 )
 _EVERYWHERE = re.compile(r"(?i)\b(?:all|each|every|any|both|wherever|whenever|throughout|references)\b")
 _RENUMBERS = re.compile(r"(?i)\bre-?(?:number|letter|designat)")
@@ -176,7 +184,7 @@ def _read_step(step: str, quotations: Quotations, blank: Instruction, places: Pl
 
 def _pairs(quoted: list[_Quoted], *, is_removal: bool) -> list[tuple[str, str]]:
     """The words to find and what to put for them. Empty unless every quotation is accounted for."""
-    if is_removal and all(quote.role in ("old", None) for quote in quoted):
+    if is_removal and "old" in (quote.role for quote in quoted) and all(q.role in ("old", None) for q in quoted):
         return [(quote.quotation.words.rstrip(","), "") for quote in quoted]
     if len(quoted) == 3 and {quote.role for quote in quoted} in ({"old", "new", "after"}, {"old", "new", "before"}):
         quoted = [quote for quote in quoted if quote.role in ("old", "new")]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from pincite.domain.dates import dates_in, parse_date
+from pincite.domain.dates import dates_in, day_comes_first, parse_date
 from pincite.domain.text import sentences
 from pincite.matter.amending.vocabulary import AMENDING_PAPER, SIGNATURE
 
@@ -21,7 +21,10 @@ _NAMED_DAY = re.compile(
 )
 _ITSELF = re.compile(rf"(?i)\b(?:this|these|the) (?:\w+ ){{0,2}}(?:{AMENDING_PAPER}|amendments|variations|changes)\b")
 _ANOTHER = re.compile(r"(?i)\bwhereas\b|\bas (?:previously )?amended\b|\bthat certain\b")
-_DATES_A_PAPER = re.compile(r"(?i)\b(?:dated|entered into|made|executed|agreement|contract|lease) (?:and )?(?:effective )?$")
+_DATES_A_PAPER = re.compile(
+    r"(?i)\b(?:dated|entered into|made|executed|agreement|contract|lease) (?:and )?(?:effective )?$"
+)
+_MADE_ON = re.compile(r"(?i)\bthis\b[^.]*\bis (?:made|entered into|dated|effective)[a-z ]{0,30}$")
 _OPENING = 2500
 
 
@@ -33,13 +36,15 @@ class Timing(NamedTuple):
 def day_made(texts: Sequence[str], agreement_made: date | None) -> date | None:
     """The first date in an amendment is often the agreement's, and the next may be an earlier amendment's."""
 
+    order = day_comes_first(text[found.start : found.end] for text in texts for found in dates_in(text))
+
     def days(text: str) -> list[date]:
-        # Of two readings the later is taken, so that nothing is applied too early.
-        written = (text[found.start : found.end] if found.day is None else found.day for found in dates_in(text))
-        read = (
-            max(filter(None, (parse_date(w, True), parse_date(w, False)))) if isinstance(w, str) else w for w in written
-        )
-        return [day for day in read if not agreement_made or day > agreement_made]
+        read = []
+        for start, end, day in dates_in(text):
+            # Of two readings the later is taken, so that nothing is applied too early.
+            readings = (parse_date(text[start:end], first) for first in (True, False) if order in (None, first))
+            read.append(day or max(filter(None, readings), default=date.min))
+        return [day for day in read if day > (agreement_made or date.min)]
 
     opening = [sentence for sentence in sentences("\n".join(texts)[:_OPENING], 2000) if not _ANOTHER.match(sentence)]
     own = (
@@ -52,7 +57,13 @@ def day_made(texts: Sequence[str], agreement_made: date | None) -> date | None:
     preamble = [
         day for text in opening if re.search(r"(?i)\b(?:made|entered into|dated)\b", text) for day in days(text)
     ]
-    return next(iter([*stated, *alone, *sorted(signed, reverse=True), *sorted(preamble, reverse=True)]), None)
+    is_same_day = any(
+        found.day == agreement_made and _MADE_ON.search(text[: found.start])
+        for text in opening
+        for found in dates_in(text)
+    )
+    later = [*stated, *alone, *sorted(signed, reverse=True), *sorted(preamble, reverse=True)]
+    return next(iter(later), agreement_made if is_same_day else None)
 
 
 class Days:

@@ -4,14 +4,15 @@ import re
 
 from pincite.matter.structure import ANNEX, CLAUSE, references
 
-IS = (
-    r"(?:is|are|shall(?: \w+)? be|will be|be|been)(?:,? (?:hereby|herewith|further|also|each|deemed(?: to be)?|now),?)*"
-)
+IS = r"(?:is|are|shall(?: \w+)? be|will be|be)(?:,? (?:hereby|herewith|further|also|each|deemed(?: to be)?|now),?)*"
 REMOVE = (
     r"(?:(?:delet|strik|remov|eliminat)(?:e|es|ed|ing|ion)|struck|stricken|omit(?:ted|ting)?|cancell?(?:ed|ing)"
     r"|rescinded|revoked|repealed)\b"
 )
-PUT = r"(?:(?:insert|add|append)(?:s|ed|ing|ion)?|supplemented|(?:(?<=to )|(?<=now ))includes?|incorporated)\b"
+PUT = (
+    r"(?:(?:insert|add|append)(?:s|ed|ing|ion)?|addition(?= of)|supplemented|(?:(?<=to )|(?<=now ))includes?"
+    r"|incorporated)\b"
+)
 REPLACE = r"(?:(?:replac|substitut|supersed|superced|restat|chang)(?:e|es|ed|ing|ion)|rewritten)\b"
 READ = r"(?:reads?\b|(?<=to )(?:state|provide)(?= as follows|:| ⟦| in its))"
 AMEND = r"(?:amend(?:s|ed|ing)?|var(?:y|ied)|modif(?:y|ied|ying)|revis(?:e|ed|ing)|corrected|updated)\b"
@@ -22,7 +23,8 @@ _ORDERS = re.compile(
     rf"\b{IS} (?:{VERB}|{_MOVED})|\b(?:shall|will|should|now)(?: now| instead| hereafter| henceforth)? reads?\b"
     rf"|\b(?:hereby|agrees? to|agreed to|now)(?: further)? {VERB}|\b{LAPSES}|\b(?:amended|changed|revised) to read\b"
     r"|⟧.*\b(?:deemed|construed|read|treated) (?:to be|to refer|to mean|as)\b.*⟦"
-    rf"|(?:^|[:,.;–—-] |[)⟧\d] |\band )(?:please |by )?(?!read|incorporated|chang[ei][sdn]|amend[se]|add(?:s|ition)){VERB}(?! of\b)"
+    rf"|(?:^|[:,.;–—-] |[)⟧\d] |\band )(?:please |by )?(?!read|incorporated|chang[ei][sdn]|amend[se]|add(?:s"
+    rf"|ition)){VERB}(?! of\b)"
     r"(?=:|.*(?:⟦|\bfollow|\bentire|\b(?:section|clause|paragraph|article|exhibit|schedule)))",
     re.I,
 )
@@ -35,12 +37,14 @@ AMENDING_PAPER = r"(?:amendment|addendum|variation|modification|supplement|rider
 _FORMALITY = re.compile(
     r"(?i)\bcounterparts?\b|^whereas\b|\b(?:wish|desire)(?:e?s)? to\b|\bcapitali[sz]ed\b|^now,? therefore"
     r"|\b(?:same|respective) meanings?\b|\bin witness\b|\bhave (?:caused|executed|signed) this\b"
-    r"|\b(?:remains?|continues?)\b[^.]{0,60}\b(?:full force|unchanged|unmodified|unaffected|unaltered|the same|in effect"
+    r"|\b(?:remains?|continues?)\b[^.]{0,60}\b(?:full force|unchanged|unmodified|unaffected|unaltered"
+    r"|the same|in effect"
     r"|without (?:modification|change)|valid and binding)|\bratif(?:y|ied|ies)\b"
     rf"|\b(?:conflict|inconsisten)\w*\b.*\b{AMENDING_PAPER}\b.*\b(?:prevail|control|govern|precedence)"
     rf"|\bthis (?:\w+ ){{0,2}}{AMENDING_PAPER}\b.{{0,90}}?\b(?:(?:is|be) (?:made|governed|dated|entered|effective)"
     r"|entire agreement|becomes? effective|takes? effect|enters? into force|between\b)"
-    rf"|^this is the\b.*\b{AMENDING_PAPER}|\bagree to the terms\b|\bnothing else changes|\bno other (?:changes|terms)"
+    rf"|^this is the\b.*\b{AMENDING_PAPER}|\bthis agreement is (?:made|dated|entered)|\bagree to the terms\b"
+    rf"|\bnothing else changes|\bno other (?:changes|terms)"
 )
 _SAVES_THE_REST = re.compile(r"(?i)^(?:except|save|other than) as\b|^(?:all|any) other\b|^in all other")
 SIGNATURE = re.compile(

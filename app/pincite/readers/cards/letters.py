@@ -25,8 +25,8 @@ _AMENDMENT_TITLE = re.compile(
     r"|(?-i:AMENDMENT|ADDENDUM))"
 )
 _NAMES_ITSELF = re.compile(
-    r"\b(?i:this(?: is the)?) ((?:[A-Z][\w-]* |(?i:first|second|third) ){0,5}?"
-    r"(?:(?P<amendment>(?i:amendment|addendum))|(?i:agreement|contract|lease))\b[^(,;\n]{0,80}?)(?= ?[(,;]| is\b| dated| made| by\b)"
+    r"\b(?:This|THIS)(?: is the)? ((?:[A-Z][\w-]* |(?i:first|second|third) ){0,5}?"
+    r"(?i:amendment|addendum|agreement|contract|lease)\b[^(,;\n]{0,80}?)(?= ?[(,;]| is\b| dated| made| by\b)"
 )
 _LETTERHEAD = 10
 _STRAY_BLOCKS = 40
@@ -65,7 +65,7 @@ def amendment_title(blocks: Sequence[Block]) -> str:
             )
             return " ".join([block.text, *ends])
         if own := _NAMES_ITSELF.search(block.text[:600]):
-            return own[1] if own["amendment"] else ""
+            return own[1] if re.search(r"(?i)\b(?:amendment|addendum)\b", own[1]) else ""
     return ""
 
 

@@ -9,26 +9,24 @@ from pincite.domain.matter import AmendedContract, Amendment
 
 def amendment_heading(one: Amendment) -> str:
     when = f"from {one.effective}" if one.effective else "from a date that is not clear"
-    status = f" ({one.status})" * (one.status != "applied")
-    return f"{one.clause or 'No clause named'}: {one.change}, {when}{status}"
+    notes = [] if one.status == "applied" else [one.status]
+    if one.decision:
+        notes.append(f"{one.decision.ruling} by {one.decision.user}")
+    heading = f"{one.clause or 'No clause named'}: {one.change}, {when}"
+    return f"{heading} ({'; '.join(notes)})" if notes else heading
 
 
 def amendment_words(one: Amendment) -> tuple[str, str]:
     """Before and after. A change that was not worked in is shown as the amendment words it."""
     if one.new is None and one.change != "deleted":
-        words = one.citations[0].quote or ""
-        return words, words
+        return one.words, one.words
     return one.old or "", one.new or ""
 
 
 def amendable(documents: Sequence[Document]) -> set[str]:
-    """Cards alone cannot tell which contract an amendment belongs to, but they can tell that there is none."""
-    contracts = [document for document in documents if document.card.kind == "contract"]
-    return (
-        {d.name for d in contracts if not d.card.amends or "restated" in d.card.title.lower()}
-        if any(d.card.amends for d in contracts)
-        else set()
-    )
+    """Any agreement may have an amendment bound in, which its card does not show."""
+    contracts = (document for document in documents if document.card.kind == "contract")
+    return {d.name for d in contracts if not d.card.amends or "restated" in d.card.title.lower()}
 
 
 def on_page(contract: AmendedContract, page: Page) -> dict[int, Sequence[Amendment]]:
