@@ -39,6 +39,7 @@ _KEYS = {
         ("a r", "Add a folder, re-scan"),
         ("f c", "Filter, correct the card"),
         ("l", "Link an amendment to its agreement"),
+        ("m", "See, accept or correct its amendments"),
         ("x X", "Remove the document, its whole collection"),
     ),
     "Audit": (

@@ -57,9 +57,7 @@ class _Reader:
             found = list(self._read(unit))
             # Before the first change or number, a paragraph is part of the preamble unless it binds someone.
             binds = re.search(r"\b(?:shall|will|must|may|agrees? (?:to|that))\b", unit.masked)
-            has_begun = (
-                has_begun or bool(binds) or any(one.target or one.action not in ("own term", "value") for one in found)
-            )
+            has_begun = has_begun or bool(binds) or any(one.action != "own term" for one in found)
             if has_begun or unit.item.number[:1].isdigit():
                 yield from found
         for items in self._unused.values():
