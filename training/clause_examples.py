@@ -25,6 +25,7 @@ from training.papers import (
     text_paper,
 )
 
+FIGURE_QUESTIONS = sorted(QUESTIONS.glob("reports/*.figures.txt"))
 NEVER_TAUGHT = (
     "Post-Termination Services",
     "Revenue/Profit Sharing",
@@ -54,6 +55,7 @@ _COMMON_CATEGORIES = (
     "Audit Rights",
     "Exclusivity",
 )
+_REPORT_FOLDERS = ("finance/filings", "wording/ifrs", "accounts/practice")
 _STANCES = {"Entailment": "yes", "Contradiction": "no", "NotMentioned": "silent"}
 _OPPOSITE = {"yes": "no", "no": "yes", "silent": "silent"}
 _WITH_AN_EARLIER_QUESTION = 0.1
@@ -123,6 +125,18 @@ def report_prose(data: Path, work: Path) -> Iterator[Example]:
                     answer = " ".join(quoted) if row["kind"] == "span" else ""
                     yield Example(paper, row["question"], row["kind"], [at], answer=answer, source="reports")
                     break
+
+
+def report_figures(data: Path, work: Path) -> Iterator[Example]:
+    reports = {path.stem: path for folder in _REPORT_FOLDERS for path in (data / folder).iterdir()}
+    for path in FIGURE_QUESTIONS:
+        report = reports.get(path.name.partition(".")[0])
+        if report and not is_held_out(report.name):
+            paper = file_paper(report, work)
+            for line in (line.split("|") for line in path.read_text().splitlines() if line.startswith("V|")):
+                holding = [at for at, clause in enumerate(paper.clauses) if line[3] in clause.words.split()]
+                if own := [at for at in holding if str(paper.clauses[at].parts[0].page) == line[1]]:
+                    yield Example(paper, line[2], "span", own[:1], holding, source="reports")
 
 
 def public_reports(data: Path) -> Iterator[Example]:

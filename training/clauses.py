@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ from training.clause_examples import Example
 from training.encoders import Group, Pair, pack, store
 from training.papers import QUESTIONS, records, span_in
 
-_TAUGHT, _SCORED = 0, 1
+LEDGER_QUESTIONS = sorted(QUESTIONS.glob("ledgers/*.txt"))
+_SCORED = 1
 _RIVALS_TAUGHT = 15
 _RIVALS_SCORED = 32
 _VERDICTS = ("yes", "no", "silent")
@@ -58,7 +60,7 @@ def _shortlist(example: Example) -> list[int]:
     return [at for at in ranked if at not in known and example.paper.clauses[at].words not in texts][:_RIVALS_SCORED]
 
 
-def finder_groups(taught: Sequence[Example], data: Path) -> Iterator[Group]:
+def finder_groups(taught: Sequence[Example], data: Path, work: Path) -> Iterator[Group]:
     """The first groups are only scored, one for each example, to find the rivals that the reader must learn from."""
     seeded, shortlists = random.Random(0), [_shortlist(example) for example in taught]
     for example, rivals in zip(taught, shortlists, strict=True):
@@ -70,6 +72,11 @@ def finder_groups(taught: Sequence[Example], data: Path) -> Iterator[Group]:
         pairs = [Pair(clauses[at].text, True) for at in example.decisive]
         yield Group(example.asked, pairs + [Pair(clauses[at].text, False) for at in chosen])
     yield from _graded_clauses(data)
+    # `search` is ordered by the finder too, and is asked for figures as often as for words.
+    for example in clause_examples.report_figures(data, work):
+        clauses, rivals = example.paper.clauses, _shortlist(example)[:_RIVALS_TAUGHT]
+        pairs = [Pair(clauses[at].text, False) for at in seeded.sample(rivals, len(rivals) // 2)]
+        yield Group(example.asked, [Pair(clauses[example.decisive[0]].text, True), *pairs])
     for question, classes in _kinds(taught, data):
         yield Group(question, [Pair("", classes=classes)])
 
@@ -117,8 +124,11 @@ def _kinds(taught: Sequence[Example], data: Path) -> Iterator[tuple[str, dict[st
 
 def _figure_questions(data: Path) -> Iterator[tuple[str, str, str]]:
     seeded = random.Random(0)
-    for row in records(QUESTIONS / "sources.jsonl"):
-        yield row["kind"], row["question"], row.get("earlier", "")
+    for source, files, at in (("figure", clause_examples.FIGURE_QUESTIONS, 2), ("ledger", LEDGER_QUESTIONS, 1)):
+        lines = [line.split("|") for path in files for line in path.read_text().splitlines() if "|" in line]
+        for before, line in pairwise(lines):
+            if line[0] not in ("U", "+U") and seeded.random() < 0.7:
+                yield source, line[at], before[at] if line[0].startswith("+") else ""
     for page in records(data / "training/programs.jsonl.gz"):
         for thread in [page["questions"][:1], *page["threads"][:1]]:
             asked = ["", *(turn["question"] for turn in thread)]
@@ -131,18 +141,15 @@ def _figure_questions(data: Path) -> Iterator[tuple[str, str, str]]:
 
 
 def reader_groups(taught: Sequence[Example], finder: Path, data: Path) -> Iterator[Group]:
+    """It learns from the rivals that the finder will hand it."""
     scores, seeded, start = np.load(finder / "adapter-scores.npz")["logits"][:, 0], random.Random(0), 0
     for example in taught:
         rivals = _shortlist(example)
-        order = np.argsort(-scores[start : start + len(rivals)])
+        hardest, *others = [rivals[at] for at in np.argsort(-scores[start : start + len(rivals)])[:5]] or [None]
         start += len(rivals)
-        hard = [rivals[at] for at in order[:5]]
-        if example.kind == "silent":
-            hard = list(dict.fromkeys([*example.related[:1], *hard]))
-        count = 3 if example.source == "written" else 2
-        chosen = hard[:1] + seeded.sample(hard[1:], min(len(hard[1:]), count - 1))
-        if pairs := _reader_pairs(example, chosen, seeded):
-            yield Group(example.asked, pairs)
+        count = 2 if example.source == "written" else 1
+        chosen = [] if hardest is None else [hardest, *seeded.sample(others, min(len(others), count))]
+        yield Group(example.asked, _reader_pairs(example, chosen, seeded))
     yield from _public_verdicts(data)
 
 
@@ -153,10 +160,9 @@ def _reader_pairs(example: Example, rivals: Sequence[int], seeded: random.Random
     pairs = [Pair(clauses[at].text, False, silent) for at in rivals]
     for at in example.decisive:
         pairs.append(Pair(clauses[at].text, True, verdict, span_in(clauses[at], example.answer)))
-    if is_verdict and (example.related or example.source == "written" or seeded.random() < 0.4):
-        together = [*example.decisive[:1], *example.related[:1], *rivals[:1]][:2]
-        seeded.shuffle(together)
-        pairs.append(Pair(read_together([clauses[at] for at in together]), None, verdict))
+    if is_verdict and (example.source == "written" or seeded.random() < 0.5):
+        together = list(dict.fromkeys([*example.decisive[:1], *example.related[:1], *_shortlist(example)[:2]]))[:2]
+        pairs.append(Pair(read_together([clauses[at] for at in sorted(together)]), None, verdict))
     return pairs
 
 
@@ -181,7 +187,7 @@ def _tune(model: str, folder: Path, manifest: Provenance, *options: str) -> None
 def main(data: Path, work: Path) -> None:
     taught = [example for example in examples(data, work) if not example.is_held_out]
     finder, reader = work / "clause-finder", work / "clause-reader"
-    pack("clause-finder", list(finder_groups(taught, data)), HEADS, finder)
+    pack("clause-finder", list(finder_groups(taught, data, work)), HEADS, finder)
     _tune("clause-finder", finder, _FINDER, "--hold-out", str(_SCORED), "--epochs", "3", "--rank", "32")
     pack("clause-reader", list(reader_groups(taught, finder, data)), {"verdict": _VERDICTS}, reader)
     _tune("clause-reader", reader, _READER, "--epochs", "2", "--rank", "16")

@@ -100,7 +100,11 @@ def as_saved(text: str) -> str:
 
 
 def text_paper(name: str, text: str, work: Path) -> Paper:
-    return Paper(name, _cached(work, text, lambda: read_plain(as_saved(text)).pages))
+    return Paper(name, text_pages(text, work))
+
+
+def text_pages(text: str, work: Path) -> tuple[Page, ...]:
+    return _cached(work, text, lambda: read_plain(as_saved(text)).pages)
 
 
 def file_paper(path: Path, work: Path) -> Paper:

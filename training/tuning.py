@@ -23,6 +23,7 @@ _WARM_UP = 0.06
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _SPAN_WEIGHT = 0.5
 _GROUPS_SORTED_TOGETHER = 2000
+_MOST_GROUPS_A_STEP = 96
 _LONGEST_SPAN = 60
 _MASKED = -1e4
 # Few distinct shapes let the kernels be chosen once.
@@ -55,11 +56,11 @@ class Pack:
             logits, edges = network(self._tokens[places], (at >= start).long(), at <= end)
         return pairs, logits, edges.masked_fill(~in_text[..., None], _MASKED).log_softmax(1), start[:, 0]
 
-    def batches(self, groups: Sequence[np.ndarray], tokens: int) -> Iterator[list[np.ndarray]]:
+    def batches(self, groups: Sequence[np.ndarray], tokens: int, most: int) -> Iterator[list[np.ndarray]]:
         batch: list[np.ndarray] = []
         count = 0
         for rows in sorted(groups, key=lambda rows: self.lengths[rows].max()):
-            if batch and (count + len(rows)) * self.lengths[rows].max() > tokens:
+            if len(batch) == most or (batch and (count + len(rows)) * self.lengths[rows].max() > tokens):
                 yield batch
                 batch, count = [], 0
             batch.append(rows)
@@ -88,7 +89,7 @@ def _train(pack: Pack, network: Network, groups: list[np.ndarray], options: argp
     for _ in range(options.epochs):
         seeded.shuffle(groups)
         parts = (groups[at : at + _GROUPS_SORTED_TOGETHER] for at in range(0, len(groups), _GROUPS_SORTED_TOGETHER))
-        batches = [batch for part in parts for batch in pack.batches(part, options.tokens)]
+        batches = [batch for part in parts for batch in pack.batches(part, options.tokens, _MOST_GROUPS_A_STEP)]
         steps += seeded.sample(batches, len(batches))
     matrices = [tensor for name, tensor in network.tuned.items() if name.endswith((".up", ".down"))]
     others = [tensor for name, tensor in network.tuned.items() if not name.endswith((".up", ".down"))]
@@ -119,7 +120,7 @@ def _train(pack: Pack, network: Network, groups: list[np.ndarray], options: argp
 @torch.no_grad()
 def _scores(pack: Pack, network: Network, rows: np.ndarray, tokens: int) -> dict[str, np.ndarray]:
     network.eval()
-    batches = [np.concatenate(batch) for batch in pack.batches(list(rows[:, None]), tokens)]
+    batches = [np.concatenate(batch) for batch in pack.batches(list(rows[:, None]), tokens, len(rows))]
     logits, spans = [], []
     for batch in batches:
         _, scored, edges, start = pack.run(network, batch)

@@ -1,17 +1,20 @@
 """One question with all that has been found for it. Each look at the library is announced, counted and kept."""
 
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from functools import cached_property
 
 from pincite.answering.evidence.released import Evidence
 from pincite.answering.limits import Run
+from pincite.answering.question.kinds import Kinds, kinds_of
 from pincite.answering.question.linking import link
 from pincite.answering.question.thread import Thread
 from pincite.answering.router import Router
-from pincite.domain.answers import EvidenceFound
+from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.library import Denial, Hit, Overview
 from pincite.domain.text import scrub, squeeze
+from pincite.matter.files import Files
 from pincite.retrieval.choice import choose_documents
 
 _FIRST_HITS = 12
@@ -26,16 +29,31 @@ class Investigation:
         self.lanes = Router(run)
         self.asked = squeeze(scrub(run.request.question))
         self.documents = {d.name: d for d in run.tools.documents() if not only or d.name in only}
+        self.is_narrowed = bool(only or run.task.scope)
         self.thread = Thread(run.request.earlier, self.documents)
         settings = run.resources.settings
         self.question = link(self.asked, list(self.documents.values()), settings.firm.name, self.thread.parties)
         self.evidence = Evidence(self.documents, settings.chunking.passage_characters)
+        self.files = Files(run.task, list(self.documents.values()))
         self._overviews: dict[str, Overview | None] = {}
 
     @property
     def is_deep(self) -> bool:
         """There is time to look further and to ask the chat model."""
         return self.lanes.lane == "deep"
+
+    def for_part(self, asked: str) -> "Investigation":
+        """For one of the questions that this one holds. It shares the evidence, and is about the same parties."""
+        part, parties = copy(self), [mention.name for mention in self.question.mentions]
+        for derived in ("kinds", "sources", "hits"):
+            vars(part).pop(derived, None)
+        part.asked = asked
+        part.question = link(asked, list(self.documents.values()), self.run.resources.settings.firm.name, parties)
+        return part
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        return kinds_of(self.run, self.asked, self.thread.question)
 
     @cached_property
     def sources(self) -> dict[str, float]:
@@ -49,9 +67,7 @@ class Investigation:
     @cached_property
     def hits(self) -> list[Hit]:
         """The first retrieval, for the question as it was asked."""
-        hits = self.search(self.question.text, self.sources, reason="Retrieve the best passages for the question.")
-        self.run.on_event(EvidenceFound(tuple(hits)))
-        return hits
+        return self.search(self.question.text, self.sources, reason="Retrieve the best passages for the question.")
 
     def search(self, query: str, within: Mapping[str, float], *, reason: str, limit: int = _FIRST_HITS) -> list[Hit]:
         self.run.move("find source", "search", reason, counts=self.is_deep or not self.run.steps)
@@ -74,3 +90,9 @@ class Investigation:
             self.run.move("read", "read", reason, counts=self.is_deep)
             self.evidence.take_pages(name, self.run.tools.read(name, unread))
         return [known[name, number] for number in wanted if (name, number) in known]
+
+    def keep_cited(self, citations: Iterable[Citation]) -> None:
+        """A paper is read whole, but only the pages that are cited need to be kept as evidence."""
+        for name, number in {(c.document, c.page) for c in citations if not self.evidence.holding(c)}:
+            pages = self.files.pages(self.documents[name]) if name in self.documents else []
+            self.evidence.take_pages(name, [page for page in pages if page.number == number])

@@ -18,9 +18,12 @@ class Router:
         if (asked := self._run.request.lane) != "auto":
             self._take(asked, f"The {asked} lane was asked for.")
 
-    def escalate(self, reason: str = "The first retrieval did not settle it.") -> None:
-        if self.lane == "fast" and self.may_investigate:
-            self._take("deep", reason)
+    def escalate(self, reason: str = "The first retrieval did not settle it.") -> bool:
+        """Whether the lane has changed."""
+        if self.lane == "deep" or not self.may_investigate:
+            return False
+        self._take("deep", reason)
+        return True
 
     def finish(self, *, is_answered: bool, is_settled: bool) -> None:
         """Say why a question that was free to leave the fast lane did not."""

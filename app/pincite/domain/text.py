@@ -1,10 +1,12 @@
 """Small operations on running text."""
 
 import re
+import unicodedata
 
 _CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
+_ACCENTS = re.compile("[\u0300-\u036f]")
 # Converted text may have lost its capitals and set a space before each stop.
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])[\"”’)]?\s+(?=[\"“(•]?[A-Z•]|\d+\.\d* ?[A-Z])|(?<=[。！？])|(?<=[^.\s] \.)\s+(?=[a-z]|\d{3})"
@@ -20,6 +22,10 @@ NUMBER_WORDS = dict(zip([*_UP_TO_NINETEEN, *_TENS], [*range(20), *range(20, 100,
 def scrub(text: str) -> str:
     """Drop the characters that could drive a terminal or reorder what it shows."""
     return _CONTROLS.sub("", text)
+
+
+def unaccented(text: str) -> str:
+    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
 
 
 def squeeze(text: str) -> str:

@@ -72,6 +72,10 @@ class Files:
             self._pages[document.name] = [] if isinstance(read, Denial) else read
         return self._pages[document.name]
 
+    @property
+    def pages_read(self) -> list[tuple[str, Page]]:
+        return [(name, page) for name, pages in self._pages.items() for page in pages]
+
     def forget(self) -> None:
         self._pages.clear()
 

@@ -7,6 +7,7 @@ from pincite.answering.evidence.sentences import sentence_figures
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Block, Page
 from pincite.domain.library import Denial, Document, Hit, Passage
+from pincite.domain.text import squeeze
 from pincite.retrieval.passages import split_page
 from pincite.retrieval.terms import terms
 
@@ -75,10 +76,10 @@ class Evidence:
 
     def holding(self, citation: Citation) -> list[str]:
         """The released passages that hold a citation's quotation, or its page if it runs over several."""
-        place, quote = (citation.document, citation.page), citation.quote or ""
+        place, quote = (citation.document, citation.page), squeeze(citation.quote or "")
         on_page = [p.text for key, p in self.passages.items() if key[:2] == place]
         whole = [self.pages_read[place].text] if place in self.pages_read else []
-        return [text for text in on_page if quote in text] or [text for text in whole if quote in text]
+        return [text for text in on_page if quote in squeeze(text)] or [t for t in whole if quote in squeeze(t)]
 
     def _take(self, name: str, passage: Passage) -> None:
         key = name, passage.page, passage.position

@@ -1,20 +1,107 @@
 """The driver for a small model: proposers offer readings, and the measured confidence decides."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from pincite.answering.chat.calls import Model
+from pincite.answering.chat.second_reader import agreement
 from pincite.answering.investigation import Investigation
+from pincite.answering.loop.closest import closest_evidence
+from pincite.answering.propose import clauses, jobs
+from pincite.answering.propose.documents import Library
+from pincite.answering.question.kinds import likeliest
+from pincite.answering.readings.text import Verdict
 from pincite.answering.readings.types import Proposal, Reading, execute
-from pincite.answering.result.finding import Finding
-from pincite.answering.result.stopping import declined
+from pincite.answering.result.finding import Finding, joined
+from pincite.answering.score.confidence import Weighed, threshold, weigh, with_second_opinion
+from pincite.domain.answers import EvidenceFound
+from pincite.domain.errors import ModelMissingError
 
 Proposer = Callable[[Investigation], list[Proposal]]
+_MOST_PARTS = 3
+_OWN_WORDS = {
+    "draft": "A draft takes a larger language model than this site's, so none was written.",
+    "advice": "A judgement takes a larger language model than this site's, so none was given.",
+}
 
 
-def best_of(investigation: Investigation, proposers: Sequence[Proposer]) -> tuple[Finding, Reading | None]:
-    proposals = [proposal for propose in proposers for proposal in propose(investigation)]
-    if not proposals:
-        return declined("Nothing that I found speaks of it."), None
-    best = max(proposals, key=lambda proposal: proposal.chance)
-    finding = execute(best.reading, investigation)
-    finding.confidence = best.chance
-    return finding, best.reading
+def conclude(investigation: Investigation) -> Finding:
+    library, job = Library(investigation), likeliest(investigation.kinds.job)
+    investigation.run.on_event(EvidenceFound(tuple(investigation.hits)))
+    if investigation.kinds.job[job] < threshold("job"):
+        job = "plain"
+    if job in _OWN_WORDS:
+        finding = closest_evidence(investigation, library, propose(library))
+        finding.gaps, finding.stop_reason = [_OWN_WORDS[job]], "The model cannot do this."
+        return finding
+    if job == "two" and (parts := _parts(investigation)):
+        return joined([_answer(Library(investigation.for_part(part))) for part in parts])
+    if proposals := sorted(jobs.propose(library, job), key=lambda proposal: -proposal.chance):
+        offered = [Weighed(reading, chance, "text", {}) for reading, chance in proposals]
+        if chosen := _picked(investigation, offered) or (offered[0].confidence >= threshold("job") and offered[0]):
+            return _carried_out(investigation, chosen.reading, None)
+        return closest_evidence(investigation, library, offered)
+    return _answer(library)
+
+
+def propose(library: Library) -> list[Weighed]:
+    """Every plausible reading at the lane's effort, the surest first."""
+    investigation = library.investigation
+    proposers: dict[str, Proposer] = {"text": lambda _: clauses.propose(library)}
+    proposals: dict[str, list[Proposal]] = {}
+    for source in sorted(proposers, key=lambda source: -investigation.kinds.source[source]):
+        # Once a likelier kind of source has given a sure answer, a hopeless one is not worth its time.
+        is_hopeless = investigation.kinds.source[source] < threshold("source")
+        if not (is_hopeless and any(one.chance >= threshold() for own in proposals.values() for one in own)):
+            proposals[source] = proposers[source](investigation)
+    return weigh(investigation, proposals)
+
+
+def _answer(library: Library) -> Finding:
+    investigation = library.investigation
+    offered = propose(library)
+    if not (_is_sure(offered) or _picked(investigation, offered)) and investigation.lanes.escalate():
+        offered = propose(library)
+    if picked := _picked(investigation, offered):
+        return _carried_out(investigation, picked.reading, picked.confidence)
+    if offered and investigation.is_deep and not _is_sure(offered):
+        offered[0] = _read_again(investigation, offered[0])
+    if _is_sure(offered):
+        return _carried_out(investigation, offered[0].reading, offered[0].confidence)
+    return closest_evidence(investigation, library, offered)
+
+
+def _is_sure(offered: Sequence[Weighed]) -> bool:
+    return bool(offered) and offered[0].confidence >= threshold()
+
+
+def _picked(investigation: Investigation, offered: Sequence[Weighed]) -> Weighed | None:
+    choice = investigation.run.request.choice
+    return next((one for one in offered if choice and one.reading.describe() == choice.reading), None)
+
+
+def _read_again(investigation: Investigation, best: Weighed) -> Weighed:
+    if isinstance(best.reading, Verdict) and best.confidence >= threshold("second opinion"):
+        with suppress(ModelMissingError):
+            return best._replace(
+                confidence=with_second_opinion(best.confidence, agreement(investigation, best.reading))
+            )
+    return best
+
+
+def _parts(investigation: Investigation) -> list[str]:
+    investigation.lanes.escalate("It asks more than one thing.")
+    if not investigation.is_deep:
+        return []
+    investigation.run.move("plan", "model", "Take the question apart.", counts=False)
+    with suppress(ModelMissingError):
+        grammar = r'root ::= line "\n" line ("\n" line)?' + '\nline ::= [^\\n<?]+ "?"'
+        return Model(investigation.run).write("split", investigation.asked, 90, grammar).splitlines()[:_MOST_PARTS]
+    return []
+
+
+def _carried_out(investigation: Investigation, reading: Reading, confidence: float | None) -> Finding:
+    investigation.run.move("answer", "reading", reading.describe(), counts=False)
+    finding = execute(reading, investigation)
+    finding.confidence = confidence if finding.outcome == "answered" else None
+    return finding

@@ -1,10 +1,10 @@
 """People ask about a party by its name, and a contract speaks of it by its role."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from pincite.answering.question.kinds import with_earlier
+from pincite.domain.text import unaccented
 from pincite.matter.structure import Paragraph
 from pincite.retrieval.names import LEGAL_FORMS
 from pincite.retrieval.terms import STOPWORDS
@@ -33,7 +33,7 @@ def roles_in(paragraphs: Sequence[Paragraph]) -> dict[str, str]:
         if names and role.split()[-1].lower() in acting and not role.title().endswith(_NO_PARTY):
             introduced = (one for one in names if " " in one[0] and _DESCRIBED.match(described, one.end()))
             name = next(introduced, next((one for one in names if " " in one[0]), names[-1]))
-            for word in _WORD.findall(_plain(name[0])):
+            for word in _WORD.findall(unaccented(name[0].lower())):
                 if word not in ordinary and word not in STOPWORDS and word not in LEGAL_FORMS:
                     roles.setdefault(word, role)
     return roles
@@ -41,15 +41,11 @@ def roles_in(paragraphs: Sequence[Paragraph]) -> dict[str, str]:
 
 def as_read(question: str, roles: dict[str, str], earlier: str = "") -> str:
     """What the encoders are given: each party's role after its name, and then the question before."""
-    told = {role for role in roles.values() if _plain(role) in _plain(question)}
+    told = {role for role in roles.values() if role.lower() in question.lower()}
     words = question.split()
     for at, word in reversed(list(enumerate(words))):
-        role = next((roles[name] for name in _WORD.findall(_plain(word)) if name in roles), None)
+        role = next((roles[name] for name in _WORD.findall(unaccented(word.lower())) if name in roles), None)
         if role and role not in told:
             told.add(role)
             words[at] = f"{word} ({role})"
     return with_earlier(" ".join(words), earlier)
-
-
-def _plain(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c))

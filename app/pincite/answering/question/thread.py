@@ -13,6 +13,7 @@ class Thread:
         """Oldest first."""
         self.turns = [answer.turn or Turn(answer.question) for answer in self.answers]
         self.question = self.answers[-1].question if self.answers else ""
+        self.lately = " ".join(answer.question for answer in self.answers[-2:])
         self.parties = self.turns[-1].parties if self.turns else ()
         cited = ([c.document for c in answer.citations if c.document in visible] for answer in self.answers[::-1])
         self.documents = list(dict.fromkeys(next(filter(None, cited), [])))

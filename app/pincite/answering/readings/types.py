@@ -1,11 +1,13 @@
 """What every proposer writes, and the one way in which it is run."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import ClassVar, NamedTuple
 
 from pincite.answering.investigation import Investigation
 from pincite.answering.result.checks import checked
 from pincite.answering.result.finding import Finding, UnsettledError
+from pincite.domain.answers import Citation
 
 
 class Reading(ABC):
@@ -20,6 +22,12 @@ class Reading(ABC):
     @abstractmethod
     def run(self, investigation: Investigation) -> Finding:
         """It declines only what cannot be computed, such as a sum of two currencies."""
+
+    def closest(self, investigation: Investigation) -> list[Citation]:
+        """What to show when it is not sure enough to be the answer."""
+        with suppress(UnsettledError):
+            return self.run(investigation).citations
+        return []
 
     def remembered(self) -> str:
         """What a follow-up may build on. It is released with the answer, so it holds no quotation."""
@@ -37,4 +45,7 @@ def execute(reading: Reading, investigation: Investigation) -> Finding:
         finding = reading.run(investigation)
     except UnsettledError as unsettled:
         finding = unsettled.finding
-    return checked(finding, investigation.evidence, investigation.asked)
+    investigation.keep_cited(finding.citations)
+    finding = checked(finding, investigation.evidence, investigation.asked)
+    finding.understood, finding.kind, finding.remembered = reading.describe(), reading.kind, reading.remembered()
+    return finding

@@ -1,5 +1,6 @@
 """What was concluded, before it is checked and worded."""
 
+import math
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -73,6 +74,12 @@ class Finding:
     settled: bool = False
     """No further searching could change it."""
     confidence: float | None = None
+    understood: str = ""
+    kind: str = ""
+    remembered: str = ""
+    """These three are of the reading that it came from."""
+    beyond_scope: list[Citation] = field(default_factory=list)
+    """The amendments outside the scope that a warning tells of."""
     is_worded: bool = False
     """The model has put a clause into its own words, which may have dropped an exception."""
 
@@ -95,6 +102,10 @@ def joined(findings: list[Finding]) -> Finding:
     whole.background = [citation for finding in findings for citation in finding.background]
     whole.assumptions = [assumption for finding in findings for assumption in finding.assumptions]
     whole.gaps = [gap for finding in findings for gap in finding.gaps]
+    whole.beyond_scope = [citation for finding in findings for citation in finding.beyond_scope]
+    measured = [finding.confidence for finding in findings if finding.confidence is not None]
+    whole.confidence = math.prod(measured) if len(measured) == len(findings) else None
+    whole.understood = "; ".join(filter(None, (finding.understood for finding in findings)))
     whole.query = next((finding.query for finding in findings if finding.query), None)
     whole.table = next((finding.table for finding in findings if finding.table), None)
     return whole

@@ -4,11 +4,10 @@ The index holds unredacted text. If a guess at a hidden value lifted its page in
 up in the results for the query's other words, and so confirm the guess.
 """
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from pincite.domain.library import Document
+from pincite.domain.text import unaccented
 from pincite.gate.vault import Vault
 from pincite.policy.policy import Rights
 from pincite.retrieval.terms import stems
@@ -16,7 +15,6 @@ from pincite.retrieval.terms import words as words_in
 from pincite.store.index import Allowed
 
 _ROUNDS = 3
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _Place = tuple[Document, int]
 
 
@@ -70,8 +68,7 @@ class Candidates:
 
 def _parts(text: str) -> set[str]:
     """Terms as the index has them: without accents, and cut at points and ampersands."""
-    plain = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return set(stems(words_in(plain.replace(".", " ").replace("&", " "))))
+    return set(stems(words_in(unaccented(text).replace(".", " ").replace("&", " "))))
 
 
 def _by_document(places: Sequence[_Place]) -> dict[Document, list[int]]:

@@ -1,0 +1,166 @@
+"""Propose readings of the clauses that the finder and the reader put first."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pincite.answering.evidence.papers import Paper
+from pincite.answering.investigation import Investigation
+from pincite.answering.propose.documents import Library
+from pincite.answering.question.kinds import likeliest
+from pincite.answering.question.references import days_stated
+from pincite.answering.question.roles import as_read
+from pincite.answering.readings.quantities import quantity_in
+from pincite.answering.readings.several import Disagreement
+from pincite.answering.readings.text import (
+    ClauseReading,
+    Deadline,
+    Expiry,
+    Provision,
+    Span,
+    Verdict,
+    direction_of,
+)
+from pincite.answering.readings.types import Proposal
+from pincite.answering.score.clauses import WEIGHER, Consultation, find
+from pincite.domain.library import Document
+from pincite.domain.matter import KeyDate
+from pincite.inference.trained import provenance
+from pincite.matter.counting import written
+from pincite.matter.key_dates import CURRENT_END, END, Calendar, periods_in
+from pincite.matter.values import dates_in
+from pincite.retrieval.names import party_key
+from pincite.retrieval.terms import terms
+
+
+class Effort(NamedTuple):
+    papers: int
+    found: int
+    """How many clauses of a paper the finder scores."""
+    read: int
+
+
+EFFORTS = {"fast": Effort(papers=2, found=36, read=4), "deep": Effort(papers=3, found=160, read=7)}
+_FORMS = {"verdict": "verdict", "passage": "passage", "span": "span", "date": "span", "compute": "span"}
+_SHOWN_BESIDE = 2
+
+
+class Answered(NamedTuple):
+    """One paper's answer."""
+
+    reading: ClauseReading
+    chance: float
+    """If this is the paper meant."""
+    consultation: Consultation
+
+
+def propose(library: Library) -> list[Proposal]:
+    investigation, thresholds = library.investigation, provenance(WEIGHER).thresholds
+    likely = list(library.chances.items())[: EFFORTS[investigation.lanes.lane].papers]
+    papers = {library.paper(d): chance for d, chance in likely if chance >= thresholds["paper"] * likely[0][1]}
+    answers = [answer_from(investigation, paper) for paper in papers if paper.clauses]
+    # A paper that answers is likelier to be the one meant than one that is silent.
+    weights = [papers[a.reading.paper] * (thresholds["silence"] + sum(a.consultation.shares)) for a in answers]
+    unread = 1 - sum(papers.values())
+    meant = [weight / (sum(weights) + unread * (thresholds["silence"] + 0.5)) for weight in weights]
+    proposals = []
+    for answer, own in zip(answers, meant, strict=True):
+        agreeing = sum(m for other, m in zip(answers, meant, strict=True) if _agree(answer.reading, other.reading))
+        proposals.append(Proposal(answer.reading, answer.chance * agreeing))
+        rivals = list(zip(answer.consultation.reads, answer.consultation.shares, strict=True))[1 : 1 + _SHOWN_BESIDE]
+        proposals += [
+            Proposal(Provision(answer.reading.paper, read.clause), answer.chance * own * share / 2)
+            for read, share in rivals
+        ]
+    torn = [a for a, own in zip(answers, meant, strict=True) if own >= thresholds["rival paper"]][:2]
+    if len(torn) == 2 and _conflict(torn[0].reading, torn[1].reading):
+        sides = torn[0].reading, torn[1].reading
+        proposals.append(Proposal(Disagreement(sides), min(answer.chance for answer in torn)))
+    return sorted(proposals, key=lambda proposal: -proposal.chance)
+
+
+def consult(investigation: Investigation, paper: Paper, question: str = "") -> Consultation:
+    run, effort = investigation.run, EFFORTS[investigation.lanes.lane]
+    asked = as_read(question or investigation.question.text, paper.roles, investigation.thread.lately)
+    run.move("locate", "finder", f"Weigh the clauses of {paper.document.name}.", counts=False)
+    return Consultation(run, asked, paper, find(run, asked, paper.clauses, effort.found), effort.read)
+
+
+def form_wanted(investigation: Investigation) -> str:
+    chances = dict.fromkeys(_FORMS.values(), 0.0)
+    for form, chance in investigation.kinds.form.items():
+        chances[_FORMS[form]] += chance
+    return likeliest(chances)
+
+
+def answer_from(investigation: Investigation, paper: Paper, question: str = "", form: str = "") -> Answered:
+    consultation, form = consult(investigation, paper, question), form or form_wanted(investigation)
+    clause, span = consultation.best.clause, consultation.best.span
+    reading: ClauseReading = Provision(paper, clause)
+    if form == "verdict":
+        close = provenance(WEIGHER).thresholds["also quoted"]
+        also = (
+            r.clause for r, share in zip(consultation.reads[1:], consultation.shares[1:], strict=True) if share > close
+        )
+        reading = Verdict(paper, clause, consultation.verdict, tuple(also))
+    elif form == "span" and span:
+        reading = Span(paper, clause, span)
+        if likeliest(investigation.kinds.form) == "date" or days_stated(investigation.asked):
+            reading = next(_counted(investigation, reading), reading)
+    chance = consultation.chance(form)
+    # The clause gives the rule, but the asker wants it applied to their own figures.
+    chance *= 1 if isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
+    # The words that were read may no longer be in force.
+    if any(edit.status == "not applied" for history in paper.history(clause.whole) for edit in history.edits):
+        chance /= 2
+    return Answered(reading, chance, consultation)
+
+
+def _counted(investigation: Investigation, span: Span) -> Iterator[ClauseReading]:
+    """A date is wanted, and the clause gives a period."""
+    paper, clause, periods = span.paper, span.clause, list(periods_in(span.words))
+    if len(periods) != 1 or (dates_in(span.words) and not paper.contract):
+        return
+    period, days = periods[0][0], days_stated(investigation.asked)
+    if len(days) == 1 and not dates_in(span.words):
+        yield Deadline(paper, clause, span.words, period, KeyDate(days[0], "", written(days[0]), "", ()))
+    elif (message := paper.messages.get(clause)) and message.day:
+        sent = KeyDate(message.day, message.document, "the date of the message", "", tuple(message.headers[-1:]))
+        yield Deadline(paper, clause, span.words, period, sent)
+    elif paper.contract:
+        calendar, cited = Calendar(paper.contract), paper.citations(clause, clause.whole)
+        end = calendar.anchors.get(END)
+        onwards = clause.words[max(0, clause.words.find(span.words)) :].partition(". ")[0]
+        if named := [anchor for what, anchor in calendar.anchors.items() if what.removeprefix("the ") in onwards]:
+            is_the_term = end and any((c.quote or "") in (own.quote or "") for c in end.citations[:1] for own in cited)
+            if is_the_term and direction_of(clause, span.words) == "after":
+                yield Expiry(paper, clause, calendar)
+            yield Deadline(paper, clause, span.words, period, named[0])
+        elif end and direction_of(clause, span.words) == "before":
+            if {"term", "expir", "renew"} & set(terms(onwards)):
+                yield Deadline(paper, clause, span.words, period, calendar.anchors.get(CURRENT_END, end))
+        elif end and any((c.quote or "") in (own.quote or "") for c in end.citations[:1] for own in cited):
+            yield Expiry(paper, clause, calendar)
+
+
+def _gist(reading: ClauseReading) -> object:
+    if isinstance(reading, Span):
+        quantity = quantity_in(reading.words, 1)
+        return terms(reading.words) if quantity[0] is None else quantity
+    return reading.is_yes if isinstance(reading, Verdict) else reading.clause.words
+
+
+def _agree(first: ClauseReading, second: ClauseReading) -> bool:
+    return _gist(first) == _gist(second)
+
+
+def _conflict(first: ClauseReading, second: ClauseReading) -> bool:
+    """Two contracts that differ are two deals, and two companies' papers are two companies'."""
+    documents = first.paper.document, second.paper.document
+    if _agree(first, second) or isinstance(first, Provision) or isinstance(second, Provision):
+        return False
+    return not all(document.card.kind == "contract" for document in documents) and _share_a_party(documents)
+
+
+def _share_a_party(documents: Sequence[Document]) -> bool:
+    first, second = ({party_key(party) for party in document.card.parties} for document in documents)
+    return not (first and second) or bool(first & second)

@@ -1,0 +1,136 @@
+"""Propose the reading for a question that is a job of its own, such as a summary or a comparison."""
+
+import math
+from collections.abc import Callable
+
+from pincite.answering.evidence.papers import Paper
+from pincite.answering.propose.clauses import EFFORTS, answer_from, consult, form_wanted
+from pincite.answering.propose.documents import Library
+from pincite.answering.question.references import named_amendments, named_clause, named_drafts
+from pincite.answering.question.roles import as_read
+from pincite.answering.readings.changes import Amendments, Differences
+from pincite.answering.readings.mail import Chronology, OneMessage
+from pincite.answering.readings.sections import Duties, NumberedClause, Summary, parties_bound
+from pincite.answering.readings.several import EveryContract, SideBySide
+from pincite.answering.readings.types import Proposal, Reading
+from pincite.answering.score.clauses import WEIGHER, Consultation, find
+from pincite.inference.trained import provenance
+from pincite.matter.messages import is_email
+from pincite.matter.structure import address_of, references
+from pincite.retrieval.terms import terms
+
+_MOST_COMPARED = 6
+_MESSAGES_READ = 12
+
+
+def propose(library: Library, job: str) -> list[Proposal]:
+    """None, if the library has nothing that such a job could be done on."""
+    if job == "every":
+        return _every(library)
+    if job == "compare":
+        return _compared(library)
+    if job in ("timeline", "latest", "first", "author"):
+        emails = next(filter(is_email, library.chances), None)
+        return _of_mail(library, library.paper(emails), job) if emails else []
+    if job not in _OF_ONE_PAPER:
+        return []
+    likely = list(library.chances.items())[: EFFORTS["deep"].papers]
+    least = provenance(WEIGHER).thresholds["paper"]
+    readings = [(_OF_ONE_PAPER[job](library, library.paper(d)), c) for d, c in likely if c >= least * likely[0][1]]
+    possible = sum(chance for reading, chance in readings if reading) + 1 - sum(chance for _, chance in readings)
+    return [Proposal(reading, chance / possible) for reading, chance in readings if reading]
+
+
+def _summary(library: Library, paper: Paper) -> Reading:
+    return Summary(paper, named_clause(library.investigation.asked) or "")
+
+
+def _numbered(library: Library, paper: Paper) -> Reading | None:
+    target = named_clause(library.investigation.asked)
+    return NumberedClause(paper, target) if target else None
+
+
+def _duties(library: Library, paper: Paper) -> Reading | None:
+    asked = set(terms(as_read(library.investigation.question.text, paper.roles)))
+    named = [party for party in parties_bound(paper)[:4] if asked.issuperset(terms(party))]
+    return Duties(paper, named[0]) if len(named) == 1 else None
+
+
+def _changes(library: Library, paper: Paper) -> Reading | None:
+    investigation = library.investigation
+    if len(drafts := investigation.files.drafts.of(paper.document)) > 1:
+        named = named_drafts(investigation.asked, drafts)
+        new = named[-1] if named and named[-1] != drafts[0] else drafts[-1]
+        return Differences(named[0] if named and named[0] != new else drafts[drafts.index(new) - 1], new)
+    if not paper.contract:
+        return None
+    contract = paper.contract
+    chosen = {d.name for d in named_amendments(investigation.asked, contract.document, contract.amendments)}
+    edits = [edit for edit in contract.text.edits if not chosen or edit.document in chosen]
+    if target := named_clause(investigation.asked):
+        address = next((address for address, _ in references(target)), None) or address_of(target)
+        edits = [edit for edit in edits if edit.address[: len(address)] == address]
+    return Amendments(contract, tuple(edits)) if edits else None
+
+
+def _changed(library: Library, paper: Paper) -> Reading | None:
+    """Whether the clause that the question is about was amended. The text in force shows no sign of it."""
+    every = _changes(library, paper)
+    if not isinstance(every, Amendments):
+        return every
+    if named_clause(library.investigation.asked):
+        return Amendments(every.contract, every.edits, True)
+    clause = consult(library.investigation, paper).best.clause
+    own = [edit for history in paper.history(clause.whole) for edit in history.edits]
+    own += [edit for edit in every.edits if any(clause.words in (c.quote or "") for c in edit.instruction.citations)]
+    return Amendments(every.contract, tuple(dict.fromkeys(own)), True) if own else every
+
+
+_OF_ONE_PAPER: dict[str, Callable[[Library, Paper], Reading | None]] = {
+    "summary": _summary,
+    "clause": _numbered,
+    "duties": _duties,
+    "changes": _changes,
+    "changed": _changed,
+}
+
+
+def _every(library: Library) -> list[Proposal]:
+    investigation = library.investigation
+    contracts = (d for _, d in sorted(investigation.documents.items()) if d.card.kind == "contract")
+    agreements = tuple(d for d in contracts if investigation.files.agreement_of(d) == d)
+    return [Proposal(EveryContract(agreements), 1.0)] if len(agreements) > 1 else []
+
+
+def _compared(library: Library) -> list[Proposal]:
+    investigation = library.investigation
+    papers = [paper for paper in map(library.paper, library.named(_MOST_COMPARED)) if paper.clauses]
+    if len(papers) < 2 or not any(paper.contract for paper in papers):
+        return []
+    # "Is X's longer than Y's?" has no verdict in either paper alone.
+    form = "passage" if form_wanted(investigation) == "verdict" else "span"
+    answers = [answer_from(investigation, paper, library.without_others(paper, papers), form) for paper in papers]
+    # Each clause is quoted whole, so it is the clause that must be right.
+    chance = math.prod(answer.consultation.chance("passage") for answer in answers) ** (1 / len(answers))
+    return [Proposal(SideBySide(tuple(answer.reading for answer in answers)), chance)]
+
+
+def _of_mail(library: Library, paper: Paper, job: str) -> list[Proposal]:
+    investigation = library.investigation
+    if not paper.clauses:
+        return []
+    if job == "timeline":
+        found = {document.name for document in library.family(paper.document)}
+        messages = list(dict.fromkeys(paper.messages.values()))
+        threads = {message.thread for message in messages if message.document in found}
+        people = {str(message.sender) for message in messages if message.thread in threads}
+        about = (m for m in messages if m.thread in threads or people >= {str(m.sender), *map(str, m.recipients[:1])})
+        return [Proposal(Chronology(paper, tuple(about)), 1.0)]
+    run, asked = investigation.run, as_read(investigation.question.text, {}, investigation.thread.lately)
+    found_by_finder = find(run, asked, paper.clauses, EFFORTS["deep"].found)
+    consultation = Consultation(run, asked, paper, found_by_finder, _MESSAGES_READ)
+    best, near = consultation.best, provenance(WEIGHER).thresholds["on the point"]
+    on_the_point = [read.clause for read in consultation.reads if read.scores.relevance >= best.scores.relevance - near]
+    dated = sorted((c for c in on_the_point if paper.messages[c].day), key=lambda clause: paper.messages[clause].order)
+    clause = dated[-1 if job == "latest" else 0] if dated and job != "author" else best.clause
+    return [Proposal(OneMessage(paper, clause, job), sum(consultation.shares))]

@@ -1,0 +1,128 @@
+"""Put a question to a paper. Words shortlist its clauses, the finder orders them, and the reader reads the best.
+
+`ask` and `review` both come here, so they cannot disagree.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pincite.answering.evidence.clauses import Clause, read_together
+from pincite.answering.evidence.papers import Paper
+from pincite.answering.limits import Run
+from pincite.answering.question.kinds import FINDER
+from pincite.answering.score.linear import chance, log_odds
+from pincite.answering.score.words import WordIndex
+from pincite.inference.encoder import Scores, softmax
+from pincite.retrieval.terms import words
+
+READER = "clause-reader"
+WEIGHER = "clause-answers"
+_LOOSE_ENDS = " \"“”'‘’.,;:"
+
+
+class Read(NamedTuple):
+    clause: Clause
+    found: float
+    """The finder's log-odds."""
+    scores: Scores
+
+    @property
+    def span(self) -> str:
+        """The words that would answer, as printed."""
+        span = self.scores.span
+        text = self.clause.span(span.first, span.last).strip(_LOOSE_ENDS) if span else ""
+        # Brackets that open or close outside the span.
+        text = text.lstrip("(") if text.count("(") > text.count(")") else text
+        return (text.rstrip(")") if text.count(")") > text.count("(") else text).strip(_LOOSE_ENDS)
+
+
+def find(run: Run, question: str, clauses: Sequence[Clause], most: int) -> dict[Clause, float]:
+    """The finder's log-odds for the `most` clauses that words put first, the likeliest first."""
+    shortlist = [clauses[at] for at in WordIndex(clauses).ranked(question)[:most]]
+    scores = run.score(FINDER, question, [clause.text for clause in shortlist])
+    scored = zip(shortlist, (one.relevance for one in scores), strict=True)
+    return dict(sorted(scored, key=lambda pair: -pair[1]))
+
+
+class Consultation:
+    """What the reader makes of some clauses of one paper."""
+
+    def __init__(self, run: Run, question: str, paper: Paper, found: dict[Clause, float], most: int) -> None:
+        self._run, self.question, self.paper = run, question, paper
+        # An exhibit may repeat the agreement's words.
+        chosen = list({clause.words: clause for clause in reversed(list(found)[: 2 * most])}.values())
+        chosen = sorted(chosen, key=lambda clause: -found[clause])[:most]
+        scores = run.score(READER, question, [clause.text for clause in chosen])
+        reads = (Read(clause, found[clause], one) for clause, one in zip(chosen, scores, strict=True))
+        self.reads = sorted(reads, key=lambda read: -_weight(read))
+        self.shares = softmax(np.array([*map(_weight, self.reads), 0]))[:-1].tolist()
+        """Each one's chance of being the decisive clause. What is left is the chance that none is."""
+
+    @property
+    def best(self) -> Read:
+        return self.reads[0]
+
+    @cached_property
+    def beside(self) -> list[Clause]:
+        """The best clause, with its first exception or else its nearest rival."""
+        others = [*self.paper.exceptions(self.best.clause), *(read.clause for read in self.reads[1:])]
+        return [self.best.clause, *others[:1]]
+
+    @cached_property
+    def verdict(self) -> bool:
+        return self._margins["together"] + self._margins["weighted"] > 0
+
+    def chance(self, form: str) -> float:
+        """That the verdict, the span or the whole of the best clause is the right answer from this paper."""
+        self._run.relies_on(WEIGHER)
+        return chance(WEIGHER, form, self.features(form))
+
+    def features(self, form: str) -> dict[str, float]:
+        best = self.best
+        shared = {
+            "relevance": best.scores.relevance,
+            "found": best.found,
+            "share": log_odds(self.shares[0]),
+            "any": log_odds(sum(self.shares)),
+        }
+        if form == "verdict":
+            sign = 1 if self.verdict else -1
+            margins = {name: sign * margin for name, margin in self._margins.items()}
+            silences = {"silent": _silence(best.scores), "silent together": _silence(self._together)}
+            return shared | margins | silences | {"weakest": min(margins.values()), "yes": self.verdict}
+        if form == "span":
+            own = set(words(best.span))
+            alike = (share for read, share in zip(self.reads, self.shares, strict=True) if _agrees(own, read.span))
+            edges = best.scores.span.chance if best.scores.span and own else 0.0
+            return shared | {"edges": log_odds(edges), "agreed": log_odds(sum(alike)), "length": math.log1p(len(own))}
+        return shared
+
+    @cached_property
+    def _together(self) -> Scores:
+        in_order = sorted(self.beside, key=self.paper.clauses.index)
+        return self._run.score(READER, self.question, [read_together(in_order)])[0]
+
+    @cached_property
+    def _margins(self) -> dict[str, float]:
+        """The log-odds of Yes against No."""
+        verdicts = [read.scores.classes["verdict"] for read in self.reads]
+        mixed = {side: float(np.dot(self.shares, [one[side] for one in verdicts])) for side in ("yes", "no")}
+        sides = {"alone": verdicts[0], "weighted": mixed, "together": self._together.classes["verdict"]}
+        return {name: log_odds(one["yes"] / (one["yes"] + one["no"] or 1)) for name, one in sides.items()}
+
+
+def _weight(read: Read) -> float:
+    return 0.75 * read.scores.relevance + 0.25 * read.found
+
+
+def _silence(scores: Scores) -> float:
+    return log_odds(scores.classes["verdict"]["silent"])
+
+
+def _agrees(own: set[str], span: str) -> bool:
+    other = set(words(span))
+    return bool(own and other) and (own <= other or other <= own)

@@ -1,0 +1,156 @@
+"""The weights of a clause's answer, and then the one confidence, from Pincite's own answers.
+
+The questions about text are on papers that no encoder was trained on. Those about figures and ledgers are the
+evaluation data's practice cases, which no ranker was trained on. No blind line is read.
+"""
+
+import json
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from pincite.answering.chat.second_reader import agreement
+from pincite.answering.investigation import Investigation
+from pincite.answering.loop.planned import propose
+from pincite.answering.propose.clauses import consult, form_wanted
+from pincite.answering.propose.documents import Library
+from pincite.answering.question.kinds import HEADS
+from pincite.answering.readings.text import ClauseReading, Provision, Span, Verdict
+from pincite.answering.readings.types import Proposal
+from pincite.answering.score.clauses import WEIGHER
+from pincite.answering.score.confidence import CONFIDENCE, Weighed, threshold
+from pincite.answering.score.linear import log_odds
+from pincite.domain.answers import Answer, Request
+from pincite.evaluation.cases import Case, meets
+from pincite.inference.trained import Provenance
+from pincite.service.session import Session
+from training import clause_examples
+from training.clause_examples import Example
+from training.linear import Rows, save_linear
+from training.papers import as_saved, fingerprint, plain_words
+from training.trials import best_answers, investigating, library
+
+_SECOND_OPINIONS = 120
+_IN_DOUBT = 0.85
+_LEAST_OVERLAP = 0.4
+# Each set's folders, its cases, and how many of their first lines are blind.
+_PRACTICE = {
+    "accounts": (["accounts/practice"], "accounts/cases.jsonl", 60),
+    "ledgers": (["ledgers/practice"], "ledgers/cases.jsonl", 70),
+    "wording": (["finance/filings", "wording/ifrs"], "wording/cases.jsonl", 0),
+    "tables": (["tables/notes"], "tables/cases.jsonl", 0),
+}
+_ANSWERS = Provenance(
+    "Turns the clause reader's scores into the chance that a verdict, a span or a whole clause is right.",
+    "training/confidence.py",
+    ("Model-written questions and fictional papers (training/questions)", "CUAD v1 (The Atticus Project), CC BY 4.0"),
+    thresholds={"paper": 0.12, "silence": 0.15, "rival paper": 0.2, "also quoted": 0.2, "on the point": 3.0},
+)
+_CONFIDENCE = Provenance(
+    "The chance that an answer is right, whichever proposer gave it.",
+    "training/confidence.py",
+    (*_ANSWERS.data, "The practice cases of accounts, ledgers, wording (model-written) and tables (TAT-QA, CC BY 4.0)"),
+    thresholds={"answer": 0.7, "job": 0.6, "source": 0.1, "second opinion": 0.5, "choice": 0.15, "rival paper": 0.25},
+)
+
+
+def held_out(data: Path, work: Path) -> tuple[Session, list[tuple[Example, Request]]]:
+    texts, folder = clause_examples.paper_texts(data), work / "papers"
+    folder.mkdir(exist_ok=True)
+    trials = []
+    for example in (example for example in clause_examples.written(data, work) if example.is_held_out):
+        name = f"{fingerprint([example.paper.name])}.txt"
+        (folder / name).write_text(as_saved(texts[example.paper.name]))
+        earlier = (Answer("", "fast", "", "answered", "", "", question=example.earlier),) if example.earlier else ()
+        trials.append((example, Request(example.question, "fast", (f"papers/{name}",), earlier=earlier)))
+    return library(work / "homes/papers", [folder]), trials
+
+
+def is_right(example: Example, reading: ClauseReading) -> bool:
+    if example.kind == "silent" or isinstance(reading, Verdict) != (example.kind in ("yes", "no")):
+        return False
+    if isinstance(reading, Verdict):
+        return reading.is_yes == (example.kind == "yes")
+    decisive = {example.paper.clauses[at].words for at in (*example.decisive, *example.related)}
+    if not (isinstance(reading, Span) and example.answer):
+        return reading.clause.words in decisive
+    given, wanted = set(plain_words(reading.words)), set(plain_words(example.answer))
+    overlap = len(given & wanted) / max(1, min(len(given), len(wanted)))
+    return overlap >= _LEAST_OVERLAP if reading.clause.words in decisive else given == wanted
+
+
+def _clause_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> dict[str, Rows]:
+    parts: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list)
+    for example, request in trials:
+        with investigating(session, request) as investigation:
+            papers = Library(investigation)
+            consultation = consult(investigation, papers.paper(next(iter(papers.chances))))
+            paper, best = consultation.paper, consultation.best
+            readings: list[ClauseReading] = [Span(paper, best.clause, best.span), Provision(paper, best.clause)]
+            if form_wanted(investigation) == "verdict":
+                readings = [Verdict(paper, best.clause, consultation.verdict)]
+            for reading in readings:
+                parts[reading.kind].append((consultation.features(reading.kind), is_right(example, reading)))
+    return dict(parts)
+
+
+def _text_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> Iterator[tuple[Weighed, bool]]:
+    for example, request in trials:
+        with investigating(session, request) as investigation:
+            for best in propose(Library(investigation))[:1]:
+                is_applied = example.kind != "compute" or best.reading.kind == "deadline"
+                yield best, isinstance(best.reading, ClauseReading) and is_applied and is_right(example, best.reading)
+
+
+def _practice_rows(data: Path, work: Path) -> Iterator[tuple[Weighed, bool]]:
+    chosen: list[Weighed] = []
+
+    def proposer(investigation: Investigation) -> list[Proposal]:
+        chosen[:] = propose(Library(investigation))[:1]
+        return [Proposal(best.reading, best.confidence) for best in chosen]
+
+    for name, (folders, cases, blind) in _PRACTICE.items():
+        library(work / "homes" / name, [data / folder for folder in folders])
+        with (data / cases).open() as lines:
+            practice = [msgspec.json.decode(line, type=Case) for line in islice(lines, blind, None)]
+        for case, answer in best_answers(work / "homes" / name, practice, [proposer]):
+            if answer.outcome == "answered":
+                yield chosen[0], meets(answer, case.expect)
+
+
+def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]], work: Path) -> Rows:
+    """Each costs seconds, so they are kept as they come, and only verdicts in doubt are put to the chat model."""
+    path, rows = work / "second-opinions.json", []
+    known: dict[str, float] = json.loads(path.read_text()) if path.exists() else {}
+    for example, request in random.Random(0).sample(trials, len(trials)):
+        with investigating(session, request) as investigation:
+            best = propose(Library(investigation))[0]
+            if isinstance(best.reading, Verdict) and threshold("second opinion") <= best.confidence < _IN_DOUBT:
+                key = fingerprint([request.question, best.reading.clause.words, str(best.reading.is_yes)])
+                known[key] = known[key] if key in known else agreement(investigation, best.reading)
+                path.write_text(json.dumps(known))
+                features = {"first": log_odds(best.confidence), "second": known[key]}
+                rows.append((features, is_right(example, best.reading)))
+        if len(rows) == _SECOND_OPINIONS:
+            break
+    return rows
+
+
+def main(data: Path, work: Path) -> None:
+    session, trials = held_out(data, work)
+    save_linear(WEIGHER, _clause_rows(session, trials), _ANSWERS)
+    parts: dict[str, Rows] = {}
+    weighed = [*_text_rows(session, trials), *_practice_rows(data, work)]
+    for source in HEADS["source"]:
+        parts[source] = [(best.features, is_right) for best, is_right in weighed if best.source == source]
+    save_linear(CONFIDENCE, parts, _CONFIDENCE)
+    save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, _CONFIDENCE)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
