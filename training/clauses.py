@@ -34,6 +34,7 @@ _FINDER = Provenance(
     "Scores a clause against a question, and says what kind a question is.",
     "training/clauses.py",
     (*_DATA, "FinQA and ConvFinQA (Chen et al.), MIT"),
+    thresholds={"search weight": 0.3},
 )
 _READER = Provenance(
     "Says whether a clause settles a question, with which verdict or in which words.",
@@ -188,9 +189,21 @@ def main(data: Path, work: Path) -> None:
     taught = [example for example in examples(data, work) if not example.is_held_out]
     finder, reader = work / "clause-finder", work / "clause-reader"
     pack("clause-finder", list(finder_groups(taught, data, work)), HEADS, finder)
-    _tune("clause-finder", finder, _FINDER, "--hold-out", str(_SCORED), "--epochs", "3", "--rank", "32")
+    _tune(
+        "clause-finder",
+        finder,
+        _FINDER,
+        "--hold-out",
+        str(_SCORED),
+        "--epochs",
+        "3",
+        "--rank",
+        "32",
+        "--tokens",
+        "36000",
+    )
     pack("clause-reader", list(reader_groups(taught, finder, data)), {"verdict": _VERDICTS}, reader)
-    _tune("clause-reader", reader, _READER, "--epochs", "2", "--rank", "16")
+    _tune("clause-reader", reader, _READER, "--epochs=2", "--rank=16")
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ class Investigation:
 
     def search(self, query: str, within: Mapping[str, float], *, reason: str, limit: int = _FIRST_HITS) -> list[Hit]:
         self.run.move("find source", "search", reason, counts=self.is_deep or not self.run.steps)
-        hits = self.run.tools.search(query, limit=limit, within=within, per_page=_HITS_A_PAGE)
+        hits = self.run.tools.search(query, limit=limit, within=within, per_page=_HITS_A_PAGE, by_meaning=False)
         self.evidence.take_hits(hits)
         return hits
 

@@ -50,6 +50,11 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
 
 
+def encoders() -> list[str]:
+    """The tuned models that every answer needs."""
+    return [name for name, entry in read_catalogue().items() if entry.kind == "encoder"]
+
+
 @cache
 def read_catalogue() -> dict[str, Entry]:
     return msgspec.toml.decode(

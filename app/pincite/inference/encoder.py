@@ -16,6 +16,8 @@ from pincite.inference.onnx_session import open_session
 from pincite.inference.pairs import LONGEST_QUESTION, LONGEST_TEXT, WordTokenizer
 from pincite.inference.trained import provenance
 
+FINDER = "clause-finder"
+READER = "clause-reader"
 _LONGEST_SPAN = 60
 _PAIRS_REMEMBERED = 4096
 
@@ -95,5 +97,5 @@ def softmax(logits: NDArray[Any]) -> NDArray[np.float64]:
 
 def _best_span(edges: NDArray[np.float32], owners: Sequence[int]) -> Span:
     chances = np.tril(np.triu(np.outer(softmax(edges[:, 0]), softmax(edges[:, 1]))), _LONGEST_SPAN)
-    first, last = np.unravel_index(chances.argmax(), chances.shape)
+    first, last = divmod(int(chances.argmax()), len(chances))
     return Span(owners[first], owners[last], float(chances[first, last]))

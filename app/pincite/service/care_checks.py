@@ -10,10 +10,11 @@ from pincite.domain.care import Diagnosis
 from pincite.domain.errors import ModelError, PinciteError, PolicyError, TraceError
 from pincite.domain.settings import Models, load_settings
 from pincite.inference.calibration import forget_calibration, keep_calibration
-from pincite.inference.catalogue import Kind, read_catalogue
+from pincite.inference.catalogue import Kind, encoders, read_catalogue
 from pincite.inference.chat import ChatModel, Prompt
 from pincite.inference.llama import require_llama_cpp
 from pincite.inference.models import load_configured_chat, model_status
+from pincite.inference.trained import load_trained, trained_names
 from pincite.retrieval.glossary import Glossary
 from pincite.system import host
 
@@ -38,6 +39,7 @@ def examine_machine(home: Path, *, quick: bool) -> Iterator[Diagnosis]:
     else:
         yield _chat(models, home, quick)
     yield _model("search model", models.embedder, "embedder", quick)
+    yield _trained(quick)
     yield _disk(home)
     yield _folder(home)
 
@@ -72,6 +74,17 @@ def _cpu() -> Diagnosis:
     if memory < _MEMORY_NEEDED:
         return Diagnosis("cpu", "warning", message, f"The default model needs {_MEMORY_NEEDED // _GB} GB. Add memory.")
     return Diagnosis("cpu", "ok", message)
+
+
+def _trained(quick: bool) -> Diagnosis:
+    check = "trained models"
+    try:
+        count = len([load_trained(name) for name in trained_names()])
+    except ModelError as error:
+        return Diagnosis(check, "failed", str(error), "Install Pincite again.")
+    statuses = (_model(check, name, "encoder", quick) for name in encoders())
+    sound = Diagnosis(check, "ok", f"All {count} are installed{'' if quick else ' and match their checksums'}.")
+    return next((status for status in statuses if status.status != "ok"), sound)
 
 
 def _model(check: str, name: str, kind: Kind, quick: bool) -> Diagnosis:

@@ -3,12 +3,12 @@
 import contextlib
 import importlib
 from collections.abc import Callable
+from functools import partial
 
-from pincite.answering.chat.prefixes import prompt
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.domain.system import Site
-from pincite.inference.chat import Preparable
-from pincite.inference.models import model_status
+from pincite.inference.catalogue import encoders
+from pincite.inference.models import load_encoder, model_status
 from pincite.service.workspace import Workspace
 
 
@@ -19,8 +19,9 @@ def site(workspace: Workspace) -> Site:
 def model_notices(workspace: Workspace) -> list[str]:
     models = workspace.settings.models
     needed = (
-        *([] if models.server else [(models.chat, "language model", "only figures from tables can be answered")]),
+        *([] if models.server else [(models.chat, "language model", "a doubtful answer gets no second reading")]),
         (models.embedder, "search model", "search goes by keywords"),
+        *((name, "trained model", "questions cannot be answered") for name in encoders()),
     )
     notices = [
         f"The {role} {name} is {status}, so {loss}."
@@ -37,19 +38,16 @@ def import_libraries() -> None:
         importlib.import_module(module)
 
 
+def _load_encoder(name: str, threads: int) -> None:
+    load_encoder(name, threads=threads).load()
+
+
 def warm_up(workspace: Workspace, should_stop: Callable[[], bool]) -> None:
     """Load what the first question would wait for. No document is touched, so nothing is traced."""
-
-    def prepare_chat() -> None:
-        chat = workspace.chat()
-        chat.count_tokens("ready")
-        # Every question that needs the model begins with this prompt. Reading another could keep it waiting.
-        if isinstance(chat, Preparable):
-            chat.prepare(prompt("kind"), lambda: None, should_stop)
-
+    threads = workspace.settings.models.threads
     loads: list[Callable[[], object]] = [
+        *(partial(_load_encoder, name, threads) for name in encoders()),
         lambda: (embedder := workspace.embedder()) and embedder.embed(["ready"]),
-        prepare_chat,
     ]
     for load in loads:
         # The question that needs a missing model is the one to report it.

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from pincite.answering.limits import Run
+from pincite.inference.encoder import FINDER
 
-FINDER = "clause-finder"
 HEADS = {
     "source": ("text", "figure", "ledger"),
     "form": ("verdict", "span", "date", "passage", "compute"),

@@ -13,13 +13,11 @@ import numpy as np
 from pincite.answering.evidence.clauses import Clause, read_together
 from pincite.answering.evidence.papers import Paper
 from pincite.answering.limits import Run
-from pincite.answering.question.kinds import FINDER
 from pincite.answering.score.linear import chance, log_odds
 from pincite.answering.score.words import WordIndex
-from pincite.inference.encoder import Scores, softmax
+from pincite.inference.encoder import FINDER, READER, Scores, softmax
 from pincite.retrieval.terms import words
 
-READER = "clause-reader"
 WEIGHER = "clause-answers"
 _LOOSE_ENDS = " \"“”'‘’.,;:"
 

@@ -32,7 +32,7 @@ class Trees:
         return np.asarray(arrays["value"][nodes].sum(axis=1, dtype=np.float64))
 
     def chances(self, rows: Sequence[Features] | NDArray[Any]) -> NDArray[np.float64]:
-        return 1 / (1 + np.exp(-self.log_odds(rows)))
+        return np.asarray(1 / (1 + np.exp(-self.log_odds(rows))))
 
 
 def matrix(rows: Sequence[Features], names: Sequence[str]) -> NDArray[np.float32]:

@@ -90,13 +90,18 @@ class Tools:
         within: Mapping[str, float] | None = None,
         seen: Collection[tuple[str, int]] = (),
         per_page: int = 1,
+        by_meaning: bool = True,
     ) -> list[Hit]:
-        """`within` narrows the task's scope to some documents, each with a weight; `seen` pages are left out."""
+        """`within` narrows the task's scope to some documents, each with a weight; `seen` pages are left out.
+
+        `by_meaning` has the clause finder order the best passages, for a caller that will not do so itself.
+        """
         if not query.strip():
             raise UsageError("Give some words to search for.")
         view = self._access.view()
         self._decide("search", view, True, query=query, left_out=len(seen))
-        hits = [_marked(hit) for hit in Search(self._access, view, query, within).hits(limit, per_page, seen)]
+        search = Search(self._access, view, query, within)
+        hits = [_marked(hit) for hit in search.hits(limit, per_page, seen, by_meaning=by_meaning)]
         released = [
             {"document": h.document, "page": h.page, "text": h.passage.text if h.passage else h.excerpt} for h in hits
         ]

@@ -1,14 +1,19 @@
 """Hybrid search behind the gate: documents first, then pages from the index, then passages of the redacted pages."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 
 from pincite.domain.documents import Page
+from pincite.domain.errors import ModelMissingError
 from pincite.domain.library import Document, Hit, Passage
 from pincite.gate.access import Access
 from pincite.gate.release.pages import closed_before
 from pincite.gate.tools.candidates import Candidates, index_filter
 from pincite.gate.vault import View, vector_fingerprint
+from pincite.inference.encoder import FINDER
+from pincite.inference.models import load_encoder
+from pincite.inference.trained import provenance
 from pincite.retrieval.choice import REPORTS, choose_documents
 from pincite.retrieval.passages import split_page
 from pincite.retrieval.question import Question, parse_question
@@ -21,6 +26,8 @@ _MENTIONED_ELSEWHERE = 0.7
 _LEAST_SIMILARITY = 0.3
 _STATEMENT_SCORE = 1.6
 _DOCUMENTS_WITH_STATEMENTS = 3
+_REORDERED = 30
+_Scored = tuple[float, Document, Passage]
 
 
 class Search:
@@ -36,7 +43,7 @@ class Search:
             self._fits = {document: within[document.name] for document in searchable if document.name in within}
             self._others = []
 
-    def hits(self, limit: int, per_page: int, seen: Collection[tuple[str, int]]) -> list[Hit]:
+    def hits(self, limit: int, per_page: int, seen: Collection[tuple[str, int]], *, by_meaning: bool) -> list[Hit]:
         allowed = self._allowed(self._fits, seen)
         budget = max(self._vault.settings.ranking.candidate_pages, 2 * limit)
         likely = {document: pages for document, pages in allowed.items() if self._fits[document] >= _LIKELY}
@@ -51,9 +58,11 @@ class Search:
         size = self._vault.settings.chunking.passage_characters
         passages = [(document, passage) for document, page in pages for passage in split_page(page, size)]
         ranked = self._rank(passages, statements, similar)
+        if by_meaning:
+            ranked = self._reordered(ranked)
         taken: Counter[tuple[str, int]] = Counter()
         hits: list[Hit] = []
-        for document, passage in ranked:
+        for _, document, passage in ranked:
             taken[document.name, passage.page] += 1
             if taken[document.name, passage.page] <= per_page and len(hits) < limit:
                 hits.append(Hit(document.name, passage, excerpt(self._query, passage)))
@@ -119,7 +128,7 @@ class Search:
         passages: list[tuple[Document, Passage]],
         statements: list[tuple[Document, int]],
         similar: dict[tuple[Document, int, int], float],
-    ) -> list[tuple[Document, Passage]]:
+    ) -> list[_Scored]:
         relevances = relevance(self._query, [(passage.heading, passage.text) for _, passage in passages])
         # Where the words are found they rank better than vectors do, so vectors count as far as the words fall short.
         shortfall = max(0.0, 1 - max((found.coverage for found in relevances), default=0.0))
@@ -139,7 +148,19 @@ class Search:
             if score:
                 scored.append((score * self._fits.get(document, _MENTIONED_ELSEWHERE) ** 1.5, document, passage))
         scored.sort(key=lambda item: (-item[0], item[1].name, item[2].page, item[2].position))
-        return [(document, passage) for _, document, passage in scored]
+        return scored
+
+    def _reordered(self, ranked: list[_Scored]) -> list[_Scored]:
+        """The finder bridges everyday and legal words. Without it, the order by words stands."""
+        best, rest = ranked[:_REORDERED], ranked[_REORDERED:]
+        texts = [f"{passage.heading} {excerpt(self._query, passage)}" for _, _, passage in best]
+        try:
+            finder = load_encoder(FINDER, threads=self._vault.settings.models.threads)
+        except ModelMissingError:
+            return ranked
+        weight = provenance(FINDER).thresholds["search weight"]
+        found = zip(best, finder.read(self._question.text, texts), strict=True)
+        return [one for one, _ in sorted(found, key=lambda p: -math.log(p[0][0]) - weight * p[1].relevance)] + rest
 
     def _by_card(self) -> list[Hit]:
         """A document that may be known of but not read is found by its name, title, kind and period only."""
