@@ -64,6 +64,7 @@ def pack(model: str, groups: Sequence[Group], heads: Mapping[str, Sequence[str]]
         tokens=renumbered.astype(np.int32),
         ends=np.cumsum([2, *map(len, tokens)]),
         pairs=np.array(rows, np.int32),
+        text_first=entry.text_first,
         folds=np.array([group.fold for group in groups], np.int16),
         taught=np.array([group.is_taught for group in groups]),
     )

@@ -24,7 +24,7 @@ def read_base(folder: Path) -> dict[str, Tensor]:
 class Network(nn.Module):
     def __init__(self, base: Mapping[str, Tensor], heads: Mapping[str, Sequence[str]], rank: int) -> None:
         super().__init__()
-        self._base = base
+        self._base = {n: t.bfloat16() if n[0].isdigit() and t.ndim == 2 else t for n, t in base.items()}
         self._layers, self._heads = base["shape"].tolist()
         self._epsilon = float(base["epsilon"])
         self._is_relative = "buckets" in base
@@ -48,47 +48,52 @@ class Network(nn.Module):
         padding = torch.where(mask, 0.0, -1e4)[:, None, None, :]
         for layer in map(str, range(self._layers)):
             states = self._normed(states + self._dropped(self._attended(states, padding, layer)), f"{layer}.mixed")
-            wide = functional.gelu(functional.linear(states, *self._merged(f"{layer}.widen")))
-            narrow = functional.linear(wide, *self._merged(f"{layer}.narrow"))
+            wide = functional.gelu(self._linear(states, f"{layer}.widen"))
+            narrow = self._linear(wide, f"{layer}.narrow")
             states = self._normed(states + self._dropped(narrow), f"{layer}.narrowed")
-        pooled = functional.linear(states[:, 0], *self._merged("pool"))
+        pooled = self._linear(states[:, 0], "pool")
         pooled = functional.gelu(pooled) if self._is_relative else pooled.tanh()
         with torch.autocast(ids.device.type, enabled=False):
             logits = functional.linear(pooled.float(), self.tuned["head.weight"], self.tuned["head.bias"])
             return logits, functional.linear(states.float(), self.tuned["edges.weight"], self.tuned["edges.bias"])
 
     def _attended(self, states: Tensor, padding: Tensor, layer: str) -> Tensor:
-        weights = {name: self._merged(f"{layer}.{name}") for name in ("query", "key", "value")}
-        queries, keys, values = (self._by_head(functional.linear(states, *pair)) for pair in weights.values())
-        scale = (queries.shape[-1] * (3 if self._is_relative else 1)) ** -0.5
-        bias = padding.to(queries.dtype)
+        states = states.bfloat16()
+        queries, keys, values = (self._by_head(self._linear(states, f"{layer}.{n}")) for n in ("query", "key", "value"))
+        scale, bias = (queries.shape[-1] * (3 if self._is_relative else 1)) ** -0.5, padding.to(queries.dtype)
         if self._is_relative:
-            buckets, table = self._base["buckets"], self._normed(self._base["distances.weight"], "distanced")
-            ahead = self._by_distance(queries, functional.linear(table, *weights["key"]) * scale, buckets.flip(0))
-            behind = self._by_distance(keys, functional.linear(table, *weights["query"]) * scale, buckets)
+            length, buckets = states.shape[1], self._base["buckets"]
+            near = slice(len(buckets) // 2 + 1 - length, len(buckets) // 2 + 1 + length)
+            table = self._normed(self._base["distances.weight"], "distanced").detach()
+            ahead = self._by_distance(queries, self._linear(table[buckets.flip(0)[near]], f"{layer}.key") * scale)
+            behind = self._by_distance(keys, self._linear(table[buckets[near]], f"{layer}.query") * scale)
             bias = bias + ahead + behind.transpose(-1, -2)
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
-        return functional.linear(mixed.transpose(1, 2).flatten(2), *self._merged(f"{layer}.mix"))
+        if states.is_cuda:
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
+        else:
+            mixed = ((queries * scale) @ keys.transpose(-1, -2) + bias).softmax(-1) @ values
+        return self._linear(mixed.transpose(1, 2).flatten(2), f"{layer}.mix")
 
-    def _by_distance(self, states: Tensor, table: Tensor, buckets: Tensor) -> Tensor:
-        length, middle = states.shape[2], len(buckets) // 2 + 1
-        rows = self._by_head(table.index_select(0, buckets[middle - length : middle + length])[None])
-        flat = (states @ rows.transpose(-1, -2)).flatten(2)
+    def _by_distance(self, states: Tensor, table: Tensor) -> Tensor:
+        length = states.shape[2]
+        flat = (states @ self._by_head(table[None]).transpose(-1, -2)).flatten(2)
         return flat[..., length - 1 : -1].unflatten(2, (length, -1))[..., :length]
 
     def _by_head(self, states: Tensor) -> Tensor:
         return states.unflatten(2, (self._heads, -1)).transpose(1, 2)
 
-    def _merged(self, name: str) -> tuple[Tensor, Tensor]:
+    def _linear(self, states: Tensor, name: str) -> Tensor:
         tuned = self.tuned
-        return self._base[f"{name}.weight"] + tuned[f"{name}.up"] @ tuned[f"{name}.down"], tuned[f"{name}.bias"]
+        adapted = functional.linear(functional.linear(states, tuned[f"{name}.down"]), tuned[f"{name}.up"])
+        return functional.linear(states, self._base[f"{name}.weight"], tuned[f"{name}.bias"]) + adapted
 
     def _normed(self, states: Tensor, name: str) -> Tensor:
         scale, bias = self.tuned[f"{name}.weight"], self.tuned[f"{name}.bias"]
         return functional.layer_norm(states, scale.shape, scale, bias, self._epsilon)
 
     def _dropped(self, states: Tensor) -> Tensor:
-        return functional.dropout(states, _DROPOUT, self.training)
+        # Drawing the random numbers would take a fifth of a processor's time.
+        return functional.dropout(states, _DROPOUT, self.training and states.is_cuda)
 
 
 def _heads(base: Mapping[str, Tensor], classes: Sequence[str]) -> dict[str, Tensor]:

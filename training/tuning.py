@@ -39,21 +39,24 @@ class Pack:
         sizes = np.diff(arrays["ends"])
         self.lengths = sizes[self.pairs[:, _QUESTION]] + sizes[self.pairs[:, _TEXT]] + 3
         self.rows = np.split(np.arange(len(self.pairs)), np.flatnonzero(np.diff(self.pairs[:, _GROUP])) + 1)
-        self._device = device
+        self._device, self._is_text_first = device, bool(arrays.get("text_first"))
 
     def run(self, network: Network, rows: np.ndarray) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The pairs, their logits, their tokens' chances of being an edge, and where each text starts."""
         pairs = torch.tensor(self.pairs[rows], device=self._device).long()
         at = torch.arange(-(-self.lengths[rows].max() // _PADDED_TO) * _PADDED_TO, device=self._device)[None]
-        asked, read = pairs[:, [_QUESTION]], pairs[:, [_TEXT]]
-        start = self._ends[asked + 1] - self._ends[asked] + 2
-        end = start + self._ends[read + 1] - self._ends[read]
-        in_text = (at >= start) & (at < end)
+        first, second = (
+            pairs[:, [side]] for side in ((_TEXT, _QUESTION) if self._is_text_first else (_QUESTION, _TEXT))
+        )
+        middle = self._ends[first + 1] - self._ends[first] + 1
+        end = middle + 1 + self._ends[second + 1] - self._ends[second]
+        in_first, in_second = (at > 0) & (at < middle), (at > middle) & (at < end)
         # The pack's first two tokens are the opening and the separator.
-        places = torch.where(at < start - 1, self._ends[asked] + at - 1, 1)
-        places = torch.where(in_text, self._ends[read] + at - start, places) * (at > 0)
+        places = torch.where(in_first, self._ends[first] + at - 1, at.clamp(max=1))
+        places = torch.where(in_second, self._ends[second] + at - middle - 1, places)
         with torch.autocast(self._device, torch.bfloat16):
-            logits, edges = network(self._tokens[places], (at >= start).long(), at <= end)
+            logits, edges = network(self._tokens[places], (at > middle).long(), at <= end)
+        in_text, start = (in_first, torch.ones_like(middle)) if self._is_text_first else (in_second, middle + 1)
         return pairs, logits, edges.masked_fill(~in_text[..., None], _MASKED).log_softmax(1), start[:, 0]
 
     def batches(self, groups: Sequence[np.ndarray], tokens: int, most: int) -> Iterator[list[np.ndarray]]:

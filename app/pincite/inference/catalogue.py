@@ -37,6 +37,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dimensions: int = 0
     profile: str = "small"
     adapter: str = ""
+    text_first: bool = False
 
     @property
     def download_size(self) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.domain.errors import CancelledError, ModelError
+from pincite.inference.catalogue import read_catalogue
 from pincite.inference.installed import ONNX_TOKENIZER, ONNX_WEIGHTS
 from pincite.inference.onnx_session import open_session
 from pincite.inference.pairs import LONGEST_QUESTION, LONGEST_TEXT, WordTokenizer
@@ -44,6 +45,7 @@ class Encoder:
         self.name = name
         self._folder = folder
         self._heads = provenance(name).names
+        self._is_text_first = read_catalogue()[name].text_first
         self._threads = threads
         self._lock = threading.Lock()
         self._loaded: tuple[WordTokenizer, Any] | None = None
@@ -78,15 +80,16 @@ class Encoder:
     def _run(self, question: str, text: str) -> Scores:
         tokenizer, session = self.load()
         asked, read = tokenizer.tokens(question, LONGEST_QUESTION), tokenizer.tokens(text, LONGEST_TEXT)
-        ids = [tokenizer.opening, *asked, tokenizer.separator, *read, tokenizer.separator]
-        start = len(asked) + 2
-        inputs = {"ids": np.array(ids, np.int64), "segments": (np.arange(len(ids)) >= start).astype(np.int64)}
+        first, second = (read, asked) if self._is_text_first else (asked, read)
+        ids = [tokenizer.opening, *first, tokenizer.separator, *second, tokenizer.separator]
+        start = 1 if self._is_text_first else len(asked) + 2
+        inputs = {"ids": np.array(ids, np.int64), "segments": (np.arange(len(ids)) > len(first) + 1).astype(np.int64)}
         logits, edges = session.run(None, inputs)
         classes, at = {}, 1
         for head, names in self._heads.items():
             classes[head] = dict(zip(names, softmax(logits[0, at : at + len(names)]).tolist(), strict=True))
             at += len(names)
-        span = _best_span(edges[start:-1], tokenizer.owners(text)) if read else None
+        span = _best_span(edges[start : start + len(read)], tokenizer.owners(text)) if read else None
         return Scores(float(logits[0, 0]), classes, span)
 
 
