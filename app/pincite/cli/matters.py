@@ -112,6 +112,7 @@ def _link(args: argparse.Namespace) -> int:
 def _compare(args: argparse.Namespace) -> int:
     from pincite.cli.output import refused, show, show_json
     from pincite.domain.library import Denial
+    from pincite.service.display.changes import first_things
     from pincite.service.exports.grids import check_destination
     from pincite.service.exports.redlines import FORMATS, export_redline
 
@@ -122,10 +123,13 @@ def _compare(args: argparse.Namespace) -> int:
     if isinstance(comparison, Denial):
         return refused(comparison, args.json)
     text = "\n\n".join(map(_difference_text, comparison.differences)) or "No change but of numbering or layout."
+    if first := first_things(comparison.differences):
+        text = "\n  ".join(["What matters:", *first]) + f"\n\n{text}"
     show_json(comparison.differences) if args.json else show(text)
     if args.out:
-        export_redline(pincite, comparison, args.out)
-    return _finish(comparison.warnings, args.out)
+        notes = export_redline(pincite, comparison, args.out)
+        return _finish([*comparison.warnings, *notes], args.out)
+    return _finish(comparison.warnings)
 
 
 def _difference_text(one: Difference) -> str:
@@ -134,7 +138,7 @@ def _difference_text(one: Difference) -> str:
 
 def _marked(old: str, new: str) -> str:
     """As `git diff --word-diff` marks them."""
-    from pincite.matter.comparison import word_changes
+    from pincite.matter.alignment import word_changes
 
     forms = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
     return "".join(forms[how].format(words) for how, words in word_changes(old, new)).replace("\n", "\n  ")

@@ -69,6 +69,8 @@ class Difference(Struct, frozen=True):
     new: str | None
     citations: tuple[Citation, ...]
     """In the old document, then in the new."""
+    matters: tuple[str, ...] = ()
+    """Its amounts, dates, periods, parties, negations and obligations that change, such as "amount: £5 → £6"."""
 
 
 class RedlineParagraph(Struct, frozen=True):

@@ -1,19 +1,22 @@
 """Two versions of a document, clause by clause. Numbering, layout and the style of quotation marks are not changes."""
 
 import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from pincite.domain.answers import Citation
+from pincite.domain.documents import Page
 from pincite.domain.matter import Difference, RedlineParagraph
 from pincite.domain.text import squeeze
-from pincite.matter.structure import Address, Paragraph, label, references
+from pincite.matter.alignment import PLAIN, gaps_between, paired
+from pincite.matter.significance import Significance
+from pincite.matter.structure import Address, Paragraph, body_blocks, label, references, split_paragraphs
 
-_PLAIN = str.maketrans("‘’“”‐‑–—", "''\"\"----", "|\u00ad")
 _JOINER = re.compile(r"(?:[;,] ?(and|or)|[;,.])$")
-_TOKEN = re.compile(r"\d[\d,.]*\d|\w+|\s+|.")
-_ALIKE, _ALIKE_IN_PLACE = 0.6, 0.35
+_PAGE_NUMBER = re.compile(r"(?i)\bpage \d+(?: ?(?:of|/) ?\d+)?|^[-– ]*(?:\d{1,4}|[ivx]{1,5})(?: of \d+)?[-– ]*$")
+_MARGIN = "header or footer"
 
 
 class _Unit(NamedTuple):
@@ -24,10 +27,13 @@ class _Unit(NamedTuple):
     is_heading: bool = False
     name: str = ""
     """The term that it defines, or the label of its row."""
+    caption: str = ""
+    columns: tuple[str, ...] = ()
+    """The header over each cell of a table's row, the label's included."""
 
     @property
     def key(self) -> str:
-        text = squeeze(self.words.translate(_PLAIN))
+        text = squeeze(self.words.translate(PLAIN).replace("|", ""))
         text = text.casefold() if self.is_heading else text
         return _JOINER.sub("", text) if self.is_heading or self.is_item else text
 
@@ -44,23 +50,20 @@ class _Unit(NamedTuple):
         return ", ".join(filter(None, [label(self.address), self.name])) or "unnumbered"
 
 
-def word_changes(old: str, new: str) -> list[tuple[Literal["same", "removed", "added"], str]]:
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    old_keys, new_keys = (
-        [" " if token.isspace() else token.translate(_PLAIN) for token in side] for side in (before, after)
-    )
-    spans: list[tuple[bool, str, str]] = []
-    for tag, a, b, c, d in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
-        was, now = "".join(before[a:b]), "".join(after[c:d])
-        is_same = tag == "equal" and not (now.isspace() and spans and b < len(before))
-        if spans and not is_same and not spans[-1][0]:
-            spans[-1] = (False, spans[-1][1] + was, spans[-1][2] + now)
-        else:
-            spans.append((is_same, was, now))
-    changes: list[tuple[Literal["same", "removed", "added"], str]] = []
-    for is_same, was, now in spans:
-        changes += [("same", now)] if is_same else [("removed", was), ("added", now)]
-    return [change for change in changes if change[1]]
+def compared_paragraphs(name: str, pages: Sequence[Page]) -> list[Paragraph]:
+    """With each running header and footer once, last and without its page number."""
+    in_body = {(page.number, position) for page, position, _ in body_blocks(pages)}
+    margins = [(page, at, b) for page in pages for at, b in enumerate(page.blocks) if (page.number, at) not in in_body]
+    printed = {block.text for _, _, block in margins}
+    once: dict[str, Paragraph] = {}
+    for page, position, block in margins:
+        text = squeeze(_PAGE_NUMBER.sub("", block.text))
+        bare = re.sub(r"^\d+ | \d+$", "", text)
+        if any(other != block.text and re.sub(r"^\d+ | \d+$", "", other) == bare for other in printed):
+            text = bare
+        if re.search(r"\w", text):
+            once.setdefault(text, Paragraph(name, page.number, position, replace(block, kind="margin"), text))
+    return [*split_paragraphs(name, pages), *once.values()]
 
 
 def compare(old: Sequence[Paragraph], new: Sequence[Paragraph]) -> tuple[list[Difference], list[RedlineParagraph]]:
@@ -90,7 +93,12 @@ def compare(old: Sequence[Paragraph], new: Sequence[Paragraph]) -> tuple[list[Di
             is_same = unit.key in (twin.key, _renumbered(twin.key, numbers)) and (
                 not unit.joiner or joiners.get(twin.address[:-1], unit.joiner) == unit.joiner
             )
-            if not is_same or j not in in_order:
+            is_shifted = is_same and _is_shifted(twin, unit)
+            if is_shifted:
+                old_row, new_row, cited = _with_headers(twin), _with_headers(unit), twin.citations + unit.citations
+                differences.append(Difference(unit.clause, "changed", old_row, new_row, cited, (f"column: {new_row}",)))
+                is_same = False
+            elif not is_same or (j not in in_order and _MARGIN not in (unit.name, twin.name)):
                 change: Literal["moved", "changed"] = "moved" if is_same else "changed"
                 differences.append(
                     Difference(unit.clause, change, twin.words, unit.words, twin.citations + unit.citations)
@@ -100,7 +108,26 @@ def compare(old: Sequence[Paragraph], new: Sequence[Paragraph]) -> tuple[list[Di
             differences.append(Difference(unit.clause, "added", None, unit.words, unit.citations))
         redline.append(RedlineParagraph(unit.number, was, unit.words, unit.is_heading))
     leave_out(len(before))
-    return differences, redline
+    significance = Significance(old, new)
+    weighed = [
+        one
+        if one.matters or one.change == "moved"
+        else replace(one, matters=significance.of(one.old or "", one.new or ""))
+        for one in differences
+    ]
+    return weighed, redline
+
+
+def _is_shifted(old: _Unit, new: _Unit) -> bool:
+    """The same words stand in other columns."""
+    was, now = ([bool(cell.strip()) for cell in unit.words.split("|")] for unit in (old, new))
+    return len(old.columns) == len(new.columns) > 0 and was != now
+
+
+def _with_headers(row: _Unit) -> str:
+    name, *cells = (cell.strip() for cell in row.words.split("|"))
+    headers = (header or f"column {at}" for at, header in enumerate(row.columns[1:], 2))
+    return " | ".join([name, *(f"{header}: {cell}" for header, cell in zip(headers, cells, strict=False) if cell)])
 
 
 def _units(paragraphs: Sequence[Paragraph]) -> list[_Unit]:
@@ -111,68 +138,45 @@ def _units(paragraphs: Sequence[Paragraph]) -> list[_Unit]:
         is_loose = (
             last and last.number and last.address == p.address and p.address[:1] < (":",) and not (p.marker or p.term)
         )
-        if p.block.table:
+        if table := p.block.table:
+            columns = (table.corner, *table.columns)
             units += [
-                _Unit(p.address, "", row.text, (row.citation(),), name=row.text.partition(" |")[0])
+                _Unit(p.address, "", row.text, (row.citation(),), name=row.text.partition(" |")[0], columns=columns)
                 for row in p.sentences()
             ]
+        elif p.block.kind == "margin":
+            units.append(_Unit((), "", p.text, (p.citation(p.block.text),), name=_MARGIN))
         elif last and (p.continues or is_loose):
             words = f"{last.words}{' ' if p.continues else chr(10)}{p.text}".strip()
             units[-1] = last._replace(words=words, citations=(*last.citations, p.citation()), is_heading=False)
         else:
             is_heading = len(p.words) < 60 and not re.search(r"[.:;,]$|; (?:and|or)$", p.words) and p.marker[:1] != "("
-            units.append(_Unit(p.address, p.marker, p.words, (p.citation(),), is_heading, p.term))
+            units.append(_Unit(p.address, p.marker, p.words, (p.citation(),), is_heading, p.term, p.caption))
     return [unit if unit.words else unit._replace(number="", words=unit.number) for unit in units]
 
 
 def _align(before: list[_Unit], after: list[_Unit]) -> tuple[dict[int, int], set[int], set[tuple[str, int]]]:
     """Each new unit's old one; which of them keep their order; and the units that only break differently."""
     old, new = [unit.key for unit in before], [unit.key for unit in after]
-    partners: dict[int, int] = {}
     reflowed: set[tuple[str, int]] = set()
-    gaps: dict[tuple[str, int], int] = {}
-    for gap, (tag, a, b, c, d) in enumerate(SequenceMatcher(None, old, new, autojunk=False).get_opcodes()):
-        places = [*(("old", i) for i in range(a, b)), *(("new", j) for j in range(c, d))]
-        if tag == "equal":
-            partners |= zip(range(c, d), range(a, b), strict=True)
-        elif _run_together(before[a:b]) == _run_together(after[c:d]):
-            reflowed.update(places)
-        else:
-            gaps |= dict.fromkeys(places, gap)
-    in_order, taken = set(partners), set[int]()
-    for _, j, i in sorted(_likenesses(before, after, gaps), key=lambda found: -found[0]):
-        if j not in partners and i not in taken:
-            partners[j] = i
-            taken.add(i)
-            if all((partners[other] < i) == (other < j) for other in in_order):
-                in_order.add(j)
-    return partners, in_order, reflowed
+    for was, now in gaps_between(old, new):
+        if _run_together(before[was.start : was.stop]) == _run_together(after[now.start : now.stop]):
+            reflowed.update([*(("old", i) for i in was), *(("new", j) for j in now)])
+    old_places = [i for i in range(len(old)) if ("old", i) not in reflowed]
+    new_places = [j for j in range(len(new)) if ("new", j) not in reflowed]
+    names = [_name(before[i]) for i in old_places], [_name(after[j]) for j in new_places]
+    partners, in_order = paired([old[i] for i in old_places], [new[j] for j in new_places], names)
+    return {new_places[j]: old_places[i] for j, i in partners.items()}, {new_places[j] for j in in_order}, reflowed
+
+
+def _name(unit: _Unit) -> str:
+    """A clause that keeps its caption is the same clause, however it is reworded."""
+    return (unit.name or ("" if unit.is_heading else unit.caption)).casefold()
 
 
 def _run_together(units: Sequence[_Unit]) -> str:
-    text = " ".join(f"{unit.number * bool(index)} {unit.words}" for index, unit in enumerate(units))
-    return "".join(text.translate(_PLAIN).split())
-
-
-def _likenesses(
-    before: list[_Unit], after: list[_Unit], gaps: dict[tuple[str, int], int]
-) -> Iterator[tuple[float, int, int]]:
-    words = {(side, i): re.findall(r"\w+", (before if side == "old" else after)[i].key.lower()) for side, i in gaps}
-    sets = {place: set(found) for place, found in words.items()}
-    for new in (place for place in gaps if place[0] == "new"):
-        matcher = SequenceMatcher(None, b=words[new], autojunk=False)
-        for old in (place for place in gaps if place[0] == "old"):
-            was, now = before[old[1]], after[new[1]]
-            is_in_place = gaps[old] == gaps[new] and was.clause == now.clause
-            least = _ALIKE_IN_PLACE if is_in_place else _ALIKE
-            if was.key == now.key:
-                yield 2.0, new[1], old[1]
-            elif is_in_place and now.name:
-                yield 1.5, new[1], old[1]
-            elif 2 * len(sets[old] & sets[new]) >= least * (len(sets[old]) + len(sets[new])):
-                matcher.set_seq1(words[old])
-                if (ratio := matcher.ratio()) >= least:
-                    yield ratio + 0.1 * is_in_place, new[1], old[1]
+    text = " ".join(f"{unit.number} {unit.words}" if index else unit.words for index, unit in enumerate(units))
+    return "".join(text.translate(PLAIN).replace("|", "").split())
 
 
 def _renumbered(text: str, numbers: dict[Address, Address]) -> str:

@@ -10,6 +10,7 @@ from pincite.domain.library import Denial
 from pincite.domain.matter import AmendedContract, Amendment, Comparison, KeyDates, Ruling, Timeline
 from pincite.matter import comparison
 from pincite.matter.chronology import chronology
+from pincite.matter.comparison import compared_paragraphs
 from pincite.matter.files import Files
 from pincite.matter.key_dates import Calendar
 from pincite.matter.links import is_amendment
@@ -82,13 +83,14 @@ def compare(files: Files, old: str, new: str) -> Comparison | Denial:
         return denial
     if empty := next((d for d in (first, second) if not files.paragraphs(d)), None):
         raise UsageError(f"{empty.name} has no text to compare.")
-    differences, redline = comparison.compare(files.paragraphs(first), files.paragraphs(second))
+    differences, redline = comparison.compare(*(compared_paragraphs(d.name, files.pages(d)) for d in (first, second)))
     shown = (
         replace(
             one,
             old=one.old and files.extract(one.old, one.citations),
             new=one.new and files.extract(one.new, one.citations),
             citations=files.shown(one.citations),
+            matters=tuple(files.extract(matter, one.citations) for matter in one.matters),
         )
         for one in differences
     )

@@ -58,6 +58,14 @@ def compare(session: Session, old: str, new: str) -> Comparison | Denial:
         return comparison
 
 
+def word_original(session: Session, document: str) -> bytes | None:
+    """The Word file as it was added, to mark up. None if it is no such file, or if any of it is closed to this user."""
+    from pincite.gate.tools.originals import word_original
+
+    with session.task("original") as task:
+        return word_original(task, document)
+
+
 def timeline(session: Session, scope: Sequence[str] = (), *, about: str = "") -> Timeline:
     from pincite.matter import reports
 

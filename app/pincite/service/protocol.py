@@ -73,6 +73,7 @@ class Client(ABC):
     amendments = _call(matters.amendments)
     decide_change = _call(matters.decide_change)
     compare = _call(matters.compare)
+    word_original = _call(matters.word_original)
     timeline = _call(matters.timeline)
     key_dates = _call(matters.key_dates)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+from msgspec.structs import replace
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -70,9 +71,14 @@ class Comparing(Vertical):
         return None if chosen is None else documents[chosen]
 
     def _show(self, comparison: Comparison | None, status: Content) -> None:
-        self._shown = comparison
-        differences = comparison.differences if comparison else ()
-        self.table.fill([[cell(d.clause, "bold"), cell(d.change), cell(d.new or d.old or "")] for d in differences])
+        differences = sorted(comparison.differences if comparison else (), key=lambda one: not one.matters)
+        self._shown = comparison and replace(comparison, differences=tuple(differences))
+        self.table.fill(
+            [
+                [cell(d.clause, "bold"), cell(d.change), cell("; ".join(d.matters) or d.new or d.old or "")]
+                for d in differences
+            ]
+        )
         self._status.update(status)
         self.on_data_table_row_highlighted()
         self.refresh_bindings()
@@ -99,15 +105,12 @@ class Comparing(Vertical):
             SaveAs("Save the redline", f"redline {file_name(shown.new)}", FORMATS)
         ):
             # Compared again: the policy may have changed since.
-            def save(pincite: "Client") -> Denial | None:
+            def save(pincite: "Client") -> Denial | list[str]:
                 fresh = pincite.compare(shown.old, shown.new)
-                if isinstance(fresh, Denial):
-                    return fresh
-                export_redline(pincite, fresh, path)
-                return None
+                return fresh if isinstance(fresh, Denial) else export_redline(pincite, fresh, path)
 
-            await self._session.call(save)
-            tell(self, f"Saved {path}")
+            notes = await self._session.call(save)
+            tell(self, " ".join([f"Saved {path}", *notes]))
 
 
 def _summary(comparison: Comparison) -> Content:

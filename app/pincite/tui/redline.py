@@ -12,7 +12,7 @@ _STYLES = {"same": "", "removed": "strike $text-error", "added": "bold underline
 
 
 def redlined(old: str, new: str) -> Content:
-    from pincite.matter.comparison import word_changes
+    from pincite.matter.alignment import word_changes
 
     pieces, before = [], ""
     for how, words in word_changes(old, new):

@@ -11,7 +11,8 @@ from pincite.answering.text.sections import named_clause
 from pincite.domain.library import Document
 from pincite.domain.matter import Difference
 from pincite.domain.text import shorten, squeeze
-from pincite.matter.comparison import compare, word_changes
+from pincite.matter.alignment import word_changes
+from pincite.matter.comparison import compare
 from pincite.matter.files import Contract
 from pincite.matter.in_force import Edit
 from pincite.matter.structure import address_of, references

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
 from pincite.domain.documents import Block, Page
 from pincite.domain.text import sentences, squeeze
+from pincite.matter.alignment import likeness
 from pincite.matter.amending.instruction import Instruction
 from pincite.matter.structure import Address, Paragraph, clause_at, definition_of, label, split_paragraphs, with_items
 
@@ -159,12 +159,10 @@ class Rewriter:
         if one.term and place and not self.fresh(one.body, place.start)[0].term:
             raise MisfitError("It does not say how much of the definition it replaces.")
         wholes = {range(at, at + 1) for at in within} | {place}
-        scores: list[tuple[float, range, _Span | None]] = [
-            (_likeness(self._text(w), new), w, None) for w in wholes if w
-        ]
+        scores: list[tuple[float, range, _Span | None]] = [(likeness(self._text(w), new), w, None) for w in wholes if w]
         if place and len(one.body) == 1:
             text = self._text(place)
-            scores += [(_likeness(text[slice(*span)], new) - 0.01, place, span) for span in self._sentence_spans(place)]
+            scores += [(likeness(text[slice(*span)], new) - 0.01, place, span) for span in self._sentence_spans(place)]
         score, best, span = max(scores, key=lambda scored: (scored[0], -scored[1].start))
         if score < _RESEMBLES:
             raise MisfitError(
@@ -251,12 +249,12 @@ class Rewriter:
         within = self._sentences_of(place, one) if one.part else _Span(0, len(text))
         hits = _occurrences(one.old, text, within)
         if not hits and len(one.old.split()) > _SHORTEST_SENTENCE and len(place) < len(self._paragraphs):
-            if _likeness(text, one.old) >= _SAME_BUT_FOR_SLIPS:
+            if likeness(text, one.old) >= _SAME_BUT_FOR_SLIPS:
                 return [self._replaced(place, one.body) if one.body else Splice(place, [])]
             spans = self._sentence_spans(place)
             runs = (_Span(first.start, last.end) for at, first in enumerate(spans) for last in spans[at : at + 4])
-            best = max(runs, key=lambda span: _likeness(text[slice(*span)], one.old), default=_Span(0, 0))
-            hits = [best] if _likeness(text[slice(*best)], one.old) >= _SAME_BUT_FOR_SLIPS else []
+            best = max(runs, key=lambda span: likeness(text[slice(*span)], one.old), default=_Span(0, 0))
+            hits = [best] if likeness(text[slice(*best)], one.old) >= _SAME_BUT_FOR_SLIPS else []
         if not hits:
             raise MisfitError("The words that it replaces were not found.")
         if len(hits) > 1 and not one.everywhere:
@@ -310,7 +308,7 @@ class Rewriter:
         new, text = " ".join(block.text for block in one.body), self._text(place)
         if one.action in ("restate", "revise") and len(chosen) == 1:
             # An abbreviation can upset the count, and then another sentence is plainly the one reworded.
-            scores = [_likeness(text[slice(*other)], new) for other in spans]
+            scores = [likeness(text[slice(*other)], new) for other in spans]
             if max(scores) >= _RESEMBLES > scores[chosen[0]] + 0.2:
                 raise MisfitError("Its new words resemble another sentence than the one that it names.")
         return span
@@ -350,8 +348,3 @@ def _reworded(paragraph: Paragraph, text: str) -> Paragraph:
         return paragraph._replace(text=text, block=Block(text))  # Its cells would still hold the old words.
     text = re.sub(r"(?<!\.)\.\.(?!\.)", ".", re.sub(r" +(?=[ ,.;])", "", text)).strip()
     return paragraph._replace(text=re.sub(rf"^({re.escape(paragraph.marker)}) \1 ", r"\1 ", text))
-
-
-def _likeness(first: str, second: str) -> float:
-    matcher = SequenceMatcher(None, *(re.findall(r"\w+", text.lower()) for text in (first, second)), autojunk=False)
-    return matcher.ratio() if matcher.quick_ratio() > _RESEMBLES / 2 else 0.0

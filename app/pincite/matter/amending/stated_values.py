@@ -23,8 +23,8 @@ def as_words(one: Instruction, paragraphs: Sequence[Paragraph]) -> Instruction:
     if defining and (not place or defining.start in place):
         place = defining
         one = one._replace(term=term)
-    is_change = re.search(r"\b(?:is|are|be) (?:hereby |further )*\w+ed\b", one.text)
-    is_change = is_change and (place or one.target or re.search(r"\b(?:[Tt]erm|Agreement|hereby)\b", one.text))
+    has_verb = re.search(r"\b(?:is|are|be) (?:hereby |further )*\w+ed\b", one.text)
+    is_change = has_verb and (place or one.target or re.search(r"\b(?:[Tt]erm|Agreement|hereby)\b", one.text))
     unclear = one._replace(action="unclear" if is_change else "qualify")
     text = " ".join(paragraphs[index].text for index in place)
     for reader in READERS.values():

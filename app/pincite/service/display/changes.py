@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
-from pincite.domain.matter import AmendedContract, Amendment
+from pincite.domain.matter import AmendedContract, Amendment, Difference
+
+_FIRST = "amount column date period party negation obligation"
+_MOST_NAMED = 4
 
 
 def amendment_heading(one: Amendment) -> str:
     when = f"from {one.effective}" if one.effective else "from a date that is not clear"
-    notes = [] if one.status == "applied" else [one.status]
+    notes: list[str] = [] if one.status == "applied" else [one.status]
     if one.decision:
         notes.append(f"{one.decision.ruling} by {one.decision.user}")
     heading = f"{one.clause or 'No clause named'}: {one.change}, {when}"
@@ -21,6 +24,19 @@ def amendment_words(one: Amendment) -> tuple[str, str]:
     if one.new is None and one.change != "deleted":
         return one.words, one.words
     return one.old or "", one.new or ""
+
+
+def first_things(differences: Sequence[Difference]) -> list[str]:
+    """What matters, each thing once with the clauses that have it. A party that is renamed throughout is one line."""
+    clauses: dict[str, list[str]] = {}
+    for one in differences:
+        for matter in one.matters:
+            clauses.setdefault(matter, []).append(one.clause)
+    lines = []
+    for matter in sorted(clauses, key=lambda matter: _FIRST.find(matter.partition(":")[0])):
+        named, more = clauses[matter][:_MOST_NAMED], len(clauses[matter]) - _MOST_NAMED
+        lines.append(f"{matter} ({'; '.join(named)}{f' and {more} more' if more > 0 else ''})")
+    return lines
 
 
 def amendable(documents: Sequence[Document]) -> set[str]:

@@ -16,20 +16,34 @@ from pincite.service.protocol import Client
 FORMATS = {".docx": "Word redline"}
 
 
-def export_redline(pincite: Client, comparison: Comparison, path: Path) -> None:
+def export_redline(pincite: Client, comparison: Comparison, path: Path) -> list[str]:
+    """Returns what the sender should know."""
+    from pincite.service.exports.tracking import open_word
+    from pincite.service.exports.word_redlines import redlined
+
     check_destination(path, FORMATS)
-    pincite.authorise_review_export([comparison.old, comparison.new], str(path))
+    names = comparison.old, comparison.new
+    pincite.authorise_review_export(names, str(path))
     if not comparison.redline:
         raise DeniedError("A redline holds both documents whole, so it needs the `quote` right on them.")
-    write_file(path, _redline(comparison))
+    are_word = all(name.lower().endswith(".docx") for name in names)
+    old, new = (open_word(pincite.word_original(name)) if are_word else None for name in names)
+    if old is None or new is None:
+        write_file(path, _in_plain_text(comparison))
+        return (
+            ["The redline is in plain text, since a Word file is locked or partly closed to you."] if are_word else []
+        )
+    write_file(path, redlined(old, new))
+    has_comments = new.element.xpath("//w:commentReference")
+    return [f"The redline keeps the comments of {comparison.new}."] if has_comments else []
 
 
-def _redline(comparison: Comparison) -> bytes:
+def _in_plain_text(comparison: Comparison) -> bytes:
     import docx
     from docx.oxml import OxmlElement
     from docx.oxml.ns import qn
 
-    from pincite.matter.comparison import word_changes
+    from pincite.matter.alignment import word_changes
 
     ids, now = count(1), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -48,7 +62,7 @@ def _redline(comparison: Comparison) -> bytes:
             mark: Any = OxmlElement("w:rPr")
             mark.append(revision(whole))
             paragraph._p.get_or_add_pPr().append(mark)
-        number = [(whole, f"{one.number} ")] * bool(one.number)
+        number = [(whole, f"{one.number} ")] if one.number else []
         for how, words in [*number, *word_changes(one.old, one.new)]:
             run = paragraph.add_run(storable(words))._r
             if how != "same":
