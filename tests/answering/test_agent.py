@@ -84,6 +84,13 @@ def test_a_figure_is_worked_out_from_the_cells_that_are_cited(ask, chat):
         ("Net sales in 2025 were $2,215 million.", {"cells": ["{0}b"]}, "are for 2024"),
         ("Net sales rose by 14%.", {"formulas": ["growth({0}b, {0}a)"]}, "= 11.96"),
         ("Net sales rose by 24%.", {"formulas": ["growth(2000, {0}a)"]}, "2,000 in `growth"),
+        (
+            "The margin was 1,197.6%.",
+            {"formulas": ["percent(297, {0}a)"], "cells": ["{0}a", "{1}a"]},
+            "1,197.6: not in",
+        ),
+        ("They rose by $265 thousand.", {"formulas": ["{0}a - {0}b"]}, "at that scale"),
+        ("Net sales rose by March 31, 2025.", {}, "2025-03-31 is not in"),
         ("Net sales fell.", {"formulas": ["{0}a < {0}b"]}, "is false"),
         ("Net sales rose.", {"cells": ["r999a"]}, "No result has"),
         ("Net sales rose.", {"cells": ["{0}k"]}, "has no cell k"),
@@ -92,7 +99,7 @@ def test_a_figure_is_worked_out_from_the_cells_that_are_cited(ask, chat):
     ],
 )
 def test_a_claim_that_fails_twice_is_not_shown(ask, chat, text, fields, cause):
-    answer = ask(SALES, saying((text, ["Net sales | a"], fields)))
+    answer = ask(SALES, saying((text, ["Net sales | a", "Net income | a"], fields)))
     assert cause in last_result(chat) and len(chat.asked("agent")) == 2
     assert answer.outcome == "insufficient" and "withheld" in answer.answer and text not in answer.answer
 
@@ -204,8 +211,9 @@ def test_orders_in_a_document_support_nothing(ask, chat):
 
 def test_a_partial_answer_says_which_part_is_missing(ask):
     answer = ask(NOTICE, saying(("It needs 90 days' notice.", [CLAUSE]), missing=["the address for notices"]))
-    assert (answer.outcome, answer.gaps) == ("insufficient", ("Not found: the address for notices.",))
+    assert (answer.outcome, answer.gaps) == ("insufficient", ("Missing: the address for notices.",))
     assert "It needs 90 days' notice. [1]" in answer.answer
+    assert "7,777" not in repr(ask(NOTICE, saying(status="not_found", missing=["the fee, which is about $7,777"])))
 
 
 def test_a_conflict_needs_both_sides(ask):

@@ -101,9 +101,9 @@ def test_a_documents_control_tokens_are_plain_text(chats):
 
 
 def test_the_whole_conversation_and_its_tools_are_read(chats):
-    for chat in chats:
-        reply = chat.converse(CONVERSATION, max_tokens=40)
-        assert not reply.truncated and reply.context_used > 400 and (reply.calls or reply.text)
+    for chat in chats * 2:  # What a server has kept from the last call must still count as read.
+        reply = chat.converse(CONVERSATION, max_tokens=9)
+        assert not reply.truncated and reply.context_used > 400 and reply.output_tokens
 
 
 @pytest.mark.parametrize("pages", [1, 6])

@@ -92,7 +92,8 @@ class Handles:
             self._known[key] = handle = self._new_handle(line.extract) if line.extract else ""
             text = f"[{handle}] {line.text}" if handle else line.text
             headings = line.above[1:] if line.above[:1] == above[:1] else line.above
-            new = [*(headings if line.above != above else ()), text + (_ORDERS if gives_orders(text) else "")]
+            new = [*(headings if line.above != above else ()), text]
+            new = [said + _ORDERS if gives_orders(said) else said for said in new]
             shown, room, above = shown + new, room - sum(map(len, new)), line.above
         if repeated:
             shown.append(f"[Shown before: {_spans(list(filter(None, repeated))) or 'the rest'}]")

@@ -17,7 +17,7 @@ from pincite.answering.result.finding import Term, Working
 from pincite.answering.result.numbers import unit_name
 from pincite.answering.result.support import Amount, amounts_given, amounts_said, located
 from pincite.domain.answers import Citation
-from pincite.domain.dates import dates_in
+from pincite.domain.dates import MONTH, dates_in, month_number
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.library import Denial
@@ -33,6 +33,7 @@ _LONGEST_UNQUOTED = 12
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NO_AMOUNT = re.compile(r"\b(?:Q[1-4]|H[12]|\d\d?-[KQF])\b|(?m:^ *\(?\d\d?[.)] )|(?<= )\(\d\)(?= )")
 _REFERENCE = re.compile(r"(?i)\b(?:clause|section|article|paragraph|note|item|schedule|exhibit)s? (\d+(?:\.\d+)*)")
+_PERCENTAGE = re.compile(r"(?i)percent|growth|cagr|\* *100\b(?![,.]\d)|\b100 *\*")
 _HANDLES = re.compile(r" ?[\[(](?:[pr]\d+[a-z]{0,2}(?:, ?)?)+[\])]")
 _ADDRESS = re.compile(r"(?:https?://|www\.|[\w.+-]+@)[\w./@%?=&-]*\w")
 _IN_QUOTES = re.compile(r'"([^"]*)"')
@@ -62,6 +63,8 @@ class Verified:
     amounts: set[Amount] = field(default_factory=set)
     """What its sources and formulas give."""
     workings: list[Working] = field(default_factory=list)
+    results: dict[Amount, int] = field(default_factory=dict)
+    """The place of the working that gives each."""
     query: LedgerQuery | None = None
     notes: list[str] = field(default_factory=list)
     support: str = ""
@@ -91,6 +94,7 @@ class Verifier:
             self._work_out(formula, found, given)
         self._check_numbers(found, given)
         self._check_years(found, [*claim.sources, *named])
+        self._check_months(found)
         self._check_in_force(found)
         quoted = (words for words in _IN_QUOTES.findall(found.text) if claim.kind == "fact" and len(words.split()) > 3)
         for words in (*quoted, *_ADDRESS.findall(found.text)):
@@ -110,6 +114,19 @@ class Verifier:
             raise UsageError("It copies text that this user may not quote. Say it in your own words.")
         return text
 
+    def gap(self, text: str) -> str:
+        """What is missing has no source, so it may name only numbers that the model has seen."""
+        seen = " ".join(
+            [
+                self._asked,
+                *self._investigation.documents,
+                *(f"{one.context} {one.text}" for one in self._handles.extracts.values()),
+            ]
+        )
+        if numbers_in(text := self.own_words(text)) - numbers_in(seen) - set(map(Decimal, years_in(text))):
+            raise UsageError("It has a number with no source.")
+        return text
+
     def _take(self, source: Source, found: Verified) -> None:
         handle = source.handle.strip("[] ")
         extract, cell = self._handles.extract(handle), self._handles.cell(handle)
@@ -118,20 +135,24 @@ class Verifier:
         found.citations += [citation for citation in citations if citation not in found.citations]
         found.quotations += [] if extract.cells else citations
         found.query, found.notes = found.query or extract.query, [*found.notes, *extract.notes]
-        text = " ".join([extract.text, *(other for other in extract.cells if isinstance(other, str))])
-        lines = [
-            line
-            for part in (text, *(c.quote or "" for c in citations if not extract.cells))
-            for line in part.splitlines()
-        ]
-        text = " ".join(line for line in lines if not gives_orders(line))
+        if not all(map(self._investigation.evidence.holding, citations)):
+            raise UsageError(f"{handle} cannot be cited.")
+        texts = [extract.text, *(other for other in extract.cells if isinstance(other, str))]
+        text = _without_orders([*texts, *(c.quote or "" for c in citations if not extract.cells)])
         operands = [cell] if cell else [other for other in extract.cells if isinstance(other, Operand)]
         found.amounts |= amounts_given(text) | {Amount(abs(operand.number), operand.scale) for operand in operands}
         cards = (self._investigation.documents[citation.document] for citation in citations)
         about = (f"{d.name} {d.card.title} {d.card.parties} {d.card.fiscal_year} {d.card.period_end}" for d in cards)
         years = (str(year) for operand in operands for year in operand.years)
         found.support = " ".join(
-            [found.support, text, extract.context, *about, *years, *(f"page {c.page}" for c in citations)]
+            [
+                found.support,
+                text,
+                _without_orders([extract.context]),
+                *about,
+                *years,
+                *(f"page {c.page}" for c in citations),
+            ]
         )
 
     def _citations(self, extract: Extract, source: Source) -> list[Citation]:
@@ -141,9 +162,12 @@ class Verifier:
             replace(c, quote=c.quote if (c.quote or "") in text else located(c.quote or "", text))
             for c, text in pages.items()
         ]
-        if extract.cells or (extract.is_worked and (not source.quote or located(source.quote, extract.text))):
-            return whole
-        if not source.quote and not gives_orders(extract.text):
+        is_whole = (
+            extract.is_worked and located(source.quote, extract.text)
+            if source.quote
+            else not gives_orders(extract.text)
+        )
+        if extract.cells or is_whole:
             return whole
         if not source.quote:
             raise UsageError(f"Give the decisive words of {source.handle} as its `quote`.")
@@ -182,7 +206,8 @@ class Verifier:
             if said and formula == found.claim.formulas[-1] and result not in said:
                 raise UsageError(f"`{formula}` gives {result}, which the text does not say.")
         elif isinstance(result, Decimal):
-            found.amounts.add(Amount(abs(result), is_result=True))
+            found.results |= dict.fromkeys(_forms_of(result, formula, list(cells.values())), len(found.workings))
+            found.amounts.update(found.results)
             terms = (Term(c.name, c.number, unit_name(c.scale or 1, c.currency), c.citation) for c in cells.values())
             words = CELL.sub(lambda cell: f"[{cells[cell[0]].name}]", formula)
             found.workings.append(Working(words, expression, result, tuple(terms)))
@@ -193,7 +218,7 @@ class Verifier:
         seen = set(re.findall(r"\d+(?:\.\d+)*", " ".join(f"{one.context} {one.text}" for one in near)))
         text = _REFERENCE.sub(lambda place: " " if place[1] in seen else place[0], _NO_AMOUNT.sub(" ", found.text))
         known = found.amounts | given
-        named = {amount.number for amount in amounts_given(found.support)} - {amount.number for amount in found.amounts}
+        named = {amount.number for amount in amounts_given(found.support)} - {amount.number for amount in known}
         unsupported = [
             str(said)
             for said in dict.fromkeys(amounts_said(text))
@@ -212,6 +237,15 @@ class Verifier:
             if (said := set(years_in(found.text))) and said.isdisjoint(years):
                 raise UsageError(f"Its cells are for {listed(sorted(map(str, years)))}, which the text does not say.")
 
+    def _check_months(self, found: Verified) -> None:
+        """A date's day and year are checked as numbers."""
+        known = f"{found.support} {self._asked}"
+        months = {one.day.month for one in dates_in(known) if one.day} | set(
+            map(month_number, re.findall(rf"(?i)\b{MONTH}", known))
+        )
+        if unknown := [one.day for one in dates_in(found.text) if one.day and one.day.month not in months]:
+            raise UsageError(f"The date {unknown[0]} is not in this claim's sources, and no formula gives it.")
+
     def _check_in_force(self, found: Verified) -> None:
         """Words that an amendment has changed may be cited only together with it."""
         cited = {citation.document for citation in found.citations}
@@ -223,6 +257,21 @@ class Verifier:
                 is_quoted = old and any(located(quote, old) or located(old, quote) for quote in quotes)
                 if change.status == "applied" and is_quoted and by not in cited:
                     raise UsageError(f"Its quotation was changed by {by}. See `amendments`, and cite the change too.")
+
+
+def _without_orders(texts: Iterable[str]) -> str:
+    return " ".join(line for text in texts for line in text.splitlines() if not gives_orders(line))
+
+
+def _forms_of(result: Decimal, formula: str, cells: Sequence[Operand]) -> list[Amount]:
+    """A sum keeps the scale of its cells, and a ratio may be said as a percentage."""
+    if _PERCENTAGE.search(formula):
+        return [Amount(abs(result), 1, True)]
+    if "/" in formula:
+        return [Amount(abs(result), None, True), Amount(abs(result) * 100, 1, True)]
+    scales = {cell.scale for cell in cells}
+    is_a_sum = len(scales) == 1 and not re.search(r"[*^\d]", CELL.sub("", formula))
+    return [Amount(abs(result), scales.pop() if is_a_sum else None, True)]
 
 
 def _require_alike(formula: str, cells: Sequence[Operand], literals: set[Decimal]) -> None:

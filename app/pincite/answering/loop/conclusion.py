@@ -1,6 +1,5 @@
 """The `answer` tool: a capable model's claims become a finding, without those that fail their checks."""
 
-from contextlib import suppress
 from decimal import Decimal
 from itertools import groupby
 from typing import Annotated, Literal, NamedTuple
@@ -46,18 +45,17 @@ def answer(
     kept = [passed[number] for number in sorted(passed)]
     gaps = []
     for gap in missing:
-        with suppress(UsageError):
-            gaps.append(f"Not found: {verifier.own_words(gap).rstrip('.')}.")
+        try:
+            gaps.append(f"Missing: {verifier.gap(gap).rstrip('.')}.")
+        except UsageError as error:
+            gaps.append("A part of the question is not answered.")
+            failures.append(f"An entry of `missing`: {error}")
     places = {citation for one in kept for citation in one.citations}
     is_sound = 1 in passed and len(places) >= (2 if status == "conflict" else 1)
     if status != "not_found" and not is_sound:
         failures = failures or ["An answer needs a claim with a source, and a conflict needs a source for each side."]
         gaps.append("The model's answer was withheld because it failed its check against the sources.")
-    finding = ended(
-        Standing(
-            int(status == "not_found" or not is_sound or bool(missing)), disagreement=status == "conflict" and is_sound
-        )
-    )
+    finding = ended(Standing(len(gaps) or int(status == "not_found"), disagreement=status == "conflict" and is_sound))
     finding.gaps, finding.sentences = gaps, _sentences(kept)
     finding.quotations = list(dict.fromkeys(c for one in kept for c in one.quotations))[:_MOST_QUOTATIONS]
     finding.query = next((one.query for one in kept if one.query), None)
@@ -81,8 +79,8 @@ def _give_value(finding: Finding, kept: list[Verified], value: Decimal, unit: st
     said = Amount(abs(value.normalize() + 0), scale_named(unit))
     if not value.is_finite() or not any(said.follows_from(amount) for one in kept for amount in one.amounts):
         raise UsageError("In that unit, it is neither in a claim's sources nor the result of one of their formulas.")
-    workings = (working for one in kept for working in one.workings)
-    finding.working = next((w for w in workings if said.follows_from(Amount(abs(w.result), is_result=True))), None)
+    workings = (one.workings[at] for one in kept for result, at in one.results.items() if said.follows_from(result))
+    finding.working = next(workings, None)
     finding.value, finding.unit = value, unit or None
 
 

@@ -15,7 +15,6 @@ from pincite.matter.values import durations_in
 _AMOUNT = re.compile(rf"({DIGITS})\)?(?: ?(thousand|[mb]illion|lakh|crore|[mbt]n|mm|[kmb])s?\b)?", re.I)
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]")
 _OMISSION = re.compile(r"\[?(?:…|\.\.\.)\]?")
-_LONGEST_OMISSION = 1500
 _SCALES = tuple(Decimal(1000) ** power for power in range(-3, 4))
 
 
@@ -31,25 +30,22 @@ class Amount(NamedTuple):
 
     def follows_from(self, source: "Amount") -> bool:
         """Equal, but for rounding and a change of scale."""
-        if source.scale:
-            factors: Iterable[Decimal] = [
-                Decimal(source.scale) / (self.scale or 1),
-                *([] if self.scale else [Decimal(1)]),
-            ]
+        factors: Iterable[Decimal]
+        if source.scale and self.scale:
+            factors = [Decimal(source.scale) / self.scale]
         else:
-            factors = _SCALES if self.scale else [scale for scale in _SCALES if scale >= 1]
-        step = Decimal(1).scaleb(int(self.number.as_tuple().exponent))
+            factors = _SCALES if self.scale else [Decimal(1), Decimal(source.scale or 1)]
         # One digit says too little: half of all numbers round to some number that is at hand.
         may_round = source.is_result or len(self.number.as_tuple().digits) > 1
-        shown = [source.number * factor for factor in (*factors, *([Decimal(100)] if source.is_result else []))]
-        return any(abs(number - self.number) <= (step / 2 if may_round else 0) for number in shown)
+        tolerance = Decimal(5).scaleb(int(self.number.as_tuple().exponent) - 1) if may_round else 0
+        return any(abs(source.number * factor - self.number) <= tolerance for factor in factors)
 
 
 def amounts_said(text: str) -> Iterator[Amount]:
     """Those in digits, and the length of each period that is spelt out."""
     for digits, suffix in _AMOUNT.findall(text):
         yield Amount(
-            Decimal(digits.replace(",", "")), own_scale(f"$1{suffix.upper() if suffix in 'bB' else suffix.lower()}")
+            Decimal(digits.replace(",", "")), own_scale(f"$1{'bn' if suffix in ('b', 'B') else suffix.lower()}")
         )
     yield from (Amount(Decimal(found.text.split()[0])) for found in durations_in(text) if found.text)
 
@@ -68,13 +64,25 @@ def located(quotation: str, text: str) -> str | None:
     letters = [_folded(token[0]) for token in tokens]
     owners, whole = [index for index, own in enumerate(letters) for _ in own], "".join(letters)
     pieces = ["".join(map(_folded, _WORD.findall(piece))) for piece in _OMISSION.split(quotation)]
-    pattern = f".{{0,{_LONGEST_OMISSION}}}?".join(map(re.escape, filter(None, pieces)))
-    if not pattern or not (found := re.search(pattern, whole)):
+    if not (span := _shortest_span(list(filter(None, pieces)), whole)):
         return None
-    start, end = tokens[owners[found.start()]].start(), tokens[owners[found.end() - 1]].end()
+    start, end = tokens[owners[span[0]]].start(), tokens[owners[span[1] - 1]].end()
     # A quotation takes in the whole of its first and last words, with their signs and brackets.
     opening, closing = re.search(r"\S{0,30}\Z", text[:start]), re.match(r"\S{0,30}", text[end:])
     return f"{opening[0] if opening else ''}{text[start:end]}{closing[0] if closing else ''}"
+
+
+def _shortest_span(pieces: list[str], whole: str) -> tuple[int, int] | None:
+    """From the pieces' first occurrence in order, back to the nearest start."""
+    end = 0
+    for piece in pieces:
+        if (start := whole.find(piece, end)) < 0:
+            return None
+        end = start + len(piece)
+    start = end
+    for piece in reversed(pieces):
+        start = whole.rfind(piece, 0, start)
+    return (start, end) if pieces else None
 
 
 def _folded(token: str) -> str:
