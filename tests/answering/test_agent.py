@@ -91,6 +91,8 @@ def test_a_figure_is_worked_out_from_the_cells_that_are_cited(ask, chat):
         ),
         ("They rose by $265 thousand.", {"formulas": ["{0}a - {0}b"]}, "at that scale"),
         ("Net sales rose by March 31, 2025.", {}, "2025-03-31 is not in"),
+        ("Net sales were €2,480 million.", {"cells": ["{0}a"]}, "in USD, not EUR"),
+        ("Net sales rose by 63%.", {"formulas": ["7 * 9"]}, "7 in `7 * 9`"),
         ("Net sales fell.", {"formulas": ["{0}a < {0}b"]}, "is false"),
         ("Net sales rose.", {"cells": ["r999a"]}, "No result has"),
         ("Net sales rose.", {"cells": ["{0}k"]}, "has no cell k"),
@@ -111,6 +113,11 @@ def test_one_repair_is_allowed_and_then_only_what_fails_is_dropped(ask, chat):
     assert "Claim 1: The words quoted" in last_result(chat) and "Claim 2: 500" in last_result(chat)
     assert answer.answer == f"It must give 90 days' notice. [1] “{CLAUSE}” [1]" and answer.value is None
     assert "1 of the model's 2 statements" in answer.assumptions[0]
+
+
+def test_a_fraction_of_a_day_is_one_number(ask):
+    claim = ("Income is 43.71 days of sales.", ["Net income | a", "Net sales | a"], {"formulas": ["365 * {0}a / {1}a"]})
+    assert ask(SALES, saying(claim, value=43.71, unit="days")).value == 43.71
 
 
 def test_a_cell_of_a_section_is_cited_where_it_stands(ask):

@@ -13,6 +13,7 @@ from pincite.domain.documents import Table, row_text
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.library import Document, Passage
+from pincite.domain.periods import years_in
 from pincite.domain.text import scrub, shorten
 from pincite.gate.release.injection import gives_orders
 
@@ -172,14 +173,16 @@ class Handles:
 
 
 def _operand(figure: Figure) -> Operand:
+    """What was only inferred from a label or a title is left unknown, so that it cannot overrule the model."""
+    is_dated = years_in(f"{figure.column} {figure.row}")
     return Operand(
         " ".join(filter(None, [figure.row or " ".join(figure.parents[-1:]), figure.column])),
         figure.number,
         figure.citation(),
-        figure.scale if figure.scale_known else None,
+        figure.scale if figure.scale_known and figure.kind != "per_share" else None,
         figure.currency,
         figure.kind == "amount",
-        frozenset(filter(None, [figure.period.year, figure.fiscal.year])),
+        frozenset(filter(None, [figure.period.year, figure.fiscal.year] if is_dated else [])),
     )
 
 

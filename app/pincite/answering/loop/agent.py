@@ -111,7 +111,13 @@ class _Agent:
         query = msgspec.json.encode({"query": investigation.asked}).decode()
         first = ToolCall("search", query, next(self._ids))
         self._say(Message("assistant", calls=(first,)))
-        self._say(Message("tool", self._shown([*listing, *shown_hits(hits)], first, 1), (first,)))
+        self._say(
+            Message(
+                "tool",
+                self._shown([*listing, *(shown_hits(hits) if hits else ["No passage has these words."])], first, 1),
+                (first,),
+            )
+        )
         self._weigh_budget()
 
     def _recalled(self, earlier: Answer) -> str:

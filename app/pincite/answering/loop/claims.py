@@ -21,7 +21,7 @@ from pincite.domain.dates import MONTH, dates_in, month_number
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.library import Denial
-from pincite.domain.numbers import numbers_in, plain
+from pincite.domain.numbers import currency_named, numbers_in, plain
 from pincite.domain.periods import years_in
 from pincite.domain.text import listed, scrub
 from pincite.gate.release.injection import gives_orders
@@ -77,7 +77,8 @@ class Verifier:
     def __init__(self, investigation: Investigation, handles: Handles, files: Files) -> None:
         self._investigation, self._handles, self._files = investigation, handles, files
         questions = [*(answer.question for answer in investigation.thread.answers), investigation.asked]
-        self._asked = " ".join([*questions, date.today().isoformat()])
+        self._questions = " ".join(questions)
+        self._asked = f"{self._questions} {date.today()}"
 
     def verified(self, claim: Claim, established: Iterable[Verified] = ()) -> Verified:
         """A judgement or a draft may use the numbers of the facts `established`."""
@@ -88,12 +89,13 @@ class Verifier:
         for source in dict.fromkeys([*claim.sources, *named]):
             self._take(source, found)
         facts = [] if claim.kind == "fact" else list(established)
-        given = amounts_given(self._asked).union(*(fact.amounts for fact in facts))
+        given = amounts_given(self._questions).union(*(fact.amounts for fact in facts))
         found.support = " ".join([found.support, *(fact.support for fact in facts)])
+        given.add(Amount(Decimal(len(claim.sources)), 1))  # It may count what it cites.
         for formula in claim.formulas:
             self._work_out(formula, found, given)
         self._check_numbers(found, given)
-        self._check_years(found, [*claim.sources, *named])
+        self._check_cells(found, [*claim.sources, *named])
         self._check_months(found)
         self._check_in_force(found)
         quoted = (words for words in _IN_QUOTES.findall(found.text) if claim.kind == "fact" and len(words.split()) > 3)
@@ -189,10 +191,11 @@ class Verifier:
         expression, written = self._handles.filled_in(formula), CELL.sub(" ", formula)
         cells = {cell[0]: operand for cell in CELL.finditer(formula) if (operand := self._handles.cell(cell[0]))}
         literals = numbers_in(_ISO_DATE.sub(" ", written))
-        for number in literals - _CONSTANTS:
-            forms = (Amount(number), Amount(number * 100))
-            if not any(form.follows_from(known) for form in forms for known in found.amounts | given):
-                raise UsageError(f"{plain(number)} in `{formula}` is not in this claim's sources or in the question.")
+        known = found.amounts | given
+        sourced = {n for n in literals if any(Amount(form).follows_from(one) for form in (n, n * 100) for one in known)}
+        has_operand = cells or sourced or _ISO_DATE.search(written)
+        if invented := literals - sourced - (_CONSTANTS if has_operand else frozenset()):
+            raise UsageError(f"{plain(min(invented))} in `{formula}` is not in this claim's sources or the question.")
         days = {str(one.day) for one in dates_in(f"{found.support} {self._asked}")}
         if unknown := set(_ISO_DATE.findall(written)) - days:
             raise UsageError(f"The date {min(unknown)} in `{formula}` is not in this claim's sources or the question.")
@@ -217,8 +220,10 @@ class Verifier:
         near = (one for one in self._handles.extracts.values() if not cited or one.citations[0].document in cited)
         seen = set(re.findall(r"\d+(?:\.\d+)*", " ".join(f"{one.context} {one.text}" for one in near)))
         text = _REFERENCE.sub(lambda place: " " if place[1] in seen else place[0], _NO_AMOUNT.sub(" ", found.text))
-        known = found.amounts | given
-        named = {amount.number for amount in amounts_given(found.support)} - {amount.number for amount in known}
+        known, today = found.amounts | given, date.today() if found.claim.kind == "draft" else date.today().year
+        named = {amount.number for amount in amounts_given(f"{found.support} {today}")} - {
+            amount.number for amount in known
+        }
         unsupported = [
             str(said)
             for said in dict.fromkeys(amounts_said(text))
@@ -230,8 +235,13 @@ class Verifier:
                 f"{listed(unsupported)}: not in this claim's sources at that scale, and no formula gives it.{results}"
             )
 
-    def _check_years(self, found: Verified, sources: Sequence[Source]) -> None:
+    def _check_cells(self, found: Verified, sources: Sequence[Source]) -> None:
+        """A claim that rests on cells alone keeps their currency and their year. A bare $ may be anyone's."""
         cells = [self._handles.cell(source.handle.strip("[] ")) for source in sources]
+        currencies, named = {cell.currency if cell else "" for cell in cells}, currency_named(found.text)
+        is_a_dollar = all(one.endswith("D") for one in (*currencies, named))
+        if named and cells and "" not in currencies and named not in currencies and not is_a_dollar:
+            raise UsageError(f"Its cells are in {listed(sorted(currencies))}, not {named}.")
         if cells and all(cell and cell.years for cell in cells):
             years = {year for cell in cells if cell for year in cell.years}
             if (said := set(years_in(found.text))) and said.isdisjoint(years):

@@ -47,7 +47,8 @@ def amounts_said(text: str) -> Iterator[Amount]:
         yield Amount(
             Decimal(digits.replace(",", "")), own_scale(f"$1{'bn' if suffix in ('b', 'B') else suffix.lower()}")
         )
-    yield from (Amount(Decimal(found.text.split()[0])) for found in durations_in(text) if found.text)
+    spelt = (found.text for found in durations_in(text) if text[found.start].isalpha())
+    yield from (Amount(Decimal(duration.split()[0])) for duration in spelt if duration)
 
 
 def amounts_given(text: str) -> set[Amount]:

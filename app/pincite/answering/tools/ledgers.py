@@ -20,7 +20,7 @@ _VALUES_SHOWN = 6
 _LONGEST_VALUE = 40
 _FILTERS = (
     'Such as "Vendor = A Ltd | B Ltd", "Vendor ~ acme" (has these words), "Memo !~ rent", "Net >= 500", '
-    '"Date in 2024-03", "Date = 2024-03-10..2024-03-20" or "Paid on is blank"'
+    '"Date in 2024-03", "Date = 2024-03-10..2024-03-20" or "Net is blank" (or round, unreadable, weekend)'
 )
 
 
@@ -63,7 +63,7 @@ def _shown(found: QueryResult) -> Iterator[Part]:
     counted = tuple(citation for citation in found.citations if not citation.quote) or found.citations
     if not counted:
         return
-    words, scale, currency = found.understood_as, scale_named(found.unit) or 1, currency_named(found.unit)
+    words, scale, currency = found.understood_as, scale_named(found.unit), currency_named(found.unit)
 
     def row(label: str, names: Sequence[str], values: Sequence[str | float | None]) -> Extract:
         cells = (

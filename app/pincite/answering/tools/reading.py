@@ -15,7 +15,7 @@ from pincite.answering.tools.tool import Name, Number, Result, Scope, Text, gran
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.errors import UsageError
-from pincite.domain.library import Document, Hit, Overview
+from pincite.domain.library import Document, Hit, Match, Overview
 from pincite.domain.text import listed, shorten
 from pincite.readers.formats import is_spreadsheet
 from pincite.retrieval.passages import split_page
@@ -25,6 +25,7 @@ _MOST_HEADINGS = 80
 _DEEPEST_LEVEL = 6
 _LONGEST_WHOLE_TABLE = 2500
 _DOCUMENTS_COUNTED = 20
+_OVERLAP = 30
 
 Target = Annotated[Text, Meta(description='"5", "printed 5", "Note 12", "Section 8.2(a)", a heading, or "next"')]
 
@@ -93,7 +94,24 @@ def grep(
     counts = Counter(match.document for match in matches)
     among = ", ".join(f"{count} in {name}" for name, count in counts.most_common(_DOCUMENTS_COUNTED))
     summary = [f"{len(matches)} matches in {len(counts)} documents: {among}."] if matches else []
-    return Result(matches, [*summary, *(Extract(m.text, (Citation(m.document, m.page, m.text),)) for m in matches)])
+    return Result(
+        matches, [*summary, *(Extract(m.text, (Citation(m.document, m.page, m.text),)) for m in _merged(matches))]
+    )
+
+
+def _merged(matches: list[Match]) -> list[Match]:
+    """Matches whose surroundings overlap are shown as one."""
+    merged = matches[:1]
+    for match in matches[1:]:
+        last = merged[-1]
+        start = (
+            last.text.rfind(match.text[:_OVERLAP]) if (last.document, last.page) == (match.document, match.page) else -1
+        )
+        if start >= 0 and match.text.startswith(last.text[start:]):
+            merged[-1] = replace(last, text=last.text[:start] + match.text)
+        else:
+            merged.append(match)
+    return merged
 
 
 def card_line(document: Document) -> str:
@@ -108,7 +126,8 @@ def shown_hits(hits: Iterable[Hit]) -> Iterator[Part]:
         if hit.passage is None:
             yield f"{hit.document} ({hit.excerpt}) may be relevant, but the policy does not let you read it."
         else:
-            is_long = len(hit.passage.text) > _LONGEST_WHOLE_TABLE
+            table = hit.passage.table
+            is_long = table and (table.lines or len(hit.passage.text) > _LONGEST_WHOLE_TABLE)
             yield Excerpt(hit.document, hit.passage, frozenset(hit.excerpt.splitlines()) if is_long else None)
 
 
