@@ -19,6 +19,7 @@ def edit(document, seed):
             for p in paragraphs(document)
             if p.xpath("w:r/w:t") and not p.xpath(".//w:sectPr | .//w:footnoteReference")
         ]
+        worded = worded or [document.add_paragraph("The notes follow.")._p]
         chosen, other = chance.choice(worded), chance.choice(worded)
         rows = document.element.xpath("//w:tr[../w:tr[2]]")
         is_loose = chosen.getparent().tag == qn("w:body") and len(worded) > 3
@@ -65,7 +66,7 @@ def resolved(path, *, accept):
         if following is not None and following.tag == qn("w:p"):
             following.get_or_add_pPr()
             following[1:1] = paragraph[1:]
-        if following is not None:
+        if following is not None or paragraph.xpath("preceding-sibling::*[1][self::w:tbl]"):
             paragraph.getparent().remove(paragraph)
     for text in root.iter(qn("w:delText")):
         text.tag = qn("w:t")

@@ -27,7 +27,7 @@ _REFERENCE = re.compile(
 _MARKER = re.compile(
     rf"(?P<annex>{ANNEX} [\"“]?{_ANNEX_NUMBER}[\"”]?)(?:$|(?: ?[-–—:.] ?| )(?=(?:[A-Z(]|to )[^.]{{0,70}}$))"
     rf"|(?:{CLAUSE} |§ ?)(?P<named>{_NUMBER}|[IVX]+)(?:[.:]?$|(?:[.:]| ?[-–—])? (?=[A-Z(“\"\[]))"
-    rf"|(?P<number>\d\d?[A-Z]?(?:\.\d{{1,3}}[A-Z]?)+(?=\.?(?:$| [^a-z%]| (?:the|an?|to|not|any|all|if|in) ))"
+    rf"|(?P<number>\d{{1,3}}[A-Z]?(?:\.\d{{1,3}}[A-Z]?)+(?=\.?(?:$| [^a-z%]| (?:the|an?|to|not|any|all|if|in) ))"
     r"|\d\d?[A-Z]?(?=\. | [A-Z][A-Za-z ,&'’-]{2,50}$))\.?(?: |$)"
     r"|(?P<sub>\((?:[a-zA-Z]|([a-z])\5|[ivx]{1,5}|\d\d?)\)|(?:[a-z]|[ivx]{2,4}|\d\d?)\)|(?:[a-z]|[ivx]{2,4})\.) "
     r"|(?P<capital>(?:[A-Z]|[IVX]{2,5})\.) (?![A-Z]\.)"
@@ -279,6 +279,8 @@ class _Numbering:
     def marker_of(self, text: str) -> re.Match[str] | None:
         """ "B. Smith" is no clause unless there was an A."""
         marker = _MARKER.match(text)
+        if marker and re.match(r"\d{3}", text) and not comes_next(address_of(marker["number"]), self._number):
+            return None
         if marker and (capital := marker["capital"]) and capital != "A." and not self._is_roman_clause(capital):
             return marker if len(capital) == 2 and chr(ord(capital[0]) - 1) == self._last_capital else None
         return marker

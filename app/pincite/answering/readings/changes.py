@@ -9,7 +9,8 @@ from pincite.answering.result.stopping import answered, declined
 from pincite.domain.library import Document
 from pincite.domain.matter import Difference
 from pincite.domain.text import shorten, squeeze
-from pincite.matter.comparison import compare, word_changes
+from pincite.matter.alignment import word_changes
+from pincite.matter.comparison import compare, compared_paragraphs
 from pincite.matter.files import Contract
 from pincite.matter.in_force import Edit
 
@@ -31,7 +32,7 @@ class Differences(Reading):
         investigation.run.move("read", "read", f"Compare {old.name} with {new.name}.", counts=False)
         if denial := files.closed(old) or files.closed(new):
             return declined(f"The two cannot be compared. {denial}")
-        before, after = files.paragraphs(old), files.paragraphs(new)
+        before, after = (compared_paragraphs(d.name, files.pages(d)) for d in (old, new))
         differences, _ = compare(before, after)
         finding, opening = answered(), f"From {old.name} to {new.name}"
         if differences:
