@@ -15,6 +15,12 @@ def open_pincite(home, chat=None, **options):
     return Pincite(Workspace(home, chat=chat or ScriptedChat(), embedder=lambda: None), **options)
 
 
+@pytest.fixture(autouse=True)
+def own_receipts(tmp_path_factory, monkeypatch):
+    """Exports leave their receipts in the user's cache."""
+    monkeypatch.setattr("pincite.system.outputs._receipts", lambda: tmp_path_factory.getbasetemp() / "receipts")
+
+
 @pytest.fixture(scope="session")
 def demo_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo") / "library"

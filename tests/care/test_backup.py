@@ -170,12 +170,12 @@ def test_the_commands(cli, demo_home, tmp_path, monkeypatch):
     file, notes = tmp_path / "monday.backup", tmp_path / "notes.txt"
     notes.write_text("Mine.")
     for place, cause in ((notes, "not a backup"), (tmp_path, "not a file"), (demo_home / "b", "inside the data")):
-        status, _, error = cli("backup", place)
+        status, _, error = cli("backup", place, "--unencrypted")
         assert status == 2 and cause in error
-    assert cli("backup", file, "--as", "bob")[0] == 4
+    assert cli("backup", file, "--unencrypted", "--as", "bob")[0] == 4
     assert not file.exists() and not list(tmp_path.glob(".*"))
-    assert cli("backup", file)[0] == 0
-    status, report, _ = cli("backup", file, "--json")
+    assert cli("backup", file, "--unencrypted")[0] == 0
+    status, report, _ = cli("backup", file, "--unencrypted", "--json")
     assert (status, report["documents"], report["bytes"]) == (0, 6, file.stat().st_size)
     assert (file.stat().st_mode & 0o777, notes.read_text()) == (0o600, "Mine.")
     listing = cli("list", "--json")[1]

@@ -71,6 +71,7 @@ def test_the_machine_is_checked(doctor, demo_home, tmp_path, monkeypatch):
     (tmp_path / "models/smollm3-3b/model.gguf").write_bytes(b"WEIGHTS")
     demo_home.chmod(0o755)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    monkeypatch.setattr(host, "close_folder", lambda _: None)  # As on a disk that keeps no permissions.
     assert set(doctor("--quick")) == {"disk", "folder"}
     found = doctor()
     assert "checksum" in found["chat model"] and "mode 755" in found["folder"] and "failed" in found["disk"]

@@ -105,15 +105,15 @@ def test_an_encrypted_backup_restores_only_with_its_secret(cli, demo_home, tmp_p
     assert cli("list", "--json")[1] == listing
 
 
-def test_a_plain_backup_warns_and_bad_options_write_nothing(cli, demo_home, tmp_path):
-    status, report, warning = cli("backup", tmp_path / "plain.tar.gz", "--json")
-    assert (status, report["encrypted"]) == (0, False) and "unencrypted" in warning
+def test_bad_options_write_nothing(cli, demo_home, tmp_path):
+    status, report, _ = cli("backup", tmp_path / "plain.tar.gz", "--unencrypted", "--json")
+    assert (status, report["encrypted"]) == (0, False)
     key, empty, foreign, file = (tmp_path / name for name in ("key", "empty", "letters.age", "new.tar.gz.age"))
     public = cli("keygen", key)[1].strip()
     empty.write_text("\n")
     foreign.write_bytes(letters := pyrage.encrypt(b"Letters.", keys.recipients_in(public)))
     for arguments, cause in (
-        ([file], "would look encrypted"),
+        ([file, "--unencrypted"], "would look encrypted"),
         ([file, "--passphrase-file", empty], "no passphrase"),
         ([file, "--recipient", key], "must be a public key"),
         ([file, "--recipient", ""], "must be a public key"),

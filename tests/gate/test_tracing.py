@@ -39,6 +39,7 @@ TOOLS = {
     "section": (NAME, "2"),
     "read": (NAME, [1]),
     "grep": ("notice",),
+    "searchable": (NAME,),
 }
 
 

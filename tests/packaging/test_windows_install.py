@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -113,3 +114,21 @@ def test_the_zip_has_the_installer_at_its_top_with_windows_line_ends(tmp_path):
     with zipfile.ZipFile(tmp_path / "bundle.zip") as archive:
         assert archive.read("Install Pincite.cmd").startswith(b"@echo off\r\n")
         assert "runtime/Lib/site-packages/pincite_setup/__main__.py" in archive.namelist()
+
+
+@pytest.mark.parametrize("refusals", [1, 1000])
+def test_a_virus_scanner_never_costs_both_models(make_bundle, program, monkeypatch, refusals):
+    install(program, make_bundle("1"))
+    old, replace, left = (model := program.root / "models/chat/model.gguf").read_text(), Path.replace, [refusals]
+
+    def held(source, target):
+        left[0] -= source.name.endswith(".incoming")
+        if source.name.endswith(".incoming") and left[0] >= 0:
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr("pincite_setup.installation._SECONDS_FOR_A_SCANNER", 60 if refusals == 1 else 0)
+    with pytest.raises(SetupError, match="virus scanner") if refusals > 1 else nullcontext():
+        install(program, make_bundle("2", "newer"))
+    assert model.read_text() == (old if refusals > 1 else "newer")

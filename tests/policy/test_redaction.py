@@ -158,3 +158,17 @@ def test_a_figure_is_hidden_whatever_its_heading(heading, figure):
 def test_only_what_is_clearly_not_money_stays(heading, value, is_shown):
     page = table_page((heading,), ("Acme", value))
     assert (value in REDACTOR.page(page, {"amount"}).text) == is_shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Amount due: {950.00}", "Total: {95}", "Total (incl. VAT): {1.250,00}", "VAT 20%: {19.50}", "Due: {2024}"),
+        *("Balance carried forward {12.50}", "Subtotal ........ {80,00}", "Net amount payable = {(75)}", "合计：{950}"),
+        *("Please send {417.50} today", "Gesamt: {1 250,00}", "Amount due:\n{950}", "AMOUNT NOW DUE:  {7}"),
+        *("Due: 1 March 2024", "Due: 01.03.2024", "Paid: 2024-03-01", "Payment terms: 30", "VAT number: 123456"),
+        *("Total pages: 3", "Interest: 4.25%", "Section 409.10 and clause 12.10 apply at 10.30", "Total: 40 hours"),
+    ],
+)
+def test_a_figure_without_a_currency_is_money_by_its_label_or_its_cents(text):
+    assert REDACTOR.text(re.sub("[{}]", "", text), {"amount"}) == re.sub(r"\{.*\}", "[REDACTED]", text)

@@ -100,3 +100,19 @@ def test_the_figures_of_closely_set_rows_stay_apart(tmp_path):
 
     picture(tight_table, size=(612, 792)).save(tmp_path / "a.png")
     assert re.findall(r"\d+", read_file(tmp_path / "a.png").pages[0].text) == figures
+
+
+@pytest.mark.parametrize(("size", "dpi"), [(2, 300), (2.2, 120)])
+def test_small_print_is_read_or_named(tmp_path, size, dpi):
+    small = "Late payment bears interest at eight per cent above the base rate"
+
+    def draw(page):
+        page.insert_text((60, 100), "The goods remain ours until they are paid for.")
+        page.insert_text((60, 130), "Signed " + "." * 60)
+        page.draw_line((60, 160), (500, 160))
+        page.insert_text((60, 760), small, fontsize=size)
+
+    picture(draw, dpi=dpi, size=(595, 842)).save(tmp_path / "a.png")
+    content = read_file(tmp_path / "a.png")
+    is_named = "Some print is too small or faint for OCR on page 1." in content.notices
+    assert (small in content.pages[0].text) == (dpi == 300) == (not is_named)

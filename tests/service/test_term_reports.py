@@ -3,9 +3,10 @@ import csv
 import pytest
 from openpyxl import load_workbook
 
+from pincite.domain.documents import Block, Page
 from pincite.domain.errors import CancelledError, UsageError
-from pincite.retrieval.patterns import Pattern
 from pincite.review.term_report import page_ranges, parse_terms, split_terms
+from pincite.review.term_search import Searched
 from tests.conftest import open_pincite
 
 AGREEMENT = "library/contracts/supply-agreement.pdf"
@@ -47,7 +48,7 @@ def deny(home, target, action):
 )
 def test_terms_match_whole_words_across_lines(term, hits):
     (parsed,) = parse_terms([term])
-    assert len(list(Pattern(parsed.expression, regex=True).spans(TEXT))) == hits
+    assert len(Searched([Page(1, (Block(TEXT),))]).hits([parsed.condition])) == hits
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_a_backup_leaves_and_returns_through_the_socket(cli, demo_home, address,
     monkeypatch.setenv("PINCITE_SOCKET", str(address))
     with serve(demo_home):
         listed = cli("list", "--json")
-        assert cli("backup", tmp_path / "backup.tar.gz")[0] == 0
+        assert cli("backup", tmp_path / "backup.tar.gz", "--unencrypted")[0] == 0
     with serve(tmp_path / "new-home"):
         assert cli("list", "--json")[1] == []
         assert cli("restore", tmp_path / "backup.tar.gz")[0] == 0

@@ -88,3 +88,16 @@ def test_a_file_that_is_in_use_is_named_and_keeps_its_version(tmp_path, monkeypa
     (failure,) = pincite.add([folder], text_only=True).failed
     assert failure.path == str(note) and "cannot be opened" in failure.reason
     assert [match.document for match in pincite.grep("monthly")] == ["papers/note.txt"]
+
+
+@pytest.mark.parametrize("subject", ["CORP\\Legal Team", "group:Legal Team", "legal team", "walled"])
+@pytest.mark.parametrize(("sid", "is_denied"), [("S-1-5-21-1-2-3-1104", True), ("S-1-5-5-0-99", False)])
+def test_a_deny_binds_while_a_group_cannot_be_looked_up(tmp_path, monkeypatch, subject, sid, is_denied):
+    monkeypatch.setattr(host, "account_named", lambda name: Account(name, ("users",) if name == "bob" else ()))
+    monkeypatch.setattr(host, "group_members", lambda name: [] if name == "builtin\\guests" else None)
+    lines = (
+        f"g, CORP\\Board, walled\np, *, a/**, *, allow\np, {subject}, a/1.pdf, *, deny\np, {subject}, b/**, *, allow\n"
+        "p, bob, a/2.pdf, *, deny\np, BUILTIN\\Guests, a/2.pdf, *, deny\np, user:carol, a/2.pdf, *, deny\n"
+    )
+    rights = Policy(tmp_path).parse(lines.encode()).rights(Account("CORP\\Alice", (sid, "\\Everyone")))
+    assert [rights.allows("read", name) for name in ("a/1.pdf", "a/2.pdf", "b/1.pdf")] == [not is_denied, True, False]

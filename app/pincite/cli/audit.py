@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.cli.options import command, connect, positive, some_text
+from pincite.cli.options import command, connect, positive, secret_in, some_text
 from pincite.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _HASHES = ("policy", "sha256", "model_sha256", "before_sha256", "after_sha256")
 _DOCUMENTS_SHOWN = 3
+
+_CHECKPOINTS = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\Z|{[^\n]*"sig":)')
 
 
 def register(commands: Commands) -> None:
@@ -44,6 +46,7 @@ def register(commands: Commands) -> None:
     export = command(actions, "export", "write a signed pack, or a report if FILE ends in .html or .csv", _export)
     export.add_argument("file", type=Path, metavar="FILE")
     export.add_argument("--yes", action="store_true", help="do not ask, even at a terminal")
+    export.add_argument("--force", action="store_true", help="replace a file that Pincite did not write")
     export.add_argument("--text", type=some_text, metavar="TEXT", help="a phrase, or part of a name")
     _add_conditions(export)
 
@@ -165,14 +168,18 @@ def _row(record: ShownRecord) -> tuple[object, ...]:
     about += [str(question)] if (question := (record.text or {}).get("question")) else []
     more = f" and {len(about) - _DOCUMENTS_SHOWN} more" if len(about) > _DOCUMENTS_SHOWN else ""
     summary = "; ".join(shorten(squeeze(part), 100) for part in about[:_DOCUMENTS_SHOWN]) + more
-    what = record.event, fact("tool") or fact("command", ""), fact("outcome") or fact("decision", "")
+    what = (
+        record.event,
+        fact("tool") or fact("command", ""),
+        fact("outcome") or fact("decision", "scanned" if "scanned" in record.facts else ""),
+    )
     return f"{record.time.astimezone():%Y-%m-%d %H:%M:%S}", record.run, _who(record), *what, summary
 
 
 def _verify(args: argparse.Namespace) -> int:
     from pincite.service.audit import verify_pack
 
-    key = args.key.read_bytes() if args.key else None
+    key = secret_in(args.key).encode() if args.key else None
     checkpoints = [path.read_bytes() for path in args.checkpoint]
     result = verify_pack(args.pack, key, checkpoints) if args.pack else connect(args).verify_trace(checkpoints, key)
     return _show_verification(result, args.json)
@@ -197,6 +204,8 @@ def _show_verification(result: Verification, as_json: bool, **more: str) -> int:
 def _checkpoint(args: argparse.Namespace) -> int:
     from pincite.cli.output import show
 
+    if args.file and args.file.is_file() and not _CHECKPOINTS.match(args.file.read_bytes()):
+        raise UsageError(f"{args.file} is not a UTF-8 file of checkpoints, so it was left alone. Choose another name.")
     line = connect(args).checkpoint()
     if args.file:
         with args.file.open("ab") as file:
@@ -216,14 +225,18 @@ def _key(args: argparse.Namespace) -> int:
 def _export(args: argparse.Namespace) -> int:
     from pincite.cli.output import note, show
     from pincite.domain.audit import TraceQuery
+    from pincite.system.outputs import allow_replacing
 
     if args.file.is_dir():
         raise UsageError(f"{args.file} is a folder. Name the file to write, such as audit.zip.")
     # A script has given its consent by naming the file. At a terminal there is a person to ask.
     if sys.stdin.isatty() and sys.stdout.isatty() and not args.yes:
-        note(f"Export the audit trail to {args.file}{', replacing that file' * args.file.exists()}? [y/N]")
+        note(f"Export the audit trail to {args.file}{', replacing that file' if args.file.exists() else ''}? [y/N]")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             return 1
+        args.force = True
+    if args.force:
+        allow_replacing(args.file)
     query = _query(args, None)
     result = connect(args).export_trace(args.file, None if query == TraceQuery(limit=None) else query)
     if not args.json:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import argparse
 import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +29,7 @@ def register(commands: Commands) -> None:
 
     backup = command(commands, "backup", "write the whole data folder to one file, even while it is in use", _backup)
     backup.add_argument("file", type=Path, metavar="FILE", help="a new file, or an earlier backup to replace")
-    secret = backup.add_mutually_exclusive_group()
+    secret = backup.add_mutually_exclusive_group(required=True)
     secret.add_argument("--passphrase-file", type=Path, metavar="F", help="encrypt it with the first line of F")
     secret.add_argument(
         "--recipient",
@@ -36,6 +39,7 @@ def register(commands: Commands) -> None:
         metavar="KEY",
         help="encrypt it to an age or SSH public key, or a file of them; may be repeated",
     )
+    secret.add_argument("--unencrypted", action="store_true", help="leave every document and the signing key readable")
 
     restore = command(commands, "restore", "fill a data folder that holds no documents from a backup", _restore)
     restore.add_argument("file", type=Path, metavar="FILE")
@@ -82,7 +86,7 @@ def _accept_loss(args: argparse.Namespace) -> None:
         for name in names:
             note(f"{what}: {name}")
     if loss.kept:
-        note(f"The originals of lost documents are in {loss.kept}, named by hash. A purge does not reach them.")
+        note(f"The originals of lost documents are in {loss.kept}, named by hash.")
 
 
 def _examine(args: argparse.Namespace) -> list[Diagnosis]:
@@ -97,24 +101,29 @@ def _examine(args: argparse.Namespace) -> list[Diagnosis]:
 
 
 def _backup(args: argparse.Namespace) -> int:
-    from pincite.cli.output import note, show, show_json
+    from pincite.cli.output import show, show_json
     from pincite.service.backup_files.files import writing
 
     path: Path = args.file
     recipients = [secret_in(Path(each)) if os.path.isfile(each) else each for each in args.recipients]
-    with writing(path, _passphrase(args), recipients) as write:
+    with _stopping_cleanly(), writing(path, _passphrase(args), recipients) as write:
         backup = connect(args).backup(write, on_wait=_waiting)
     is_encrypted, size = bool(args.passphrase_file or recipients), path.stat().st_size
     if args.json:
         show_json(_facts(backup) | {"file": str(path), "bytes": size, "encrypted": is_encrypted})
     else:
         show(f"Backed up {_contents(backup)} to {path} ({size / 1e6:,.1f} MB{', encrypted' * is_encrypted}).")
-    if not is_encrypted:
-        note(
-            "Warning: the backup holds every document and the trace's signing key, unencrypted. "
-            "Give --passphrase-file or --recipient to encrypt it."
-        )
     return 0
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """A timeout or a shutdown then ends the command as Ctrl-C does, and leaves no part of the file behind."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _passphrase(args: argparse.Namespace) -> str:

@@ -23,6 +23,7 @@ from pincite.cli import (
     serving,
     terms,
 )
+from pincite.cli.options import offer_force, take_force
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
 
 INTERRUPTED = 130
@@ -39,6 +40,7 @@ def build_parser() -> argparse.ArgumentParser:
     everyday = (library, asking, reviewing, terms, matters, queries, books, reading)
     for module in (*everyday, evaluating, policy, audit, models, care, serving, agents):
         module.register(commands)
+    offer_force(commands.choices[name] for name in commands.choices.keys() - {"eval"})  # `eval --out` only appends.
     return parser
 
 
@@ -48,6 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     host.prepare_streams()
     try:
+        take_force(args)
         status: int = args.run(args) if "run" in args else _open_workspace()
         sys.stdout.flush()
     except (KeyboardInterrupt, CancelledError) as stop:

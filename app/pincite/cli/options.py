@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.domain.errors import UsageError
+from pincite.domain.text import saved_text
 
 if TYPE_CHECKING:
     from pincite.service.protocol import Client
 
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
+
+_OUTPUTS = ("out", "memo", "rows", "markup")
 
 
 def command(
@@ -36,6 +39,21 @@ def command(
     return parser
 
 
+def offer_force(parsers: Iterable[argparse.ArgumentParser]) -> None:
+    """On every command that saves a file."""
+    for parser in parsers:
+        if any(action.type is Path and action.dest in _OUTPUTS for action in parser._actions):
+            parser.add_argument("--force", action="store_true", help="replace a file that Pincite did not write")
+
+
+def take_force(args: argparse.Namespace) -> None:
+    if getattr(args, "force", False):
+        from pincite.system.outputs import allow_replacing
+
+        for path in (value for name in _OUTPUTS if isinstance(value := getattr(args, name, None), Path)):
+            allow_replacing(path)
+
+
 def some_text(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("it is empty")
@@ -56,7 +74,7 @@ def seconds(text: str) -> float:
 
 def secret_in(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return saved_text(path.read_bytes())
     except (OSError, UnicodeDecodeError) as error:
         raise UsageError(f"The file {path} cannot be read as UTF-8 text.") from error
 

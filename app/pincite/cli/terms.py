@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pincite.cli.options import command, connect, some_text
 from pincite.domain.errors import UsageError
+from pincite.domain.text import saved_text
 
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
@@ -49,7 +50,7 @@ def _terms(args: argparse.Namespace) -> int:
 
 def _listed_in(path: Path) -> list[str]:
     try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
+        return saved_text(path.read_bytes()).splitlines()
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as plain text, one term a line.") from error
     except OSError as error:

@@ -97,6 +97,8 @@ class Page(Struct, frozen=True, omit_defaults=True):
     """The page number as printed."""
     ocr: bool = False
     """Its text was recognised from a picture."""
+    has_unread_print: bool = False
+    """Some or all of what is printed on it could not be read."""
 
     @property
     def text(self) -> str:

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from pincite.domain.dates import MONTHS
 from pincite.domain.errors import PinciteError
 from pincite.domain.server_address import parse_server_address
+from pincite.domain.text import saved_text
 
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -130,8 +131,7 @@ class Settings(_Section, frozen=True):
 def read_toml(path: Path) -> dict[str, Any]:
     """A file as Notepad may have saved it."""
     try:
-        data = path.read_bytes()
-        return tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        return tomllib.loads(saved_text(path.read_bytes()))
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise PinciteError(f"{path} cannot be read: {error}") from error
 

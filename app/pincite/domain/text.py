@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+from pincite.domain.errors import UsageError
+
+LONGEST_QUESTION = 5000
+"""Characters, or about 800 words."""
 _CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
@@ -26,6 +30,19 @@ def scrub(text: str) -> str:
 
 def unaccented(text: str) -> str:
     return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+
+
+def saved_text(data: bytes) -> str:
+    """UTF-8, or the UTF-16 that Notepad and PowerShell's > write."""
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+
+
+def require_short(question: str, where: str = "") -> None:
+    if len(question) > LONGEST_QUESTION:
+        raise UsageError(
+            f"{where}A question or search may have {LONGEST_QUESTION:,} characters, and this has {len(question):,}. "
+            "To ask about a long text, add it as a document."
+        )
 
 
 def squeeze(text: str) -> str:

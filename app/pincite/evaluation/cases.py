@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from pincite.domain.answers import Answer, Outcome
 from pincite.domain.errors import UsageError
 from pincite.domain.history import ShownRecord
+from pincite.domain.text import saved_text
 
 T = TypeVar("T")
 
@@ -51,8 +52,7 @@ def globs(scope: tuple[str, ...] | str | None) -> tuple[str, ...]:
 
 def json_lines(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
     try:
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = saved_text(path.read_bytes())
     except (OSError, UnicodeDecodeError) as error:
         raise UsageError(f"{path} cannot be read: {getattr(error, 'strerror', 'it is not UTF-8 text')}.") from error
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from msgspec import json
+from msgspec import DecodeError, json
 from msgspec.structs import replace
 
 from pincite.answering.ask import Released
@@ -43,11 +43,19 @@ def run_cases(cases: Sequence[Case], lanes: Sequence[str], ask: Ask, results: Pa
             yield scored
 
 
+def _is_json(line: bytes) -> bool:
+    try:
+        json.decode(line)
+    except DecodeError:
+        return False
+    return True
+
+
 def _resumed(path: Path) -> list[Scored]:
     if not path.exists():
         return []
     data = path.read_bytes()
     whole = data[: data.rfind(b"\n") + 1]
-    if data[len(whole) :].startswith(b'{"id":'):  # A killed run left half a line.
+    if (rest := data[len(whole) :]).startswith(b'{"id":') and not _is_json(rest):  # A killed run left half a line.
         path.write_bytes(whole)
     return read_results(path)

@@ -1,7 +1,10 @@
 """A task from inside the gate: what its user may see, and the record of each decision and release."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
+
+from msgspec import to_builtins
 
 from pincite.domain.audit import Record
 from pincite.domain.documents import Page
@@ -10,7 +13,8 @@ from pincite.domain.library import Document
 from pincite.domain.system import Account
 from pincite.gate.release import cards
 from pincite.gate.release.released import Released, hidden_fact
-from pincite.gate.task import RightsWithdrawnError, Task
+from pincite.gate.release.scans import pages_in
+from pincite.gate.task import RightsWithdrawnError, T, Task
 from pincite.gate.vault import Standing, Vault, View
 from pincite.policy.policy import Rights
 from pincite.trace.log import new_run_id
@@ -27,6 +31,9 @@ class Access(Task):
         self.user = acting_as or caller
         self._for_agent = False
         self._ended = False
+        self._only_counts = False
+        self.reads_for_code = False
+        """Whether whole pages go to code or the model, and a person sees only what is made of them."""
         self.released = Released()
         self._checked: Rights | None = None
         self._listed: View | None = None
@@ -79,6 +86,25 @@ class Access(Task):
                 f"An administrator grants it with: pincite policy grant {self.user.name} mcp 'COLLECTION/**'"
             )
 
+    @contextmanager
+    def scanning(self) -> Iterator[None]:
+        self.decided("scan", self.rights(), True)
+        self._only_counts = True
+        try:
+            yield
+        finally:
+            self._only_counts = False
+        pages = self.released.pages
+        self.record("scan", {"documents": len(pages), "count": sum(map(len, pages.values()))})
+
+    def shown(self, tool: str, result: T) -> T:
+        self.stop_if_withdrawn()
+        text, documents = {"result": to_builtins(result)}, self.standing().holdings.documents
+        pages = pages_in(text, self.released.documents)
+        hashes = {name: documents[name].sha256 for name in pages if name in documents}
+        self.release(tool, self.rights(), pages, text, sha256=hashes)
+        return result
+
     def note_listed(self, view: View) -> None:
         self._listed = view
 
@@ -107,6 +133,8 @@ class Access(Task):
         documents: Iterable[str] = (),
         request: Mapping[str, Any] | None = None,
     ) -> None:
+        if allowed and self._only_counts:
+            return
         facts = {"tool": tool, "decision": "allow" if allowed else "deny", "policy": rights.policy_sha256}
         self.append("decision", facts, dict.fromkeys(documents, ()), request)
 
@@ -122,6 +150,8 @@ class Access(Task):
         self.released.add(pages, hidden)
         if rights is not self._checked:
             self._checked = None
+        if self._only_counts:
+            return
         self.append("release", {"tool": tool, **facts, **({"hidden": hidden} if hidden else {})}, pages, text)
 
     def overseeing(self, tool: str, request: Mapping[str, Any] | None = None) -> None:

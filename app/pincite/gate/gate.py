@@ -23,12 +23,14 @@ from pincite.system.files import file_lock
 from pincite.trace.log import Trace
 
 _POLICY_CLOSED = "The policy has a fault, so nothing is allowed. `pincite doctor` shows it to the data folder's owner."
+_WORKED_OUT = ("ask", "review", "review decision", "tieout", "reconcile")
 
 
 def prepare_home(home: Path, owner: Account) -> None:
     """Only a home that was never used gets a policy: a deleted one must not hand `admin` to the next caller."""
     try:
         host.make_private_folder(home)
+        _close(home)
         if not (home / "policy.csv").exists():
             with file_lock(home / "home.lock"):
                 if not any((home / name).exists() for name in ("policy.csv", "trace", "library.duckdb")):
@@ -36,6 +38,18 @@ def prepare_home(home: Path, owner: Account) -> None:
     except OSError as error:
         advice = " If it is shared, its service was not found." * isinstance(error, PermissionError)
         raise StoreError(f"The data folder {home} cannot be used: {error.strerror}.{advice}") from error
+
+
+def _close(home: Path) -> None:
+    """The policy does not bind an account that can enter the folder."""
+    if admitted := host.others_admitted(home):
+        try:
+            host.close_folder(home)
+        except OSError as error:
+            raise StoreError(
+                f"The data folder {home} is open to other accounts ({admitted}) and cannot be closed: "
+                f"{error.strerror}. Set PINCITE_HOME to a new folder of your own, or to share one, use its service."
+            ) from error
 
 
 @contextmanager
@@ -78,6 +92,7 @@ class Gate:
         """One traced run. Its user and scope are fixed here, where no tool argument can reach them."""
         self._upkeep.catch_up(account)
         task = Access(self._vault, account, account_for(acting_as) if acting_as else None, tuple(scope))
+        task.reads_for_code = command in _WORKED_OUT
         server = self._vault.settings.models.server
         facts = {"command": command, "scope": list(scope), **({"model_server": server} if server else {})}
         task.record("start", facts, text={"question": question} if question else {})

@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
 
 from pincite.domain.errors import DeniedError
+
+T = TypeVar("T")
 
 
 class RightsWithdrawnError(DeniedError):
@@ -38,6 +41,14 @@ class Task(ABC):
     @abstractmethod
     def require(self, action: str, document: str | None = None, *, reason: str = "", as_caller: bool = False) -> None:
         """Decide and record an administrative action, and raise if it is refused."""
+
+    @abstractmethod
+    def scanning(self) -> AbstractContextManager[None]:
+        """For code that goes through many pages. The trace only counts them, so pass what it finds through `shown`."""
+
+    @abstractmethod
+    def shown(self, tool: str, result: T) -> T:
+        """Record what a person gets of a scan: this result, and the pages that it cites."""
 
     @abstractmethod
     def hand_to_agent(self) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pincite.domain.dates import MONTH
 from pincite.domain.documents import Cell
 from pincite.domain.numbers import CURRENCY_CODES, SIGN
 
@@ -29,6 +30,14 @@ _NOT_MONEY = (
     r"(?! ?(?:%|(?i:percent|per cent|shares|employees|people|customers|stores|units|square|hours?|(?:business )?days?"
     r"|weeks?|months?|years?|miles|tons|tonnes)\b))"
 )
+_MONEY_LABELS = (
+    rf"{_MONEY_WORDS}|(?:sub-?)?totals?|sums?|due|paid|payable|owed|owing|outstanding|net|gross|vat|gst|tax(?:es)?"
+    r"|charges?|deposits?|discounts?|refunds?|credits?|debits?|interest|shipping|freight|commission|damages|penalty"
+    r"|rate|value|betrag|summe|gesamt|netto|brutto|montant|importe|totaal|totale"
+)
+_LABEL_OF_NO_MONEY = r"no|nr|number|id|code|ref|reference|date|by|on|terms?|period|year|pages?|items?|account|reg"
+_LABEL_WORD = rf"(?!(?:{_LABEL_OF_NO_MONEY})\b)(?:[^\W\d]{{1,12}}\.?|\([^()]{{1,20}}\)|\d\d?%)"
+_NOT_A_DATE = rf"(?![-/:]\d| ?(?:st|nd|rd|th)\b| (?i:{MONTH})\b|\.\d)(?!(?<=\.\d\d\.\d\d))(?!(?<=\.\d\d\.\d{{4}}))"
 _NUMBER_START = r"(?<![\dA-Za-z.,])"
 _AMOUNTS = [
     re.compile(pattern)
@@ -41,6 +50,13 @@ _AMOUNTS = [
         r"([零〇一二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾][零〇一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟]{1,30}[美欧港日]?[元圆])",
         rf"\b(?i:{_MONEY_WORDS})(?:[ :=|]|\b(?:of|is|was|were|are|be|will|shall)\b){{1,8}}+"
         rf"(?!(?:19|20)\d\d\b)((?=\d\d\d|\d+\.\d\d){_NUMBER}{_SCALE}){_NOT_MONEY}",
+        # After a label and a colon, as in "Amount due: 95", any figure is money. Without the colon, one with cents is.
+        rf"\b(?i:(?:{_MONEY_LABELS})\b(?: {_LABEL_WORD}){{0,4}})"
+        rf"(?: ?[:=] ?|[ .|]{{1,80}}+(?=[(-]?\d+[.,]\d\d\b))([(-]?{_NUMBER}\)?{_SCALE}){_NOT_A_DATE}{_NOT_MONEY}",
+        r"(?:金额|合计|总计|小计|价格|单价)[: ]{0,3}" rf"({_NUMBER})",
+        # Clauses and times of day stop short of a hundred.
+        rf"{_NUMBER_START}(?<!§ )(?<!§)(?<![Ss]ection )(?<!Rule )"
+        rf"((?:\d{{1,3}}(?:[.' ]\d{{3}}){{1,5}}|\d{{3,}}+)[.,]\d\d)(?![.,(-]?\w){_NOT_MONEY}",
     )
 ]
 _SPEAKS_OF_MONEY = re.compile(rf"{_BEFORE}(?![A-Za-z])|\b(?:{_NAMES}|(?i:{_MONEY_WORDS}))\b|元|金额")

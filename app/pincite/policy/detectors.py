@@ -38,8 +38,16 @@ def _spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
 
 @cache
 def _validator(module: str) -> Callable[[str], bool]:
-    is_valid: Callable[[str], bool] = import_module(f"stdnum.{module}").is_valid
-    return is_valid
+    is_valid = import_module(f"stdnum.{module}").is_valid
+
+    def check(number: str) -> bool:
+        try:
+            return bool(is_valid(number))
+        except (LookupError, ValueError, ArithmeticError):
+            # As for a place that its tables lack, which it looks up only once the check digits hold.
+            return True
+
+    return check
 
 
 def _windows(run: re.Match[str], shortest: int, longest: int) -> Iterator[tuple[Span, list[str]]]:

@@ -1,7 +1,8 @@
 """Casbin, set up for one account."""
 
+import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -9,13 +10,15 @@ import casbin
 from casbin.rbac.default_role_manager import RoleManager
 
 from pincite.domain.system import Account
-from pincite.policy.rules import ADMIN, EVERYONE, Membership, Rule, includes
+from pincite.policy.rules import ADMIN, EVERYONE, Membership, Rule, Statement, includes
 from pincite.policy.targets import covers, fold
 from pincite.system import host
 
 # No policy line can spell these, so no rule can claim them.
 _ACCOUNT = "<account>"
 _NAMESAKE = "<namesake>"
+# A domain's or a cloud directory's. Every token has others without a name, such as its logon session's.
+_UNNAMED_SID = re.compile(r"S-1-(?:5-21|12-1)-")
 # For all accounts: Casbin calls ast.parse, which in Python 3.11 can fail when two threads are in it.
 _DECIDING = threading.Lock()
 
@@ -71,10 +74,30 @@ def _without_domain(name: str) -> str:
     return name.partition("\\")[2]
 
 
+def _doubtful_links(account: Account, statements: Sequence[Statement]) -> list[tuple[str, str]]:
+    """While one of the account's groups has no name, it may be any that the policy names and the system cannot find."""
+    has_sid = any(_UNNAMED_SID.match(group) for group in account.groups)
+    if not has_sid and not any(group.isdecimal() for group in account.groups):
+        return []
+    roles = {each.role for each in statements if isinstance(each, Membership)}
+    names = {each.member if isinstance(each, Membership) else each.subject for each in statements}
+
+    def may_be_its_group(name: str) -> bool:
+        # A container's account often has a group without a name, so a bare name is in doubt on Windows alone.
+        is_unknown = name.startswith("group:") or (
+            has_sid and name not in (*roles, ADMIN) and not name.startswith("user:")
+        )
+        bare = name.removeprefix("group:")
+        return is_unknown and host.group_members(bare) is None and not host.account_named(bare).groups
+
+    return [(_NAMESAKE, name) for name in sorted(filter(may_be_its_group, names - {EVERYONE}))]
+
+
 class Engine:
-    def __init__(self, account: Account, memberships: Iterable[Membership]) -> None:
+    def __init__(self, account: Account, statements: Sequence[Statement]) -> None:
         self._roles = _Roles()
-        for member, role in (*_own_links(account), *((each.member, each.role) for each in memberships)):
+        memberships = ((each.member, each.role) for each in statements if isinstance(each, Membership))
+        for member, role in (*_own_links(account), *_doubtful_links(account, statements), *memberships):
             self._roles.add_link(member, role)
         self._enforcer = casbin.Enforcer(casbin.Enforcer.new_model(text=_model_text()))
         self._enforcer.set_role_manager(self._roles)

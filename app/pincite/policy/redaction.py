@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "‐‑‒–−"), ord("-"))
 _LOOKALIKES |= {ord("￥"): ord("¥"), ord("’"): ord("'")} | dict.fromkeys(range(0xD800, 0xE000), ord("?"))
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _PADDING = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]+|(?<=\s)\s+")
 # A line break or the space after a hyphen may lie inside a value, unless a capitalised word follows.
 _WRAP = re.compile(r"(?:(?<!\s)(?=\s*\n)|(?<=\S-))\s++(?![A-Z][a-z])")
@@ -54,7 +55,8 @@ class Redactor:
         if not classes:
             return []
         detectors = self._detectors(classes)
-        text = text if text.isascii() else text.translate(_LOOKALIKES)
+        if not text.isascii():
+            text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text.translate(_LOOKALIKES))
         found: list[Span] = []
         for reading, places in _readings(text).items():
             found += [(places[a], places[b - 1] + 1) for detect in detectors for a, b in detect(reading) if a < b]

@@ -19,7 +19,7 @@ from pincite.domain.rights import (
 from pincite.domain.system import Account
 from pincite.policy.copies import Deny, Followed, on_any_name, outside
 from pincite.policy.engine import Engine
-from pincite.policy.rules import ADMIN_RULE, Membership, Rule, Statement, includes, parse_action
+from pincite.policy.rules import ADMIN_RULE, Rule, Statement, includes, parse_action
 from pincite.policy.targets import LAST_PAGE, GlobSet, containers_of, fold, is_plain_name
 
 _HOME = ""
@@ -43,7 +43,7 @@ class Rights:
         self.for_agent = for_agent
         self.account = account
         self.policy_sha256 = policy_sha256
-        self._engine = Engine(account, (each for each in statements if isinstance(each, Membership)))
+        self._engine = Engine(account, statements)
         self._followed = followed
         self.aliases = aliases
         """The second name of each document that has one. A rule on either binds it."""

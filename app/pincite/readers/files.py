@@ -53,6 +53,7 @@ def _ocr_notices(pages: list[Page]) -> list[str]:
     messages = (
         ([page.number for page in pages if page.ocr and page.blocks], "Read by OCR: {}."),
         ([page.number for page in pages if page.ocr and not page.blocks], "OCR found no text on {}."),
+        ([p.number for p in pages if p.ocr and p.has_unread_print], "Some print is too small or faint for OCR on {}."),
         ([page.number for page in pages if any(b.doubtful for b in page.blocks)], "OCR doubts a digit on {}."),
     )
     return [message.format(pages_named(numbers)) for numbers, message in messages if numbers]

@@ -28,14 +28,17 @@ class Pattern:
         return (found.span() for found in self._compiled.finditer(text) if found.end() > found.start())
 
     def snippets(self, text: str, context: int) -> Iterator[str]:
-        """Each match with whole words around it."""
-        for start, end in self.spans(text):
-            left, right = max(0, start - context), min(len(text), end + context)
-            if left and (space := text.find(" ", left, start)) >= 0:
-                left = space
-            if right < len(text) and (space := text.rfind(" ", end, right)) >= 0:
-                right = space
-            yield squeeze(text[left:right])
+        return (around(text, start, end, context) for start, end in self.spans(text))
+
+
+def around(text: str, start: int, end: int, context: int) -> str:
+    """A match with whole words around it."""
+    left, right = max(0, start - context), min(len(text), end + context)
+    if left and (space := text.find(" ", left, start)) >= 0:
+        left = space
+    if right < len(text) and (space := text.rfind(" ", end, right)) >= 0:
+        right = space
+    return squeeze(text[left:right])
 
 
 def _compile(pattern: str, *, strict: bool) -> Any:

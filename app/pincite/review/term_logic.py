@@ -17,6 +17,8 @@ _DEEPEST = 20
 
 class Words(NamedTuple):
     expression: str
+    is_pattern: bool = False
+    """The user wrote the expression."""
     is_counted: bool = True
 
 
@@ -33,15 +35,15 @@ class Joined(NamedTuple):
 Condition = Words | Dated | Joined
 
 
-def parse_condition(text: str, expression: Callable[[str], str]) -> Condition:
-    """`expression` turns a phrase into its regular expression."""
+def parse_condition(text: str, words: Callable[[str], Words]) -> Condition:
+    """`words` turns a phrase into its regular expression."""
     tokens = list(_TOKEN.finditer(text))
     is_pattern = len(text) > 2 and text[0] == text[-1] == "/" and text.count("/") - text.count("\\/") < 4
     if is_pattern or not any(token[0] in _OPERATORS or _FILTER.fullmatch(token[0]) for token in tokens):
-        return Words(expression(text))
+        return words(text)
     if text.count("(") > _DEEPEST or text.count("NOT") > _DEEPEST:
         raise UsageError("It is nested too deeply. Make several terms of it.")
-    parser = _Parser(text, tokens, expression)
+    parser = _Parser(text, tokens, words)
     condition = parser.either()
     if parser.next:
         raise UsageError("A bracket is closed that was not opened.")
@@ -50,20 +52,20 @@ def parse_condition(text: str, expression: Callable[[str], str]) -> Condition:
     return condition
 
 
-def counted(condition: Condition) -> Iterator[str]:
+def counted(condition: Condition) -> Iterator[Words]:
     if isinstance(condition, Words):
-        yield from [condition.expression] * condition.is_counted
+        yield from [condition] if condition.is_counted else []
     elif isinstance(condition, Joined) and condition.operator != "NOT":
-        yield from (expression for part in condition.parts for expression in counted(part))
+        yield from (words for part in condition.parts for words in counted(part))
 
 
 def leaves(condition: Condition) -> list[Words | Dated]:
     return [leaf for part in condition.parts for leaf in leaves(part)] if isinstance(condition, Joined) else [condition]
 
 
-def holds(condition: Condition, has: Callable[[str], bool], day: date | None) -> bool:
+def holds(condition: Condition, has: Callable[[Words], bool], day: date | None) -> bool:
     if isinstance(condition, Words):
-        return has(condition.expression)
+        return has(condition)
     if isinstance(condition, Dated):
         return day is not None and (day > condition.day if condition.side == "after" else day < condition.day)
     results = [holds(part, has, day) for part in condition.parts]
@@ -71,8 +73,8 @@ def holds(condition: Condition, has: Callable[[str], bool], day: date | None) ->
 
 
 class _Parser:
-    def __init__(self, text: str, tokens: list[re.Match[str]], expression: Callable[[str], str]) -> None:
-        self._text, self._tokens, self._expression = text, tokens, expression
+    def __init__(self, text: str, tokens: list[re.Match[str]], words: Callable[[str], Words]) -> None:
+        self._text, self._tokens, self._words = text, tokens, words
 
     @property
     def next(self) -> str:
@@ -111,12 +113,13 @@ class _Parser:
             raise UsageError("AND, OR and NOT need a word or phrase to work on. Put exact words in double quotes.")
         if self.next == "(" and self._tokens[0].start() == phrase[-1].end():
             raise UsageError("Put words with brackets in them, such as 8.2(a), in double quotes.")
-        return Words(self._expression(self._text[phrase[0].start() : phrase[-1].end()]))
+        return self._words(self._text[phrase[0].start() : phrase[-1].end()])
 
     def _filter(self, name: str, value: str) -> Condition:
         if name in ("from", "to"):
             header = "From" if name == "from" else "(?:To|Cc|Bcc)"
-            return Words(rf"{_HEADERS}{header}: [^\n]*(?:{self._expression(value)})", is_counted=False)
+            sought = self._words(value)
+            return Words(rf"{_HEADERS}{header}: [^\n]*(?:{sought.expression})", sought.is_pattern, is_counted=False)
         try:
             return Dated(name, date.fromisoformat(value))
         except ValueError:

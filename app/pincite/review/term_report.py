@@ -1,7 +1,7 @@
 """Search terms as lawyers write them, and the report of where they occur."""
 
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -10,7 +10,8 @@ from msgspec import Struct
 from pincite.domain.errors import UsageError
 from pincite.domain.text import squeeze
 from pincite.retrieval.patterns import Pattern
-from pincite.review.term_logic import Condition, Words, counted, leaves, parse_condition
+from pincite.review.term_logic import Condition, Words, leaves, parse_condition
+from pincite.review.term_search import UNSPACED, Found, fenced, is_foreign_letter
 
 _FARTHEST = 200
 _QUOTED = r'"[^"]*"|“[^”]*”'
@@ -22,18 +23,13 @@ _CHARACTERS = {
     **dict.fromkeys('"“”', '["“”]'),
     **dict.fromkeys("-‐‑–", r"[-‐‑–]\s*"),
     " ": r"[\s\pZ]+",
-    "*": r"[\pL\pN]*",
+    "*": r"[\pL\pM\pN_]*",
 }
 
 
 class Term(Struct, frozen=True):
     text: str
     condition: Condition
-
-    @property
-    def expression(self) -> str:
-        """The words to count, in RE2's syntax."""
-        return "|".join(f"(?:{expression})" for expression in counted(self.condition))
 
 
 class PageHits(Struct, frozen=True):
@@ -85,7 +81,7 @@ def parse_terms(texts: Iterable[str]) -> list[Term]:
     terms = []
     for text in dict.fromkeys(filter(None, (text.strip() for text in texts))):
         try:
-            condition = parse_condition(text, _expression)
+            condition = parse_condition(unicodedata.normalize("NFC", text), _words)
             for leaf in leaves(condition):
                 if isinstance(leaf, Words):
                     Pattern(leaf.expression, regex=True)
@@ -102,16 +98,9 @@ def split_terms(line: str) -> list[str]:
     return [term.strip() for term in _LISTED_TERM.findall(line) if term.strip()]
 
 
-def tally(term: Term, matches: Sequence[tuple[str, int, str]]) -> list[PageHits]:
-    """`matches` holds the document, page and snippet of each hit."""
-    counts = Counter((document, page) for document, page, _ in matches)
-    first = {(document, page): words for document, page, words in reversed(matches)}
-    pattern = Pattern(term.expression, regex=True)
-
-    def words(snippet: str) -> str:
-        return next(pattern.snippets(snippet, 0), snippet)
-
-    return [PageHits(term.text, *at, hits, words(first[at]), first[at]) for at, hits in sorted(counts.items())]
+def tally(term: Term, document: str, found: Sequence[Found]) -> list[PageHits]:
+    by_page = (list(hits) for _, hits in groupby(found, lambda hit: hit.page))
+    return [PageHits(term.text, document, hits[0].page, len(hits), hits[0].words, hits[0].snippet) for hits in by_page]
 
 
 def page_ranges(pages: Sequence[int]) -> str:
@@ -120,9 +109,13 @@ def page_ranges(pages: Sequence[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
+def _words(text: str) -> Words:
+    return (
+        Words(text[1:-1], is_pattern=True) if len(text) > 2 and text[0] == text[-1] == "/" else Words(_expression(text))
+    )
+
+
 def _expression(text: str) -> str:
-    if len(text) > 2 and text[0] == text[-1] == "/":
-        return text[1:-1]
     connectors = [found for found in _CONNECTOR.finditer(text) if found[1]]
     if not connectors:
         return _phrase(text)
@@ -135,7 +128,7 @@ def _expression(text: str) -> str:
     if not all(sides):
         raise UsageError(f"{connector[0]} needs a word or phrase on each side.")
     left, right = map(_phrase, sides)
-    between = rf"(?:\S*\s+){{0,{distance}}}?\S*?"
+    between = rf"(?:[^\s{UNSPACED}]*(?:\s+|[{UNSPACED}]\s*)){{0,{distance}}}?[^\s{UNSPACED}]*?"
     in_order = left + between + right
     return in_order if connector[1].lower() == "pre" else f"{in_order}|{right}{between}{left}"
 
@@ -151,10 +144,9 @@ def _phrase(text: str) -> str:
     text = squeeze(text)
     if not text.strip("* "):
         raise UsageError("It holds no word.")
-    body = "".join(_CHARACTERS.get(character) or re.escape(character) for character in text)
+    body = "".join(_CHARACTERS.get(character) or re.escape(fenced(character)) for character in text)
     return _edge(text[0]) + body + _edge(text[-1])
 
 
 def _edge(character: str) -> str:
-    """RE2 knows the edges of words in ASCII only."""
-    return r"\b" if character.isascii() and character.isalnum() else ""
+    return r"\b" if (character.isascii() and character.isalnum()) or is_foreign_letter(character) else ""

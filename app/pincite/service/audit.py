@@ -8,6 +8,7 @@ from pincite.domain.history import Recheck, RunSummary, ShownRecord
 from pincite.gate.oversight.audit import Auditor
 from pincite.gate.oversight.audit import verify_pack as verify_pack
 from pincite.service.session import Session
+from pincite.system.outputs import exporting
 
 
 def runs(session: Session, limit: int = 20) -> list[RunSummary]:
@@ -32,7 +33,7 @@ def verify_trace(session: Session, checkpoints: Sequence[bytes] = (), public_key
 
 def export_trace(session: Session, path: Path, query: TraceQuery | None = None) -> Verification:
     """A signed pack, or one report if `path` ends in .html or .csv."""
-    with session.task("trace export") as task:
+    with exporting(Path(path)), session.task("trace export") as task:
         return Auditor(task).export(Path(path), query)
 
 

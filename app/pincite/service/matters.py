@@ -70,7 +70,9 @@ def timeline(session: Session, scope: Sequence[str] = (), *, about: str = "") ->
     from pincite.matter import reports
 
     with session.task("timeline", scope, about) as task:
-        return reports.timeline(_files(task), about)
+        with task.scanning():
+            found = reports.timeline(_files(task), about)
+        return task.shown("timeline", found)
 
 
 def key_dates(session: Session, scope: Sequence[str] = ()) -> KeyDates:
@@ -78,4 +80,6 @@ def key_dates(session: Session, scope: Sequence[str] = ()) -> KeyDates:
     from pincite.matter import reports
 
     with session.task("dates", scope) as task:
-        return reports.key_dates(_files(task))
+        with task.scanning():
+            found = reports.key_dates(_files(task))
+        return task.shown("dates", found)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pincite.domain.system import Account
+from pincite.domain.text import require_short
 from pincite.gate.task import Task
 from pincite.service.workspace import Workspace
 
@@ -27,6 +28,8 @@ class Session:
 
     @contextmanager
     def task(self, command: str, scope: Sequence[str] = (), question: str = "") -> Iterator[Task]:
+        if command != "terms":  # A list of terms is as long as the job.
+            require_short(question)
         command = f"mcp {command}" if self.for_agent else command
         gate = self.workspace.gate
         with gate.task(self.account, command, acting_as=self.acting_as, scope=scope, question=question) as task:

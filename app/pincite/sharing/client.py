@@ -21,7 +21,7 @@ from pincite.service.session import ignore
 from pincite.sharing import wire
 from pincite.sharing.address import connect_to, find_service
 from pincite.sharing.methods import STOP, Method, method_named
-from pincite.system.files import replacing
+from pincite.system.outputs import delivering, exporting
 
 if TYPE_CHECKING:
     from pincite.answering.ask import Released
@@ -92,7 +92,7 @@ class RemotePincite(Client):
     def export_trace(self, path: Path, query: TraceQuery | None = None) -> Verification:
         ending = path.suffix.lower() if path.suffix.lower() in (".html", ".csv") else ".zip"
         try:
-            with replacing(path) as file:
+            with exporting(path), delivering(path) as file:
                 verification: Verification = self._call("send_trace", ending, str(path.absolute()), query, file.write)
         except OSError as error:
             raise TraceError(f"Cannot export the trace to {path}: {error.strerror}.") from error

@@ -151,7 +151,7 @@ def _described(name: str, file: IO[bytes]) -> Backup:
 
 
 def _save(file: IO[bytes], path: Path) -> str:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    host.make_private_folder(path.parent)
     digest, size = hashlib.sha256(), 0
     with private_file(path) as descriptor:
         while piece := _hashed(file, digest.update):

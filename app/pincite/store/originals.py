@@ -37,6 +37,6 @@ class Originals:
         """Move the files that no document accounts for, and return their number."""
         strays = [path for path in self._folder.glob("*") if path.name not in live]
         for path in strays:
-            folder.mkdir(mode=0o700, exist_ok=True)
+            host.make_private_folder(folder)
             path.replace(folder / path.name)
         return len(strays)

@@ -33,11 +33,19 @@ class System(Protocol):
     def open_private(self, path: str | Path, flags: int) -> int:
         """Like `os.open`, for bytes as they are. Only its owner may open a file that this creates."""
 
+    def open_unnamed(self, folder: Path) -> int | None:
+        """A private file that goes with its process unless it is given a name. None if this disk has no such thing."""
+
+    def give_name(self, descriptor: int, path: Path) -> None: ...
+
     def make_private_folder(self, path: Path) -> None:
         """Its parents are made too, but not private. A folder that exists is left as it is."""
 
     def others_admitted(self, folder: Path) -> str:
         """What lets other accounts into the folder, in a few words. Empty if nothing does."""
+
+    def close_folder(self, folder: Path) -> None:
+        """Shut out every other account."""
 
     def command_to_close(self, folder: Path) -> str: ...
 

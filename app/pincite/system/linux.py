@@ -22,6 +22,16 @@ class Linux(Posix):
     def really_opened(self, descriptor: int) -> str | None:
         return link if os.path.lexists(link := f"/proc/self/fd/{descriptor}") else None
 
+    def open_unnamed(self, folder: Path) -> int | None:
+        try:
+            return os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600) if os.path.isdir("/proc/self/fd") else None
+        except OSError:  # Most network shares refuse.
+            return None
+
+    def give_name(self, descriptor: int, path: Path) -> None:
+        # Only when it is given a descriptor does Python ask for the link to be followed.
+        os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+
     def available_cores(self) -> int:
         return max(1, math.ceil(min(len(os.sched_getaffinity(0)), allowed_cores())))
 

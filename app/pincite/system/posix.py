@@ -1,6 +1,7 @@
 """What Linux and macOS have in common."""
 
 import ctypes
+import errno
 import fcntl
 import grp
 import os
@@ -8,6 +9,7 @@ import pwd
 import resource
 import shlex
 import signal
+import stat
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -60,12 +62,23 @@ class Posix:
     def open_private(self, path: str | Path, flags: int) -> int:
         return os.open(path, flags, 0o600)
 
+    def open_unnamed(self, folder: Path) -> int | None:
+        return None
+
+    def give_name(self, descriptor: int, path: Path) -> None:
+        raise NotImplementedError
+
     def make_private_folder(self, path: Path) -> None:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def others_admitted(self, folder: Path) -> str:
         mode = folder.stat().st_mode & 0o777
         return f"mode {mode:o}" if mode & 0o077 else ""
+
+    def close_folder(self, folder: Path) -> None:
+        if (mode := folder.stat().st_mode) & stat.S_ISVTX:  # Such as /tmp.
+            raise PermissionError(errno.EPERM, "it is meant for all accounts")
+        folder.chmod(mode & 0o700)
 
     def command_to_close(self, folder: Path) -> str:
         return f"chmod 700 {self.quote(str(folder))}"

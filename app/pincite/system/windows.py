@@ -34,6 +34,7 @@ _EVERYONE = "\\Everyone"
 _NO_STRANGERS = ("S-1-5-18", "S-1-5-32-544", "S-1-3-0", "S-1-3-4")
 _IN_USE = "it is open in another program, such as Word or Excel, or closed to this account"
 _SECONDS_FOR_OTHERS_TO_CLOSE = 3
+_SECONDS_TO_SCAN_A_FOLDER = 120
 _AVX2, _FIRST_BUILD_TO_KNOW_AVX2 = 40, 19041
 
 
@@ -139,6 +140,12 @@ class Windows:
             handle = win32file.CreateFileW(name, access, sharing, attributes, disposition, 0, None)
         return msvcrt.open_osfhandle(handle.Detach(), os.O_BINARY | os.O_NOINHERIT)
 
+    def open_unnamed(self, folder: Path) -> int | None:
+        return None
+
+    def give_name(self, descriptor: int, path: Path) -> None:
+        raise NotImplementedError
+
     def make_private_folder(self, path: Path) -> None:
         if not path.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -159,9 +166,19 @@ class Windows:
         strangers = (sid for sid in admitted if win32security.ConvertSidToStringSid(sid) not in _NO_STRANGERS)
         return ", ".join(sorted({_name_of(sid).lstrip("\\") for sid in strangers}))
 
+    def close_folder(self, folder: Path) -> None:
+        """What is inside and inherits its rights is closed with it."""
+        entries = _owner_only(is_folder=True).SECURITY_DESCRIPTOR.GetSecurityDescriptorDacl()
+        parts = win32security.DACL_SECURITY_INFORMATION | win32security.PROTECTED_DACL_SECURITY_INFORMATION
+        with _as_os_error(folder):
+            win32security.SetNamedSecurityInfo(
+                str(folder), win32security.SE_FILE_OBJECT, parts, None, None, entries, None
+            )
+
     def command_to_close(self, folder: Path) -> str:
         grant = f"{_own_account().name}:(OI)(CI)F"
-        return f'icacls "{folder}" /reset && icacls "{folder}" /inheritance:r /grant:r "{grant}"'
+        # As two commands, because PowerShell 5.1 has no &&.
+        return f'icacls "{folder}" /reset, and then: icacls "{folder}" /inheritance:r /grant:r "{grant}"'
 
     def advice_to_own(self, folder: Path) -> str:
         grant = f"{_own_account().name}:F"
@@ -202,7 +219,7 @@ class Windows:
     def replace(self, source: Path, target: Path) -> None:
         """An open file cannot be replaced. Another Pincite or a virus scanner soon lets go of it; Excel does not."""
         flags = win32file.MOVEFILE_REPLACE_EXISTING | win32file.MOVEFILE_WRITE_THROUGH
-        deadline = time.monotonic() + _SECONDS_FOR_OTHERS_TO_CLOSE
+        deadline = time.monotonic() + (_SECONDS_TO_SCAN_A_FOLDER if source.is_dir() else _SECONDS_FOR_OTHERS_TO_CLOSE)
         while True:
             try:
                 with _as_os_error(target):

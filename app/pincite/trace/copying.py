@@ -32,7 +32,7 @@ def snapshot(files: TraceFiles, copy: Callable[[Path], IO[bytes]]) -> Iterator[t
 
 def move(source: Path, target: Path, files: TraceFiles) -> None:
     """Move a trace into or out of the folder of `files`, which stays, since its locks are in use. Safe to repeat."""
-    target.mkdir(mode=0o700, exist_ok=True)
+    host.make_private_folder(target)
     with files.erasure_locked(shared=False), files.index_locked(), files.locked():
         # The keys go last and come first: a process that is still running must never find records without them.
         is_leaving = source == files.folder

@@ -10,6 +10,7 @@ import msgspec
 
 from pincite.domain.audit import TextSeal
 from pincite.domain.errors import TraceError
+from pincite.system import host
 from pincite.system.files import file_lock
 from pincite.trace.lines import Link
 
@@ -33,17 +34,17 @@ class TraceFiles:
         self.head_path = folder / "head"
 
     def locked(self) -> AbstractContextManager[None]:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        host.make_private_folder(self.folder)
         return file_lock(self.folder / ".lock")
 
     def erasure_locked(self, *, shared: bool) -> AbstractContextManager[None]:
         """Keeps text from vanishing under a long read. Take it before the writers' lock."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        host.make_private_folder(self.folder)
         return file_lock(self.folder / ".erasure.lock", shared=shared)
 
     def index_locked(self) -> AbstractContextManager[None]:
         """Take it after the erasure lock and before the writers'."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        host.make_private_folder(self.folder)
         return file_lock(self.folder / ".index.lock")
 
     def chain_path(self, segment: int) -> Path:

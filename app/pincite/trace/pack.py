@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from pincite.domain.audit import Finding, MayRead, Record, TraceQuery, Verification
 from pincite.domain.errors import TraceError, UsageError
-from pincite.system.files import replacing
+from pincite.system.outputs import delivering
 from pincite.trace.files import Extent, failing_as
 from pincite.trace.keys import PUBLIC_KEY, PublicKey
 from pincite.trace.lines import FORMAT, Link, digest, is_signed, parse_record, signed_line
@@ -98,7 +98,7 @@ def export(trace: Trace, path: Path, may_read: MayRead, query: TraceQuery | None
             "report.html": map(str.encode, html_report(contents.shown(), verification)),
             "report.csv": map(str.encode, csv_report(contents.shown())),
         }
-        with replacing(path) as file:
+        with delivering(path) as file:
             if report := reports.get(f"report{path.suffix.lower()}"):
                 file.writelines(report)
                 return verification

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from pincite.domain.audit import Finding, Record, Verification
 from pincite.domain.errors import TraceError
+from pincite.domain.text import saved_text
 from pincite.trace.files import Extent, failing_as
 from pincite.trace.keys import PUBLIC_KEY, PublicKey
 from pincite.trace.lines import ERASED, FORMAT, RECOVERED, Link, digest, is_signed, is_torn, parse_record, signed_line
@@ -155,7 +156,7 @@ class ChainCheck:
 def _read_checkpoints(data: bytes) -> list[tuple[bytes, Checkpoint]]:
     """A file may gather several, and may have passed through an email or an editor."""
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = saved_text(data)
         found = [(f"{line}\n".encode(), msgspec.json.decode(line, type=Checkpoint)) for line in text.split()]
     except (msgspec.DecodeError, UnicodeDecodeError):
         found = []

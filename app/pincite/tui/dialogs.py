@@ -17,6 +17,7 @@ from textual.widgets.option_list import Option
 
 from pincite.domain.errors import PinciteError, UsageError
 from pincite.service.exports.files import suggested_path
+from pincite.system.outputs import allow_replacing
 from pincite.tui.literal import literal, one_line
 
 T = TypeVar("T")
@@ -214,6 +215,8 @@ class SaveAs(ListDialog[Path]):
         if os.path.exists(path) and path != self._may_replace:
             self._may_replace = path
             raise UsageError(f"{path.name} exists. Press Enter again to replace it.")
+        if path == self._may_replace:
+            allow_replacing(path)
         return path
 
 

@@ -16,6 +16,7 @@ from pincite.gate.library import notices
 from pincite.gate.library.holds import held_among, with_held_content
 from pincite.gate.library.long_ledgers import keep_long_ledgers
 from pincite.gate.library.purging import finish_purges, purges_of, remaining_copies
+from pincite.gate.library.set_aside import named_before_restores
 from pincite.gate.library.upkeep import SCRATCH, changing
 from pincite.gate.release import cards
 from pincite.gate.scopes import in_scope
@@ -26,6 +27,7 @@ from pincite.inference.installed import sha256_of
 from pincite.policy.targets import containers_of
 from pincite.retrieval.passages import embedding_text, split_page
 from pincite.store.holdings import Purge, Ruled
+from pincite.system import host
 
 _PASSAGES_PER_CALL = 64
 
@@ -50,7 +52,7 @@ class Curator:
     def scratch(self) -> Iterator[Path]:
         """A private folder for use while `changing`. If this run is killed, the next one empties it."""
         folder = self._access.vault.home / SCRATCH
-        folder.mkdir(mode=0o700, exist_ok=True)
+        host.make_private_folder(folder)
         try:
             yield folder
         finally:
@@ -198,7 +200,7 @@ class Curator:
         """The documents and failed files that a name, folder or glob means, among those the user may know of."""
         rights, names = self._access.rights(), self._names()
         if removed_too:
-            names |= self._access.vault.trace.documents(tool="add")
+            names |= self._once_added()
         known = sorted(name for name in names if rights.on(name).visible or rights.allows("remove", name))
         if pattern in known:
             return [name for name in known if name == pattern or name.startswith(pattern + "/")]
@@ -217,14 +219,14 @@ class Curator:
         for name in names:
             if kept := [outer for outer in containers_of(name) if outer in stored and outer not in names]:
                 raise UsageError(f"The kept original of {kept[0]} holds {name} too. Purge that instead.")
-        doomed = self._doomed(names, stored | access.vault.trace.documents(tool="add"))
+        doomed = self._doomed(names, stored | self._once_added())
         holdings = access.standing().holdings
         if held := with_held_content(doomed, holdings):
             access.decided("remove", access.rights(), False, sorted(held))
             raise DeniedError(
                 f"{_asked_for(min(held), names)} had content that is under legal hold, so nothing was purged."
             )
-        purges = purges_of(set(doomed), holdings)
+        purges = purges_of(set(doomed), holdings, named_before_restores(access.vault.home))
         self._unlist(doomed, "purge", purges)
         finish_purges(access)
         return notices.of_remaining(remaining_copies(purges, self._library.catalogue.holdings()), access.rights())
@@ -232,6 +234,10 @@ class Curator:
     def _names(self) -> set[str]:
         catalogue = self._library.catalogue
         return {*catalogue.documents(), *(failure.document for failure in catalogue.failures())}
+
+    def _once_added(self) -> set[str]:
+        vault = self._access.vault
+        return vault.trace.documents(tool="add") | {name for name, _ in named_before_restores(vault.home)}
 
     def _doomed(self, names: Sequence[str], among: Collection[str]) -> list[str]:
         inside = tuple(f"{name}/" for name in names)

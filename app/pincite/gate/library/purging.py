@@ -3,18 +3,20 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from pincite.domain.errors import PinciteError, StoreError
+from pincite.domain.errors import PinciteError, StoreError, TraceError
 from pincite.gate.access import Access
+from pincite.gate.library.set_aside import earlier_homes, purge_files
 from pincite.policy.targets import containers_of
-from pincite.store.holdings import Holdings, Purge
+from pincite.store.holdings import Holdings, Named, Purge
 from pincite.system.files import write_atomically
 from pincite.trace.erasure import erase
+from pincite.trace.log import Trace
 
 
-def purges_of(names: Collection[str], holdings: Holdings) -> list[Purge]:
+def purges_of(names: Collection[str], holdings: Holdings, also_named: Collection[Named] = ()) -> list[Purge]:
     """One for each content that a name has had."""
     kept = {sha256 for name, sha256 in holdings.current if name not in names}
-    contents = holdings.contents_of(names)
+    contents = holdings.contents_of(names) | {named for named in also_named if named[0] in names}
     unread = set(names) - {name for name, _ in contents}
     return [
         *(Purge(name, sha256, sha256 not in kept) for name, sha256 in sorted(contents)),
@@ -37,9 +39,17 @@ def finish_purges(access: Access) -> None:
     names, contents = sorted({purge.name for purge in purges}), {p.sha256 for p in purges if p.everywhere}
     acting_as = access.acting_as.name if access.acting_as else None
     try:
-        erase(vault.trace, *names, contents=contents, run=access.id, user=access.caller.name, acting_as=acting_as)
-        records = vault.trace.records(access.id)
-        _erase_cases(vault.home, {run for record in records for run in record.facts.get("runs", ())})
+        for folder in (vault.home, *earlier_homes(vault.home)):
+            trace = vault.trace if folder == vault.home else Trace(folder / "trace")
+            try:
+                erase(trace, *names, contents=contents, run=access.id, user=access.caller.name, acting_as=acting_as)
+                runs = {run for record in trace.records(access.id) for run in record.facts.get("runs", ())}
+                _erase_cases(folder, runs)
+            except TraceError:
+                if folder == vault.home:
+                    raise
+                _erase_all_text(folder, trace)
+        purge_files(vault.home, purges)
         vault.library.shed_deleted()
         vault.library.catalogue.finish_purges()
     except (PinciteError, OSError) as error:
@@ -48,6 +58,12 @@ def finish_purges(access: Access) -> None:
             f"A purge is unfinished: its documents are unlisted, but their text is still on disk. {cause} "
             "Once that is mended, the next command finishes it."
         ) from error
+
+
+def _erase_all_text(folder: Path, trace: Trace) -> None:
+    """Of a trace that was set aside and is damaged, so that nothing says which runs the text belongs to."""
+    for path in (*map(trace.files.text_path, trace.files.text_segments()), *folder.glob("*.jsonl")):
+        path.unlink()
 
 
 def _erase_cases(home: Path, runs: Collection[str]) -> None:

@@ -1,5 +1,6 @@
 """The whole data folder, out and in. A backup holds every page unredacted, and the trace's signing key."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -24,6 +25,7 @@ from pincite.gate.library.restoring import (
     is_restoring,
     site_files,
 )
+from pincite.gate.library.set_aside import BEFORE_RESTORE
 from pincite.gate.library.upkeep import changing
 from pincite.gate.task import Task
 from pincite.policy.policy import Policy, Rights
@@ -31,6 +33,7 @@ from pincite.policy.redaction import Redactor
 from pincite.store import copying as library_files
 from pincite.store.archive import unpack_archive, write_archive
 from pincite.store.library import Library
+from pincite.system import host
 from pincite.system.files import file_lock
 from pincite.trace import copying as trace_files
 from pincite.trace.log import Trace
@@ -80,7 +83,7 @@ class Backups:
                 )
             new = self._home / UNPACKED
             shutil.rmtree(new, ignore_errors=True)
-            new.mkdir(mode=0o700)
+            host.make_private_folder(new)
             try:
                 backup = unpack_archive(read, new, is_backed_up)
                 warnings = tuple(self._examine(new))
@@ -125,7 +128,7 @@ class Backups:
 
     def _begin(self, new: Path, backup: Backup) -> Path:
         access, vault, home = self._access, self._vault, self._home
-        kept = Path(tempfile.mkdtemp(prefix=f"before-restore-{datetime.now(UTC):%Y%m%d}-", dir=home))
+        host.make_private_folder(kept := home / f"{BEFORE_RESTORE}{datetime.now(UTC):%Y%m%d}-{os.urandom(4).hex()}")
         facts: dict[str, JSON] = {
             "tool": "restore",
             "backup": backup.created.isoformat(),

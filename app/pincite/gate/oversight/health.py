@@ -11,6 +11,7 @@ from pincite.domain.errors import ModelError, StoreError, StoreLostError, UsageE
 from pincite.domain.library import Document, Progress
 from pincite.gate.access import Access
 from pincite.gate.library.curation import Curator
+from pincite.gate.library.set_aside import LOST
 from pincite.gate.library.upkeep import changing
 from pincite.gate.losses import losses_of, require_no_loss
 from pincite.gate.oversight.administration import Administrator
@@ -90,7 +91,7 @@ class Health:
             else:
                 raise UsageError("The library's database is whole, so there is no loss to accept.")
             access.record("change", {"tool": "set aside"})
-            kept = self._home / f"lost-{datetime.now(UTC):%Y%m%d}"
+            kept = self._home / f"{LOST}{datetime.now(UTC):%Y%m%d}"
             # First of all: once the store is trusted again, the next change sweeps what it does not know.
             count = self._library.originals.set_aside(catalogue.contents_as_found(), kept)
             catalogue.accept_as_found()

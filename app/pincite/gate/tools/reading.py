@@ -167,9 +167,24 @@ class Tools:
             return Denial("read", document.name, numbers[0] if numbers and readable else None)
         stored = {page.number: page for _, page in self._access.fetch({document: wanted}, view.rights)}
         pages = [stored.get(number, Page(number)) for number in wanted]
-        texts = [{"document": document.name, "page": page.number, "text": page.text} for page in pages]
-        self._release("read", view, [(document.name, number) for number in wanted], {"pages": texts})
+        places = [(document.name, number) for number in wanted]
+        if self._access.reads_for_code:
+            self._release("read", view, places, {}, scanned=True)
+        else:
+            texts = [{"document": document.name, "page": page.number, "text": page.text} for page in pages]
+            self._release("read", view, places, {"pages": texts})
         return pages
+
+    def searchable(self, name: str) -> list[Page]:
+        """The pages that the user may grep, for code that searches them itself."""
+        view = self._access.view()
+        document = self._access.find("grep", name, view)
+        numbers = self._access.readable(document, "grep", view.rights)
+        if not self._decide("grep", view, bool(numbers), document.name):
+            return []
+        stored = {page.number: page for _, page in self._access.fetch({document: numbers}, view.rights)}
+        self._release("grep", view, [(document.name, number) for number in numbers], {}, scanned=True)
+        return [stored.get(number, Page(number)) for number in numbers]
 
     def grep(
         self,

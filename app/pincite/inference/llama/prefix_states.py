@@ -81,7 +81,7 @@ def _read(path: Path) -> bytes | None:
 
 
 def _write(path: Path, state: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    path.parent.mkdir(parents=True, exist_ok=True)
     # The shared suffix lets pruning collect what a killed process left.
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix="unfinished-", suffix=path.suffix)
     try:

@@ -27,6 +27,7 @@ def staged(folder: Path) -> Iterator[Path]:
     """Yield an empty folder that replaces `folder` if the block succeeds. Hold `exclusive(folder)` meanwhile."""
     new, old = (folder.with_name(f".{folder.name}.{suffix}") for suffix in ("new", "old"))
     try:
+        _put_back(old, folder)
         _remove(new, old)
         new.mkdir()
         yield new
@@ -35,10 +36,17 @@ def staged(folder: Path) -> Iterator[Path]:
             with suppress(PermissionError), path.open("r+b") as file:
                 host.sync_file(file.fileno())
         if os.path.lexists(folder):
-            folder.rename(old)
-        new.rename(folder)
+            host.replace(folder, old)
+        host.replace(new, folder)
     finally:
+        _put_back(old, folder)  # If that fails too, both copies stay, and the next run tries again.
         _remove(new, old)
+
+
+def _put_back(old: Path, folder: Path) -> None:
+    """A kill, or a virus scanner that holds a new file, may stop the exchange halfway."""
+    if os.path.lexists(old) and not os.path.lexists(folder):
+        host.replace(old, folder)
 
 
 def link_or_copy(source: Path, target: Path) -> None:

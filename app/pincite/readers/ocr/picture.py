@@ -16,14 +16,17 @@ from pincite.readers.layout.lines import Word
 from pincite.readers.layout.page import page_blocks
 from pincite.readers.layout.placement import with_boxes
 from pincite.readers.ocr.engine import Character, Image, Quad, cut_out, find_lines, recognise
+from pincite.readers.ocr.small_print import unread_lines
 
 _FIRST_SIDE, _CLOSER_SIDE = 1120, 1600
 _LEAST_LINE_PIXELS = 15
+_MOST_SMALL_LINES = 200
 _TWO_LINES = 1.6
 _SLIGHT_TILT = 5
 _SURELY_UPRIGHT = 0.97
 _LEAST_LINE_CONFIDENCE = 0.6
 _SURE_DIGIT, _SURE_LETTER = 0.97, 0.8
+_SURE_SMALL_LINE = 0.95
 _LOOSE_MARGIN = 0.1
 # A letter that looks like a digit, among digits, is a misreading however sure the model was.
 _LOOK_ALIKE = re.compile(r"\d[,.]?[OolIS|][,.]?\d|^\W*[OlI][,.]?\d\d")
@@ -38,16 +41,20 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
     else:
         quads = find_lines(upright, _CLOSER_SIDE)
     lines = [(quad, line) for quad in quads if _confidence(line := _read_line(upright, quad)) >= _LEAST_LINE_CONFIDENCE]
+    passed_over = unread_lines(upright, [quad for quad, _ in lines])
+    tried = ((quad, _read_line(upright, quad)) for quad in passed_over[:_MOST_SMALL_LINES])
+    small = [(quad, line) for quad, line in tried if _confidence(line) >= _SURE_SMALL_LINE]
+    has_unread_print = len(small) < len(passed_over) or any(_confidence(line) < _SURE_LETTER for _, line in lines)
     # A watermark or a rubber stamp runs at a slant.
     stamps = [
         Block(scrub("".join(c.text for c in line)).strip(), "margin") for quad, line in lines if _is_slanted(quad)
     ]
     lines = [(quad, line) for quad, line in lines if not _is_slanted(quad)]
-    if not lines:
-        return Page(number, tuple(stamps), ocr=True)
-    usual_height = median(_size(quad)[1] for quad, _ in lines)
+    if not lines and not small:
+        return Page(number, tuple(stamps), ocr=True, has_unread_print=has_unread_print)
+    usual_height = median(_size(quad)[1] for quad, _ in lines or small)
     words, doubts = [], []
-    for quad, line in lines:
+    for quad, line in (*lines, *small):
         for (left, top, right, bottom), characters in _words(quad, line, usual_height):
             text = scrub("".join(character.text for character in characters))
             scale = points_per_pixel
@@ -56,7 +63,8 @@ def read_picture(image: Image, number: int, points_per_pixel: float) -> Page:
             doubts += [word] if _is_doubtful(text, characters) else []
     back = cv2.invertAffineTransform(transform) * [1, 1, points_per_pixel]
     blocks = (_with_doubts(block, doubts) for block in page_blocks(words, upright.shape[1] * points_per_pixel))
-    return Page(number, (*(with_boxes(block, lambda box: _moved(box, back)) for block in blocks), *stamps), ocr=True)
+    placed = (with_boxes(block, lambda box: _moved(box, back)) for block in blocks)
+    return Page(number, (*placed, *stamps), ocr=True, has_unread_print=has_unread_print)
 
 
 def _is_large_print(quads: Sequence[Quad], zoom: float) -> bool:
@@ -152,7 +160,7 @@ def _words(quad: Quad, line: list[Character], usual_height: float) -> Iterator[t
     left, right = float(quad[:, 0].min()), float(quad[:, 0].max())
     middle, found_height = float(quad[:, 1].mean()), _size(quad)[1]
     # The detector pads a line by an amount that depends on its length.
-    height = 0.85 * (usual_height if found_height < 1.4 * usual_height else found_height)
+    height = 0.85 * (usual_height if 0.5 * usual_height < found_height < 1.4 * usual_height else found_height)
     groups: list[list[Character]] = [[]]
     for character in line:
         gap = (character.place - groups[-1][-1].place) * (right - left) if groups[-1] else 0

@@ -106,7 +106,7 @@ class _Reader:
                 pages.append(self._page(document, number))
             except _BadPageError as error:
                 self._failed.setdefault(str(error), []).append(number)
-                pages.append(Page(number, (Block(_UNREAD_PAGE),)))
+                pages.append(Page(number, (Block(_UNREAD_PAGE),), has_unread_print=True))
         self._options.on_page(0)
         if pages and sum(map(len, self._failed.values())) == len(pages):
             raise UnreadableFileError(next(iter(self._failed)))
@@ -156,8 +156,12 @@ class _Reader:
             page = self._recognise(drawing, number, blanked)
             blocks = _around(list(page.blocks), page_blocks(_cleaned(legend), source.rect.width), source.rect.height)
         else:
-            self._unread += [number] if pictures.cover > _UNREAD_COVER and not is_layer else []
-            page, blocks = Page(number, ocr=is_layer), _blocks(source, printed, marks, joined)
+            is_unread = pictures.cover > _UNREAD_COVER and not is_layer
+            self._unread += [number] if is_unread else []
+            page, blocks = (
+                Page(number, ocr=is_layer, has_unread_print=is_unread),
+                _blocks(source, printed, marks, joined),
+            )
         self._struck += [number] if printed.struck else []
         return replace(page, blocks=tuple(with_comments(blocks, notes.comments) if notes.comments else blocks))
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from pincite.domain.answers import Request
 from pincite.domain.errors import UsageError
+from pincite.domain.text import require_short
 from pincite.evaluation.cases import globs, json_lines
 
 
@@ -22,6 +23,7 @@ def read_batch(path: Path, defaults: Request) -> list[tuple[Request, str | int |
     for number, line in json_lines(path, _Line):
         if not line.question.strip():
             raise UsageError(f"{path}, line {number}: the question is empty.")
+        require_short(line.question, f"{path}, line {number}: ")
         request = replace(defaults, question=line.question, scope=globs(line.scope) or defaults.scope)
         requests.append((request, line.thread))
     return requests

@@ -10,7 +10,8 @@ from pathlib import Path
 from pincite.domain.care import BACKUP_DESCRIPTION
 from pincite.domain.errors import StoreError, UsageError
 from pincite.service.backup_files import keys, passphrases
-from pincite.system.files import data_home, replacing
+from pincite.system.files import data_home
+from pincite.system.outputs import delivering
 
 _PIECE = 1 << 18
 _USUAL_ENDING = ".tar.gz.age"
@@ -23,7 +24,7 @@ def writing(path: Path, passphrase: str = "", recipients: Sequence[str] = ()) ->
     if path.suffix == ".age" and not (passphrase or public_keys):
         raise UsageError(f"{path} would look encrypted and not be. Give --passphrase-file or --recipient.")
     _check_destination(path, passphrase)
-    with replacing(path) as file:
+    with delivering(path) as file:
         if passphrase:
             sealer = passphrases.Sealer(file.write, passphrase)
             yield sealer.write

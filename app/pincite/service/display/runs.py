@@ -74,7 +74,8 @@ def _moment(record: ShownRecord) -> Moment:
     titles = {
         "start": f"{who(record)} started {facts.get('command')}",
         "decision": f"{'Denied' if denied else 'Allowed'}: {tool}",
-        "release": f"Released by {tool}",
+        "release": f"Scanned by code, through {tool}" if facts.get("scanned") else f"Released by {tool}",
+        "scan": f"Pages scanned by code: {facts.get('count')}",
         "route": f"Took the {facts.get('lane')} lane",
         "move": f"Step {facts.get('step')}: {tool}",
         "answer": "Answer handed over",

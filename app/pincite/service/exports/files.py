@@ -1,11 +1,10 @@
 """Naming and writing a file for the user."""
 
-import os
 import re
 from pathlib import Path
 
 from pincite.domain.errors import UsageError
-from pincite.system import host
+from pincite.system.outputs import delivering, exporting
 
 
 def documents_folder() -> Path:
@@ -29,12 +28,8 @@ def suggested_path(words: str, suffix: str) -> Path:
 
 def write_file(path: Path, data: bytes) -> None:
     """Whole or not at all, and readable by its owner alone."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with open(partial, "wb", opener=host.open_private) as file:
+        with exporting(path), delivering(path) as file:
             file.write(data)
-        host.replace(partial, path)
     except OSError as error:
-        if partial.exists():
-            partial.unlink()
         raise UsageError(f"{path} cannot be written: {error.strerror}.") from error

@@ -12,6 +12,7 @@ from pincite.domain.errors import UsageError
 from pincite.domain.text import listed
 from pincite.service.exports.files import write_file
 from pincite.service.exports.memos import storable
+from pincite.system.outputs import require_replaceable
 
 FORMATS = {".xlsx": "Excel workbook", ".csv": "Comma-separated values"}
 _FORMULA_SIGNS = ("=", "+", "-", "@")
@@ -38,6 +39,7 @@ def check_destination(path: Path, formats: Collection[str] = FORMATS) -> None:
         raise UsageError(f"{path} cannot be written: it is a folder.")
     if not os.access(path.parent, os.W_OK | os.X_OK):
         raise UsageError(f"{path} cannot be written: you may not write in {path.parent}.")
+    require_replaceable(path)
 
 
 def write_grids(path: Path, sheets: Sequence[Grid], flat: Grid) -> None:

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from pincite_setup.checks import KEY, Bundle, sha256_of
 
 UNINSTALLER = "Uninstall Pincite.cmd"
 _RELEASE = re.compile(r"\d[\w.]*-[0-9a-f]{6}")
+_SECONDS_FOR_A_SCANNER = 120
 _BUNDLED = ".bundled"
 """Marks a model that came with a bundle. The others are the user's, and are never touched."""
 # Python cannot delete itself. The last line is read whole before it deletes this file.
@@ -143,20 +145,37 @@ class Installation:
         self.require_closed()
         for model in models:
             if (folder := self._models / model).exists():
-                folder.rename(self._models / f".{model}.outgoing")
-            (self._models / f".{model}.incoming").rename(folder)
+                _move(folder, self._models / f".{model}.outgoing")
+            _move(self._models / f".{model}.incoming", folder)
         self.command.parent.mkdir(exist_ok=True)
-        (release / "runtime/Scripts/pincite.exe").replace(self.command)
+        _move(release / "runtime/Scripts/pincite.exe", self.command)
         (self.root / UNINSTALLER).write_text(_UNINSTALLER_TEXT.format(release=release.name), "ascii", newline="\r\n")
 
     def _tidy(self) -> None:
         """What a failed or killed run left, and the release that has been replaced."""
+        for outgoing in list(self._models.glob(".*.outgoing")):
+            # Its successor never arrived. If it cannot be put back either, nothing is deleted.
+            if not (folder := self._models / outgoing.stem.removeprefix(".")).exists():
+                _move(outgoing, folder)
         kept = (self.current(), Path(sys.prefix).parent)
         stale = [release for release in self._releases.glob("*") if release not in kept]
         for folder in (*stale, *self._models.glob(".*.incoming"), *self._models.glob(".*.outgoing")):
             shutil.rmtree(folder, ignore_errors=True)
         for folder in (self._releases, self._models, self.command.parent):
             _remove_if_empty(folder)
+
+
+def _move(source: Path, target: Path) -> None:
+    """A virus scanner holds fresh files for a while, and their folder cannot be renamed until it lets go."""
+    deadline = time.monotonic() + _SECONDS_FOR_A_SCANNER
+    while True:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise SetupError(f"Another program, such as a virus scanner, is using {source}. Try again.") from None
+            time.sleep(0.25)
 
 
 def _remove_if_empty(folder: Path) -> None:
