@@ -199,3 +199,9 @@ def test_a_hold_follows_the_text(office_with):
         office.admin.remove(["word.docx"], confirm=bool)
     office.admin.lift_hold(["deal.txt"])
     assert office.admin.remove(["word.docx"], confirm=bool)
+
+
+def test_a_purge_names_the_copies_in_other_formats(office_with):
+    office, notices = office_with({"deal.txt": contract(), "page.html": FORMATS["page.html"], **SIBLINGS}), []
+    office.admin.remove(["deal.txt"], confirm=bool, purge=True, on_notice=notices.append)
+    assert notices == ["The same content is still in firm/page.html. Purge that too if it must go."]

@@ -31,3 +31,12 @@ def test_hidden_html_is_left_out_and_reported(tmp_path, style):
 def test_html_too_deep_to_read_whole_is_refused(tmp_path):
     with pytest.raises(UnreadableFileError, match="nested too deeply"):
         read_file(write(tmp_path / "a.html", "<p>Start</p>" + "<div>" * 5000 + "End"))
+
+
+def test_text_that_a_style_sheet_hides_is_left_out(tmp_path):
+    sheet = "#now {display: inline} .old, body {display: none} p::after {display: none}"
+    sheet += "@media print {p {display: none}}"
+    body = '<p>Pay in <b class="old">90</b><b class="old" id="now">45</b> '
+    body += '<b class="old" style="display: inline">days</b>'
+    content = read_file(write(tmp_path / "a.html", f"<html><style>{sheet}</style><body>{body}"))
+    assert content.pages[0].text == "Pay in 45 days" and "hidden text" in content.notices[0]

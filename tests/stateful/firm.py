@@ -1,73 +1,45 @@
-"""A firm's folder and library, with a plain model of what must stay closed, held and erased.
+"""A firm's folder and library, held against the model after every operation.
 
-The model knows nothing of how the product keeps its promises. Where an operation was cut short, it looks at whether the
-operation happened, and then expects all that follows from it.
+Where an operation was cut short, the model looks at whether it happened, and then expects all that follows from it.
 """
 
 import copy
+import dataclasses
 import io
 import re
 import shutil
-from dataclasses import dataclass, field
+from collections import Counter
 from hashlib import sha256
 from zipfile import ZipFile, ZipInfo
 
-from pincite import Account, Pincite, PinciteError, TraceQuery, Workspace
+import pytest
+
+from pincite import Account, Pincite, PinciteError, TraceQuery, UsageError, Workspace
+from pincite.service.exports.terms import export_term_report
 from pincite.system import host
+from tests.stateful import papers
 from tests.stateful.faults import Killed
+from tests.stateful.model import Model, is_in
 
 POLICY = f"g, user:{host.current_account().name}, admin\np, al, **, *, allow\np, al, **, audit, allow\n"
+PACK = "board/pack.pdf"
+PAGE_RULE = f"p, al, firm/{PACK}#2, *, deny\n"
 MARKER = re.compile(r"zq\d+x")
 FOLDERS = ("open", "Matter #12")
 
 
-def text_of(marker):
-    return f"The codeword is {marker}.".encode()
-
-
-@dataclass
-class Model:
-    listed: dict = field(default_factory=dict)
-    """Each document's hash."""
-    denied: set = field(default_factory=set)
-    """Documents and folders."""
-    left_closed: set = field(default_factory=set)
-    """A name and its hash, where a deny covered the name when that content left it."""
-    released: set = field(default_factory=set)
-    maybe_released: set = field(default_factory=set)
-    held: set = field(default_factory=set)
-    had: set = field(default_factory=set)
-    erased: set = field(default_factory=set)
-
-    def denies_on(self, name):
-        return {target for target in self.denied if f"{name}/".startswith(f"{target}/")}
-
-    def following(self, name):
-        sources = (
-            other for other, content in {*self.listed.items(), *self.left_closed} if content == self.listed[name]
-        )
-        return {(name, self.listed[name], target) for source in sources for target in self.denies_on(source)}
-
-    def is_closed(self, name, released):
-        return bool(self.denies_on(name) or self.following(name) - released)
-
-    def under_hold(self):
-        placed = {
-            content for name, content in self.listed.items() if any(f"{name}/".startswith(f"{h}/") for h in self.held)
-        }
-        return {name: content for name, content in self.listed.items() if content in placed}
-
-
 class Firm:
     OPERATIONS = ("add", "rename", "copy", "grant", "revoke", "release", "hold", "lift", "purge", "backup", "restore")
+    OPERATIONS += ("unmount", "convert", "shift", "export", "hold_folder", "lift_folder")
 
     def __init__(self, root, chance):
         self.root, self.folder, self.chance = root, root / "firm", chance
-        self.model, self.markers, self.saved, self.made = Model(), {}, None, 0
+        self.model, self.saved, self.made = Model({}), None, 0
         (home := root / "home").mkdir(parents=True)
-        (home / "policy.csv").write_text(POLICY)
-        for folder in FOLDERS:
+        (home / "policy.csv").write_text(POLICY + PAGE_RULE)
+        for folder in (*FOLDERS, "board"):
             (self.folder / folder).mkdir(parents=True)
+        (self.folder / PACK).write_bytes(papers.pack())
         self.open(home)
 
     def open(self, home):
@@ -96,9 +68,11 @@ class Firm:
 
     def write(self, path=None):
         self.made += 1
-        marker = f"zq{self.made}x"
-        self.markers[sha256(text_of(marker)).hexdigest()] = marker
-        (path or self._new_path(".txt")).write_bytes(text_of(marker))
+        self._save(f"zq{self.made}x", path or self._new_path(".txt"))
+
+    def _save(self, marker, path, misspelt=False):
+        path.write_bytes(data := papers.memo(marker, path.suffix, misspelt=misspelt))
+        self.model.markers[sha256(data).hexdigest()] = marker
 
     def add(self, attempt):
         """A new file, or a new version of one."""
@@ -118,6 +92,44 @@ class Firm:
             with ZipFile(self._new_path(".zip"), "w") as archive:
                 archive.writestr(ZipInfo(f"inside{self.made}.txt"), file.read_bytes())
         self._scan(attempt)
+
+    def convert(self, attempt):
+        """A memo is saved in another format, or with one letter changed."""
+        (marker,) = MARKER.findall(self._pick(self._files("*.txt")).read_text())
+        ending = self.chance.choice([".txt", ".html", ".docx", ".md"])
+        self._save(marker, self._new_path(ending), misspelt=ending == ".txt" or self.chance.random() < 0.3)
+        self._scan(attempt)
+
+    def shift(self, attempt):
+        """The board's pack is saved with its pages in other places, sometimes under another name."""
+        path = self.folder / PACK
+        (path if self.chance.random() < 0.7 else path.with_stem("pack v2")).write_bytes(papers.pack(self.chance))
+        self._scan(attempt)
+
+    def unmount(self, attempt):
+        share, away = self.folder / self.chance.choice(FOLDERS), self.root / "away"
+        share.rename(away)
+        if self.chance.random() < 0.7:
+            share.mkdir()
+        self._scan(attempt)
+        away.replace(share)
+        # Only a file that had been moved out, unseen by an earlier scan, may go.
+        listed = self._listing()
+        for name, content in self.model.listed.items():
+            assert not is_in(name, f"firm/{share.name}") or name in listed or content in listed.values(), name
+
+    def export(self, attempt):
+        """Over one of the firm's files, and twice to a new one."""
+        source, report = self._pick(self._files("*.*")), self.root / "terms.csv"
+        before = source.read_bytes()
+        with pytest.raises(UsageError, match="left alone"):
+            self.admin.export_trace(source)
+        assert source.read_bytes() == before
+        report.unlink(missing_ok=True)
+        export_term_report(self.admin, found := self.admin.term_report(["codeword"]), report)
+        whole = report.read_bytes()
+        attempt(lambda: export_term_report(self.admin, found, report))
+        assert report.read_bytes() == whole
 
     def _scan(self, attempt):
         if attempt(lambda: self.admin.add([self.folder], text_only=True)):
@@ -140,24 +152,42 @@ class Firm:
 
     def release(self, attempt):
         model = self.model
-        copies = [n for n in model.listed if not model.denies_on(n) and model.is_closed(n, model.maybe_released)]
+        copies = [n for n in model.listed if not model.denies_on(n) and model.is_surely_closed(n)]
         if name := self._pick(copies):
-            inside = (each for each in model.listed if f"{each}/".startswith(f"{name}/") and not model.denies_on(each))
-            lifted = {entry for each in inside for entry in model.following(each)}
-            model.maybe_released |= lifted
+            inside = [each for each in model.listed if is_in(each, name)]
+            model.maybe_released |= {entry for each in inside for entry in model.following(each, surely=False)}
+            lifted = {e for each in inside if not model.denies_on(each) for e in model.following(each, surely=True)}
             if attempt(lambda: self.admin.release_copies([name])):
                 model.released |= lifted
 
     def hold(self, attempt):
-        if name := self._pick(list(self.model.listed)):
+        """Not one that its folder's hold covers, since it could not be told whether a cut run had placed it."""
+        if name := self._pick(sorted(self.model.listed.keys() - self.model.placed())):
             is_done = attempt(lambda: self.admin.place_hold([name], "Dispute"))
             if is_done or name in self._placed_holds():
-                self.model.held |= {each for each in self.model.listed if f"{each}/".startswith(f"{name}/")}
+                self.model.held |= {each for each in self.model.listed if is_in(each, name)}
 
     def lift(self, attempt):
-        name = self._pick(sorted(self.model.held))
+        model = self.model
+        name = self._pick(sorted(model.placed()))
         if name and (attempt(lambda: self.admin.lift_hold([name])) or name not in self._placed_holds()):
-            self.model.held -= {each for each in self.model.held if f"{each}/".startswith(f"{name}/")}
+            freed = {each for each in model.placed() if is_in(each, name)}
+            model.held -= freed
+            model.held_folders = {folder: exempt | freed for folder, exempt in model.held_folders.items()}
+
+    def hold_folder(self, attempt):
+        model, folder = self.model, f"firm/{self.chance.choice(FOLDERS)}"
+        if folder in model.held_folders or not (inside := {name for name in model.listed if is_in(name, folder)}):
+            return
+        if attempt(lambda: self.admin.place_hold([folder], "Dispute")) or folder in self._held_folders():
+            model.held |= inside
+            model.held_folders[folder] = set()
+
+    def lift_folder(self, attempt):
+        model, folder = self.model, self._pick(sorted(self.model.held_folders))
+        if folder and (attempt(lambda: self.admin.lift_hold([folder])) or folder not in self._held_folders()):
+            model.held -= {name for name in model.held if is_in(name, folder)}
+            del model.held_folders[folder]
 
     def purge(self, attempt):
         model = self.model
@@ -166,6 +196,7 @@ class Firm:
             listed = self._listing()
             if is_done or name not in listed:
                 contents = {content for each, content in model.had if f"{each}/".startswith(f"{name}/")}
+                model.purged |= {each for each, _ in model.had if is_in(each, name)}
                 model.erased |= contents - set(listed.values())
 
     def backup(self, attempt):
@@ -181,16 +212,16 @@ class Firm:
             self.admin.documents()
             if not attempt(lambda: self.admin.restore(io.BytesIO(archive).read)) and not self._listing():
                 self.admin.restore(io.BytesIO(archive).read)
-            self.model = copy.deepcopy(model)
+            self.model = dataclasses.replace(copy.deepcopy(model), markers=self.model.markers)
             assert self._listing() == model.listed
 
     # What must hold after every step
 
     def check(self, held_before):
         model, listed = self.model, self._listing()
-        model.left_closed |= {
-            (n, content) for n, content in model.listed.items() - listed.items() if model.denies_on(n)
-        }
+        left = {(name, content) for name, content in model.listed.items() - listed.items() if model.denies_on(name)}
+        model.left_closed |= left
+        model.departures.update(name for name, _ in left)
         model.listed = listed
         model.had |= listed.items()
         self._check_closed()
@@ -201,47 +232,56 @@ class Firm:
 
     def _check_closed(self):
         model = self.model
-        closed = {name for name in model.listed if model.is_closed(name, model.maybe_released)}
-        surely_open = {name for name in model.listed if not model.is_closed(name, model.released)}
-        shown, matches = {document.name for document in self.al.documents()}, self.al.grep("codeword")
+        closed, surely_open = (
+            set(filter(test, model.listed)) for test in (model.is_surely_closed, model.is_surely_open)
+        )
+        matches = self.al.grep(f"codeword|{papers.PACK_SECRET}|{papers.LAST_PAGE}", regex=True)
+        shown = {document.name for document in self.al.documents() if not is_in(document.name, "firm/board")}
         assert surely_open <= shown <= model.listed.keys() - closed
-        assert {match.document for match in matches} == {name for name in shown if name.endswith(".txt")}
-        # The trace has text under names that are gone. Content that was ever released is open under that name.
-        released = {content for _, content, _ in model.maybe_released}
-        secret = {self.markers.get(model.listed[name]) for name in closed if model.listed[name] not in released}
+        assert {m.document for m in matches if "codeword" in m.text} == {n for n in shown if not n.endswith(".zip")}
+        assert f"firm/{PACK}" in {m.document for m in matches} and papers.PACK_SECRET not in repr(matches)
+        # The trace has text under names that are gone. Text that was ever released is open under that name, and so
+        # may be a copy in another format that had gone before the deny came.
+        released = {model.text_of(content) for _, content, _ in model.maybe_released}
+        formats = Counter(map(model.text_of, {content for _, content in model.had}))
+        secret = {text for name in closed if formats[text := model.text_of(model.listed[name])] == 1} - released
         traced = self.al.search_trace(TraceQuery(event="release", tool="grep"))
         assert secret.isdisjoint(MARKER.findall(repr([matches, [record.text for record in traced]])))
 
     def _check_held(self, before):
         held = self.model.under_hold()
-        assert self._placed_holds() == self.model.held
+        assert self._placed_holds() == self.model.placed()
         assert before.items() <= self.model.listed.items()
         for name, content in held.items():
             assert sha256((self.home / "originals" / content).read_bytes()).hexdigest() == content
-            if marker := self.markers.get(content):
+            if marker := self.model.markers.get(content):
                 assert marker in self.admin.read(name)[1][0].text
 
     def _check_erased(self):
         model = self.model
         assert model.erased.isdisjoint(model.listed.values())
         assert not [*self.home.glob(".scratch"), *self.home.glob(".restoring")]
-        if markers := {self.markers[content] for content in model.erased if content in self.markers}:
+        remaining = {model.text_of(content) for _, content in model.had if content not in model.erased}
+        if markers := {model.markers[content] for content in model.erased if content in model.markers} - remaining:
             # An archive that is added later keeps its own bytes, and `add` says so.
             for path in self.home.rglob("*"):
                 if path.is_file() and not (data := path.read_bytes()).startswith(b"PK"):
                     assert not [marker for marker in markers if marker.encode() in data], path
 
     def _listing(self):
-        return {document.name: document.sha256 for document in self.admin.documents()}
+        return {d.name: d.sha256 for d in self.admin.documents() if not is_in(d.name, "firm/board")}
 
     def _placed_holds(self):
-        return {hold.document for hold in self.admin.holds() if not hold.copy_of}
+        return {hold.document for hold in self.admin.holds() if not hold.copy_of and hold.document != hold.scope}
+
+    def _held_folders(self):
+        return {hold.scope for hold in self.admin.holds()}
 
     def _is_in_policy(self, target):
         return bool(re.search(rf", {re.escape(target)}(/\*\*)?,", (self.home / "policy.csv").read_text()))
 
     def _files(self, pattern):
-        return sorted(self.folder.glob(f"*/{pattern}"))
+        return sorted(path for folder in FOLDERS for path in (self.folder / folder).glob(pattern))
 
     def _new_path(self, ending):
         self.made += 1

@@ -16,6 +16,7 @@ STRIDE = 1 if "PINCITE_TEST_SEQUENCES" in os.environ else 9
 STEPS = 8
 # More than each operation makes in a small library, so that every write can be hit and some runs get through.
 WRITES = {"add": 40, "rename": 55, "copy": 50, "purge": 55, "restore": 180, "grant": 12, "backup": 15}
+WRITES |= {"convert": 50, "shift": 50, "unmount": 30, "export": 18}
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,7 @@ def branch(firm, root, seed):
     shutil.rmtree(root, ignore_errors=True)
     other = copy.copy(firm)
     other.root, other.chance = root, random.Random(seed)
-    other.model, other.markers = copy.deepcopy(firm.model), dict(firm.markers)
+    other.model = copy.deepcopy(firm.model)
     other.open(shutil.copytree(firm.home, root / "home"))
     return other
 
@@ -65,7 +66,11 @@ def test_nothing_closed_is_shown_and_nothing_held_is_lost(founded, faults, tmp_p
 @pytest.mark.parametrize("operation", Firm.OPERATIONS)
 def test_an_operation_may_fail_at_each_of_its_writes(founded, faults, tmp_path, operation):
     """Every write in the long run, and otherwise every ninth."""
-    before = {"lift": ["hold"], "release": ["grant", "grant", "rename", "copy"]}.get(operation, [])
+    before = {
+        "lift": ["hold"],
+        "lift_folder": ["hold_folder"] * 3,
+        "release": ["grant", "grant", "rename", "copy"],
+    }.get(operation, [])
     for turn, write in enumerate(range(1, 1000, STRIDE)):
         for mode in MODES if STRIDE == 1 else [MODES[turn % len(MODES)]]:
             firm = branch(founded, tmp_path / "firm", 1)

@@ -54,6 +54,8 @@ class Access(Task):
     ) -> None:
         if event != "model":  # That has happened already, and belongs in the trace regardless.
             self.stop_if_withdrawn()
+        elif self._has_purged_text():
+            text = None
         if text:
             self._note_cards_in(text)
         self.append(event, facts, pages, text)
@@ -102,6 +104,7 @@ class Access(Task):
         text, documents = {"result": to_builtins(result)}, self.standing().holdings.documents
         pages = pages_in(text, self.released.documents)
         hashes = {name: documents[name].sha256 for name in pages if name in documents}
+        self._note_cards_in(text)
         self.release(tool, self.rights(), pages, text, sha256=hashes)
         return result
 
@@ -162,7 +165,17 @@ class Access(Task):
         if not allowed:
             raise DeniedError(f"`{tool}` needs the `admin` or the `audit` right.")
 
+    def _has_purged_text(self) -> bool:
+        """Whatever this run recorded or saved now would come after the erasure."""
+        if not self.released.documents:
+            return False
+        holdings = self.vault.library.catalogue.holdings()
+        return any(p.name in self.released.documents and p.name not in holdings.documents for p in holdings.purges)
+
     def stop_if_withdrawn(self) -> None:
+        if self._has_purged_text():
+            self.decided("continue", self.rights(), False)
+            raise RightsWithdrawnError("A document that had been read was purged meanwhile.")
         if self.released.documents and (rights := self.rights()) is not self._checked:
             if not self.released.is_open(rights):
                 self.decided("continue", rights, False)

@@ -41,6 +41,8 @@ class PageHits(Struct, frozen=True):
     """The words of the first hit on the page."""
     snippet: str = ""
     """That hit with the words around it."""
+    last_page: int = 0
+    """Where that hit ends."""
 
 
 class Unsearched(Struct, frozen=True):
@@ -100,7 +102,10 @@ def split_terms(line: str) -> list[str]:
 
 def tally(term: Term, document: str, found: Sequence[Found]) -> list[PageHits]:
     by_page = (list(hits) for _, hits in groupby(found, lambda hit: hit.page))
-    return [PageHits(term.text, document, hits[0].page, len(hits), hits[0].words, hits[0].snippet) for hits in by_page]
+    firsts = ((hits[0], len(hits)) for hits in by_page)
+    return [
+        PageHits(term.text, document, hit.page, count, hit.words, hit.snippet, hit.last_page) for hit, count in firsts
+    ]
 
 
 def page_ranges(pages: Sequence[int]) -> str:

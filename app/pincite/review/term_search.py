@@ -21,7 +21,7 @@ _NOT_ASCII = re.compile(rf"[^\x00-\x7f{UNSPACED}]")
 
 class Found(NamedTuple):
     page: int
-    """Where it starts."""
+    last_page: int
     words: str
     snippet: str
 
@@ -63,8 +63,15 @@ class _Stretch:
         reached = 0
         for start, end in sorted(span for words in wanted for span in self.spans(words)):
             if start >= reached:
-                reached, page = end, self._numbers[bisect_right(self._starts, start) - 1]
-                yield Found(page, squeeze(self._text[start:end]), around(self._text, start, end, _CONTEXT))
+                reached = end
+                first, last = (bisect_right(self._starts, place) - 1 for place in (start, end - 1))
+                # The words around it come from its own pages, which are those that the trace records as shown.
+                left, right = (
+                    max(self._starts[first], start - 2 * _CONTEXT),
+                    min(self._starts[last + 1], end + 2 * _CONTEXT),
+                )
+                snippet = around(self._text[left:right], start - left, end - left, _CONTEXT)
+                yield Found(self._numbers[first], self._numbers[last], squeeze(self._text[start:end]), snippet)
 
     def spans(self, words: Words) -> Iterator[tuple[int, int]]:
         pattern = _compiled(words.expression)

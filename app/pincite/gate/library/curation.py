@@ -15,7 +15,7 @@ from pincite.gate.access import Access
 from pincite.gate.library import notices
 from pincite.gate.library.holds import held_among, with_held_content
 from pincite.gate.library.long_ledgers import keep_long_ledgers
-from pincite.gate.library.purging import finish_purges, purges_of, remaining_copies
+from pincite.gate.library.purging import finish_purges, purges_of, remaining_copies, text_copies
 from pincite.gate.library.set_aside import named_before_restores
 from pincite.gate.library.upkeep import SCRATCH, changing
 from pincite.gate.release import cards
@@ -227,9 +227,11 @@ class Curator:
                 f"{_asked_for(min(held), names)} had content that is under legal hold, so nothing was purged."
             )
         purges = purges_of(set(doomed), holdings, named_before_restores(access.vault.home))
+        alike = text_copies(self._library.catalogue, set(doomed))
         self._unlist(doomed, "purge", purges)
         finish_purges(access)
-        return notices.of_remaining(remaining_copies(purges, self._library.catalogue.holdings()), access.rights())
+        remaining = remaining_copies(purges, self._library.catalogue.holdings())
+        return notices.of_remaining([*remaining, *alike], access.rights())
 
     def _names(self) -> set[str]:
         catalogue = self._library.catalogue

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from pincite.domain.errors import PinciteError, StoreError, TraceError
 from pincite.gate.access import Access
+from pincite.gate.copies import compared
 from pincite.gate.library.set_aside import earlier_homes, purge_files
 from pincite.policy.targets import containers_of
+from pincite.store.catalogue import Catalogue
 from pincite.store.holdings import Holdings, Named, Purge
 from pincite.system.files import write_atomically
 from pincite.trace.erasure import erase
@@ -30,6 +32,16 @@ def remaining_copies(purges: Collection[Purge], holdings: Holdings) -> list[str]
     copies = {name for name, sha256 in holdings.current if sha256 in contents}
     former = (name for name, sha256 in holdings.former_names if sha256 in contents and name not in holdings.documents)
     return sorted(copies | {outer for name in former for outer in containers_of(name) if outer in holdings.documents})
+
+
+def text_copies(catalogue: Catalogue, names: Collection[str]) -> list[str]:
+    """The other documents that have these ones' text, in another format or among other papers."""
+    holdings = compared(catalogue, lambda _, name: name in names)
+    own = {digest for edition, digest in holdings.texts.items() if edition.name in names}
+    alike = own | {
+        other for each in own for other, kind in holdings.likenesses.get(each, {}).items() if kind != "excerpt"
+    }
+    return [n for n, d in holdings.documents.items() if n not in names and holdings.digests.get(d.id) in alike]
 
 
 def finish_purges(access: Access) -> None:

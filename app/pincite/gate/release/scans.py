@@ -19,7 +19,8 @@ def pages_in(result: Any, scanned: Collection[str]) -> dict[str, list[int]]:
 def _places(value: Any) -> Iterator[tuple[str, int]]:
     if isinstance(value, Mapping):
         if isinstance(value.get("document"), str) and isinstance(value.get("page"), int):
-            yield value["document"], value["page"]
+            numbers = range(value["page"], max(value["page"], value.get("last_page") or 0) + 1)
+            yield from ((value["document"], number) for number in numbers)
         value = list(value.values())
     if isinstance(value, list | tuple):
         for each in value:

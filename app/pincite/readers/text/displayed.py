@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from cssselect import SelectorError
+from cssselect import SelectorError, parse
 from lxml.html import HtmlElement
 
 from pincite.readers.equations import linear
@@ -12,6 +12,8 @@ from pincite.readers.notices import STRUCK_TEXT
 from pincite.readers.office.word_numbering import formatted
 from pincite.readers.symbols import TICKED, UNTICKED, in_font
 
+HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])", re.I)
+_VISIBILITY = re.compile(r"(?<![\w-])(display|visibility)\s*:[^;]*", re.I)
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through|text-line-through\s*:\s*(?:single|double)", re.I)
 _RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative;.*(?<![\w-])top\s*:\s*-", re.I)
 _FONT = re.compile(r"font-family\s*:([^;]*)", re.I)
@@ -23,12 +25,34 @@ _NOT_ALWAYS_APPLIED = re.compile(r"/\*.*?\*/|<!--|-->|@[^{};]*(?:;|\{(?:[^{}]|\{
 def apply_style_sheets(root: HtmlElement) -> None:
     """Only the rules that change what the text says. Word and Excel export struck text as a class."""
     sheets = _NOT_ALWAYS_APPLIED.sub("", " ".join(sheet.text or "" for sheet in root.iter("style")))
+    _apply_hiding(root, sheets)
     for rule in reversed(sheets.split("}")):
         selector, _, style = rule.partition("{")
         if kept := [found[0] for pattern in (_STRUCK, _RAISED, _LIST_STYLE) if (found := pattern.search(style))]:
             with suppress(SelectorError):
                 for element in root.cssselect(selector.strip()):
                     element.set("style", ";".join([element.get("style", ""), *kept]))
+
+
+def _apply_hiding(root: HtmlElement, sheets: str) -> None:
+    """The most specific rule wins, then the last. Some pages hide all of themselves until a script has run."""
+    rules = [rule.partition("{") for rule in sheets.split("}")]
+    if not any(HIDING.search(style) for _, _, style in rules):
+        return
+    winners: dict[tuple[HtmlElement, str], str] = {}
+    ranked = []
+    for selectors, _, style in rules:
+        with suppress(SelectorError):
+            if declared := list(_VISIBILITY.finditer(style)):
+                ranked += [(each, declared) for each in parse(selectors.strip()) if not each.pseudo_element]
+    for selector, declared in sorted(ranked, key=lambda rule: rule[0].specificity()):
+        with suppress(SelectorError):
+            for element in root.cssselect(selector.canonical()):
+                winners |= {(element, found[1].lower()): found[0] for found in declared}
+    for (element, name), declaration in winners.items():
+        own = element.get("style", "")
+        if HIDING.search(declaration) and element.tag not in ("html", "body") and name not in own.lower():
+            element.set("style", f"{own};{declaration}")
 
 
 def spell_out(root: HtmlElement) -> set[str]:

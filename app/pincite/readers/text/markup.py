@@ -17,7 +17,7 @@ from pincite.readers.notices import HIDDEN_TEXT
 from pincite.readers.tables.grids import grid_blocks
 from pincite.readers.tables.rows import is_figure
 from pincite.readers.text.decoding import decode
-from pincite.readers.text.displayed import apply_style_sheets, spell_out
+from pincite.readers.text.displayed import HIDING, apply_style_sheets, spell_out
 
 _UNSEEN = frozenset(["script", "style", "head", "title", "template", "noscript", "noframes", "ix:header"])
 _BLOCKS = frozenset(
@@ -25,7 +25,7 @@ _BLOCKS = frozenset(
     caption center address""".split()
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])", re.I)
+
 _NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])", re.I)
 _WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?|transparent)\b", re.I)
 _PAGE_BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page)", re.I)
@@ -94,7 +94,7 @@ def read_html(text: str) -> Content:
 
 def _is_hidden(element: lxml.html.HtmlElement) -> bool:
     style = element.get("style", "")
-    return "hidden" in element.attrib or bool(_HIDDEN.search(style) or (not len(element) and _NO_SIZE.search(style)))
+    return "hidden" in element.attrib or bool(HIDING.search(style) or (not len(element) and _NO_SIZE.search(style)))
 
 
 def _is_white_on_white(element: lxml.html.HtmlElement) -> bool:
