@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from pincite.answering.plan.calculator import calculate
+from pincite.answering.readings.calculator import calculate
 from pincite.domain.errors import UsageError
 
 

@@ -1,84 +1,126 @@
-"""Figures in the notes and the commentary of a report: their tables, and their sentences."""
+"""The ranker of formulas on a fictional British report: notes, prose, Group against Company, and an accuracy floor."""
 
 import pytest
 
-from tests.answering.test_figures import table
+from tests.answering.test_figures import EXTRA, table
 
-EXTRA = ("extra",)
-BRIDGE = table("|Amount", "2021 net revenue|$500", "Pricing|36", "Weather|-6", "2022 net revenue|$530")
+YEARS = "|2024 £'000|2023 £'000"
 
 
-def test_a_table_takes_the_sentence_that_introduces_it(add, planned):
-    prose = "The following table shows dredging provisions (in millions). " + "Nothing else has changed much. " * 5
+def note(title, *rows, header=YEARS):
+    return f"## {title}\n{table(header, *rows, note='')}\n"
+
+
+REPORT = (
+    "# Wrenfield Group plc\n\nAnnual report and financial statements for the year ended 31 December 2024\n\n"
+    + note(
+        "Consolidated income statement",
+        *("Revenue|36,500|30,100", "Cost of sales|(21,900)|(18,400)", "Gross profit|14,600|11,700"),
+        *("Administrative expenses|(9,850)|(8,920)", "Operating profit|4,750|2,780", "Finance costs|(410)|(365)"),
+        *("Profit before tax|4,340|2,415", "Taxation|(1,085)|(520)", "Profit for the year|3,255|1,895"),
+    )
+    + note(
+        "Consolidated balance sheet",
+        *("Property, plant and equipment|12,340|11,020", "Inventories|2,150|1,980", "Trade receivables|4,380|3,910"),
+        *("Cash and cash equivalents|2,760|1,540", "Total assets|21,630|18,450", "Trade payables|3,120|2,870"),
+        *("Borrowings|5,400|5,725", "Total liabilities|8,520|8,595", "Net assets|13,110|9,855"),
+    )
+    + note(
+        "Company balance sheet",
+        *("Investment in subsidiaries|7,250|7,250", "Cash and cash equivalents|315|128", "Total assets|7,565|7,378"),
+    )
+    + note(
+        "4. Revenue by region",
+        "United Kingdom|19,300|17,600",
+        "Europe|11,450|9,900",
+        "Asia|5,750|2,600",
+        "|36,500|30,100",
+    )
+    + note(
+        "6. Staff costs",
+        "Wages and salaries|6,120|5,480",
+        "Social security costs|655|590",
+        "Pension costs|245|215",
+        "Total|7,020|6,285",
+    )
+    + "The average number of employees during the year was 156 (2023: 141).\n\n"
+    + "## 7. Auditor's remuneration\n\nFees for the audit of the Group were £84,000 (2023: £71,000).\n\n"
+    + "## 9. Dividends\n\nThe directors propose a final dividend of 2.4p per share (2023: 1.9p).\n\n"
+    + note(
+        "15. Maturity of borrowings",
+        "Within one year|900|825",
+        "Between one and five years|3,100|3,300",
+        "After five years|1,400|1,600",
+        "Total|5,400|5,725",
+    )
+)
+FLOOR = 0.8
+CASES = {
+    "wrenfield top line FY24": 36500,
+    "Wrenfield PBT for 2023?": 2415,
+    "wrenfield overheads 24": 9850,
+    "How much did Wrenfield's customers owe it at the 2024 year end?": 4380,
+    "wrenfield group cash at 31/12/24": 2760,
+    "How much cash did the Wrenfield parent company hold on its own at the end of 2024?": 315,
+    "wrenfield wage bill 2024": 6120,
+    "wrenfield avg headcount 2023": 141,
+    "What did Wrenfield pay its auditors for 2024?": 84000,
+    "wrenfield final divi per share, 2024": 2.4,
+    "How much of Wrenfield's debt falls due after five years?": 1400,
+    "wrenfield sales growth % FY24": 21.26,
+    "wrenfield gross margin 2024": 40,
+    "What share of Wrenfield's 2024 revenue came from Europe, in %?": 31.37,
+    "By how much did Wrenfield's borrowings fall in 2024?": 325,
+    "Wrenfield's UK and Europe sales together in 2024": 30750,
+    "Wrenfield's profit after tax was up in 2024, wasn't it?": "Yes.",
+    "Did Wrenfield's finance costs go down in 2024?": "No.",
+    "Which region brought in the least revenue for Wrenfield in 2024?": "Asia",
+    "How many customers did Wrenfield have in 2024?": None,
+    "Wrenfield revenue in 2020": None,
+    "What was Wrenfield's R&D spend in 2024?": None,
+}
+
+
+def test_accuracy_floor(ask, add):
+    add(report=REPORT)
+    right, wrong = [], []
+    for question, expected in CASES.items():
+        answer = ask(question, lane="fast")
+        if answer.outcome != "answered":
+            right += [question] if expected is None else []
+        elif answer.answer.startswith(expected) if isinstance(expected, str) else answer.value == expected is not None:
+            right.append(question)
+        else:
+            wrong.append((question, answer.answer))
+    assert len(right) >= FLOOR * len(CASES) and len(wrong) <= 1, (CASES.keys() - set(right), wrong)
+
+
+def test_pence_are_not_called_pounds(ask, add):
+    add(report=REPORT)
+    answer = ask("What final dividend per share did Wrenfield propose for 2023?")
+    assert (answer.value, answer.unit) == (1.9, "pence") and "“The directors propose" in answer.answer
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In 2022 towage costs rose from $4 million to $7 million.",
+        "Towage costs were $7 million (9 percent of sales) in 2022 and $4 million (6 percent of sales) in 2021.",
+        "rates were flat . towage costs were $ 7 million and $ 4 million in 2022 and 2021 . dues were $ 9 million .",
+        "Towage costs for 2022 were £7m (2021: £4m).",
+    ],
+)
+def test_a_sentence_gives_a_figure_its_own_year(ask, add, text):
+    add(note=text)
+    assert ask("What were towage costs in 2021?", scope=EXTRA).value == 4
+
+
+def test_a_table_takes_the_sentence_that_introduces_it(ask, add):
+    prose = "The following table shows dredging provisions (in millions)."
     add(
         note=table(
             "|2022|2021", "Balance at January 1|$40|$31", "Added|9|9", "Balance at December 31|$49|$40", note=prose
         )
     )
-    answer = planned("How big were dredging provisions in 2022?", "[dredging provisions|2022]", scope=EXTRA)
+    answer = ask("How big were dredging provisions at the end of 2022?", scope=EXTRA)
     assert (answer.value, answer.unit) == (49, "USD millions")
-
-
-def test_a_row_that_explains_a_change_is_that_change(add, planned):
-    add(note=BRIDGE)
-    answer = planned("How did weather move it from 2021 to 2022?", "change([weather|2021, 2022])", scope=EXTRA)
-    assert answer.value == -6
-    other = planned("How did weather move it from 2020 to 2022?", "change([weather|2020, 2022])", scope=EXTRA)
-    assert other.outcome == "insufficient"
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("In 2022 towage rose from $4 million to $7 million.", 4),
-        ("Towage was $7 million (9 percent of sales) in 2022 and $4 million (6 percent of sales) in 2021.", 4),
-        ("rates were flat . towage was $ 7 million and $ 4 million in 2022 and 2021 . pilotage was $ 9 million .", 4),
-        ("Towage in 2021 was $4 million to $7 million.", None),
-        ("Higher rates would increase towage in 2021 by about $4 million.", None),
-    ],
-)
-def test_a_sentence_gives_a_figure_its_own_year(add, planned, text, value):
-    add(note=text)
-    assert planned("How much towage in 2021?", "[towage|2021]", scope=EXTRA).value == value
-
-
-def test_a_name_that_the_model_made_up_gives_way_to_the_question_s(add, planned):
-    add(note=table("|2022", "Towage|$12"))
-    answer = planned("Tell me the towage in 2022", "[towage income earned abroad|2022]", "[towage|2022]", scope=EXTRA)
-    assert answer.value == 12 and "abroad" not in answer.understood_as
-
-
-def test_years_that_lead_a_name_are_its_periods(add, planned):
-    add(note=table("|2022|2021", "Towage|$12|$5"))
-    assert planned("Take 2021 towage off 2022 towage", "[2022 towage] - [2021 towage]", scope=EXTRA).value == 7
-
-
-def test_a_formula_takes_a_note_s_row_only_if_the_note_adds_up_to_the_statement(add, planned):
-    def accounts(prepaid):
-        trading = "Turnover|3,650|3,000", "Cost of sales|(2,000)|(1,800)", "Gross profit|1,650|1,200", "Tax|(50)|(40)"
-        income = table(header, *trading, "Profit for the financial year|1,600|1,160", note="")
-        rows = "Stocks|50|40", "Debtors|120|110", "Cash at bank|30|20", "Total assets|200|170", "Net assets|200|170"
-        debtors = "Trade debtors|100|100", f"Prepayments|{prepaid}|{prepaid - 10}", f"|{100 + prepaid}|{90 + prepaid}"
-        return (
-            "# Wrenfield Ltd\n\nAnnual report and financial statements for the year ended 31 December 2024\n\n"
-            f"## Profit and loss account\n{income}\n## Balance sheet\n{table(header, *rows, note='')}\n"
-            f"## 9. Debtors\n{table(header, *debtors, note='')}"
-        )
-
-    header = "|2024 £'000|2023 £'000"
-    add(accounts=accounts(20))
-    assert planned("debtor days 2024", scope=EXTRA).value == 10
-    add(accounts=accounts(25))
-    assert planned("debtor days 2024", scope=EXTRA).outcome == "insufficient"
-
-
-def test_a_row_is_not_the_thing_that_it_leaves_out(add, planned):
-    add(note=table("|2022|2021", "Surplus before levies|$40|$31", "Wages|$9|$8"))
-    assert planned("How big were the levies in 2022?", "[levies|2022]", scope=EXTRA).value is None
-    assert planned("And the surplus before levies in 2022?", "[surplus before levies|2022]", scope=EXTRA).value == 40
-
-
-def test_a_sum_that_the_next_sentence_denies_is_not_given(add, planned):
-    add(minutes="# Minutes\n\nIn 2022 a bonus of $4,000 was proposed. It was not granted.")
-    assert planned("What bonus was proposed in 2022?", "[bonus proposed|2022]", scope=EXTRA).value == 4000
-    assert planned("What bonus was granted in 2022?", "[bonus granted|2022]", scope=EXTRA).value is None

@@ -167,7 +167,7 @@ def _grep(args: argparse.Namespace) -> int:
 
 
 def _calculate(args: argparse.Namespace) -> int:
-    from pincite.answering.plan.calculator import calculate
+    from pincite.answering.readings.calculator import calculate
     from pincite.answering.tools import shapes
     from pincite.cli.output import show, show_json
 

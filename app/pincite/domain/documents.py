@@ -135,6 +135,8 @@ class Card(Struct, frozen=True, omit_defaults=True):
     """The SHA-256 of the agreement that a person has said it amends."""
     people: tuple[str, ...] = ()
     """An email's sender, then its recipients."""
+    dollar: str = ""
+    """The currency that a bare "$" stands for, where a report says that it is not the US dollar."""
 
 
 class Content(Struct, frozen=True):

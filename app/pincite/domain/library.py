@@ -105,6 +105,28 @@ class Hit(Struct, frozen=True):
         return bool(self.passage and self.passage.gives_orders)
 
 
+class LineHit(Struct, frozen=True):
+    """A row of a table, or a sentence that states a figure."""
+
+    document: str
+    passage: Passage
+    index: int
+    """The row's place in the table, or the sentence's in the passage."""
+    context: str
+    """The headings that the passage stands under."""
+    score: float
+    is_primary: bool = False
+    """It is in one of the primary financial statements."""
+
+
+class LineSearch(Struct, frozen=True):
+    hits: tuple[LineHit, ...]
+    statements: tuple[LineHit, ...]
+    """The first row of each primary statement."""
+    counts: dict[str, dict[str, int]]
+    """For each document, how many of its lines have each term sought."""
+
+
 class Overview(Struct, frozen=True):
     document: Document
     contents: Contents

@@ -9,6 +9,8 @@ LONGEST_QUESTION = 5000
 """Characters, or about 800 words."""
 _CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+    # Joiners belong to some scripts' spelling. After a Latin letter or a figure they are a typesetter's leftovers.
+    "|(?<![^\x00-\u024f\u200c-\u2014\u20ac])[\u200c\u2060]"
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Converted text may have lost its capitals and set a space before each stop.

@@ -13,7 +13,7 @@ from pincite.readers.layout.structure import mark_margins, outline_from_headings
 from pincite.readers.notices import pages_named
 from pincite.readers.office.passwords import unlocked
 from pincite.readers.options import Options
-from pincite.readers.tables.context import with_context
+from pincite.readers.tables.context import own_dollar, with_context
 from pincite.readers.tables.decimal_marks import with_decimal_commas
 from pincite.readers.tables.totals import with_totals
 
@@ -42,7 +42,8 @@ def read_file(path: Path, options: Options | None = None) -> Content:
     # A handful of bookmarks in a long document is a list of attachments, not an outline.
     has_outline = len(content.outline) > len(pages) / 25
     outline = content.outline if has_outline else outline_from_headings(pages)
-    return Content(tuple(pages), outline, make_card(pages, path.stem), (*content.notices, *_ocr_notices(pages)))
+    card = replace(make_card(pages, path.stem), dollar=own_dollar(pages))
+    return Content(tuple(pages), outline, card, (*content.notices, *_ocr_notices(pages)))
 
 
 def _with_totals(block: Block) -> Block:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -86,6 +87,12 @@ class Glossary:
         self._by_terms: dict[tuple[str, ...], tuple[str, Entry]] = {
             terms(name): (key, entry) for group in groups for key, entry in group.items() for name in entry.names
         }
+
+    @cached_property
+    def figure_entries(self) -> list[tuple[str, Entry, list[tuple[str, ...]]]]:
+        """Each item, metric and judgement, with its key and the terms of its names."""
+        entries: dict[str, Entry] = {**self.items, **self.metrics, **self.judgements}
+        return [(key, entry, [terms(name) for name in entry.names]) for key, entry in entries.items() if entry.names]
 
     @property
     def figure_names(self) -> list[str]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
-from pincite.answering.plan.calculator import calculate
+from pincite.answering.readings.calculator import calculate
 from pincite.domain.answers import Calculation, Citation
 from pincite.domain.errors import ModelError, NotFoundError, UsageError
 from pincite.domain.history import Check, Recheck, RecordedAnswer

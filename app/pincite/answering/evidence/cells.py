@@ -22,6 +22,7 @@ from pincite.domain.periods import ORDINALS, Period, fiscal_year_ending, parse_p
 from pincite.readers.formats import is_spreadsheet
 from pincite.readers.tables.context import units_note
 from pincite.retrieval.choice import REPORTS
+from pincite.retrieval.figure_lines import is_named_second
 
 FigureKind = Literal["amount", "percent", "per_share"]
 
@@ -31,7 +32,9 @@ _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,2}(?:share|unit)|\bEPS\b|\bprice\b", 
 _COUNTED = re.compile(r"\b(?:shares|number of|stores|employees|units|headcount|members)\b", re.I)
 _RESTATED = re.compile(r"\b(?:restated|revised|corrected)\b", re.I)
 _SUPERSEDED = re.compile(r"\b(?:previously|originally) reported\b", re.I)
+_MINOR_UNIT = re.compile(r"\bpence\b|(?<!per )\bcents\b|\(p\)|\dp\)?$| p$", re.I)
 _DAYS_IN_QUARTER = 91.31
+_LARGEST_PER_SHARE = 5000
 
 
 @lru_cache(maxsize=8192)
@@ -63,6 +66,8 @@ class Figure(Struct, frozen=True, cache_hash=True):
     denied: frozenset[str] = frozenset()
     """The terms that its sentence, or the next, has only after "not"."""
     block: int = 0
+    span: tuple[int, int] = (0, 0)
+    """Where it stands in its sentence."""
 
     @property
     def table(self) -> tuple[str, int, int]:
@@ -124,6 +129,42 @@ def fiscal_period(period: Period, card: Card) -> Period:
     return replace(period, year=fiscal_year_ending(day))
 
 
+@lru_cache(maxsize=65_536)
+def period_fit(wanted: Period, printed: Period, card: Card, *, is_flow: bool = False) -> float:
+    """1 if what is printed is the period wanted; less where that takes an assumption; 0 for any other."""
+    fiscal = fiscal_period(printed, card)
+    closes_the_year = card.kind in REPORTS and card.period_end and card.period_end.month == wanted.month
+    if closes_the_year and card.period_end and card.fiscal_year and wanted.year and not printed.month:
+        # A year that ends in January is often called by the year before.
+        wanted = replace(wanted, year=wanted.year + card.fiscal_year - card.period_end.year)
+    if not printed.year and not printed.quarter and not printed.month:
+        is_whole_year = not wanted.quarter and (not wanted.month or closes_the_year) and card.quarter in (None, 4)
+        own = card.fiscal_year == wanted.year and (is_whole_year or card.quarter == wanted.quarter)
+        return 0.85 if (own if card.kind in REPORTS else card.fiscal_year in (None, wanted.year)) else 0.0
+    if wanted.month:
+        if wanted.year not in (None, printed.year) or (wanted.months and printed.months not in (None, wanted.months)):
+            return 0.0
+        if printed.month is None:
+            return 0.9 if not printed.quarter and (closes_the_year or (wanted.day and card.kind not in REPORTS)) else 0
+        is_near = not wanted.day or abs(wanted.day - (printed.day or wanted.day)) <= 7
+        return float(printed.month == wanted.month and is_near)
+    year = 1.0 if wanted.year in (None, fiscal.year) else 0.9 if wanted.year == printed.year and printed.month else 0.0
+    if wanted.quarter or wanted.months in (3, 6, 9):
+        quarter = fiscal.quarter or (printed.month and printed.months == 3 and (printed.month + 2) // 3)
+        length = printed.months == wanted.months or (printed.months is None and (not is_flow or card.quarter == 1))
+        is_placed = bool(wanted.quarter) or printed.months is not None
+        return year if wanted.quarter in (None, quarter) and length and is_placed else 0.0
+    is_closing_month = card.kind == "annual report" and card.period_end and card.period_end.month == printed.month
+    is_one_month = printed.month and not printed.day and not printed.months and not is_closing_month
+    is_year = printed.months == 12 or (printed.months is None and fiscal.quarter in (None, 4) and not is_one_month)
+    return year if is_year else 0.0
+
+
+def period_score(wanted: Period, figure: Figure) -> float:
+    is_flow = figure.statement in ("income", "cash_flow")
+    return period_fit(wanted, figure.period, figure.document.card, is_flow=is_flow) if wanted else 1.0
+
+
 def table_figures(document: Document, passage: Passage) -> Iterator[Figure]:
     if passage.table is None:
         return
@@ -133,6 +174,8 @@ def table_figures(document: Document, passage: Passage) -> Iterator[Figure]:
     row_years = _years_of_roll_forward(table)
     for row_index, row in enumerate(table.rows):
         quote = row_text([row.label, *(cell.text for cell in row.cells)])
+        if is_named_second(row):
+            row = replace(row, label=row.cells[0].text)
         for index, (column, cell) in enumerate(zip(table.columns, row.cells, strict=False)):
             if cell.number is None or re.fullmatch(r"notes?", column, re.I):
                 continue
@@ -140,6 +183,11 @@ def table_figures(document: Document, passage: Passage) -> Iterator[Figure]:
             scale = own_scale(cell.text) or (_scale(table, row, column) if kind == "amount" else 1)
             is_counted = _COUNTED.search(f"{row.label} {column}") and not any(c.unit for c in row.cells)
             currency = "" if kind == "percent" or is_counted else _currency(table, column, cell)
+            if currency == "USD" and "US" not in f"{cell.text} {column} {table.units}".replace(".", ""):
+                currency = document.card.dollar or currency
+            minor = _minor_unit(cell.text, column, row.label, *row.parents[-1:]) if kind != "percent" else ""
+            if minor and abs(cell.number) < _LARGEST_PER_SHARE and not cell.unit:
+                kind, scale, currency = "per_share", 1, minor
             period = _cell_period(table, row, column, row_years[row_index], document.card)
             yield Figure(
                 document,
@@ -160,6 +208,11 @@ def table_figures(document: Document, passage: Passage) -> Iterator[Figure]:
                 (passage.position, row_index, index),
                 block=passage.block,
             )
+
+
+def _minor_unit(*labels: str) -> str:
+    found = next(filter(None, map(_MINOR_UNIT.search, labels)), None)
+    return "" if found is None else "cents" if found[0].lower() == "cents" else "pence"
 
 
 def _currency(table: Table, column: str, cell: Cell) -> str:
@@ -183,7 +236,11 @@ def _kind(row: Row, column: str, cell: Cell, in_percent_column: bool) -> FigureK
     under_per_share = any(_PER_SHARE.search(parent) for parent in row.parents[-1:]) and "." in cell.text
     is_per_share = _PER_SHARE.search(label) or under_per_share
     is_count = re.search(r"\bshares\b", f"{label} {' '.join(row.parents[-1:])}", re.I) and not cell.unit
-    return "per_share" if is_per_share and not is_count and abs(cell.number or Decimal(0)) < 5000 else "amount"
+    return (
+        "per_share"
+        if is_per_share and not is_count and abs(cell.number or Decimal(0)) < _LARGEST_PER_SHARE
+        else "amount"
+    )
 
 
 def _scale(table: Table, row: Row, column: str) -> int | None:
@@ -213,7 +270,7 @@ def _years_of_roll_forward(table: Table) -> list[int | None]:
 
 def _cell_period(table: Table, row: Row, column: str, row_year: int | None, card: Card) -> Period:
     column = re.sub(rf"{YEAR} (?={YEAR}$)", "", column)  # "Year ended June 30, 2020" printed over 2020 and 2019.
-    is_quarter = column.lower() in ORDINALS and len(table.columns) in (4, 5)
+    is_quarter = column.lower().rpartition(" ")[2] in ORDINALS and len(table.columns) >= 4
     period = _period_of(f"{column} quarter" if is_quarter else column)
     if len(set(years_in(column))) > 1 or (re.search(rf"{YEAR} ?[-–] ?\d\d$", column) and "due" in column.lower()):
         return Period()

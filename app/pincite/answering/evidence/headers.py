@@ -23,6 +23,9 @@ def with_whole_header(table: Table) -> Table:
             title=max(columns, key=len).rpartition(" ")[0],
             columns=tuple(found[0] if found else "" for found in own),
         )
+    if len(columns) > 2 and all(len(years_in(column)) > 1 and " vs" in column for column in columns):
+        # The heading of a column of changes has been spread over its neighbours, whose own year comes last.
+        return replace(table, columns=tuple(c if "change" in c.lower() else str(years_in(c)[-1]) for c in columns))
     if sum(bool(years_in(column)) for column in columns) > len(columns) // 2:
         return table
     if table.rows and _is_a_header(first := table.rows[0]):

@@ -13,6 +13,16 @@ _PERIOD_WORDS = re.compile(
     r"|(?:first|second|third|fourth)(?: quarter|$)|ended|ending|fiscal|years?|unaudited|restated|revised|notes? \d+)\b",
     re.I,
 )
+_DEDUCTION = re.compile(
+    r"\b(?:costs?|expenses?|expenditures?|purchases?|repurchases?|paid|payments?|repayments?|dividends?|charges?|fees?"
+    r"|acquisitions?|additions?|depreciation|amorti[sz]ation|impairments?|allowances?|provisions?|payables?|creditors"
+    r"|liabilit\w+|borrowings|tax|taxes|taxation|less|exercised|forfeited|lapsed|vested|written|write)\b"
+)
+_EITHER_WAY = re.compile(
+    r"\b(?:income(?! tax)|profit|loss|losses|gains?|earnings|benefit|credit|changes?|increase|decrease|net cash)\b"
+)
+_PARENT = re.compile(r"(?<!the )\b(?:company|parent)\b(?!['’])|\bto the (?:parent )?company financial|\bparent e", re.I)
+_GROUP = re.compile(r"\b(?:group|consolidated)\b", re.I)
 ASIDE = re.compile(r"\([^()]*\)|\[…\]")
 # Words that labels of every kind carry, and that say little about which row one is.
 EMPTY = frozenset(stems("amount value balance number period year annual".split()))
@@ -36,6 +46,19 @@ def label_terms(label: str) -> frozenset[str]:
     return frozenset(term_sequence(_PERIOD_WORDS.sub(" ", label.replace(note, " ") if note else label)))
 
 
+@lru_cache(maxsize=16384)
+def is_a_deduction(label: str) -> bool:
+    """If it is printed negative, that is because it is taken off, and people speak of it as a positive amount."""
+    return bool(_DEDUCTION.search(label.lower())) and not _EITHER_WAY.search(label.lower())
+
+
+@lru_cache(maxsize=16384)
+def entity_of(*labels: str) -> int:
+    """1 for the parent company alone, -1 for the group, 0 if none of the labels says. The nearest comes first."""
+    return next(filter(None, (bool(_PARENT.search(label)) - bool(_GROUP.search(label)) for label in labels)), 0)
+
+
+@lru_cache(maxsize=16384)
 def undated(label: str) -> str:
     """For showing a header without its period and scale, if anything else is left."""
     rest = _PERIOD_WORDS.sub(" ", label.replace(units_note(label) or "\0", " "))

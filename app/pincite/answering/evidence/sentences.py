@@ -8,19 +8,21 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from pincite.answering.evidence.cells import Figure
+from pincite.domain.dates import YEAR
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import CURRENCY_SIGNS, DIGITS, SCALES, SIGN
 from pincite.domain.periods import Period
-from pincite.domain.text import sentences
+from pincite.retrieval.figure_lines import passage_sentences
 from pincite.retrieval.periods import PeriodMention, periods_in
 from pincite.retrieval.terms import terms
 
 _QUANTITY = re.compile(
-    rf"(?<![\w.,/(-])(?:(?P<sign>{SIGN}) ?)?(?P<digits>{DIGITS})(?: ?(?P<scale>{'|'.join(SCALES)}|(?:m|bn)\b))?"
-    r"(?P<percent> ?%| percent\b(?!age))?(?![\w/-]|[.,]\d|\))",
+    rf"(?:(?<![\w,/-])(?P<sign>{SIGN}) ?|(?<![\w.,/-]))(?P<digits>{DIGITS})"
+    rf"(?: ?(?P<scale>{'|'.join(SCALES)}|(?:k|m|bn)\b))?"
+    r"(?:(?P<percent> ?%| per ?cent\b(?!age))|(?P<minor>p| pence| cents)|x)?(?![\w/-]|[.,]\d)",
     re.I,
 )
-_SHORT_SCALES = {"m": 10**6, "bn": 10**9}
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9}
 _NUMBERED_THING = re.compile(r"(?:\b(?i:note|section|item|clause|article|page|no\.|form|level)| [A-Z][\w&]*) $")
 _MOVEMENT = re.compile(
     r"\b(?:(?:in|de)creased?|rose|fell|grew|declined?|up|down|reduc\w+)(?: by| of)?(?: \w+ly)? $", re.I
@@ -31,6 +33,7 @@ _BETWEEN_ITEMS = re.compile(r" ?(?:,|and|, and) ?(?:approximately )?")
 _ECHO = re.compile(r" ?\( ?[\d.,]+ ?% ?\)")
 _ASIDE = re.compile(r", (?:including|which|excluding)\b.*,")
 _BRACKETED = re.compile(r"\([^()]*(?:%|percent)[^()]*\)")
+_COMPARATIVE = re.compile(rf"\((?:[\w ]{{0,16}}?(?:{YEAR}|FY ?\d\d)) ?[:–-]? ?(?=(?:{SIGN})? ?\d|nil)[^()]*\)")
 _NEGATED = re.compile(r"(?:\bnot|\bnever|n['’]t) (?:yet )?(?:been |be )?(\w+)")
 _LEADING, _TRAILING, _LONGEST = 170, 6, 1000
 
@@ -58,16 +61,18 @@ T = TypeVar("T", _Quantity, PeriodMention)
 def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
     if passage.table:
         return
-    found_sentences = [s for line in passage.text.splitlines() for s in sentences(line)]
+    found_sentences = passage_sentences(passage)
     for index, sentence in enumerate(found_sentences):
         if not re.search(r"\d", sentence):
             continue
         text = _ECHO.sub(_blank, sentence)
         bare = _BRACKETED.sub(lambda aside: aside[0] if periods_in(aside[0]) else _blank(aside), text)
         # A figure in brackets must not come between another and its period.
-        own = list(_stated(bare))
+        own = _with_comparatives(text, list(_stated(bare := _COMPARATIVE.sub(_blank, bare))))
         if bare != text:
-            own += [one for one in _stated(text) if not bare[one.quantity.start : one.quantity.end].strip()]
+            taken = {one.quantity.start for one in own}
+            inside = (one for one in _stated(text) if not bare[one.quantity.start : one.quantity.end].strip())
+            own += [one for one in inside if one.quantity.start not in taken]
         denied = _denied(" ".join(found_sentences[index : index + 2]))
         for quantity, place, offset, row, is_movement, subject, period in own:
             found = quantity.found
@@ -77,19 +82,45 @@ def sentence_figures(document: Document, passage: Passage) -> Iterator[Figure]:
                 Decimal(found["digits"].replace(",", "")),
                 sentence,
                 row=row,
-                column="change" * is_movement,
-                parents=(subject,) * bool(subject),
+                column="change" if is_movement else "",
+                parents=(subject,) if subject else (),
                 title=passage.heading,
                 period=period,
-                kind="percent" if found["percent"] else "amount",
+                kind="percent" if found["percent"] else "per_share" if found["minor"] else "amount",
                 scale=(SCALES | _SHORT_SCALES).get((found["scale"] or "").lower(), 1),
                 scale_known=True,
-                currency=CURRENCY_SIGNS[found["sign"].upper()] if found["sign"] else "",
+                currency=(found["sign"] == "$" and document.card.dollar) or _currency(found),
                 box=passage.box,
                 position=(passage.position, _LONGEST * index + place, offset),
                 in_table=False,
                 denied=denied,
+                span=found.span(),
             )
+
+
+def sentence_of(figure: Figure) -> int:
+    """The place of its sentence in the passage."""
+    return figure.position[1] // _LONGEST
+
+
+def _currency(found: re.Match[str]) -> str:
+    if found["minor"]:
+        return "cents" if "cents" in found["minor"].lower() else "pence"
+    return CURRENCY_SIGNS.get((found["sign"] or "").upper(), "")
+
+
+def _with_comparatives(text: str, stated: list[_Stated]) -> list[_Stated]:
+    """In "£5m (2021: £4m)" the second figure is the first one's, a year earlier."""
+    for aside in _COMPARATIVE.finditer(text):
+        periods = [mention for mention in periods_in(text) if aside.start() < mention.start < aside.end()]
+        before = [at for at, one in enumerate(stated) if one.quantity.end <= aside.start()]
+        quantities = [q for q in _quantities(text, periods) if aside.start() < q.start < aside.end()]
+        if periods and before and quantities and (year := periods[0].period.year):
+            at = max(before, key=lambda at: stated[at].quantity.end)
+            own = stated[at]
+            stated[at] = own._replace(period=own.period if own.period.year else Period(year + 1))
+            stated.append(own._replace(quantity=quantities[0], place=quantities[0].start, period=periods[0].period))
+    return stated
 
 
 def _denied(text: str) -> frozenset[str]:
@@ -116,15 +147,19 @@ def _stated(text: str) -> Iterator[_Stated]:
             tied[0] = replace(tied[1], year=tied[1].year - 1)
         row = f"{before.strip()} […] {after}".strip()
         for offset, (quantity, period) in enumerate(zip(run, tied, strict=True)):
-            yield _Stated(quantity, run[0].start, offset, row, is_movement, subject * (subject != before), period)
+            yield _Stated(
+                quantity, run[0].start, offset, row, is_movement, subject if subject != before else "", period
+            )
 
 
 def _quantities(text: str, periods: Sequence[PeriodMention]) -> Iterator[_Quantity]:
     for found in _QUANTITY.finditer(text):
-        is_marked = found["sign"] or found["scale"] or found["percent"]
+        is_marked = found["sign"] or found["scale"] or found["percent"] or found["minor"]
         in_period = any(period.start <= found.start("digits") < period.end for period in periods)
         is_a_label = not found.start() or _NUMBERED_THING.search(text[: found.start()])
-        if is_marked or not (in_period or is_a_label or len(found["digits"]) < 2):
+        is_a_mark = text[: found.start()].rstrip().endswith("(") and text[found.end() :].lstrip().startswith(")")
+        is_small = len(found["digits"]) < 2 and not text[found.end() + 1 : found.end() + 2].islower()
+        if is_marked or not (in_period or is_a_label or is_a_mark or is_small):
             yield _Quantity(found.start(), found.end(), found)
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.handles import CELL, Extract, Handles, Operand
 from pincite.answering.investigation import Investigation
-from pincite.answering.plan.calculator import calculate
+from pincite.answering.readings.calculator import calculate
 from pincite.answering.result.finding import Term, Working
 from pincite.answering.result.numbers import unit_name
 from pincite.answering.result.support import Amount, amounts_given, amounts_said, located

@@ -10,6 +10,8 @@ _SIGNS = {code: sign for sign, code in reversed(CURRENCY_SIGNS.items())}
 
 
 def money(number: Decimal, scale: int, currency: str) -> str:
+    if currency in ("pence", "cents"):
+        return f"{number:,f} {currency}"
     sign = _SIGNS.get(currency, f"{currency} " if currency else "")
     return f"{'-' * (number < 0)}{sign}{abs(number):,f} {_SCALE_WORDS.get(scale, '')}".strip()
 

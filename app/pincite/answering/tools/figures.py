@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from pincite.answering.evidence.cells import Figure, table_figures
 from pincite.answering.evidence.handles import Excerpt
-from pincite.answering.plan import calculator
+from pincite.answering.readings import calculator
 from pincite.answering.result.numbers import plain_number, unit_name
 from pincite.answering.tools import shapes
 from pincite.answering.tools.library import Library

@@ -9,7 +9,18 @@ from msgspec.structs import replace
 
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError, UsageError
-from pincite.domain.library import Contents, Denial, Document, Failure, Hit, Location, Match, Overview, TableEntry
+from pincite.domain.library import (
+    Contents,
+    Denial,
+    Document,
+    Failure,
+    Hit,
+    LineSearch,
+    Location,
+    Match,
+    Overview,
+    TableEntry,
+)
 from pincite.gate.access import Access
 from pincite.gate.release.cards import readable_sources
 from pincite.gate.release.injection import gives_orders
@@ -18,6 +29,7 @@ from pincite.gate.scopes import in_scope
 from pincite.gate.task import Task
 from pincite.gate.tools.search import Search
 from pincite.gate.vault import View
+from pincite.retrieval.figure_lines import line_index, search_lines
 from pincite.retrieval.navigation import Place, cut_to, find_place, page_number, whole_page
 from pincite.retrieval.patterns import Pattern
 
@@ -108,6 +120,24 @@ class Tools:
         orders = {"gives_orders": count} if (count := sum(hit.gives_orders for hit in hits)) else {}
         self._release("search", view, [(hit.document, hit.page) for hit in hits], {"hits": released}, **orders)
         return hits
+
+    def search_figures(self, sought: Mapping[str, float], shares: Mapping[str, float]) -> LineSearch:
+        """The rows and sentences that best fit some weighted terms. Each document gets its share of the places."""
+        view = self._access.view()
+        self._decide("search", view, True, query=" ".join(sought), left_out=0)
+        size, indexes = self._vault.settings.chunking.passage_characters, {}
+        for document in (view.documents[name] for name in shares if name in view.documents):
+            wanted = {document: self._access.readable(document, "search", view.rights)}
+            pages = sorted((page for _, page in self._access.fetch(wanted, view.rights)), key=lambda p: p.number)
+            indexes[document.name] = line_index(tuple(pages), size)
+        found = search_lines(indexes, sought, shares)
+        passages = {(h.document, h.passage.page, h.passage.position): h for h in (*found.hits, *found.statements)}
+        released = [
+            {"document": h.document, "page": h.passage.page, "text": f"{h.context}\n{h.passage.text}"}
+            for h in passages.values()
+        ]
+        self._release("search", view, [key[:2] for key in passages], {"hits": released})
+        return found
 
     def open(self, name: str) -> Overview | Denial:
         view = self._access.view()

@@ -1,6 +1,7 @@
 """What a table takes from the text around it: title, scale, kind of statement, and the header it continues."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -44,6 +45,7 @@ _NOTE_NUMBER = re.compile(r"$|\d\d?(?!\d)")
 _STATEMENTS: set[Statement] = {"income", "balance", "cash_flow"}
 _UNSCALED_FROM = 100_000
 _FOOTER = re.compile(r"(?:see|the) (?:the )?(?:accompanying )?notes", re.I)
+_PRESENTED_IN = re.compile(r"(?:presented|expressed|stated|reported) in (?:\w+ of )?((?:[A-Z][\w.]+ ){1,2}[Dd]ollars)")
 _STANDING_NOTE = re.compile(r"notes to|unless otherwise|tabular|except per", re.I)
 
 
@@ -51,6 +53,13 @@ _STANDING_NOTE = re.compile(r"notes to|unless otherwise|tabular|except per", re.
 def units_note(text: str) -> str:
     found = _UNITS.search(text) if _SCALE_WORD.search(text) else None
     return found[0].strip(" .,") if found else ""
+
+
+def own_dollar(pages: Sequence[Page]) -> str:
+    """The dollar that accounts say they are presented in, unless that is the American one."""
+    texts = (block.text for page in pages for block in page.blocks if "ollars" in block.text)
+    named = Counter(currency_named(found[1]) for text in texts for found in _PRESENTED_IN.finditer(text))
+    return next((code for code, _ in named.most_common(1) if code != "USD"), "")
 
 
 def with_context(pages: Sequence[Page]) -> list[Page]:

@@ -1,0 +1,138 @@
+"""Rows and sentences, each with its figures and with the words by which the encoder knows it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from pincite.answering.evidence.cells import Figure, fiscal_period, period_fit, table_figures
+from pincite.answering.evidence.labels import entity_of, label_terms, undated
+from pincite.answering.evidence.sentences import sentence_figures, sentence_of
+from pincite.answering.evidence.worked import Cited, Worked, approximate
+from pincite.domain.library import Document, Passage
+from pincite.domain.periods import Period
+from pincite.retrieval.figure_lines import row_name, sentence_headings
+
+_TITLE_WORDS = 16
+_CONTEXT_WORDS = 12
+_COLUMN_WORDS = 10
+_LABEL_WORDS = 24
+_SENTENCE_WORDS = 60
+_WORDS_BEFORE = 18
+_WORDS_AFTER = 9
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    """A row, a sentence, or a metric of the glossary."""
+
+    document: Document
+    name: str
+    text: str
+    terms: frozenset[str]
+    around: frozenset[str] = frozenset()
+    """The terms of its parents, title and headings."""
+    operands: "list[Operand]" = field(default_factory=list)
+    table: "list[Line]" = field(default_factory=list)
+    """Every line of its table, or of its paragraph."""
+    is_total: bool = False
+    is_primary: bool = False
+    entity: int = 0
+    entry: str = ""
+    """The glossary's key for a metric."""
+
+
+@dataclass(eq=False, slots=True)
+class Operand:
+    """A figure, or a formula that stands for one."""
+
+    worked: Worked
+    line: Line
+    figure: Figure
+    """The first that it rests on."""
+    printed: Period
+    detail: str = ""
+    """What tells it from the others in its line: its column, or the words around it."""
+    terms: frozenset[str] = frozenset()
+    """Those of its column, without the period."""
+    value: float = field(init=False)
+    period: Period = field(init=False)
+    """By its company's fiscal year."""
+
+    def __post_init__(self) -> None:
+        self.value = approximate(self.worked)
+        self.period = fiscal_period(self.printed, self.line.document.card)
+
+    @property
+    def year(self) -> int:
+        """An undated figure is taken to be of its document's year."""
+        return self.period.year or self.line.document.card.fiscal_year or 0
+
+    def fit(self, wanted: Period) -> float:
+        is_flow = self.figure.statement in ("income", "cash_flow")
+        return period_fit(wanted, self.printed, self.line.document.card, is_flow=is_flow)
+
+
+@lru_cache(maxsize=4096)
+def lines_of(document: Document, passage: Passage, context: str, is_primary: bool) -> dict[int, Line]:
+    """By the place of each row or sentence."""
+    lines = _rows(document, passage, context) if passage.table else _sentences(document, passage, context)
+    table = list(lines.values())
+    for line in table:
+        line.table, line.is_primary = table, is_primary
+    return lines
+
+
+def _rows(document: Document, passage: Passage, context: str) -> dict[int, Line]:
+    assert passage.table
+    by_row: dict[int, list[Figure]] = defaultdict(list)
+    for figure in table_figures(document, passage):
+        by_row[figure.position[1]].append(figure)
+    lines = {}
+    for index, figures in by_row.items():
+        first, row = figures[0], passage.table.rows[index]
+        name, parents = row_name(row), " / ".join(first.parents[-2:])
+        columns = "; ".join(filter(None, dict.fromkeys(undated(figure.column) for figure in figures)))
+        parts = [_first(name, _LABEL_WORDS), _first(parents, _TITLE_WORDS), _first(columns, _COLUMN_WORDS)]
+        parts += [_first(first.title, _TITLE_WORDS), " ".join(context.split()[-_CONTEXT_WORDS:])]
+        line = Line(document, name, " | ".join(parts), label_terms(name))
+        line.around = label_terms(parents) | label_terms(first.title) | label_terms(context)
+        line.is_total = row.is_total or not row.label or "total" in line.terms
+        line.entity = entity_of(*first.parents[:1], first.title[:80], context)
+        line.operands = [Operand(Cited(f), line, f, f.period, terms=label_terms(f.column)) for f in figures]
+        for operand in line.operands:
+            operand.detail = f"column: {' '.join(operand.figure.column.split()[-_TITLE_WORDS:])}{_age(operand)}"
+        lines[index] = line
+    return lines
+
+
+def _sentences(document: Document, passage: Passage, context: str) -> dict[int, Line]:
+    lines: dict[int, Line] = {}
+    headings = sentence_headings(passage)
+    for figure in sentence_figures(document, passage):
+        sentence, (start, end) = figure.quote, figure.span
+        if (line := lines.get(sentence_of(figure))) is None:
+            heading = headings[sentence_of(figure)] or context.rpartition(" / ")[2]
+            text = f"text: {_first(sentence, _SENTENCE_WORDS)} | {_first(heading, _COLUMN_WORDS)}"
+            around = label_terms(heading) | label_terms(context)
+            line = lines[sentence_of(figure)] = Line(document, "", text, label_terms(sentence), around)
+            line.entity = entity_of(context)
+        operand = Operand(Cited(figure), line, figure, figure.period, terms=label_terms(figure.row))
+        before, after = sentence[:start].split()[-_WORDS_BEFORE:], _first(sentence[end:], _WORDS_AFTER)
+        operand.detail = f"figure: {' '.join(before)} [ {sentence[start:end]} ] {after}{_age(operand)}"
+        line.operands.append(operand)
+    return lines
+
+
+def _age(operand: Operand) -> str:
+    """A small encoder cannot tell which of two years is the later."""
+    year = operand.period.year
+    latest = operand.line.document.card.fiscal_year or max(
+        (o.period.year or 0 for o in operand.line.operands), default=0
+    )
+    if not year or not latest:
+        return ""
+    return " | " + {0: "current", 1: "prior"}.get(latest - year, "older" if year < latest else "future")
+
+
+def _first(text: str, count: int) -> str:
+    return " ".join(text.split()[:count])

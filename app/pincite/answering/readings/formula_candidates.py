@@ -1,0 +1,252 @@
+"""Every formula that might be meant, given the likeliest operands and the likeliest forms."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from pincite.answering.evidence.labels import is_a_deduction
+from pincite.answering.evidence.lines import Operand
+from pincite.answering.evidence.pool import Pool
+from pincite.answering.evidence.worked import Cited, Worked, applied, approximate, constant, leaves, with_leaves
+from pincite.domain.periods import Period
+
+PAIRS = ("diff", "growth", "fall", "pct", "ratio", "days", "mul", "cagr")
+SERIES = ("sum", "avg", "several", "steady")
+FORMS = ("none", "value", *PAIRS, *SERIES, "compare", "max", "min")
+INNERS = ("plain", "first_sum", "first_diff", "second_sum", "second_avg", "each_ratio", "each_growth", "each_avg")
+"""What is done to the operands before the form is applied to them."""
+TESTS = (">", "<", ">=", "<=")
+_MOST_OPERANDS = 6
+_MOST_IN_A_PAIR = 4
+_MOST_ROWS = 40
+
+
+class Term(NamedTuple):
+    worked: Worked
+    operands: tuple[Operand, ...] = ()
+    """Empty for a number that the question gives."""
+
+
+class Candidate(NamedTuple):
+    form: str
+    inner: str
+    terms: tuple[Term, ...]
+    parts: tuple[Worked, ...]
+    """One formula, or the sides of a comparison, or the rivals of a ranking, or the figures of a table."""
+    test: str = ""
+    signs: int = 0
+    """1 if deductions are taken as positive, 2 if every figure is."""
+    source: int = 0
+    """How its terms were chosen, if it has a series of them."""
+
+    @property
+    def operands(self) -> list[Operand]:
+        return list(dict.fromkeys(operand for term in self.terms for operand in term.operands))
+
+
+class Enumerator:
+    def __init__(self, pool: Pool, chances: Mapping[Operand, float], most: int = _MOST_OPERANDS) -> None:
+        self._pool, self._chances = pool, chances
+        ranked = sorted(chances, key=lambda operand: -chances[operand])
+        self._ranked = ranked
+        # A figure that is printed in several places takes one place here.
+        distinct = {(abs(o.value), o.year, o.line.terms if not o.value else None): o for o in reversed(ranked)}
+        self._best = sorted(distinct.values(), key=lambda operand: -chances[operand])[:most]
+        self._given = [Term(amount) for amount in pool.asked.amounts[:3]]
+
+    def candidates(self, forms: Iterable[str], inners: Iterable[str], tests: Sequence[str]) -> Iterator[Candidate]:
+        for inner in inners:
+            firsts, seconds = self._sides(inner)
+            for form in forms:
+                for candidate in self._of_form(form, inner, firsts, seconds, tests):
+                    yield from _with_signs(candidate)
+
+    def _of_form(
+        self, form: str, inner: str, firsts: list[Term], seconds: list[Term], tests: Sequence[str]
+    ) -> Iterator[Candidate]:
+        if form == "sum" and inner == "plain":
+            # A total that is printed, or that is already the sum of a year's months.
+            totals = [_term(o) for o in self._best[:2] if o.line.is_total or not isinstance(o.worked, Cited)]
+            yield from (Candidate(form, inner, (term,), (term.worked,), source=16) for term in totals)
+        if form == "value" and inner == "plain":
+            yield from (Candidate(form, inner, (term,), (term.worked,)) for term in map(_term, self._ranked[:10]))
+        elif form in PAIRS or form == "compare":
+            bounds = [*self._given, *([Term(constant(0))] if form == "compare" else [])]
+            pairs = [(a, b) for a in firsts for b in seconds if not _are_the_same(a, b, inner)]
+            pairs += [(a, b) for a in firsts[:_MOST_IN_A_PAIR] for b in bounds if form not in ("days", "cagr")]
+            pairs += [(b, a) for a in firsts[:2] for b in self._given if form in ("diff", "pct", "ratio")]
+            for first, second in pairs:
+                if form == "compare":
+                    sides = first.worked, second.worked
+                    yield from (Candidate(form, inner, (first, second), sides, test) for test in tests)
+                elif (worked := _pair(form, first, second)) is not None:
+                    yield Candidate(form, inner, (first, second), (worked,))
+        elif form in (*SERIES, "max", "min") and (inner == "plain" or inner.startswith("each")):
+            groups = self._series(inner, firsts) if form in SERIES else self._rivals(inner, firsts)
+            for terms, source in {tuple(terms): source for source, terms in reversed(list(groups))}.items():
+                parts = tuple(term.worked for term in terms)
+                if len(terms) > 1:
+                    whole = (applied(form, *parts),) if form in ("sum", "avg") else parts
+                    yield Candidate(form, inner, terms, whole, source=source)
+
+    def _sides(self, inner: str) -> tuple[list[Term], list[Term]]:
+        best, few = self._best, self._best[:_MOST_IN_A_PAIR]
+        plain = [_term(operand) for operand in best]
+        if inner == "plain":
+            earlier = [o for operand in best[:2] if (o := self._pool.before(operand)) and o not in best]
+            plain += map(_term, dict.fromkeys(earlier))
+            return plain, plain
+        if inner in ("first_sum", "second_sum"):
+            groups = [*combinations(few, 2), *combinations(few, 3)]
+            sums = [_joined("sum", *map(_term, group)) for group in groups]
+            return (sums, plain[:5]) if inner == "first_sum" else (plain[:_MOST_IN_A_PAIR], sums)
+        if inner == "first_diff":
+            return [_joined("-", _term(a), _term(b)) for a, b in permutations(few, 2)], plain[:_MOST_IN_A_PAIR]
+        if inner == "each_ratio":
+            pairs = [(a, b) for a, b in permutations(few, 2) if a.year == b.year or a.line is b.line]
+            name = "percent" if self._pool.asked.says_percent or not self._given else "/"
+            shares = [_joined(name, _term(a), _term(b)) for a, b in pairs]
+            before = [term for share in shares[:3] if (term := self._moved(share, None))]
+            return list(dict.fromkeys([*shares, *before])), list(dict.fromkeys([*shares, *before]))
+        name = "growth" if inner == "each_growth" else "avg"
+        two_years = [term for operand in best if (term := self._with_the_year_before(name, operand))]
+        return (plain[:_MOST_IN_A_PAIR], two_years) if inner == "second_avg" else (two_years, two_years)
+
+    def _with_the_year_before(self, name: str, operand: Operand) -> Term | None:
+        before = self._pool.before(operand)
+        return Term(applied(name, before.worked, operand.worked), (operand, before)) if before else None
+
+    def _moved(self, term: Term, period: Period | None) -> Term | None:
+        """The same term for another period, or for the one before."""
+        pool = self._pool
+        if period and len({operand.year for operand in term.operands}) > 1:
+            latest = pool.at(term.operands[0], period)
+            return self._with_the_year_before(getattr(term.worked, "name", ""), latest) if latest else None
+        moved = [o for operand in term.operands if (o := pool.at(operand, period) if period else pool.before(operand))]
+        if len(moved) < len(term.operands):
+            return None
+        if len(moved) == 1:
+            return _term(moved[0])
+        name = getattr(term.worked, "name", "")
+        is_over_time = name in ("growth", "avg")
+        return Term(applied(name, *(o.worked for o in (moved[::-1] if is_over_time else moved))), tuple(moved))
+
+    def _over_time(self, term: Term) -> Iterator[tuple[int, list[Term]]]:
+        asked, first = self._pool.asked, term.operands[0]
+        alike = [o for o in self._pool.relatives(first) if o.period and o.period.months == first.period.months]
+        near = [o.period for o in alike if o.line.table is first.line.table]
+        printed = sorted(dict.fromkeys(near), key=lambda period: period.order)
+        of_the_year = sorted({o.period for o in alike if o.year == first.year}, key=lambda period: period.order)
+        ways = [asked.periods, asked.span, printed, printed[-3:], printed[-2:], of_the_year]
+        for source, periods in enumerate(ways):
+            moved = [other for period in periods if (other := self._moved(term, period))]
+            if len(moved) == len(periods):
+                yield source, list(dict.fromkeys(moved))
+
+    def _series(self, inner: str, firsts: list[Term]) -> Iterator[tuple[int, Sequence[Term]]]:
+        for term in firsts[: 3 if inner == "plain" else 6]:
+            yield from self._over_time(term)
+        yield from ((6, firsts[:count]) for count in range(2, len(firsts) + 1) if inner == "plain")
+        yield from ((7, group) for size in (2, 3) for group in combinations(firsts[: 7 - size], size))
+        if inner != "plain" or not self._best:
+            return
+        pool, asked = self._pool, self._pool.asked
+        things: list[Operand] = []
+        for operand in self._ranked[:12]:
+            if not any(operand in pool.relatives(other) or operand.value == other.value for other in things):
+                things.append(operand)
+        parties = {pool.party(operand): operand for operand in reversed(self._ranked)}
+        for source, group in [*((8, things[:count]) for count in range(2, 5)), (9, list(parties.values())[::-1])]:
+            for periods in filter(None, (asked.periods, asked.span)):
+                grid = [pool.at(operand, period) for operand in group for period in periods]
+                if all(grid):
+                    yield source, [_term(operand) for operand in dict.fromkeys(grid) if operand]
+        yield 9, [_term(operand) for operand in reversed(parties.values())]
+        # Neighbouring rows, as in "due within three years".
+        column = _column(self._best[0])
+        places = sorted(column.index(o) for o in self._best[:3] if o in column)
+        for start, end in {(first, last) for first in (0, *places) for last in (*places, len(column) - 2)}:
+            if start in places or end in places:
+                yield 10, [_term(o) for o in column[start : end + 1][:12] if not o.line.is_total]
+
+    def _rivals(self, inner: str, firsts: list[Term]) -> Iterator[tuple[int, Sequence[Term]]]:
+        def terms(operands: Iterable[Operand]) -> list[Term]:
+            if inner != "each_growth":
+                return [_term(operand) for operand in operands]
+            return [term for operand in operands if (term := self._with_the_year_before("growth", operand))]
+
+        for term in firsts[:2]:
+            yield from self._over_time(term)
+        if inner not in ("plain", "each_growth"):
+            return
+        for operand in self._best[:_MOST_IN_A_PAIR]:
+            column = _column(operand)
+            at = column.index(operand) if operand in column else 0
+            # The rows between two totals, or under the one that was chosen.
+            start = max((place + 1 for place in range(at) if column[place].line.is_total), default=0)
+            end = next((place for place in range(at, len(column)) if column[place].line.is_total), len(column))
+            parents = column[min(at, max(start, end - 1))].figure.parents if column else ()
+            yield 11, terms(o for o in column[start:end][:_MOST_ROWS] if o.figure.parents == parents)
+            yield 12, terms(o for o in column[:_MOST_ROWS] if not o.line.is_total)
+            yield 13, terms(o for o in column if o.line.terms == operand.line.terms and o.year == operand.year)
+            row = [o for o in operand.line.operands if o.figure.kind == operand.figure.kind and "total" not in o.terms]
+            yield 14, terms(o for o in row if o.year == operand.year)
+            yield 15, terms(row)
+        of_one_year = [operand for operand in self._best if operand.year == self._best[0].year]
+        yield from ((6, terms(of_one_year[:count])) for count in range(2, len(of_one_year) + 1))
+        yield 9, terms({self._pool.party(operand): operand for operand in reversed(self._ranked)}.values())
+
+
+def _term(operand: Operand) -> Term:
+    return Term(operand.worked, (operand,))
+
+
+def _joined(name: str, *terms: Term) -> Term:
+    return Term(applied(name, *(term.worked for term in terms)), tuple(o for term in terms for o in term.operands))
+
+
+def _are_the_same(first: Term, second: Term, inner: str) -> bool:
+    if inner != "each_ratio":
+        return first is second
+    # Two shares are set against each other only if they are the same share, of two years or of two things.
+    (part, whole), (other_part, other_whole) = first.operands, second.operands
+    is_over_time = part.line is other_part.line and whole.line is other_whole.line
+    return part is other_part or not (is_over_time or len({part, whole, other_part, other_whole}) == 4)
+
+
+def _column(operand: Operand) -> list[Operand]:
+    place, kind = operand.figure.position[2], operand.figure.kind
+    rows = operand.line.table if operand.figure.in_table and not operand.line.entry else [operand.line]
+    if not operand.figure.in_table:
+        return [other for other in operand.line.operands if other.figure.kind == kind]
+    return [o for line in rows for o in line.operands if o.figure.position[2] == place and o.figure.kind == kind]
+
+
+def _pair(form: str, first: Term, second: Term) -> Worked | None:
+    a, b = first.worked, second.worked
+    if form in ("growth", "fall"):
+        return applied(form, b, a)
+    if form == "days":
+        return applied("*", applied("/", a, b), constant(365))._replace(label="days")
+    if form == "cagr":
+        years = first.operands[0].year - second.operands[0].year
+        return applied("cagr", b, a, constant(years)) if years > 0 else None
+    return applied({"diff": "-", "pct": "percent", "ratio": "/", "mul": "*"}[form], a, b)
+
+
+def _with_signs(candidate: Candidate) -> Iterator[Candidate]:
+    """Whether a figure in brackets is meant as negative is for the scorer to say."""
+    if any(math.isnan(approximate(part)) for part in candidate.parts):
+        return
+    yield candidate
+    if candidate.form in ("value", "several") or all(o.value >= 0 for term in candidate.terms for o in term.operands):
+        return
+    negative = {leaf for part in candidate.parts for leaf in leaves(part) if leaf.number < 0}
+    deductions = {leaf for leaf in negative if is_a_deduction(leaf.figure.row)}
+    for signs, flipped in ((1, deductions), (2, negative if negative != deductions else set())):
+        if flipped:
+            change = {leaf: Cited(leaf.figure, not leaf.negated) for leaf in flipped}
+            parts = tuple(with_leaves(part, lambda leaf, to=change: to.get(leaf, leaf)) for part in candidate.parts)  # type: ignore[misc]
+            if not any(math.isnan(approximate(part)) for part in parts):
+                yield candidate._replace(parts=parts, signs=signs)

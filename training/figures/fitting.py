@@ -1,0 +1,234 @@
+"""Fits the two sets of trees on the encoder's held-out scores, and measures the whole on held-out companies."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import lightgbm
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite.answering.evidence.lines import Operand
+from pincite.answering.evidence.pool import Pool
+from pincite.answering.evidence.worked import Applied, approximate
+from pincite.answering.readings.formula_candidates import Candidate
+from pincite.answering.score.figure_features import HEADS, Encode, Read, Weighing, candidate_features
+from pincite.answering.score.figure_ranker import by_answer, candidates_of
+from pincite.answering.score.trees import matrix
+from pincite.inference.encoder import softmax
+from training.figures.examples import FOLDS, Example, gives, is_close
+from training.figures.teaching import roles, texts_to_score
+from training.trees import fit_trees
+
+Table = NDArray[Any]
+_STEPS = 8
+_MOST_CANDIDATES = 48
+_OWN_WEIGHT = 2.0
+
+
+class Fitted(NamedTuple):
+    booster: lightgbm.Booster
+    features: list[str]
+    log_odds: list[Table]
+    """For each example, the log-odds of its rows."""
+
+
+def encoders(examples: Sequence[Example], pools: Sequence[Pool], folder: Path) -> list[Encode]:
+    """For each example, a stand-in for the encoder that gives the scores stored by `scoring`."""
+    stored = [dict(np.load(folder / f"scores{fold}.npz")) for fold in range(FOLDS)]
+    lines, questions, found = [0] * FOLDS, [0] * FOLDS, []
+    for example, pool in zip(examples, pools, strict=True):
+        fold, texts = example.fold, texts_to_score(pool)
+        own = stored[fold]["lines"][lines[fold] : lines[fold] + len(texts)]
+        found.append(_stand_in(texts, own, stored[fold]["questions"][questions[fold]]))
+        lines[fold], questions[fold] = lines[fold] + len(texts), questions[fold] + 1
+    assert lines == [len(scores["lines"]) for scores in stored], "The scores are of other examples."
+    return found
+
+
+def _stand_in(texts: Sequence[str], stored: Table, question: Table) -> Encode:
+    def encode(_: str, wanted: Sequence[str]) -> list[Read]:
+        logits, places = stored / _STEPS, {text: at for at, text in enumerate(texts)}
+        roles = np.exp(logits[:, 1:])
+        rows = np.column_stack([logits[:, 0], roles / roles.sum(1, keepdims=True)]).tolist()
+        parts = np.split(question[1:], np.cumsum([len(names) for names in HEADS.values()])[:-1])
+        classes = {h: dict(zip(HEADS[h], softmax(p).tolist(), strict=True)) for h, p in zip(HEADS, parts, strict=True)}
+        own = (rows[places.get(text, 0)] for text in wanted)
+        return [
+            Read(row[0], {"role": {"first": row[1], "second": row[2]}} if text else classes)
+            for text, row in zip(wanted, own, strict=True)
+        ]
+
+    return encode
+
+
+def is_operand(operand: Operand, example: Example) -> bool:
+    if not (gold := example.gold):
+        return False
+    if isinstance(operand.worked, Applied):
+        wholes = [*gold.parts, *getattr(gold.parts[0], "arguments", ())]
+        return any(is_close(operand.value, approximate(whole)) for whole in wholes)
+    number = abs(operand.figure.number)
+    is_telling = len(number.normalize().as_tuple().digits) > 2
+    return any(
+        other is operand
+        or (
+            abs(other.figure.number) == number
+            and (is_telling or (other.line.terms, other.year) == (operand.line.terms, operand.year))
+        )
+        for other in gold.operands
+    )
+
+
+def _table(rows: Sequence[Mapping[str, float]], features: Sequence[str]) -> Table:
+    """For rows that have every feature."""
+    return np.array(list(map(itemgetter(*features), rows)), np.float32).reshape(-1, len(features))
+
+
+def fit_lines(examples: Sequence[Example], weighings: Sequence[Weighing]) -> Fitted:
+    """Leaves each weighing with the lines that the trees keep."""
+    features = sorted(weighings[0].line_rows()[0])
+    tables = [_table(weighing.line_rows(), features) for weighing in weighings]
+    relevant = (roles(e.gold, w.pool) if e.gold else {} for e, w in zip(examples, weighings, strict=True))
+    labels = [
+        np.array([line in own for line in w.pool.lines], bool) for own, w in zip(relevant, weighings, strict=True)
+    ]
+    fitted = _fit_singly(examples, tables, labels, features, "read_gap", -3, 0.12)
+    for weighing, log_odds in zip(weighings, fitted.log_odds, strict=True):
+        weighing.keep(log_odds.tolist())
+    return fitted
+
+
+def fit_operands(examples: Sequence[Example], weighings: Sequence[Weighing]) -> Fitted:
+    features = sorted({name for weighing in weighings[::7] for row in weighing.rows.values() for name in row})
+    tables = [matrix(list(weighing.rows.values()), features) for weighing in weighings]
+    labels = [np.array([is_operand(o, e) for o in w.rows], bool) for e, w in zip(examples, weighings, strict=True)]
+    return _fit_singly(examples, tables, labels, features, "line", -2, 0.3)
+
+
+def _fit_singly(
+    examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Table], features: list[str], *thinning: Any
+) -> Fitted:
+    """`thinning` is a feature, the value under which a wrong row is an easy one, and the share of those to keep."""
+    seeded, (feature, easy, share) = np.random.default_rng(0), thinning
+
+    def fit(chosen: Sequence[int]) -> lightgbm.Booster:
+        chosen = [at for at in chosen if examples[at].gold or examples[at].form != "not found"]
+        table, wanted = np.vstack([tables[at] for at in chosen]), np.concatenate([labels[at] for at in chosen])
+        kept = wanted | (table[:, features.index(feature)] > easy) | (seeded.random(len(table)) < share)
+        options = {"num_leaves": 48, "max_bin": 63, "feature_fraction": 0.4, "min_data_in_leaf": 50}
+        return fit_trees(table[kept], wanted[kept], 120, learning_rate=0.14, **options)
+
+    return _fitted(examples, tables, features, fit)
+
+
+def fit_formulas(
+    examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Table], features: list[str]
+) -> Fitted:
+    def fit(chosen: Sequence[int]) -> lightgbm.Booster:
+        chosen, seeded = [at for at in chosen if len(tables[at])], np.random.default_rng(0)
+        kept = [_worth_learning_from(tables[at], labels[at], features, seeded) for at in chosen]
+        table = np.vstack([tables[at][rows] for at, rows in zip(chosen, kept, strict=True)])
+        wanted = np.concatenate([labels[at][rows] for at, rows in zip(chosen, kept, strict=True)])
+        weights = np.array([_OWN_WEIGHT if examples[at].source == "written" else 1.0 for at in chosen])
+        objective = _choice(np.array([len(rows) for rows in kept]), wanted, weights)
+        options = {"num_leaves": 40, "max_bin": 63, "feature_fraction": 0.35, "min_data_in_leaf": 60, "lambda_l2": 20}
+        return fit_trees(table, wanted, 260, objective=objective, learning_rate=0.09, max_delta_step=3, **options)
+
+    return _fitted(examples, tables, features, fit)
+
+
+def _worth_learning_from(table: Table, labels: Table, features: list[str], seeded: np.random.Generator) -> Table:
+    """The likeliest by the earlier stages, the right ones, and a few others."""
+    rough = sum(
+        np.log(table[:, features.index(name)] + 1e-3)
+        for name in ("form_chance", "inner_chance", "least_chance", "mean_chance")
+    )
+    noisy = rough + seeded.gumbel(size=len(table)) + 100 * labels
+    return np.argsort(-noisy)[:_MOST_CANDIDATES]
+
+
+def _choice(sizes: Table, wanted: Table, weights: Table) -> Callable[[Table, object], tuple[Table, Table]]:
+    """The likelihood of choosing any right candidate of a question, or none of them where none is right."""
+    group = np.repeat(np.arange(len(sizes)), sizes)
+
+    def objective(log_odds: Table, _: object) -> tuple[Table, Table]:
+        odds = np.exp(np.clip(log_odds, -30, 30))
+        shares = odds / (1 + np.bincount(group, odds))[group]
+        among_the_right = odds * wanted / (1e-300 + np.bincount(group, odds * wanted))[group]
+        return (shares - among_the_right) * weights[group], (shares * (1 - shares) + 1e-6) * weights[group]
+
+    return objective
+
+
+def _fitted(
+    examples: Sequence[Example],
+    tables: Sequence[Table],
+    features: list[str],
+    fit: Callable[[Sequence[int]], lightgbm.Booster],
+) -> Fitted:
+    booster = fit([at for at, example in enumerate(examples) if not example.is_held_out])
+    scores = np.asarray(booster.predict(np.vstack(tables), raw_score=True, num_threads=1))
+    return Fitted(booster, features, np.split(scores, np.cumsum([len(table) for table in tables])[:-1]))
+
+
+def formula_tables(
+    examples: Sequence[Example], weighings: Sequence[Weighing], operands: Fitted
+) -> tuple[list[list[Candidate]], list[Table], list[Table], list[str]]:
+    candidates, tables, labels, features = [], [], [], list[str]()
+    for example, weighing, log_odds in zip(examples, weighings, operands.log_odds, strict=True):
+        chances = dict(zip(weighing.rows, (1 / (1 + np.exp(-log_odds))).tolist(), strict=False))
+        own = candidates_of(weighing, chances)
+        rows = candidate_features(weighing, chances, own)
+        features += sorted(set().union(*rows).difference(features))
+        candidates.append(own)
+        tables.append(matrix(rows, features))
+        labels.append(np.array([bool(example.gold and gives(c, example.gold)) for c in own], bool))
+    tables = [np.pad(table, ((0, 0), (0, len(features) - table.shape[1]))) for table in tables]
+    return candidates, tables, labels, features
+
+
+def calibration(examples: Sequence[Example], held_out: Sequence[Table], labels: Sequence[Table]) -> dict[str, float]:
+    """The sharpness and bias under which the right choices of the written questions are likeliest."""
+    own = [
+        at
+        for at, example in enumerate(examples)
+        if example.source == "written" and example.is_held_out and len(labels[at])
+    ]
+    log_odds, wanted = np.concatenate([held_out[at] for at in own]), np.concatenate([labels[at] for at in own])
+    group = np.repeat(np.arange(len(own)), [len(labels[at]) for at in own])
+
+    def likelihood(pair: tuple[float, float]) -> float:
+        odds = np.exp(log_odds * pair[0] + pair[1])
+        right = np.bincount(group, odds * wanted)
+        return float(np.log(np.where(right > 0, right, 1) / (1 + np.bincount(group, odds))).sum())
+
+    best = max(((s / 20, b / 5) for s in range(14, 25) for b in range(-5, 6)), key=likelihood)
+    return {"sharpness": best[0], "bias": best[1]}
+
+
+def measured(
+    examples: Sequence[Example],
+    candidates: Sequence[Sequence[Candidate]],
+    held_out: Sequence[Table],
+    scale: Mapping[str, float],
+) -> dict[str, float]:
+    """By source: the share right of those with an answer, and the share of all that is wrong, at even odds."""
+    tallies: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
+    for example, own, log_odds in zip(examples, candidates, held_out, strict=True):
+        if not example.is_held_out:
+            continue
+        best = by_answer(own, log_odds * scale["sharpness"] + scale["bias"])[:1]
+        is_right = bool(best and example.gold and gives(best[0].candidate, example.gold))
+        is_answerable = bool(example.gold) or example.form == "not found"
+        tallies[example.source].append((is_answerable, is_right, best[0].chance if best else 0.0))
+    scores = {}
+    for source, tally in tallies.items():
+        answerable, right, chance = np.array(tally).T
+        if answerable.any():
+            scores[f"{source}: first choice right"] = right.sum() / answerable.sum()
+            scores[f"{source}: right at even odds"] = (right * (chance >= 0.5)).sum() / answerable.sum()
+        scores[f"{source}: wrong at even odds"] = ((1 - right) * (chance >= 0.5)).mean()
+    return {name: round(float(score), 3) for name, score in scores.items()}
