@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from typing import get_args
+
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from pincite.domain.answers import Citation, Request
-from pincite.domain.books import MatchKey, Reconciliation, TiedFigure, TieOut
+from pincite.domain.books import Mark, MarkAction, MatchKey, Reconciliation, TiedFigure, TieOut
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.ledgers import LedgerQuery, LedgerRows
 from pincite.domain.library import Denial
@@ -34,14 +36,25 @@ def ledger_rows(
 
 def reconcile(session: Session, left: str, right: str, key: MatchKey = _PROPOSED) -> Reconciliation:
     """Each side is a document, DOCUMENT#SHEET, a folder or a glob. What `key` leaves open is proposed."""
-    from pincite.books.reconcile.lists import listing
-    from pincite.books.reconcile.reconciling import reconciled
+    from pincite.books.reconcile.job import Reconciling
 
     with session.task("reconcile", question=f"{left} against {right}") as task:
-        documents = Tools(task).documents()
-        result = reconciled(listing(task, left, documents), listing(task, right, documents), key)
-        task.record("reconcile", text={"key": str(result.key), "subtotals": to_builtins(result.subtotals)})
-        return replace(result, trace=task.id)
+        result = Reconciling(task, left, right, key).result()
+        text = {"key": str(result.key), "subtotals": to_builtins(result.subtotals)}
+        task.record("reconcile", {"digest": result.digest}, text=text)
+        return result
+
+
+def mark_reconciliation(
+    session: Session, left: str, right: str, mark: Mark, key: MatchKey = _PROPOSED
+) -> Reconciliation:
+    """Match, unmatch, annotate or sign. It is kept, and the reconciliation is given as it then stands."""
+    from pincite.books.reconcile.job import Reconciling
+
+    if mark.action not in get_args(MarkAction):
+        raise UsageError(f"{mark.action} is no action. They are: {', '.join(get_args(MarkAction))}.")
+    with session.task(f"reconcile {mark.action}", question=f"{left} against {right}") as task:
+        return Reconciling(task, left, right, key).mark(mark)
 
 
 def tie_out(

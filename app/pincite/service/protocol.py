@@ -84,6 +84,7 @@ class Client(ABC):
     save_query = _call(queries.save_query)
     column_roles = _call(queries.column_roles)
     reconcile = _call(books.reconcile)
+    mark_reconciliation = _call(books.mark_reconciliation)
     tie_out = _call(books.tie_out)
 
     runs = _call(audit.runs)

@@ -16,6 +16,7 @@ from pincite.store.database import Connection, Database, insert
 from pincite.store.holdings import Holdings, Named, Purge, Ruled
 from pincite.store.kept_ledgers import KeptLedgers
 from pincite.store.listing import read_holdings
+from pincite.store.reconciliations import Reconciliations
 from pincite.store.reviews import Reviews, carry_reviews_over
 from pincite.store.saved import Saved
 from pincite.store.texts import Texts, drop_idle_sketches, keep_former_editions, purge_former_editions
@@ -30,6 +31,7 @@ class Catalogue:
         self.reviews = Reviews(self._database)
         self.texts = Texts(self._database)
         self.ledgers = KeptLedgers(self._database)
+        self.reconciliations = Reconciliations(self._database)
         self.saved = Saved(self._database)
         self._holdings: tuple[bytes, Holdings] | None = None
         self._pages: OrderedDict[tuple[str, int], Page] = OrderedDict()
@@ -259,6 +261,7 @@ def _purge(connection: Connection, purges: Sequence[Purge]) -> None:
     )
     connection.execute("DELETE FROM review_decisions WHERE list_has_any(?, sources)", [names])
     connection.execute("DELETE FROM subject_names WHERE list_contains(?, name)", [names])
+    connection.execute("DELETE FROM reconciliations WHERE list_has_any(?, sources)", [names])
 
 
 def _row(reading: Reading) -> list[object]:

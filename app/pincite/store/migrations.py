@@ -4,7 +4,16 @@ import duckdb
 
 from pincite.domain.errors import StoreError
 
-_STORED_BY_USERS = ("documents", "pages", "corrections", "holds", "review_decisions", "releases", "purges")
+_STORED_BY_USERS = (
+    "documents",
+    "pages",
+    "corrections",
+    "holds",
+    "review_decisions",
+    "reconciliations",
+    "releases",
+    "purges",
+)
 
 MIGRATIONS: tuple[tuple[str, str], ...] = (
     (
@@ -97,6 +106,15 @@ MIGRATIONS: tuple[tuple[str, str], ...] = (
         """
         CREATE TABLE saved (
             kind VARCHAR NOT NULL, owner VARCHAR NOT NULL, name VARCHAR NOT NULL, value VARCHAR NOT NULL
+        );
+        """,
+    ),
+    (
+        "decisions on reconciliations",
+        """
+        CREATE TABLE reconciliations (
+            number BIGINT NOT NULL, lefts VARCHAR[] NOT NULL, rights VARCHAR[] NOT NULL, sources VARCHAR[] NOT NULL,
+            entry VARCHAR NOT NULL
         );
         """,
     ),

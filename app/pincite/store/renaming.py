@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import json
 
 from pincite.store.database import Connection, insert
+from pincite.store.reconciliations import move_reconciliations
 from pincite.store.reviews import ADD_DECISION
 
 _NAMED_IN = (
@@ -23,6 +24,7 @@ def move_entries(connection: Connection, new_names: Mapping[str, str]) -> None:
         " JOIN (SELECT unnest(?) AS name, unnest(?) AS new) USING (name) ON CONFLICT DO NOTHING",
         pairs,
     )
+    move_reconciliations(connection, new_names)
     decisions = connection.execute(
         "SELECT number, document, question, basis, sources, cell,"
         " CASE WHEN (cell ->> '$.decision.time')::TIMESTAMP >= added THEN sha256 END"

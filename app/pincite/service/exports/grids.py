@@ -5,8 +5,9 @@ import io
 import os
 from collections.abc import Collection, Sequence
 from datetime import date
+from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pincite.domain.errors import UsageError
 from pincite.domain.text import listed
@@ -19,14 +20,40 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 _WIDEST_COLUMN = 60
 _LONGEST_CELL = 32_767
 _MOST_ROWS = 1_048_576
+_MONEY = "#,##0.00;-#,##0.00"
+_ROWS_MEASURED = 1000
+_WIDEST_PICTURE = 720
+_POINTS_A_PIXEL = 0.75
+_TALLEST_ROW = 400
+_PIXELS_A_CHARACTER = 7
 
-Value = str | float | date | None
+
+class Money(NamedTuple):
+    amount: float
+    is_bold: bool = False
+
+
+class Bold(NamedTuple):
+    text: str
+
+
+class Picture(NamedTuple):
+    png: bytes
+
+
+Value = str | float | date | Money | Bold | Picture | None
 
 
 class Grid(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Value]]
+    is_a_list: bool = True
+    """Its rows are alike, so they can be filtered."""
+
+
+def money(amount: float | None) -> Money | None:
+    return None if amount is None else Money(amount)
 
 
 def check_destination(path: Path, formats: Collection[str] = FORMATS) -> None:
@@ -51,6 +78,10 @@ def _looks_like_formula(text: str) -> bool:
     return text.lstrip().startswith(_FORMULA_SIGNS)
 
 
+def _plain(value: Value) -> str | float | date | None:
+    return None if isinstance(value, Picture) else value[0] if isinstance(value, Money | Bold) else value
+
+
 def _csv(grid: Grid) -> bytes:
     def inert(text: str) -> str:
         return "'" + text if _looks_like_formula(text) else text
@@ -58,7 +89,7 @@ def _csv(grid: Grid) -> bytes:
     file = io.StringIO()
     # Quoted throughout, or a spreadsheet that splits at semicolons would start a cell in the middle of a text.
     csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [inert(storable(value)) if isinstance(value, str) else value for value in row]
+        [inert(storable(value)) if isinstance(value, str) else value for value in map(_plain, row)]
         for row in (grid.header, *grid.rows)
     )
     # Without the byte order mark, Excel does not read the file as UTF-8.
@@ -67,33 +98,63 @@ def _csv(grid: Grid) -> bytes:
 
 def _workbook(grids: Sequence[Grid]) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font
 
-    workbook = Workbook()
-    workbook.remove(workbook.worksheets[0])
+    if any(len(grid.rows) >= _MOST_ROWS for grid in grids):
+        raise UsageError("There are more rows than a workbook can hold. Export to .csv instead.")
+    workbook = Workbook(write_only=True)
     workbook.properties.creator = "Pincite"
-    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(name="Calibri", size=11, bold=True)
     for grid in grids:
-        if len(grid.rows) >= _MOST_ROWS:
-            raise UsageError("There are more rows than a workbook can hold. Export to .csv instead.")
-        sheet = workbook.create_sheet(grid.title)
-        for r, row in enumerate((grid.header, *grid.rows), 1):
-            for c, value in enumerate(row, 1):
-                cell = sheet.cell(r, c)
-                if isinstance(value, str) and value:
-                    text = storable(value)[:_LONGEST_CELL]
-                    cell.value, cell.data_type = text, "s"
-                    # Without the prefix, editing the cell would turn its text into a formula.
-                    cell.quotePrefix = _looks_like_formula(text)
-                elif value != "":
-                    cell.value = value
-                cell.alignment = wrapped
-                column = sheet.column_dimensions[cell.column_letter]
-                column.width = max(column.width, min(len(str(value)) + 4, _WIDEST_COLUMN))
-        for cell in sheet[1]:
-            cell.font = bold
-        sheet.freeze_panes = "B2"
-        sheet.auto_filter.ref = sheet.dimensions
+        _fill(workbook.create_sheet(grid.title), grid)
     file = io.BytesIO()
     workbook.save(file)
     return file.getvalue()
+
+
+def _fill(sheet: Any, grid: Grid) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    rows: list[Sequence[Value]] = [[*map(Bold, grid.header)], *grid.rows]
+    for at, column in enumerate(zip_longest(*rows[:_ROWS_MEASURED]), 1):
+        sheet.column_dimensions[get_column_letter(at)].width = max(map(_width, column))
+    if grid.is_a_list:
+        sheet.freeze_panes = "B2"
+        sheet.auto_filter.ref = f"A1:{get_column_letter(len(grid.header))}{len(rows)}"
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(name="Calibri", size=11, bold=True)
+    for number, row in enumerate(rows, 1):
+        cells = []
+        for at, value in enumerate(row, 1):
+            if isinstance(value, Picture):
+                _place(sheet, value, get_column_letter(at), number)
+            if (plain := _plain(value)) in (None, ""):
+                cells.append(None)
+                continue
+            cells.append(cell := WriteOnlyCell(sheet, None if isinstance(plain, str) else plain))
+            if isinstance(plain, str):
+                text = storable(plain)[:_LONGEST_CELL]
+                cell.value, cell.data_type = text, "s"
+                # Without the prefix, editing the cell would turn its text into a formula.
+                cell.quotePrefix = _looks_like_formula(text)
+            cell.alignment = wrapped
+            if isinstance(value, Money):
+                cell.number_format = _MONEY
+            if isinstance(value, Bold) or (isinstance(value, Money) and value.is_bold):
+                cell.font = bold
+        sheet.append(cells)
+
+
+def _width(value: Value) -> float:
+    if isinstance(value, Picture):
+        return _WIDEST_PICTURE / _PIXELS_A_CHARACTER + 2
+    return min(len(f"{value.amount:,.2f}" if isinstance(value, Money) else str(_plain(value))) + 4, _WIDEST_COLUMN)
+
+
+def _place(sheet: Any, picture: Picture, letter: str, row: int) -> None:
+    from openpyxl.drawing.image import Image
+
+    image = Image(io.BytesIO(picture.png))
+    scale = min(1, _WIDEST_PICTURE / image.width, _TALLEST_ROW / _POINTS_A_PIXEL / image.height)
+    image.width, image.height = image.width * scale, image.height * scale
+    sheet.row_dimensions[row].height = image.height * _POINTS_A_PIXEL + 6
+    sheet.add_image(image, f"{letter}{row}")
