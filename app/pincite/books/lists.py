@@ -11,7 +11,7 @@ from pincite.books.tables import ledger_named
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Box
 from pincite.domain.errors import DeniedError, UsageError
-from pincite.domain.ledgers import Entry, Ledger, LedgerColumn
+from pincite.domain.ledgers import Entry, Ledger, LedgerColumn, Role
 from pincite.domain.library import Denial
 from pincite.domain.numbers import currency_named
 from pincite.domain.rights import REDACTED
@@ -22,6 +22,7 @@ from pincite.gate.tools.ledger import Ledgers
 Measure = tuple[int, ...]
 """A column of amounts, or one less another."""
 
+_DESCRIBING: tuple[Role, ...] = ("description", "account")
 _REAL_YEARS = ("1901", "9000")
 """Exports write 1900 or 9999 where there is no date."""
 
@@ -55,6 +56,18 @@ class Listing:
 
     def texts(self, column: int | None) -> list[str]:
         return [""] * len(self.entries) if column is None else [entry.cells[column] for entry in self.entries]
+
+    def party_column(self) -> int | None:
+        """Of a supplier's code and its name, the name."""
+        own = [at for at in self.named("text").values() if self.columns[at].role == "party"]
+        return max(own, key=lambda at: sum(map(str.isalpha, "".join(self.texts(at)[:100]))), default=None)
+
+    def descriptions(self) -> list[str]:
+        """A few words for each row: its reference, and whose it is or what for."""
+        columns = [self.party_column(), *(self.ledger.with_role(role) for role in _DESCRIBING)]
+        words = [next(filter(None, own), "") for own in zip(*map(self.texts, columns), strict=True)]
+        references = self.texts(self.ledger.with_role("reference"))
+        return [f"{reference} {own}".strip() for reference, own in zip(references, words, strict=True)]
 
     @cached_property
     def measures(self) -> dict[str, Measure]:

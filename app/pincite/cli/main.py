@@ -13,6 +13,7 @@ from pincite.cli import (
     books,
     care,
     evaluating,
+    examining,
     library,
     matters,
     models,
@@ -38,7 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pincite {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    everyday = (library, asking, reviewing, terms, matters, queries, reconciling, books, reading)
+    everyday = (library, asking, reviewing, terms, matters, queries, reconciling, books, examining, reading)
     for module in (*everyday, evaluating, policy, audit, models, care, serving, agents):
         module.register(commands)
     offer_force(commands.choices[name] for name in commands.choices.keys() - {"eval"})  # `eval --out` only appends.

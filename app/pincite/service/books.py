@@ -1,7 +1,6 @@
 """The firm's own books: the rows behind an answer, reconciliations and tie-outs."""
 
 from collections.abc import Callable, Sequence
-
 from typing import get_args
 
 from msgspec import to_builtins

@@ -10,7 +10,20 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pincite.domain.system import Site
-from pincite.service import admin, agents, audit, books, care, library, matters, queries, reading, reviews, terms
+from pincite.service import (
+    admin,
+    agents,
+    audit,
+    books,
+    care,
+    examinations,
+    library,
+    matters,
+    queries,
+    reading,
+    reviews,
+    terms,
+)
 from pincite.service.asking import questions
 from pincite.service.session import Session
 
@@ -85,6 +98,8 @@ class Client(ABC):
     column_roles = _call(queries.column_roles)
     reconcile = _call(books.reconcile)
     mark_reconciliation = _call(books.mark_reconciliation)
+    audit_tests = _call(examinations.audit_tests)
+    sample = _call(examinations.sample)
     tie_out = _call(books.tie_out)
 
     runs = _call(audit.runs)

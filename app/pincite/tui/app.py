@@ -43,7 +43,7 @@ _TABS = {
     "audit": "The trace",
     "review": "One checklist put to many documents",
     "terms": "The search-term report",
-    "books": "Reconcile two lists, or tie out a draft",
+    "books": "Reconcile, tie out, run audit tests or draw a sample",
     "compare": "Two versions of a document",
     "timeline": "Messages, events and key dates in order",
 }
@@ -253,6 +253,8 @@ class PinciteApp(App[object]):
             ("Show the rows", "Those of the ledger behind the answer", conversation, "ask", "rows"),
             ("Reconcile", "Match two lists", self.books, "books", "reconcile"),
             ("Tie out", "Check every figure in a draft", self.books, "books", "tie_out"),
+            ("Examine", "Audit tests of a ledger or of accounts", self.books, "books", "examine"),
+            ("Sample", "Draw a repeatable sample of a ledger", self.books, "books", "sample"),
             ("History", "Reopen an earlier answer", conversation, "ask", "history"),
             ("Re-scan", "Look for new, changed and deleted files", self.library, "library", "rescan"),
             ("Show denials", "Runs in which the policy refused something", self.audit, "audit", "denials"),

@@ -1,8 +1,8 @@
-"""Reconcile two lists, or tie out a draft. Each row opens its sources."""
+"""Reconcile two lists, tie out a draft, run audit tests or draw a sample. Each row opens its sources."""
 
 import threading
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import work
@@ -12,28 +12,30 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from pincite.domain.answers import Citation
-from pincite.domain.books import MatchKey, Pairing, Reconciliation, TiedFigure, TieOut
+from pincite.domain.books import Mark, MarkAction, MatchKey, Pairing, Reconciliation, TieOut
+from pincite.domain.examinations import Examination, Sample
 from pincite.domain.library import Document
 from pincite.service.display import browsing
-from pincite.service.display.books import STATUS_NAMES, figure, item_name, tally, where
 from pincite.service.exports.grids import FORMATS
-from pincite.tui.book_dialogs import EditKey, PickList
+from pincite.tui.book_dialogs import ChooseTests, DesignSample, EditKey, PickList, Sign
+from pincite.tui.book_sheets import COLUMNS, Line, Result, Sheet, methods_of, sheet_of, statement_of
 from pincite.tui.controls import FittedTable
-from pincite.tui.dialogs import Choose, SaveAs
-from pincite.tui.literal import MUTED, cell, file_name, lines, one_line, tell
+from pincite.tui.dialogs import Choose, Confirm, Notice, Prompt, SaveAs
+from pincite.tui.literal import counted, file_name, one_line, tell
 from pincite.tui.session import Session, explain, reported
 from pincite.tui.turn import Cited
 
-_MOST_OF_A_STATUS = 300
-_STYLES = {"differs": "bold #d9534f", "matched": "#3c9a5f", "agrees": "#3c9a5f"}
-_INVITATION = "r reconciles two lists, or a list and a folder of invoices. t ties out a draft against the library."
+if TYPE_CHECKING:
+    from pincite.service.protocol import Client
 
-
-class _Row(NamedTuple):
-    cells: list[Text]
-    about: Content
-    citations: Sequence[Citation]
+_INVITATION = """r reconciles two lists, or a list and a folder of invoices.
+t ties out a draft against the library.
+e examines a ledger, or casts a set of accounts.
+d draws a sample of a ledger's rows."""
+_JOBS = ("reconcile", "tie_out", "examine", "sample")
+_DECISIONS = ("select", "match", "unmatch", "comment")
+_NAMES = {Reconciliation: "reconciliation", TieOut: "tie-out", Examination: "audit tests", Sample: "sample"}
+_BUSY = "bold $text-primary"
 
 
 class Books(Vertical):
@@ -43,10 +45,20 @@ class Books(Vertical):
     Books > .about { height: 5; padding: 0 1; border-top: solid $foreground 20%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "select", "Select"),
+        Binding("m", "match", "Match"),
+        Binding("u", "unmatch", "Unmatch"),
+        Binding("c", "comment", "Comment"),
+        Binding("g", "sign", "Sign"),
+        Binding("x", "export", "Export"),
+        Binding("b", "details", "Details"),
+        Binding("k", "change_key", "Key"),
+        Binding("a", "accept_all", "Accept all"),
+        Binding("f", "find", "Find"),
         Binding("r", "reconcile", "Reconcile"),
         Binding("t", "tie_out", "Tie out"),
-        Binding("k", "change_key", "Key"),
-        Binding("x", "export", "Export"),
+        Binding("e", "examine", "Examine"),
+        Binding("d", "sample", "Sample"),
         Binding("s", "stop", "Stop"),
     ]
 
@@ -54,77 +66,173 @@ class Books(Vertical):
         super().__init__()
         self._session = session
         self._documents: Sequence[Document] = ()
-        self._result: Reconciliation | TieOut | None = None
-        self._sides = "", ""
-        self._listed: list[_Row] = []
+        self._result: Result | None = None
+        self._sides, self._sought = ("", ""), ""
+        self._listed: list[Line] = []
+        self._selected: dict[Pairing, None] = {}
         self._stop: threading.Event | None = None
-        self._items = FittedTable(
-            {"Status": 10, "Item": 0, "Date": 10, "Left": 13, "Right": 13}, dropped_first=["Date"]
-        )
-        self._figures = FittedTable({"Result": 9, "Read as": 0, "Draft": 16, "Source": 18})
+        self._tables = {
+            kind: FittedTable(columns, dropped_first=["Date"] if "Date" in columns else [])
+            for kind, columns in COLUMNS.items()
+        }
         self._status, self._about = Static(classes="status"), Static(classes="about")
 
     @property
     def home(self) -> FittedTable:
-        return self._figures if isinstance(self._result, TieOut) else self._items
+        return self._tables[type(self._result) if self._result else Reconciliation]
+
+    @property
+    def _line(self) -> Line | None:
+        return self._listed[self.home.cursor_row] if self._listed else None
 
     def compose(self) -> ComposeResult:
-        yield from (self._status, self._items, self._figures, self._about)
+        yield from (self._status, *self._tables.values(), self._about)
 
     def on_mount(self) -> None:
-        self._show(None, [], Content(_INVITATION))
+        self._say(Content(_INVITATION))
 
     def show_library(self, documents: Sequence[Document]) -> None:
         self._documents = documents
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        needs = {"change_key": isinstance(self._result, Reconciliation), "export": self._result, "stop": self._stop}
-        return bool(needs.get(action, action not in ("reconcile", "tie_out") or not self._stop))
+        result = self._result
+        if action in _JOBS:
+            return not self._stop
+        if action in (*_DECISIONS, "sign", "change_key", "accept_all"):
+            return isinstance(result, Reconciliation) and (action != "accept_all" or bool(result.suggestions))
+        if action in ("details", "find"):
+            return isinstance(result, Reconciliation | Examination)
+        return bool({"export": result, "stop": self._stop}.get(action, True))
 
-    def _show(self, result: Reconciliation | TieOut | None, rows: list[_Row], status: Content) -> None:
-        has_focus, self._result, self._listed = self.has_focus_within, result, rows
-        for table in (self._items, self._figures):
-            table.display, table.show_header = table is self.home, bool(rows)
-            table.fill([row.cells for row in rows] if table is self.home else [])
-        self._status.update(status)
+    def _say(self, status: Content) -> None:
+        self._result, self._sought, self._selected = None, "", {}
+        self._show(Sheet(status, []))
+
+    def _show(self, sheet: Sheet, cursor: int = 0) -> None:
+        has_focus, self._listed = self.has_focus_within, sheet.lines
+        for table in self._tables.values():
+            table.display, table.show_header = table is self.home, bool(sheet.lines)
+            table.fill([*map(self._cells, sheet.lines)] if table is self.home else [], cursor)
+        self._status.update(sheet.status)
         self.on_data_table_row_highlighted()
         if has_focus:
             self.home.focus()
         self.refresh_bindings()
 
+    def _cells(self, line: Line) -> list[Text]:
+        return [Text("● ") + line.cells[0], *line.cells[1:]] if line.pairing in self._selected else line.cells
+
+    async def _run(self, doing: str, job: Callable[["Client"], Result]) -> None:
+        self._say(Content.styled(doing, _BUSY))
+        try:
+            result = await self._session.call(job)
+        except Exception as error:
+            self._stop = None
+            self._say(one_line(explain(error), "$text-error"))
+            return
+        self._stop, self._result = None, result
+        self._show(sheet_of(result))
+
     def on_data_table_row_highlighted(self) -> None:
-        self._about.update(self._listed[self.home.cursor_row].about if self._listed else "")
+        self._about.update(self._line.about if self._line else "")
 
     def on_data_table_row_selected(self) -> None:
-        if citations := self._listed[self.home.cursor_row].citations:
-            self.post_message(Cited(citations, 1, ""))
+        if self._line and self._line.citations:
+            self.post_message(Cited(self._line.citations, 1, ""))
+
+    async def _pick(self, title: str, first: Sequence[str] = ("ledger", "statement")) -> str | None:
+        likely = [document.name for document in self._documents if document.card.kind in first]
+        names = dict.fromkeys([*likely, *browsing.folders(self._documents), *(d.name for d in self._documents)])
+        return await self.app.push_screen_wait(PickList(title, list(names)))
 
     @work(exclusive=True, group="dialog")
     async def action_reconcile(self) -> None:
-        lists = [d.name for d in self._documents if d.card.kind in ("ledger", "statement")]
-        names = list(dict.fromkeys([*lists, *browsing.folders(self._documents), *(d.name for d in self._documents)]))
-        left = await self.app.push_screen_wait(PickList("Reconcile what?", names))
-        if left and (right := await self.app.push_screen_wait(PickList(f"Against what? {file_name(left)}", names))):
+        if (left := await self._pick("Reconcile what?")) and (right := await self._pick(f"Against what? {file_name(left)}")):
             self._sides = left, right
-            await self._reconcile(MatchKey())
+            await self._run("Matching…", lambda pincite: pincite.reconcile(left, right, MatchKey()))
 
     @work(exclusive=True, group="dialog")
     async def action_change_key(self) -> None:
         if isinstance(self._result, Reconciliation) and (key := await self.app.push_screen_wait(EditKey(self._result))):
-            await self._reconcile(key)
+            await self._run("Matching…", lambda pincite: pincite.reconcile(*self._sides, key))
 
-    async def _reconcile(self, key: MatchKey) -> None:
-        self._show(None, [], Content.styled("Matching…", "bold $text-primary"))
-        try:
-            result = await self._session.call(lambda pincite: pincite.reconcile(*self._sides, key))
-        except Exception as error:
-            self._show(None, [], one_line(explain(error), "$text-error"))
+    def action_select(self) -> None:
+        if self._result and self._line and (pairing := self._line.pairing):
+            self._selected.pop(pairing) if pairing in self._selected else self._selected.setdefault(pairing)
+            self.home.fill([*map(self._cells, self._listed)], self.home.cursor_row)
+
+    def _chosen(self) -> list[Pairing]:
+        """Those selected, and the one under the cursor."""
+        return [*self._selected, *([self._line.pairing] if self._line and self._line.pairing else [])]
+
+    async def _mark(self, action: MarkAction, pairings: Sequence[Pairing] = (), comment: str = "") -> None:
+        if not isinstance(seen := self._result, Reconciliation):
             return
-        by_status = (
-            [one for one in result.pairings if one.status == s]
-            for s in dict.fromkeys(p.status for p in result.pairings)
-        )
-        self._show(result, [_pairing(one) for own in by_status for one in own[:_MOST_OF_A_STATUS]], _summary(result))
+        ids = tuple(dict.fromkeys(item.id for one in pairings for item in (one.left, one.right) if item))
+        mark = Mark(action, ids[:1] if action == "note" else ids, comment, seen.digest)
+        result = await self._session.call(lambda pincite: pincite.mark_reconciliation(*self._sides, mark, seen.key))
+        self._result, self._selected = result, {}
+        self._show(sheet_of(result, self._sought), self.home.cursor_row)
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_match(self) -> None:
+        """On suggestions alone, it accepts each of them."""
+        if chosen := self._chosen():
+            await self._mark("accept" if all(one.suggested for one in chosen) else "match", chosen)
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_unmatch(self) -> None:
+        """On rows that are open already, it lets them be matched again."""
+        if chosen := self._chosen():
+            await self._mark("reset" if all(one.status.endswith("only") for one in chosen) else "unmatch", chosen)
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_accept_all(self) -> None:
+        if isinstance(result := self._result, Reconciliation):
+            question = f"Accept {counted(result.suggestions, 'suggestion')} in your name?"
+            if await self.app.push_screen_wait(Confirm("Accept all", question, "Accept")):
+                await self._mark("accept")
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_comment(self) -> None:
+        if chosen := self._chosen()[-1:]:
+            prompt = Prompt("Comment on this item", "Such as why it is open. An empty one removes it.")
+            if (comment := await self.app.push_screen_wait(prompt)) is not None:
+                await self._mark("note", chosen, comment)
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_sign(self) -> None:
+        if isinstance(self._result, Reconciliation) and (mark := await self.app.push_screen_wait(Sign(self._result))):
+            await self._mark(mark.action, (), mark.comment)
+
+    def action_details(self) -> None:
+        if isinstance(self._result, Reconciliation):
+            self.app.push_screen(Notice("From one balance to the other", statement_of(self._result)))
+        elif isinstance(self._result, Examination):
+            self.app.push_screen(Notice("What was tested", methods_of(self._result)))
+
+    @work(exclusive=True, group="dialog")
+    async def action_find(self) -> None:
+        prompt = Prompt("List only the rows with", "A name, an amount, a date or a status", self._sought)
+        if (sought := await self.app.push_screen_wait(prompt)) is not None and self._result:
+            self._sought = sought
+            self._show(sheet_of(self._result, sought))
+
+    @work(exclusive=True, group="dialog")
+    async def action_examine(self) -> None:
+        name = await self._pick("Examine what?", ("ledger", "statement", "annual report"))
+        if name and (chosen := await self.app.push_screen_wait(ChooseTests(name))):
+            await self._run("Testing…", lambda pincite: pincite.audit_tests(name, *chosen))
+
+    @work(exclusive=True, group="dialog")
+    async def action_sample(self) -> None:
+        if (name := await self._pick("Sample what?")) and (design := await self.app.push_screen_wait(DesignSample(name))):
+            await self._run("Drawing…", lambda pincite: pincite.sample(name, *design))
 
     @work(exclusive=True, group="dialog")
     async def action_tie_out(self) -> None:
@@ -139,21 +247,13 @@ class Books(Vertical):
         self._stop = stop
 
         def progress(done: int, total: int) -> None:
-            said = Content.styled(f"Checking figure {min(done + 1, total)} of {total}…", "bold $text-primary")
+            said = Content.styled(f"Checking figure {min(done + 1, total)} of {total}…", _BUSY)
             self.call_later(lambda: self._status.update(said) if self._stop else None)
 
-        self._show(None, [], Content.styled("Reading the draft…", "bold $text-primary"))
-        try:
-            result = await self._session.call(
-                lambda p: p.tie_out(name, on_progress=progress, should_stop=lambda: stop.is_set() or closing.is_set())
-            )
-        except Exception as error:
-            self._stop = None
-            self._show(None, [], one_line(explain(error), "$text-error"))
-            return
-        self._stop = None
-        status = lines(one_line(name, "bold"), one_line(tally(result)))
-        self._show(result, [_figure(one) for one in result.figures], status)
+        await self._run(
+            "Reading the draft…",
+            lambda p: p.tie_out(name, on_progress=progress, should_stop=lambda: stop.is_set() or closing.is_set()),
+        )
 
     def action_stop(self) -> None:
         if self._stop:
@@ -162,46 +262,24 @@ class Books(Vertical):
     @work(exclusive=True, group="dialog")
     @reported
     async def action_export(self) -> None:
-        from pincite.service.exports.books import export_reconciliation, export_tie_out
+        from pincite.service.exports import books, examinations, reconciliations
 
-        result = self._result
-        what = "tie-out" if isinstance(result, TieOut) else "reconciliation"
-        if result and (path := await self.app.push_screen_wait(SaveAs(f"Export the {what}", what, FORMATS))):
-            if isinstance(result, TieOut):
-                await self._session.call(lambda pincite: export_tie_out(pincite, result, path))
+        if (result := self._result) is None:
+            return
+        what, is_a_tie_out = _NAMES[type(result)], isinstance(result, TieOut)
+        dialog = SaveAs(f"Export the {what}", what, books.FORMATS if is_a_tie_out else FORMATS, offers_snips=is_a_tie_out)
+        if not (path := await self.app.push_screen_wait(dialog)):
+            return
+
+        def export(pincite: "Client") -> None:
+            if isinstance(result, Reconciliation):
+                reconciliations.export_reconciliation(pincite, result, path)
+            elif isinstance(result, TieOut):
+                books.export_tie_out(pincite, result, path, snips=dialog.wants_snips)
+            elif isinstance(result, Examination):
+                examinations.export_examination(pincite, result, path)
             else:
-                await self._session.call(lambda pincite: export_reconciliation(pincite, result, path))
-            tell(self, f"Saved {path}")
+                examinations.export_sample(pincite, result, path)
 
-
-def _summary(result: Reconciliation) -> Content:
-    left, right = (f"{file_name(side.name)} {figure(side.total)}" for side in (result.left, result.right))
-    parts = (f"{STATUS_NAMES[one.status]} {one.items:,}: {figure(one.difference)}" for one in result.subtotals)
-    is_cut = any(one.items > _MOST_OF_A_STATUS for one in result.subtotals)
-    warnings = [*result.left.left_out, *result.right.left_out]
-    return lines(
-        one_line(f"{left} less {right} = {figure(result.difference)} {result.unit}", "bold"),
-        one_line(" · ".join(parts)),
-        one_line(f"By {result.key}." + f" The first {_MOST_OF_A_STATUS} of each are listed." * is_cut, MUTED),
-        one_line(f"Left out: {' '.join(warnings[:3])}" * bool(warnings), "$text-warning"),
-    )
-
-
-def _status(status: str) -> Text:
-    return cell(STATUS_NAMES[status], _STYLES.get(status, "#c77f1a"))
-
-
-def _pairing(one: Pairing) -> _Row:
-    item = one.left or one.right
-    amounts = (Text(f"{figure(side.amount):>13}" if side else "") for side in (one.left, one.right))
-    cells = [_status(one.status), cell(item_name(item)), cell(str(item and (item.date or ""))), *amounts]
-    note = f"{one.note} Left less right: {figure(one.difference)}."
-    return _Row(
-        cells, lines(one_line(note, "bold"), *(one_line(where(c), MUTED) for c in one.citations)), one.citations
-    )
-
-
-def _figure(one: TiedFigure) -> _Row:
-    cells = [_status(one.status), cell(one.read_as), cell(one.figure), cell(one.source_text)]
-    sources = (one_line(where(citation), MUTED) for citation in one.citations[:1])
-    return _Row(cells, lines(one_line(one.note, "bold"), one_line(one.text), *sources), (*one.citations, one.at))
+        await self._session.call(export)
+        tell(self, f"Saved {path}")

@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Button, Input, OptionList, Static
+from textual.widgets import Button, Checkbox, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from pincite.domain.errors import PinciteError, UsageError
@@ -173,12 +173,17 @@ class Choose(ListDialog[int]):
 
 
 class SaveAs(ListDialog[Path]):
-    def __init__(self, title: str, words: str, formats: dict[str, str], note: str = "") -> None:
+    def __init__(self, title: str, words: str, formats: dict[str, str], note: str = "", *, offers_snips: bool = False) -> None:
         """`formats` describes each file ending on offer."""
         super().__init__(title, "Save")
         self._formats, self._note = formats, note
         self._input = Input(str(suggested_path(words, next(iter(formats)))), select_on_focus=False)
         self._may_replace: Path | None = None
+        self._snips = Checkbox("With a snip of each cited page", compact=True) if offers_snips else None
+
+    @property
+    def wants_snips(self) -> bool:
+        return bool(self._snips and self._snips.value)
 
     def fields(self) -> Iterable[Widget]:
         if self._note:
@@ -189,6 +194,8 @@ class SaveAs(ListDialog[Path]):
             self.options.highlighted = 0
             yield self.options
         yield self._input
+        if self._snips:
+            yield self._snips
 
     def on_mount(self) -> None:
         self._input.action_end()

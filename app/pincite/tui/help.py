@@ -54,7 +54,14 @@ _KEYS = {
         ("c e f", "Confirm, correct, flag"),
         ("x", "Export"),
     ),
-    "Books": (("r t", "Reconcile two lists, tie out a draft"), ("k Enter x", "Change the key, open a source, export")),
+    "Books": (
+        ("r t", "Reconcile two lists, tie out a draft"),
+        ("e d", "Examine a ledger or accounts, draw a sample"),
+        ("Space m u", "Select rows, match or accept them, unmatch"),
+        ("a c g", "Accept every suggestion, comment, sign off"),
+        ("k b f", "Change the key, balances or methods, find rows"),
+        ("Enter x", "Open a source, export"),
+    ),
     "Terms": (
         ("Enter", "Count the terms; on a document, open a page with a hit"),
         ("f x", "Change the terms, export"),

@@ -1,5 +1,6 @@
 """Match one row with the several that it adds up: by a reference, by a party's name, or as a day's run of payments."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -18,6 +19,7 @@ _MOST_WHOLES = 40
 _MOST_SHARING = 50
 _MOST_OF_A_PARTY = 200
 _FEWEST_IN_A_RUN = 3
+_RUN = re.compile(r"\b(?:run|batch|bulk|items|multiple|payments|takings|sammel\w+)\b", re.I)
 
 
 def by_reference(board: Board) -> None:
@@ -105,7 +107,9 @@ def by_day(board: Board) -> None:
             for whole in by_amount.get(total_of(rows), [])[:_MOST_WHOLES]:
                 is_plausible = len(rows) >= _FEWEST_IN_A_RUN or _may_be_of(board, whole, rows)
                 if is_plausible and board.is_near(whole, rows[0]) and len(board.still_open([whole, *rows])) > len(rows):
-                    _take(board, whole, rows, "Matched by amount and date alone.", suggested=True)
+                    is_sure = _is_a_run(whole, rows) and len(by_amount[whole.amount]) == 1
+                    why = "They are one day's run." if is_sure else "Matched by amount and date alone."
+                    _take(board, whole, rows, why, suggested=not is_sure)
         for (day, is_negative), rows in grouped(dated, lambda row: (row.day or 0, row.amount < 0)).items():
             first, last = _between(days, day - board.days, day + board.days)
             for whole in board.still_open(wholes[first:last]) if last - first <= _MOST_WHOLES else ():
@@ -113,6 +117,12 @@ def by_day(board: Board) -> None:
                     found = _adding_up(rows, whole.amount)
                     if found and _may_be_of(board, whole, found[0]):
                         _take(board, whole, found[0], "Matched by amount and date alone.", suggested=True)
+
+
+def _is_a_run(whole: Row, rows: Sequence[Row]) -> bool:
+    """The line says that it is one, and its amount is not so round that a day's total would hit it by chance."""
+    is_said = _RUN.search(f"{whole.item.reference} {whole.item.name}")
+    return bool(is_said) and len(rows) >= _FEWEST_IN_A_RUN and bool(whole.amount % 100)
 
 
 def _runs(rows: Sequence[Row]) -> Iterator[list[Row]]:

@@ -1,8 +1,8 @@
 """Whether two rows are of one party, though a bank cuts names short and wraps them in words of its own."""
 
 import re
-from bisect import bisect_left
 import unicodedata
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum

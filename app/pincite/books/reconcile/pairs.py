@@ -43,7 +43,9 @@ def by_name(board: Board) -> None:
     for sides in board.sharing(lambda row: [row.amount] if row.name.words else []):
         for a, b, has_rival in _best_pairs(board, sides, grade):
             is_vague = board.is_vague(a) or board.is_vague(b)
-            doubt = "The name is cut so short that it fits several parties." if is_vague else _RIVALS if has_rival else ""
+            doubt = (
+                "The name is cut so short that it fits several parties." if is_vague else _RIVALS if has_rival else ""
+            )
             board.take([a, b], "name", doubt, suggested=bool(doubt))
 
 
