@@ -3,7 +3,7 @@
     python benchmarks/casting.py [--show]
 
 It reads every annual report in the library of PINCITE_HOME. In each, one figure at a time is misprinted in a primary
-statement, by exchanging two digits. Published accounts are taken to be right, so what is reported in them counts as false.
+statement, by exchanging two digits. --show lists what is reported in the accounts as published.
 """
 
 import random
@@ -41,7 +41,7 @@ def faults(pages):
 
 def main(shows):
     pincite, chance = Pincite(), random.Random(0)
-    reports = false = tried = found = 0
+    reports = reported = tried = found = 0
     for document in (one for one in pincite.documents() if one.card.kind == "annual report"):
         pages = pincite.read(document.name)[1]
         how, findings = casting(document.name, pages, is_whole=True)
@@ -56,12 +56,12 @@ def main(shows):
         ]
         changed = [(cell[0], misprinted(*cell, chance)) for cell in chance.sample(cells, min(MISPRINTS, len(cells)))]
         caught = [quietly(new) - quietly(old) for old, new in changed if new]
-        print(f"{document.name}: {how} Reported: {len(findings)}. Misprints found: {sum(map(bool, caught))} of {len(caught)}.")
+        print(f"{document.name}: {how} Reported: {len(findings)}. Found: {sum(map(bool, caught))}/{len(caught)}")
         for one in findings if shows else ():
             print("   ", one.what)
-        reports, false = reports + 1, false + len(findings)
+        reports, reported = reports + 1, reported + len(findings)
         tried, found = tried + len(caught), found + sum(map(bool, caught))
-    print(f"{reports} reports: {false} findings as published; {found} of {tried} misprints found on their own page.")
+    print(f"{reports} reports: {reported} findings as published; {found} of {tried} misprints found on their own page.")
 
 
 def quietly(page):

@@ -5,12 +5,13 @@ from decimal import Decimal
 
 import pytest
 
-from pincite.domain.answers import Request
+from pincite.domain.answers import Citation, Request
+from pincite.domain.books import Mark
 from pincite.domain.errors import DeniedError, PinciteError
 from pincite.domain.ledgers import Condition, LedgerQuery
 from pincite.domain.reviews import Column
 from pincite.service.api import Pincite
-from pincite.service.exports.books import export_reconciliation
+from pincite.service.exports.reconciliations import export_reconciliation
 from tests.books.firm import invoice
 from tests.conftest import open_pincite
 from tests.readers.samples import write
@@ -42,7 +43,10 @@ def what_is_seen(root, hidden, is_other):
     chat.replies["stated_figure"] = "amount"
     admin = open_pincite(root / "home", chat)
     admin.add([root / "firm"], text_only=True)
-    admin.reconcile("bills.csv", "bank.csv")  # Whatever is kept between calls now holds everything.
+    first = (
+        admin.reconcile("bills.csv", "bank.csv").pairings[0].left
+    )  # What is kept between calls now holds everything.
+    admin.mark_reconciliation("bills.csv", "bank.csv", Mark("note", (first.id,), f"See {contact} and {amount}"))
     with (root / "home/policy.csv").open("a") as policy:
         policy.write(f"p, mallory, **, *, allow\np, mallory, {DENIALS[hidden]}, deny\n")
     user, over = Pincite(admin.workspace, acting_as="mallory"), (Condition(3, ">", ("5000",)),)
@@ -57,6 +61,13 @@ def what_is_seen(root, hidden, is_other):
         lambda: user.ledger_rows(LedgerQuery("bills.csv", 0, "rows", (3,), order="top"), limit=3),
         lambda: user.reconcile("bills.csv", "bank.csv").pairings,
         lambda: user.reconcile("bill.pdf", "bank.csv").pairings,
+        lambda: user.audit_tests("bills.csv").findings,
+        lambda: user.audit_tests("bills.csv", ["benford"]).digits,
+        lambda: user.audit_tests("bills.csv", ["casting"]).findings,
+        lambda: user.sample("bills.csv", 210).items,
+        lambda: user.sample("bills.csv", 9, method="monetary").items,
+        lambda: user.snip(Citation("bills.csv", 2, "B-1150 | Elm")),
+        lambda: user.snip(Citation("bill.pdf", 1, "Total due")) if hidden != "amount" else None,
         lambda: user.tie_out("memo.md").figures,
         lambda: [
             (cell.status, cell.value) for cell in user.review([Column("t", "amount", "Total due?")], scope=["bill.pdf"])

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.cli.options import command, connect, positive, seconds, some_text
+from pincite.cli.options import check_snips, command, connect, offer_snips, positive, seconds, some_text
 from pincite.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def register(commands: Commands) -> None:
     ask.add_argument("--max-steps", type=positive, metavar="N")
     ask.add_argument("--max-seconds", type=seconds, metavar="S")
     ask.add_argument("--memo", type=Path, metavar="FILE", help="also save the answers as one .docx or .md memo")
+    offer_snips(ask)
     ask.add_argument("--author", type=some_text, metavar="NAME", help="for the memo; default: your account")
     ask.add_argument("--matter", type=some_text, metavar="NAME", help="for the memo; default: the folder cited")
     ask.add_argument("--rows", type=Path, metavar="FILE", help="save the ledger rows behind the answer: .xlsx or .csv")
@@ -69,6 +70,7 @@ def _ask(args: argparse.Namespace) -> int:
     is_attended = sys.stdin.isatty() and not (args.json or args.batch)
     request = replace(request, may_review=not is_attended)
     requests = read_batch(args.batch, request) if args.batch else [(request, None)]
+    check_snips(args, args.memo)
     if args.memo:
         check_destination(args.memo, exports.MEMOS)
     pincite, answers = connect(args), []
@@ -92,7 +94,7 @@ def _ask(args: argparse.Namespace) -> int:
             answers.append(answer)
     if args.memo and answers:
         author, matter = args.author or exports.own_name(), args.matter or exports.matter_of(answers)
-        exports.save_memo(pincite, answers, args.memo, author=author, matter=matter)
+        exports.save_memo(pincite, answers, args.memo, author=author, matter=matter, snips=args.snips)
     return 0 if args.batch else status
 
 

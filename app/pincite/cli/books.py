@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.cli.options import command, connect, some_text
+from pincite.cli.options import check_snips, command, connect, offer_snips, some_text
 
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 def register(commands: Commands) -> None:
     tie = command(commands, "tieout", "check every figure in a draft against the library", _tie_out, scoped=True)
     tie.add_argument("document", type=some_text, metavar="DOCUMENT")
-    tie.add_argument("--out", type=Path, metavar="FILE", help="also save it as .xlsx or .csv")
+    tie.add_argument("--out", type=Path, metavar="FILE", help="also save it as .xlsx, .csv, or .docx with tick marks")
+    offer_snips(tie)
 
 
 def _tie_out(args: argparse.Namespace) -> int:
     from pincite.cli.output import note, show, show_json, stop_on_interrupt
-    from pincite.service.exports.books import export_tie_out
+    from pincite.service.exports.books import FORMATS, export_tie_out
     from pincite.service.exports.grids import check_destination
 
     def progress(done: int, total: int) -> None:
@@ -29,7 +30,8 @@ def _tie_out(args: argparse.Namespace) -> int:
             note(f"Checked {done} of {total} figures")
 
     if args.out:
-        check_destination(args.out)
+        check_destination(args.out, FORMATS)
+    check_snips(args, args.out)
     pincite = connect(args)
     with stop_on_interrupt() as should_stop:
         result = pincite.tie_out(args.document, scope=args.scope, on_progress=progress, should_stop=should_stop)
@@ -37,7 +39,7 @@ def _tie_out(args: argparse.Namespace) -> int:
     for line in result.notes if args.json else ():
         note(line)
     if args.out:
-        export_tie_out(pincite, result, args.out)
+        export_tie_out(pincite, result, args.out, snips=args.snips)
         note(f"Saved {args.out}")
     return 0
 

@@ -54,6 +54,17 @@ def take_force(args: argparse.Namespace) -> None:
             allow_replacing(path)
 
 
+def offer_snips(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--snips", action="store_true", help="put a marked picture of each cited page in the export")
+
+
+def check_snips(args: argparse.Namespace, path: Path | None) -> None:
+    if args.snips:
+        from pincite.service.exports.snips import require_room_for_snips
+
+        require_room_for_snips(path)
+
+
 def some_text(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("it is empty")

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.cli.options import command, connect, some_text
+from pincite.cli.options import check_snips, command, connect, offer_snips, some_text
 from pincite.domain.errors import CancelledError, NotFoundError
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
     )
     what.add_argument("--ask", type=some_text, metavar="QUESTION", help="one yes/no question in place of a checklist")
     review.add_argument("--out", type=Path, metavar="FILE.xlsx|.csv")
+    offer_snips(review)
 
 
 def _review(args: argparse.Namespace) -> int:
@@ -38,6 +39,7 @@ def _review(args: argparse.Namespace) -> int:
     columns = [Column("answer", "yes_no", args.ask)] if args.ask else load_checklist(args.checklist)
     if args.out:
         check_destination(args.out)
+    check_snips(args, args.out)
     pincite = connect(args)
     with stop_on_interrupt() as should_stop:
         cells = pincite.review(columns, scope=args.scope, on_progress=_show_progress, should_stop=should_stop)
@@ -48,7 +50,7 @@ def _review(args: argparse.Namespace) -> int:
     show_json(cells) if args.json else show(_grid_text(cells))
     _name_the_unread(pincite.unreadable_files(args.scope))
     if args.out:
-        export_review(pincite, columns, cells, args.out)
+        export_review(pincite, columns, cells, args.out, snips=args.snips)
     return 0
 
 

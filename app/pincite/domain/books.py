@@ -188,6 +188,8 @@ class TiedFigure(Struct, frozen=True):
     read_as: str = ""
     source_text: str = ""
     note: str = ""
+    offset: int = 0
+    """Where the figure starts in `text`."""
 
 
 class TieOut(Struct, frozen=True):

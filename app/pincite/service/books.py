@@ -12,7 +12,7 @@ from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.ledgers import LedgerQuery, LedgerRows
 from pincite.domain.library import Denial
 from pincite.domain.rights import REDACTED
-from pincite.gate.tools import Tools, in_scope
+from pincite.gate.tools import in_scope
 from pincite.service.session import Session, ignore
 
 _PROPOSED = MatchKey()

@@ -11,7 +11,7 @@ _USUAL = Thresholds()
 
 
 def audit_tests(session: Session, document: str, tests: Sequence[str] = (), limits: Thresholds = _USUAL) -> Examination:
-    """What `pincite examine` does. `document` may be DOCUMENT#SHEET or a glob. By default it gets the tests that suit it."""
+    """What `pincite examine` does. `document` may be a sheet or a glob. With no `tests`, it gets those that suit it."""
     from pincite.books.examine.job import Examining
 
     with session.task("examine", question=document) as task:

@@ -22,6 +22,7 @@ from pincite.service import (
     queries,
     reading,
     reviews,
+    snips,
     terms,
 )
 from pincite.service.asking import questions
@@ -69,6 +70,7 @@ class Client(ABC):
     read = _call(reading.read)
     grep = _call(reading.grep)
     page_image = _call(reading.page_image)
+    snip = _call(snips.snip)
 
     ask = _call(questions.ask)
     evaluate = _call(questions.evaluate)

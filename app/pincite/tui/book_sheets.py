@@ -77,14 +77,21 @@ def _reconciliation(result: Reconciliation, sought: str) -> Sheet:
         return " ".join(f"{words.item_name(i)} {i.date} {figure(i.amount)} {i.amount:.2f} {i.id}" for i in items)
 
     kept, cut = _first_of_each([(words.status_name(one), text(one)) for one in result.pairings], sought)
-    left, right = (f"{file_name(side.name)} {figure(side.total + side.brought_forward)}" for side in (result.left, result.right))
-    doubts = words.warnings(result) + (["The opening balances differ: b shows by how much."] if words.unexplained(result) else [])
+    left, right = (
+        f"{file_name(side.name)} {figure(side.total + side.brought_forward)}" for side in (result.left, result.right)
+    )
+    doubts = words.warnings(result) + (
+        ["The opening balances differ: b shows by how much."] if words.unexplained(result) else []
+    )
     status = lines(
         one_line(f"{left} less {right} = {figure(result.difference)} {result.unit}", "bold"),
         one_line(words.counts(result)),
         one_line(" ".join([*words.basis(result), cut]), MUTED),
         one_line(" ".join(doubts[:3]), "$text-warning"),
-        *(one_line(words.signed(one), "$text-success" if one.is_current else "$text-warning") for one in result.sign_offs),
+        *(
+            one_line(words.signed(one), "$text-success" if one.is_current else "$text-warning")
+            for one in result.sign_offs
+        ),
     )
     return Sheet(status, [_pairing(result.pairings[at]) for at in kept])
 
@@ -108,11 +115,15 @@ def _pairing(one: Pairing) -> Line:
 
 def statement_of(result: Reconciliation) -> Content:
     def set_out(line: words.Line) -> Content:
-        return literal(f"{line.label:<36}{figure(line.left):>16}{figure(line.right):>16}", "bold" if line.is_total else "")
+        return literal(
+            f"{line.label:<36}{figure(line.left):>16}{figure(line.right):>16}", "bold" if line.is_total else ""
+        )
 
     header = literal(f"{result.unit:<36}{'Left':>16}{'Right':>16}", MUTED)
     doubts = (one_line(warning, "$text-warning") for warning in words.warnings(result))
-    return lines(header, *map(set_out, words.balances(result)), Content(" "), *map(set_out, words.proof(result)), *doubts)
+    return lines(
+        header, *map(set_out, words.balances(result)), Content(" "), *map(set_out, words.proof(result)), *doubts
+    )
 
 
 def _figure(one: TiedFigure) -> Line:
@@ -133,7 +144,9 @@ def _examination(result: Examination, sought: str) -> Sheet:
     listed = [
         Line(
             [cell(one.test, _AMBER), cell(one.what), _amount(one.amount)],
-            lines(one_line(one.what, "bold"), one_line(where(one.citations[0]), MUTED), one_line(methods[one.test], MUTED)),
+            lines(
+                one_line(one.what, "bold"), one_line(where(one.citations[0]), MUTED), one_line(methods[one.test], MUTED)
+            ),
             one.citations,
         )
         for one in (result.findings[at] for at in kept)

@@ -147,7 +147,9 @@ class Books(Vertical):
 
     @work(exclusive=True, group="dialog")
     async def action_reconcile(self) -> None:
-        if (left := await self._pick("Reconcile what?")) and (right := await self._pick(f"Against what? {file_name(left)}")):
+        if (left := await self._pick("Reconcile what?")) and (
+            right := await self._pick(f"Against what? {file_name(left)}")
+        ):
             self._sides = left, right
             await self._run("Matching…", lambda pincite: pincite.reconcile(left, right, MatchKey()))
 
@@ -231,7 +233,9 @@ class Books(Vertical):
 
     @work(exclusive=True, group="dialog")
     async def action_sample(self) -> None:
-        if (name := await self._pick("Sample what?")) and (design := await self.app.push_screen_wait(DesignSample(name))):
+        if (name := await self._pick("Sample what?")) and (
+            design := await self.app.push_screen_wait(DesignSample(name))
+        ):
             await self._run("Drawing…", lambda pincite: pincite.sample(name, *design))
 
     @work(exclusive=True, group="dialog")
@@ -267,7 +271,9 @@ class Books(Vertical):
         if (result := self._result) is None:
             return
         what, is_a_tie_out = _NAMES[type(result)], isinstance(result, TieOut)
-        dialog = SaveAs(f"Export the {what}", what, books.FORMATS if is_a_tie_out else FORMATS, offers_snips=is_a_tie_out)
+        dialog = SaveAs(
+            f"Export the {what}", what, books.FORMATS if is_a_tie_out else FORMATS, offers_snips=is_a_tie_out
+        )
         if not (path := await self.app.push_screen_wait(dialog)):
             return
 

@@ -225,8 +225,11 @@ class Conversation(Vertical):
     async def action_save(self, turn: Turn | None = None) -> None:
         if not (turn := turn or self.turn) or not (answer := turn.answer):
             return
-        if path := await self.app.push_screen_wait(SaveAs("Save this answer", answer.question, _FORMATS)):
-            await self._session.call(lambda pincite: exports.save_answer(pincite, answer, path))
+        dialog = SaveAs("Save this answer", answer.question, _FORMATS, offers_snips=bool(answer.citations))
+        if path := await self.app.push_screen_wait(dialog):
+            await self._session.call(
+                lambda pincite: exports.save_answer(pincite, answer, path, snips=dialog.wants_snips)
+            )
             tell(self, f"Saved {path}")
 
     @work(exclusive=True, group="dialog")
@@ -235,11 +238,14 @@ class Conversation(Vertical):
         if not (answers := [turn.answer for turn in self.query(Turn) if turn.answer]):
             return
         heading = await self.app.push_screen_wait(MemoHeading(exports.own_name(), exports.matter_of(answers)))
-        if heading and (
-            path := await self.app.push_screen_wait(SaveAs("Save the thread", f"memo {heading[1]}", exports.MEMOS))
-        ):
+        if not heading:
+            return
+        dialog = SaveAs("Save the thread", f"memo {heading[1]}", exports.MEMOS, offers_snips=True)
+        if path := await self.app.push_screen_wait(dialog):
             await self._session.call(
-                lambda p: exports.save_memo(p, answers, path, author=heading[0], matter=heading[1])
+                lambda p: exports.save_memo(
+                    p, answers, path, author=heading[0], matter=heading[1], snips=dialog.wants_snips
+                )
             )
             tell(self, f"Saved {path}")
 

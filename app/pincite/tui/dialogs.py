@@ -173,7 +173,9 @@ class Choose(ListDialog[int]):
 
 
 class SaveAs(ListDialog[Path]):
-    def __init__(self, title: str, words: str, formats: dict[str, str], note: str = "", *, offers_snips: bool = False) -> None:
+    def __init__(
+        self, title: str, words: str, formats: dict[str, str], note: str = "", *, offers_snips: bool = False
+    ) -> None:
         """`formats` describes each file ending on offer."""
         super().__init__(title, "Save")
         self._formats, self._note = formats, note

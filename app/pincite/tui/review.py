@@ -251,7 +251,9 @@ class Review(Vertical):
         shown = list(self.table.cells.values())
         left = self.table.total - len(shown)
         note = f"Cells not done yet: {left:,}. Documents with no cell done are left out." if left else ""
-        dialog = SaveAs("Export the review", f"{self._checklists.title} review", FORMATS, note)
+        dialog = SaveAs("Export the review", f"{self._checklists.title} review", FORMATS, note, offers_snips=True)
         if path := await self.app.push_screen_wait(dialog):
-            await self._session.call(lambda pincite: export_shown(pincite, columns, scope, shown, path))
+            await self._session.call(
+                lambda pincite: export_shown(pincite, columns, scope, shown, path, snips=dialog.wants_snips)
+            )
             tell(self, f"Saved {path}")

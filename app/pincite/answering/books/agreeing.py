@@ -15,8 +15,8 @@ from pincite.answering.plan.grammar import one_of
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.numbers import unit_name
 from pincite.answering.result.stopping import answered, declined
-from pincite.books.reconcile.lists import listing
-from pincite.books.reconcile.reconciling import reconciled
+from pincite.books.reconcile.job import Reconciling
+from pincite.books.reconcile.sides import side_named as listing
 from pincite.domain.answers import AnswerTable, Citation
 from pincite.domain.books import Item, MatchKey, Reconciliation
 from pincite.domain.dates import MONTH, YEAR
@@ -139,8 +139,7 @@ class Agreement:
         run, finding = self._investigation.run, self._finding
         run.move("read", "ledger", f"Match {documents[0].name} with {documents[1].name}.")
         try:
-            left, right = (listing(run.task, document.name, self._documents) for document in documents)
-            result = reconciled(left, right, MatchKey())
+            result = Reconciling(run.task, documents[0].name, documents[1].name, MatchKey()).result()
         except RightsWithdrawnError:
             raise
         except (UsageError, DeniedError) as cause:
@@ -197,12 +196,12 @@ def beside_the_invoice(investigation: Investigation, finding: Finding, invoice: 
         own = listing(run.task, invoice.name, documents)
     except (UsageError, DeniedError):
         return finding
-    (line,), entered = own.lines, finding.value or Decimal(0)
+    (line,), entered = own.entries, finding.value or Decimal(0)
     stated = {name: Decimal(line.values[index]) for name, index in own.named("number").items() if line.values[index]}
     if not stated or entered in stated.values():
         return finding
-    investigation.reread(Read("Read the invoice itself.", invoice.name, (line.citation.page,)))
-    cited, earlier = Citation(invoice.name, line.citation.page), finding.sentences
+    investigation.reread(Read("Read the invoice itself.", invoice.name, (line.page,)))
+    cited, earlier = Citation(invoice.name, line.page), finding.sentences
     amounts = listed([f"{label.lower()} {amount(value, 1, finding.unit or '')}" for label, value in stated.items()])
     finding.sentences = []
     state(finding, f"The invoice itself has {amounts}. ", cited)

@@ -196,7 +196,10 @@ def _against_notes(
             heading = set(terms(notes[min(homes)][0][:_LONGEST_HEADING])) if len(homes) == 1 else set()
             label = set(terms(line.cells.label))
             if label <= heading and label.isdisjoint(terms(" ".join(notes[note]))) and label:
-                what = f"“{line.cells.label}” on page {line.placed.page} refers to note {note}, but is in note {min(homes)}."
+                what = (
+                    f"{line.placed.name(line.row, line.columns[year])} refers to note {note}, "
+                    f"but is in note {min(homes)}."
+                )
                 yield Flagged("casting", what, None, (first,))
 
 

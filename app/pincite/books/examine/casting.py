@@ -1,4 +1,4 @@
-"""Add up the tables of a set of accounts, down and across. A row is a total if its figures show it, or its label does."""
+"""Add up the tables of a set of accounts, down and across. A total is told by its figures or its label."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -116,6 +116,8 @@ class _Casting:
                 del self._open[-found.count :]
                 # A cell that was not read as a figure is the reader's doubt, and no fault of the accounts.
                 for place in (place for place in wrong if self._is_whole(at, parts, self._columns[place])):
+                    if figures[place] == -found.figures[place] and not self._table.statement:
+                        continue  # Outside the statements, a total of deductions is often printed without its sign.
                     column = self._columns[place]
                     faults.append(Miscast(at, column, found.figures[place], tuple((p.row, column) for p in parts)))
             is_total = found is not None or bool(TOTAL_LABEL.match(row.label))
@@ -153,7 +155,9 @@ class _Casting:
             wrong = self._disagreeing(figures, one)
             is_enough = sum(significant(figures[at]) for at in exact) >= needed and 2 * len(wrong) <= len(figures)
             # Among a year's rounded months, some row is the sum of others by chance.
-            is_telling = is_expected or max((significant(figures[at]) for at in exact), default=0) > 3 + len(figures) // 6
+            is_telling = (
+                is_expected or max((significant(figures[at]) for at in exact), default=0) > 3 + len(figures) // 6
+            )
             if has_parts and is_enough and is_telling and wrong and all(figures[at] * one.figures[at] for at in wrong):
                 return one
         return self._plainly_meant(row, figures, sums) if is_expected else None

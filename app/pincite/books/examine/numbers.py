@@ -84,7 +84,7 @@ def benford(postings: Postings) -> tuple[Outcome, list[DigitCount]]:
     def surprise(one: DigitCount) -> float:
         return total * (one.share - one.expected) ** 2 / one.expected
 
-    how = f"First digits of {total:,} amounts. Their mean absolute deviation is {deviation:.4f}, against {_NONCONFORMING}."
+    how = f"First digits of {total:,} amounts. Mean absolute deviation {deviation:.4f}; the limit is {_NONCONFORMING}."
     if deviation <= _NONCONFORMING or sum(map(surprise, digits)) <= _CHI_SQUARE_AT_ONE_PERCENT:
         return (how if deviation <= _NONCONFORMING else f"{how} So few amounts may do that by chance.", []), digits
     worst = max((one for one in digits if one.share > one.expected), key=surprise)

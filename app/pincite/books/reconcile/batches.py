@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from pincite.books.reconcile.board import Board, grouped, references_clash
 from pincite.books.reconcile.names import Likeness
@@ -29,7 +29,7 @@ def by_reference(board: Board) -> None:
         for whole in list(board.open[side]):
             # A remittance names each of its invoices, and each payment of a run has the run's number.
             own = [holders[code] for code in whole.codes if code in holders and len(sharers[code]) <= _MOST_SHARING]
-            for rows in [*own, [row for rows in own for row in rows]] if own[1:] else own:
+            for rows in [*own, list(chain(*own))] if own[1:] else own:
                 parts = board.still_open(dict.fromkeys(rows))
                 if len({board.party_of(row) for row in parts}) == 1 and board.likeness(whole, parts[0]) < 0:
                     continue

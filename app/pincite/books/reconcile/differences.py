@@ -107,9 +107,9 @@ def by_digits(board: Board) -> None:
     for left, right in board.sharing(lambda row: [_sorted_digits(row)]):
         for a, b in ((a, b) for a in left[:_MOST_TRIED] for b in right[:_MOST_TRIED]):
             is_likely = board.days is not None and board.is_near(a, b) and cause_of(a.amount, b.amount) == "transposed"
-            if is_likely and board.likeness(a, b) >= 0 and not references_clash(a, b):
-                if len(board.still_open([a, b])) == 2:
-                    board.take([a, b], "amount", suggested=True)
+            is_possible = is_likely and board.likeness(a, b) >= Likeness.UNKNOWN and not references_clash(a, b)
+            if is_possible and len(board.still_open([a, b])) == 2:
+                board.take([a, b], "amount", suggested=True)
 
 
 def _sorted_digits(row: Row) -> str:

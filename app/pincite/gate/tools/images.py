@@ -16,7 +16,16 @@ from pincite.policy.policy import Rights
 _WORD = re.compile(r"\w(?:\S*\w)?")
 
 
-def page_image(task: Task, name: str, number: int, highlight: Sequence[Box], quote: str | None) -> bytes | Denial:
+def page_image(
+    task: Task,
+    name: str,
+    number: int,
+    highlight: Sequence[Box],
+    quote: str | None,
+    *,
+    headers: Sequence[Box] | None = None,
+) -> bytes | Denial:
+    """With `headers`, only the marked lines are drawn, under the tops of these tables."""
     access = Access.of(task)
     view = access.view()
     document = access.find("page image", name, view)
@@ -27,7 +36,7 @@ def page_image(task: Task, name: str, number: int, highlight: Sequence[Box], quo
     if number not in readable:
         return Denial("read", document.name, number if readable else None)
     try:
-        image = _draw(access, document, number, view.rights, highlight, quote)
+        image = _draw(access, document, number, view.rights, highlight, quote, headers)
     except UnreadableFileError as error:
         raise UnreadableFileError(f"{document.name} has no page image: {error}.") from error
     if image is None:
@@ -38,7 +47,13 @@ def page_image(task: Task, name: str, number: int, highlight: Sequence[Box], quo
 
 
 def _draw(
-    access: Access, document: Document, number: int, rights: Rights, highlight: Sequence[Box], quote: str | None
+    access: Access,
+    document: Document,
+    number: int,
+    rights: Rights,
+    highlight: Sequence[Box],
+    quote: str | None,
+    headers: Sequence[Box] | None,
 ) -> bytes | None:
     from pincite.readers.pdf import page_images
 
@@ -49,7 +64,9 @@ def _draw(
         mask = page_images.Mask(survives(stored.text, shown.text), vault.redactor.cell_boxes(stored, hidden))
     original = vault.library.originals.path(document.sha256)
     suffix = PurePosixPath(document.name).suffix.lower()
-    return page_images.page_image(original, suffix, number, highlight=highlight, quote=quote, mask=mask)
+    return page_images.page_image(
+        original, suffix, number, highlight=highlight, quote=quote, mask=mask, headers=headers
+    )
 
 
 def survives(stored: str, shown: str) -> Callable[[str], bool]:

@@ -12,6 +12,10 @@ from pincite.domain.errors import UnreadableFileError
 
 _LONGEST_SIDE = 1584
 _MARKER = (255, 236, 120)
+_CUT = (150, 150, 150)
+_AROUND = 36
+"""Points kept above and below what a snip marks."""
+_HEADER = 48
 _QUOTE_ENDS = 40
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 _PICTURE_POINTS = 792
@@ -39,8 +43,12 @@ def page_image(
     highlight: Sequence[Box] = (),
     quote: str | None = None,
     mask: Mask | None = None,
+    headers: Sequence[Box] | None = None,
 ) -> bytes | None:
-    """A PNG, or None where a mask cannot be trusted: on a scan, or where text lies over a picture."""
+    """A PNG, or None where a mask cannot be trusted: on a scan, or where text lies over a picture.
+
+    With `headers` it is a snip: only the marked lines, under the tops of these tables.
+    """
     if suffix not in (".pdf", *_PICTURES):
         raise UnreadableFileError("only PDFs and pictures have one")
     if mask and suffix in _PICTURES:
@@ -51,12 +59,19 @@ def page_image(
                 raise UnreadableFileError("it is locked with a password, which is not kept")
             page = document[number - 1]
             factor = max(page.rect.width, page.rect.height) / _PICTURE_POINTS if suffix in _PICTURES else 1
-            return _draw(page, [pymupdf.Rect(box) * factor for box in highlight], quote, mask)
+            tops = None if headers is None else [box[1] * factor for box in headers]
+            return _draw(page, [pymupdf.Rect(box) * factor for box in highlight], quote, mask, tops)
     except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase) as error:
         raise UnreadableFileError("its kept original is missing or damaged; add it again") from error
 
 
-def _draw(page: pymupdf.Page, highlight: Sequence[pymupdf.Rect], quote: str | None, mask: Mask | None) -> bytes | None:
+def _draw(
+    page: pymupdf.Page,
+    highlight: Sequence[pymupdf.Rect],
+    quote: str | None,
+    mask: Mask | None,
+    tops: Sequence[float] | None,
+) -> bytes | None:
     zoom = _LONGEST_SIDE / max(page.rect.width, page.rect.height)
     scale = pymupdf.Matrix(zoom, zoom)
     flags = pymupdf.TEXT_MEDIABOX_CLIP
@@ -73,10 +88,31 @@ def _draw(page: pymupdf.Page, highlight: Sequence[pymupdf.Rect], quote: str | No
         for area in [*cells, *(word.area for word, shown in verdicts if not shown)]:
             image.set_rect((area * scale).irect, (0, 0, 0))
     # Sought among the words drawn, so that a guess at a hidden value marks nothing.
-    for area in [*highlight, *_areas_of(quote or "", words)]:
+    marked = [*highlight, *_areas_of(quote or "", words)]
+    for area in marked:
         if not (pixels := (area * scale).irect & image.irect).is_empty:
             _mark(image, pixels)
+    if tops is not None and marked:
+        bands = [(area.y0 - _AROUND, area.y1 + _AROUND) for area in marked] + [(y - _AROUND, y + _HEADER) for y in tops]
+        image = _bands_of(image, [(round(top * zoom), round(bottom * zoom)) for top, bottom in bands])
     return bytes(image.tobytes("png"))
+
+
+def _bands_of(image: pymupdf.Pixmap, bands: Sequence[tuple[int, int]]) -> pymupdf.Pixmap:
+    """A grey line stands for what is left out between two of them."""
+    import numpy
+
+    rows = numpy.frombuffer(image.samples, numpy.uint8).reshape(image.height, image.width, 3).copy()
+    kept = numpy.zeros(image.height, bool)
+    for top, bottom in bands:
+        kept[max(top, 0) : max(bottom, 0)] = True
+    for end in numpy.flatnonzero(kept[:-1] & ~kept[1:])[: -1 if not kept[-1] else None]:
+        rows[end - 2 : end + 1] = _CUT
+    return (
+        pymupdf.Pixmap(pymupdf.csRGB, image.width, int(kept.sum()), rows[kept].tobytes(), False)
+        if kept.any()
+        else image
+    )
 
 
 def _as_wide_as_its_column(box: Box, boxes: Sequence[Box]) -> pymupdf.Rect:

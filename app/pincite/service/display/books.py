@@ -5,6 +5,7 @@ from pincite.domain.books import TieOut
 from pincite.service.display.outcomes import place
 
 STATUS_NAMES = {"agrees": "Agrees", "differs": "Differs", "not_found": "Not found"}
+TICKS = {"agrees": "✓", "differs": "✗", "not_found": "?"}
 
 
 def figure(number: float | None) -> str:

@@ -14,6 +14,7 @@ from pincite.service.display import highlights, outcomes
 from pincite.service.exports.files import write_file
 from pincite.service.exports.grids import check_destination
 from pincite.service.exports.memos import Memo, markdown_memo, word_memo
+from pincite.service.exports.snips import snips_of
 from pincite.system import host
 
 if TYPE_CHECKING:
@@ -22,25 +23,28 @@ if TYPE_CHECKING:
 MEMOS = {".docx": "Word memo", ".md": "Markdown memo"}
 
 
-def save_answer(pincite: "Client", answer: Answer, path: Path) -> None:
+def save_answer(pincite: "Client", answer: Answer, path: Path, *, snips: bool = False) -> None:
     """The ending of `path` chooses the format."""
     from pincite.service.exports.sheets import answer_workbook
 
     if path.suffix.lower() in MEMOS:
-        save_memo(pincite, [answer], path, author=own_name(), matter=matter_of([answer]))
+        save_memo(pincite, [answer], path, author=own_name(), matter=matter_of([answer]), snips=snips)
         return
     if path.suffix.lower() != ".xlsx":
         raise UsageError("The file's name must end in .docx, .md or .xlsx.")
     pincite.authorise_export(answer, str(path))
-    write_file(path, answer_workbook(answer))
+    write_file(path, answer_workbook(answer, snips_of(pincite, answer.citations, path) if snips else {}))
 
 
-def save_memo(pincite: "Client", answers: Sequence[Answer], path: Path, *, author: str, matter: str) -> None:
+def save_memo(
+    pincite: "Client", answers: Sequence[Answer], path: Path, *, author: str, matter: str, snips: bool = False
+) -> None:
     check_destination(path, MEMOS)
     for answer in answers:
         pincite.authorise_export(answer, str(path))
     write = word_memo if path.suffix.lower() == ".docx" else markdown_memo
-    write_file(path, write(Memo(answers, author, matter, date.today())))
+    pictures = snips_of(pincite, (c for answer in answers for c in answer.citations), path) if snips else {}
+    write_file(path, write(Memo(answers, author, matter, date.today(), pictures)))
 
 
 def own_name() -> str:

@@ -126,7 +126,7 @@ def _fill(sheet: Any, grid: Grid) -> None:
         cells = []
         for at, value in enumerate(row, 1):
             if isinstance(value, Picture):
-                _place(sheet, value, get_column_letter(at), number)
+                place_picture(sheet, value, get_column_letter(at), number)
             if (plain := _plain(value)) in (None, ""):
                 cells.append(None)
                 continue
@@ -150,7 +150,7 @@ def _width(value: Value) -> float:
     return min(len(f"{value.amount:,.2f}" if isinstance(value, Money) else str(_plain(value))) + 4, _WIDEST_COLUMN)
 
 
-def _place(sheet: Any, picture: Picture, letter: str, row: int) -> None:
+def place_picture(sheet: Any, picture: Picture, letter: str, row: int) -> None:
     from openpyxl.drawing.image import Image
 
     image = Image(io.BytesIO(picture.png))

@@ -4,12 +4,14 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from pincite.domain.answers import Answer, AnswerTable
 from pincite.domain.tables import table_cells
 from pincite.domain.text import listed, scrub, squeeze
 from pincite.service.display import outcomes
+from pincite.service.exports.snips import Snips, add_to_word
 
 Kind = Literal["title", "heading", "text", "item", "quote"]
 
@@ -30,21 +32,23 @@ class Memo(NamedTuple):
     author: str
     matter: str
     day: date
+    snips: Snips = MappingProxyType({})
 
 
-def _parts(memo: Memo) -> Iterator[tuple[Kind, str] | AnswerTable]:
+def _parts(memo: Memo) -> Iterator[tuple[Kind, str] | AnswerTable | bytes]:
+    """Bytes are a picture."""
     yield "title", "Memo"
     heading = {"Date": f"{memo.day.day} {memo.day:%B %Y}", "Author": memo.author, "Matter": memo.matter}
     yield from (("text", f"{name}: {text}") for name, text in heading.items() if text)
     for number, answer in enumerate(memo.answers, 1):
         yield "heading", f"Question {number}" if len(memo.answers) > 1 else "Question"
-        yield from _answer(answer)
+        yield from _answer(answer, memo.snips)
     yield "heading", "Record"
     traces = listed([answer.trace for answer in memo.answers])
     yield "text", f"Prepared with Pincite from the documents cited. Reference in its audit trail: {traces}."
 
 
-def _answer(answer: Answer) -> Iterator[tuple[Kind, str] | AnswerTable]:
+def _answer(answer: Answer, snips: Snips) -> Iterator[tuple[Kind, str] | AnswerTable | bytes]:
     yield "text", answer.question
     if answer.understood_as and not answer.understood_as.endswith(answer.question):
         yield "text", f"Understood as: {answer.understood_as}"
@@ -68,6 +72,8 @@ def _answer(answer: Answer) -> Iterator[tuple[Kind, str] | AnswerTable]:
         yield "text", f"[{mark}] {outcomes.place(citation)}"
         if citation.quote:
             yield "quote", citation.quote
+        if citation in snips:
+            yield snips[citation]
 
 
 def storable(text: str) -> str:
@@ -80,6 +86,7 @@ def markdown_memo(memo: Memo) -> bytes:
     paragraphs = [
         _markdown_table(part) if isinstance(part, AnswerTable) else _MARKDOWN_PREFIXES[part[0]] + _escaped(part[1])
         for part in _parts(memo)
+        if not isinstance(part, bytes)
     ]
     return ("\n\n".join(paragraphs) + "\n").encode()
 
@@ -101,7 +108,9 @@ def word_memo(memo: Memo) -> bytes:
     document.core_properties.author = storable(memo.author)[:255] or "Pincite"
     document.core_properties.comments = f"Trace {memo.answers[-1].trace}"
     for part in _parts(memo):
-        if isinstance(part, AnswerTable):
+        if isinstance(part, bytes):
+            add_to_word(document, part)
+        elif isinstance(part, AnswerTable):
             grid = document.add_table(0, len(part.columns), "Light List")
             for row in table_cells(part):
                 for cell, text in zip(grid.add_row().cells, row, strict=True):

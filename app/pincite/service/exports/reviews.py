@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.domain.reviews import Column, ReviewCell
-from pincite.service.exports.grids import Grid, Value, check_destination, write_grids
+from pincite.service.display.outcomes import place
+from pincite.service.exports.grids import Grid, Picture, Value, check_destination, write_grids
+from pincite.service.exports.snips import snips_of
 
 if TYPE_CHECKING:
     from pincite.service.protocol import Client
@@ -21,7 +23,9 @@ _DETAILS = (
 _NOT_DONE = "Not done"
 
 
-def export_review(pincite: "Client", columns: Sequence[Column], cells: Sequence[ReviewCell], path: Path) -> None:
+def export_review(
+    pincite: "Client", columns: Sequence[Column], cells: Sequence[ReviewCell], path: Path, *, snips: bool = False
+) -> None:
     """The ending of `path` chooses the format. Raises `DeniedError` without the `export` right."""
     check_destination(path)
     # A cell may quote another document than its row's, such as an amendment. A denied cell holds nothing.
@@ -42,7 +46,22 @@ def export_review(pincite: "Client", columns: Sequence[Column], cells: Sequence[
         [_details(name, column, found.get((name, column.name))) for name in documents for column in columns],
     )
     checklist = Grid("Checklist", ["Column", "Type", "Question"], [[c.name, c.type, c.question] for c in columns])
-    write_grids(path, [answers, details, checklist], details)
+    sheets = [answers, details, checklist, *([_snips(pincite, columns, cells, path)] if snips else [])]
+    write_grids(path, sheets, details)
+
+
+def _snips(pincite: "Client", columns: Sequence[Column], cells: Sequence[ReviewCell], path: Path) -> Grid:
+    pictures, named = (
+        snips_of(pincite, (c for cell in cells for c in cell.citations), path),
+        {c.name: c for c in columns},
+    )
+    rows: list[list[Value]] = [
+        [cell.document, cell.column, answer_of(named[cell.column], cell), place(citation), Picture(pictures[citation])]
+        for cell in cells
+        for citation in cell.citations
+        if citation in pictures and cell.column in named
+    ]
+    return Grid("Snips", ["Document", "Column", "Answer", "Source", "Snip"], rows, is_a_list=False)
 
 
 def reopened(pincite: "Client", columns: Sequence[Column], scope: Sequence[str]) -> tuple[list[str], list[ReviewCell]]:
@@ -52,14 +71,20 @@ def reopened(pincite: "Client", columns: Sequence[Column], scope: Sequence[str])
 
 
 def export_shown(
-    pincite: "Client", columns: Sequence[Column], scope: Sequence[str], shown: Iterable[ReviewCell], path: Path
+    pincite: "Client",
+    columns: Sequence[Column],
+    scope: Sequence[str],
+    shown: Iterable[ReviewCell],
+    path: Path,
+    *,
+    snips: bool = False,
 ) -> None:
     """The policy may have changed since the cells were shown, so only the denials, which are not saved, are kept."""
     names, saved = reopened(pincite, columns, scope)
     visible = set(names)
     denied = [cell for cell in shown if cell.status == "denied" and cell.document in visible]
     cells = {(cell.document, cell.column): cell for cell in (*denied, *saved)}
-    export_review(pincite, columns, sorted(cells.values(), key=lambda cell: cell.document), path)
+    export_review(pincite, columns, sorted(cells.values(), key=lambda cell: cell.document), path, snips=snips)
 
 
 def answer_of(column: Column, cell: ReviewCell) -> str:

@@ -11,7 +11,9 @@ from openpyxl.styles import Alignment, Font
 from pincite.domain.answers import Answer
 from pincite.domain.documents import Cell, Table
 from pincite.service.display import outcomes
+from pincite.service.exports.grids import Picture, place_picture
 from pincite.service.exports.memos import storable
+from pincite.service.exports.snips import Snips
 
 _WIDEST_COLUMN = 60
 
@@ -24,11 +26,11 @@ class _Bold(NamedTuple):
     text: str
 
 
-Value = str | float | Decimal | _Percent | _Bold | None
+Value = str | float | Decimal | _Percent | _Bold | Picture | None
 Rows = list[list[Value]]
 
 
-def answer_workbook(answer: Answer) -> bytes:
+def answer_workbook(answer: Answer, snips: Snips) -> bytes:
     rows: Rows = [[_Bold("Question"), answer.question]]
     if answer.understood_as:
         rows += [[_Bold("Understood as"), answer.understood_as]]
@@ -48,6 +50,8 @@ def answer_workbook(answer: Answer) -> bytes:
         [f"[{mark}]", c.document, c.page, c.cell.row if c.cell else None, c.cell.column if c.cell else None, c.quote]
         for mark, c in enumerate(answer.citations, 1)
     ]
+    for row, citation in zip(sources[1:], answer.citations, strict=True):
+        row += [Picture(snips[citation])] if citation in snips else []
     table: Rows = []
     if answer.table:
         table.append(_header(*answer.table.columns))
@@ -84,7 +88,9 @@ def _workbook(sheets: Iterable[tuple[str, Rows]]) -> bytes:
         for r, row in enumerate(rows, 1):
             for c, value in enumerate(row, 1):
                 cell = sheet.cell(r, c)
-                if isinstance(value, _Percent):
+                if isinstance(value, Picture):
+                    place_picture(sheet, value, cell.column_letter, r)
+                elif isinstance(value, _Percent):
                     cell.value, cell.number_format = value.number / 100, "0.0##%"
                 elif isinstance(value, str | _Bold):
                     text = storable(value.text if isinstance(value, _Bold) else value)
