@@ -205,3 +205,13 @@ Never.
         ("Bo Finch (Skua)", "2020-03-02", "Will you pay? Why not?"),
         ("Ann Lee (Tern)", "2020-03-03", "Never."),
     ]
+
+
+@pytest.mark.parametrize("items", ["A. Repair it.\nB. Refund it.\nC. Sue.", "7.A Repair it.\n7.B Refund it.\n7.C Sue."])
+def test_a_lettered_section_is_found(items):
+    from pincite.retrieval.navigation import cut_to, find_place
+
+    document = pages(f"6. Price.\nB. Pay it.\n7. Remedies.\n{items}\n8. Law.")
+    (page,) = cut_to(find_place("Section 7.B", document, [], 1), document)
+    assert page.text.endswith("B. Refund it.") or page.text == "7.B Refund it."
+    assert "Repair" not in page.text

@@ -75,7 +75,7 @@ def test_signed_mail_is_read_and_sealed_mail_refused(tmp_path, signer):
 
 
 def records(**properties):
-    """As libpff gives them. No free program writes a PST file."""
+    """As libpff gives them."""
 
     def entry(key, value):
         is_text = isinstance(value, str)
@@ -102,7 +102,9 @@ def test_a_pst_gives_each_message_under_its_folder(tmp_path, monkeypatch):
     path = write(tmp_path / "a.pst", b"!BDN")
     with pytest.raises(UnreadableFileError, match="not an Outlook mailbox"):
         list(unpack(path, tmp_path, None, 10**6))
-    monkeypatch.setattr("pypff.file", lambda: SimpleNamespace(open_file_object=lambda _: None, root_folder=root))
+    opened = SimpleNamespace(open_file_object=lambda _: None, root_folder=root, name_to_id_map=None)
+    monkeypatch.setattr("pypff.file", lambda: opened)
+    monkeypatch.setattr("pypff.message", SimpleNamespace)
     first, attached, damaged = unpack(path, tmp_path, None, 10**6)
     assert first.subject_name == "2024-03-05 1200 RE: A-B.eml" and first.name.startswith("Inbox/2024-03-05 1200 ")
     assert "A-B" not in first.name + attached.name
@@ -114,3 +116,19 @@ def test_a_pst_gives_each_message_under_its_folder(tmp_path, monkeypatch):
     assert (damaged.name, damaged.reason) == ("Inbox/message 2", "it is damaged in the mailbox")
     with pytest.raises(UnreadableFileError, match="bytes when unpacked"):
         list(unpack(path, tmp_path, None, 10))
+
+
+def test_a_long_mailbox_is_unpacked_in_batches_that_lose_nothing(tmp_path, monkeypatch):
+    from pincite.ingest.worker import read_request
+    from tests.conftest import open_pincite
+    from tests.readers.mailboxes import Mailbox
+
+    monkeypatch.setattr("pincite.readers.containers._BATCH_MESSAGES", 2)
+    monkeypatch.setattr("pincite.ingest.pool.ReadingProcess.read", lambda _, one: read_request(one, lambda: None))
+    (tmp_path / "post").mkdir()
+    alike = [{0x0037: "Rent", 0x1000: f"It is {amount} now."} for amount in range(5)]
+    Mailbox(tmp_path / "post/a.pst").write({"Inbox": alike, "Sent": alike[:2]})
+    pincite = open_pincite(tmp_path / "home")
+    assert pincite.add([tmp_path / "post"], text_only=True).added == 8
+    again = pincite.add([tmp_path / "post"], text_only=True)
+    assert (again.unchanged, again.removed, len(pincite.grep("It is"))) == (8, 0, 7)

@@ -44,6 +44,10 @@ def deny(home, target, action):
         ("convenience pre/4 terminate", 0),
         ('"either party" pre/200 "for convenience"', 1),
         ("fee w/1 fee", 0),
+        ("terminate /4 convenience", 1),
+        ("terminate /3 convenience", 0),
+        ('(cancel OR terminat*) w/4 ("for cause" OR convenience)', 1),
+        ("zeppelin OR (cancel OR terminate) /4 convenience", 1),
     ],
 )
 def test_terms_match_whole_words_across_lines(term, hits):
@@ -55,7 +59,9 @@ def test_terms_match_whole_words_across_lines(term, hits):
     ("term", "cause"),
     [
         ("a w/0 b", "from 1 to 200"),
-        ("a w/s b", "from 1 to 200"),
+        ("a w/ b", "from 1 to 200"),
+        ("a /q b", "connectors are"),
+        ("(a AND b) /5 c", "joined by OR"),
         ("a w/5", "each side"),
         ("a w/5 b w/5 c", "one w/N"),
         ("/(a/", "not valid"),
@@ -68,6 +74,14 @@ def test_terms_match_whole_words_across_lines(term, hits):
 def test_a_term_that_would_give_a_false_zero_is_refused(term, cause):
     with pytest.raises(UsageError, match=cause):
         parse_terms([term])
+
+
+@pytest.mark.parametrize(
+    ("term", "hits"), [("rent /s due", 1), ("rent /s late", 0), ("late /p rent", 1), ("rent /p keys", 0)]
+)
+def test_terms_in_one_sentence_or_paragraph(term, hits):
+    text = "The rent of Wren, Inc. under clause 2.1 is due. Late sums bear interest.\nKeys are returned."
+    assert len(list(Pattern(parse_terms([term])[0].expression, regex=True).spans(text))) == hits
 
 
 def test_terms_on_one_line_and_page_ranges():

@@ -154,8 +154,7 @@ def _timeline(args: argparse.Namespace) -> int:
     pincite = connect(args)
     timeline = pincite.timeline(args.scope, about=args.about or "")
     parts = (
-        f"{e.date}  {e.who}{f' to {e.to}' * bool(e.to)}\n  {e.what}\n  {_sources(e.citations)}"
-        for e in timeline.entries
+        f"{e.when}  {e.who}{e.to and f' to {e.to}'}\n  {e.what}\n  {_sources(e.citations)}" for e in timeline.entries
     )
     show_json(timeline.entries) if args.json else show("\n\n".join(parts) or "No message or dated event was found.")
     if args.out and timeline.entries:

@@ -97,6 +97,14 @@ class TimelineEntry(Struct, frozen=True):
     to: str = ""
     thread: str = ""
     """A message's subject without its RE: and FW:."""
+    sent: datetime.datetime | None = None
+    """By the sender's clock."""
+    precision: Literal["day", "month"] = "day"
+    """An event that is dated only by its month stands on the first of it."""
+
+    @property
+    def when(self) -> str:
+        return f"{self.date:%Y-%m}" if self.precision == "month" else str(self.date)
 
 
 class Timeline(Struct, frozen=True):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, count
 from pathlib import Path, PurePath
 
 from msgspec.structs import replace
@@ -64,6 +65,8 @@ class Adding:
         self._from_originals = False
         self._holding: set[str] = set()
         """Stored documents that others came out of."""
+        self._in_batches: set[str] = set()
+        """Mailboxes that a reader will open again."""
         self.names: set[str] = set()
         """Every document under the paths that the user may add, changed or not."""
 
@@ -93,9 +96,9 @@ class Adding:
         self._notices += [
             f"{name}: its file is gone, but you may not remove it." for name in gone if name not in removable
         ]
-        if not reread and (count := len(self._older.keys() - self.names - set(removable))):
+        if not reread and (older := len(self._older.keys() - self.names - set(removable))):
             advice = "`pincite add --reread` reads them again."
-            self._notices.append(f"Documents read by an earlier version, which misread more: {count:,}. {advice}")
+            self._notices.append(f"Documents read by an earlier version, which misread more: {older:,}. {advice}")
         self._on_progress(Progress("indexing", 0, 1))
         self._curator.tidy()
         failed = tuple(sorted(self._failed, key=lambda failure: failure.path))
@@ -118,9 +121,9 @@ class Adding:
             else:
                 away[next(outer for outer in reversed([folder, *_holders(folder)]) if outer not in self._filled)] += 1
         self._notices += [
-            f"{folder} is empty or out of reach, so its documents stay: {count:,}. "
+            f"{folder} is empty or out of reach, so its documents stay: {kept:,}. "
             f"If it is gone for good, run: pincite remove {host.quote(folder)}"
-            for folder, count in sorted(away.items())
+            for folder, kept in sorted(away.items())
         ]
         return gone, moved
 
@@ -196,13 +199,20 @@ class Adding:
         self._on_progress(Progress("reading", done, total))
         try:
             for request, response in pool.responses():
-                if response.failure and request.name in self._same_file:
+                if response.failure and request.start:
+                    self._failed.append(
+                        replace(response.failure, reason=f"{response.failure.reason}; only a part is read")
+                    )
+                    self._out_of_reach.add(request.name)
+                elif response.failure and request.name in self._same_file:
                     self._keep_earlier(response.failure)
                 else:
                     readings |= {request.name: (response.reading, request)} if response.reading else {}
                     failures += [response.failure] if response.failure else []
                     failures += self._take_members(pool, request, response)
-                done += 0 if request.depth else sizes[request.name]
+                if request.depth and not (response.reading or response.rest or request.start):
+                    _discard(request)
+                done += 0 if request.depth or response.rest else sizes[request.name]
                 self._on_progress(Progress("reading", done, total, request.name))
                 if sum(len(held.pages) for held, _ in readings.values()) >= _PAGES_PER_COMMIT:
                     self._commit(readings, failures)
@@ -242,9 +252,15 @@ class Adding:
 
     def _take_members(self, pool: Pool, request: Request, response: Response) -> list[Failure]:
         """Queue a container's members, and return those that could not be unpacked."""
+        if request.start:
+            response = replace(response, members=tuple(map(self._renamed_if_found, response.members)))
         names = [member.name for member in response.members] + [f.document for f in response.failed_members]
         self._found.update(names)
-        self._looked_into.add(request.name)
+        if response.rest:
+            self._in_batches.add(request.name)
+            pool.submit(response.rest)
+        else:
+            self._looked_into.add(request.name)
         allowed = self._curator.permitted("add", names) if names else set()
         # Reading a kept original again must not bring back a member that someone has removed.
         removed = self._removed_before(response.members, allowed) if self._from_originals and allowed else set()
@@ -253,6 +269,8 @@ class Adding:
                 self._failed.append(Failure(member.shown_path, _REFUSED))
             elif needed := self._work_for(member, partial(file_hash, Path(os.fsdecode(member.path)))):
                 pool.submit(needed)
+            else:
+                _discard(member)
         failures = [
             failure
             for failure in response.failed_members
@@ -264,6 +282,13 @@ class Adding:
         self._out_of_reach |= kept
         self.names |= kept - self._older.keys()
         return [failure for failure in failures if failure.document not in kept]
+
+    def _renamed_if_found(self, member: Request) -> Request:
+        """Two batches of a mailbox may each hold a message of one name."""
+        stem, dot, suffix = member.name.rpartition(".")
+        names = chain([member.name], (f"{stem} ({copy}){dot}{suffix}" for copy in count(2)))
+        self._found.add(name := next(name for name in names if name not in self._found))
+        return replace(member, name=name)
 
     def _removed_before(self, members: Sequence[Request], names: set[str]) -> set[str]:
         former = {f"{m.name.rpartition('/')[0]}/{m.subject_name}": m.name for m in members if m.subject_name}
@@ -284,9 +309,21 @@ class Adding:
                 if not self._stored.get(name):
                     self._new_names.setdefault(held.document.sha256, []).append(name)
                 self._notices += [f"{name}: {notice}" for notice in held.document.notices]
-            file = Path(os.fsdecode(request.path))
-            with suppress(OSError):  # A reader may still have it open. It goes with the scratch folder then.
-                file.unlink() if request.depth or request.is_copy else self._files.release(file)
+            if name in self._in_batches:
+                continue
+            if request.depth or request.is_copy:
+                _discard(request)
+            else:
+                with suppress(OSError):
+                    self._files.release(Path(os.fsdecode(request.path)))
+
+
+def _discard(request: Request) -> None:
+    """An unpacked or copied file, with the folder that was made for it."""
+    file = Path(os.fsdecode(request.path))
+    with suppress(OSError):  # A reader may still have it open. It goes with the scratch folder then.
+        file.unlink()
+        file.parent.rmdir()
 
 
 def _holders(name: str) -> Iterator[str]:

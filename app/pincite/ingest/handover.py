@@ -89,13 +89,13 @@ class SentFiles:
         return self._sha256(file)
 
     def fetch(self, file: PurePath) -> Path:
-        limits.require(self.size(file), limits.FILE_BYTES, "bytes")
+        limits.require(self.size(file), limits.file_bytes(file), "bytes")
         # The readers take the format, and hints for the card, from the name.
         copy = Path(tempfile.mkdtemp(dir=self._spool), file.name)
         try:
             with copy.open("xb") as written:
                 while (piece := self._piece(file, written.tell())).data:
-                    limits.require(written.tell() + len(piece.data), limits.FILE_BYTES, "bytes")
+                    limits.require(written.tell() + len(piece.data), limits.file_bytes(file), "bytes")
                     written.write(piece.data)
         except OSError as error:
             raise UnreadableFileError(f"the service cannot keep a copy of it: {error.strerror}") from error

@@ -21,6 +21,9 @@ from pincite.readers.options import Options
 from pincite.retrieval.terms import index_text
 from pincite.system import host
 
+_HASHED_AT_A_TIME = 8 * 1024**2
+_MAILBOX_EXPANSION = 4
+
 
 class Request(Struct, frozen=True):
     name: str
@@ -37,6 +40,8 @@ class Request(Struct, frozen=True):
     """It is a copy of a kept original, to be deleted once it is stored."""
     bad_pages: tuple[int, ...] = ()
     subject_name: str = ""
+    start: int = 0
+    """In a mailbox, the position of the first message of this batch."""
 
 
 class Response(Struct, frozen=True):
@@ -44,11 +49,18 @@ class Response(Struct, frozen=True):
     failure: Failure | None = None
     members: tuple[Request, ...] = ()
     failed_members: tuple[Failure, ...] = ()
+    rest: Request | None = None
+    """For the next batch of a mailbox, so that its messages never all lie unpacked."""
 
 
-def file_hash(path: Path) -> str:
+def file_hash(path: Path, on_progress: Callable[[], None] = lambda: None) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while piece := file.read(_HASHED_AT_A_TIME):
+            digest.update(piece)
+            if len(piece) == _HASHED_AT_A_TIME:
+                on_progress()
+    return digest.hexdigest()
 
 
 def printable(path: Path | bytes) -> str:
@@ -92,8 +104,8 @@ def _without_unsupported(response: Response) -> Response:
 def _reading(request: Request, path: Path, options: Options) -> Reading:
     from pincite.readers.files import READER_VERSION, read_file
 
-    limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes")
-    sha256 = file_hash(path)
+    limits.require(path.stat().st_size, limits.file_bytes(path), "bytes")
+    sha256 = file_hash(path, options.on_progress)
     content = read_file(path, options)
     count = content.pages[-1].number
     document = Document(
@@ -106,12 +118,17 @@ def _reading(request: Request, path: Path, options: Options) -> Reading:
 
 def _members(
     request: Request, path: Path, on_progress: Callable[[], None]
-) -> tuple[tuple[Request, ...], tuple[Failure, ...]]:
+) -> tuple[tuple[Request, ...], tuple[Failure, ...], Request | None]:
     files, subject_names, failures = {}, {}, []
-    for member in unpack(path, Path(tempfile.gettempdir()), request.password, request.room):
+    room, resume_at = request.room, 0
+    if not (request.depth or request.start) and limits.file_bytes(path) == limits.MAILBOX_BYTES:
+        room += _MAILBOX_EXPANSION * path.stat().st_size
+    for member in unpack(path, Path(tempfile.gettempdir()), request.password, room, request.start):
         limits.require(request.depth + 1, limits.NESTING, "levels of nesting")
         on_progress()
-        if member.file:
+        if member.resume_at:
+            resume_at = member.resume_at
+        elif member.file:
             files[member.name], subject_names[member.name] = member.file, member.subject_name
         else:
             failures.append(
@@ -119,7 +136,8 @@ def _members(
             )
     # Inner containers share the room that is left, so that nesting cannot multiply it.
     sizes = {name: file.stat().st_size for name, file in files.items()}
-    left = request.room - sum(sizes.values())
+    room -= sum(sizes.values())
+    left = min(room, limits.EXPANDED_BYTES)
     packed = sum(size for name, size in sizes.items() if name.lower().endswith(HOLDERS)) or 1
     members = tuple(
         Request(
@@ -134,7 +152,8 @@ def _members(
         )
         for name, file in files.items()
     )
-    return members, tuple(failures)
+    rest = replace(request, unpack_only=True, room=room, start=resume_at) if resume_at else None
+    return members, tuple(failures), rest
 
 
 def main() -> None:

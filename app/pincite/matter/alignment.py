@@ -20,6 +20,7 @@ _MOST_CELLS = 4 * 10**8
 _ALIKE = 0.6
 _ALIKE_IN_PLACE = 0.35
 _REWORDED = 0.3
+_MOST_WORDS = 5000
 _SMALL_GAP = 400
 _MOST_SHARERS = 12
 _MOST_CANDIDATES = 4
@@ -55,7 +56,7 @@ def gaps_between(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Gap]:
 
 def likeness(first: str, second: str) -> float:
     """The share of their words that they have in the same order."""
-    return Indel.normalized_similarity(_words(first), _words(second))
+    return Indel.normalized_similarity(_words(first)[:_MOST_WORDS], _words(second)[:_MOST_WORDS])
 
 
 def word_changes(old: str, new: str, *, exactly: bool = False) -> list[Change]:

@@ -3,43 +3,42 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from email.utils import getaddresses
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
 from pincite.domain.text import squeeze
-from pincite.matter.values import dates_in
+from pincite.matter.values import amounts_in, dates_in
+from pincite.readers.mail.people import Person, people_in
 
 _FIELDS = "From|Sent|Date|To|Cc|Bcc|Subject|Attachments|Importance"
 _HEADER = re.compile(rf"\*?({_FIELDS}):\*? *(.*)")
 _NEXT_HEADER = re.compile(rf" (?:> )*(?=\*?(?:{_FIELDS}):\*? )")
 _DIVIDER = re.compile(r"(?i)-{2,} ?(?:original|forwarded) message ?-{2,}|begin forwarded message:|_{10,}")
 _WROTE = re.compile(r"\bOn (?=[^.!?]{0,24}\d)(?:(?!\. [A-Z][a-z]+ [a-z]).){6,160}? wrote:")
+_IN_A_TABLE = -1
 _TIME = re.compile(r"\b(\d\d?):(\d\d)(?::\d\d)?(?:\s?([AaPp])\.?[Mm]\b\.?)?")
 _PREFIXES = re.compile(r"(?i)^(?:(?:re|fwd?|aw|tr) ?: *|\[\w+\] *)+")
 _GREETING = re.compile(
     r"(?:(?i:hi|hello|dear|good \w+)\b[^,.!?]{0,30}|[A-Z][\w.'’-]*(?: (?:and )?[A-Z][\w'’-]*){0,2})[,:]$"
 )
 _FAREWELL = re.compile(
-    r"(?i)(?:(?:kind|best|warm) (?:regards|wishes)|regards|yours \w+|sincerely|best|cheers|(?:many )?thanks)(?:,|$)"
-    r"|-- ?$|sent from my |this (?:e-?mail|message) (?:and any|is confidential|may contain|is intended)"
+    r"(?:(?i:(?:kind|best|warm) (?:regards|wishes)|regards|yours \w+|sincerely|best|cheers|(?:many )?thanks|thank you)"
+    r"(?i: and regards| again)?[,.!]?(?: [A-Z][\w.'’-]*){0,4}|-- ?)$|(?i:sent from my .{0,30}$)"
 )
-
-
-class Person(NamedTuple):
-    name: str
-    address: str = ""
-
-    @property
-    def firm(self) -> str:
-        labels = self.address.partition("@")[2].split(".")[:-1]
-        return next((label for label in labels[::-1] if label not in ("co", "com", "org", "ac", "gov")), "").title()
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.firm})" if self.firm and self.name != self.address else self.name
+_DISCLAIMER = re.compile(
+    r"(?i)(?:[\w ]{0,30}: )?(?:this|the (?:information|contents?) (?:\w+ ){1,2}this) (?:e-?mail|message"
+    r"|communication)\b"
+    r".{0,80}\b(?:confidential|privileged|intended (?:only|solely))"
+)
+_CONTACT = re.compile(
+    r"(?i)@|www\.|https?:|\b(?:tel|fax|mobile|phone|direct|registered (?:in|office|number))\b|^\W*[tmfe]: "
+)
+_ZONE = re.compile(r"(?:(?<=\d )|(?<=[AP]M )|(?<=GMT)|(?<=UTC))([+-])(\d\d?):?(\d\d)?\b|\b([A-Z]{1,3}T|UTC)\b(?![+-])")
+_HOURS_AHEAD = {"GMT": 0, "UT": 0, "UTC": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "HKT": 8, "SGT": 8, "AEST": 10}
+_HOURS_AHEAD |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
 
 class Line(NamedTuple):
@@ -54,14 +53,15 @@ class Message:
     fields: dict[str, str] = field(default_factory=dict)
     headers: list[Citation] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
+    quoted_by: "Message | None" = None
 
     @property
     def sender(self) -> Person:
-        return next(iter(_people(self.fields.get("From", ""))), Person("an unnamed sender"))
+        return next(iter(people_in(self.fields.get("From", ""))), Person("an unnamed sender"))
 
     @property
     def recipients(self) -> list[Person]:
-        return [*_people(self.fields.get("To", "")), *_people(self.fields.get("Cc", ""))]
+        return [*people_in(self.fields.get("To", "")), *people_in(self.fields.get("Cc", ""))]
 
     @property
     def day(self) -> date | None:
@@ -69,15 +69,28 @@ class Message:
         return date.fromisoformat(written) if written else None
 
     @property
-    def order(self) -> tuple[date, int]:
-        """Within a day, by universal time where the zone is given."""
-        written = self.fields.get("Date", "")
-        if not (time := _TIME.search(written)):
-            return self.day or date.min, 0
-        hour = int(time[1]) % 12 + 12 * (time[3].lower() == "p") if time[3] else int(time[1])
-        zone = re.search(r" ([+-])(\d\d)(\d\d)\b", written)
-        ahead = int(f"{zone[1]}1") * (60 * int(zone[2]) + int(zone[3])) if zone else 0
-        return self.day or date.min, 60 * hour + int(time[2]) - ahead
+    def zone(self) -> timezone | None:
+        """A mail program dates what it quotes by its own user's clock."""
+        found = _ZONE.search(self.fields.get("Date", ""))
+        if found and found[1] and int(found[2]) < 15:
+            return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0)))
+        if found and found[4] in _HOURS_AHEAD:
+            return timezone(timedelta(hours=_HOURS_AHEAD[found[4]]))
+        return self.quoted_by.zone if self.quoted_by else None
+
+    @property
+    def sent(self) -> datetime | None:
+        clock = _TIME.search(self.fields.get("Date", ""))
+        if not (self.day and clock and int(clock[1]) < 24 and int(clock[2]) < 60):
+            return None
+        hour = int(clock[1]) % 12 + (12 if clock[3].lower() == "p" else 0) if clock[3] else int(clock[1])
+        return datetime.combine(self.day, time(hour, int(clock[2])), self.zone)
+
+    @property
+    def order(self) -> datetime:
+        """In universal time, as far as that is known."""
+        sent = self.sent or datetime.combine(self.day or date.min, time())
+        return sent.astimezone(UTC) if sent.tzinfo else sent.replace(tzinfo=UTC)
 
     @property
     def thread(self) -> str:
@@ -88,9 +101,10 @@ class Message:
         """Without the greeting and the signature."""
         names = {self.sender.name, self.sender.name.partition(" ")[0]}
         lines = self.lines[1:] if self.lines and _GREETING.match(self.lines[0].text) else self.lines
-        ends = (i for i, line in enumerate(lines) if i and (line.text in names or _is_farewell(line.text)))
-        end = next(ends, len(lines))
-        return [*lines[:end], *(line for line in lines[end:] if re.match(r"P\.?S\b", line.text))]
+        ends = (i for i, line in enumerate(lines) if i and (line.text in names or _FAREWELL.match(line.text)))
+        small_print = next((i for i, line in enumerate(lines) if i and _DISCLAIMER.match(line.text)), len(lines))
+        end = min(next(ends, len(lines)), small_print)
+        return [*lines[:end], *(line for line in lines[end + 1 : small_print] if _says_something(line.text))]
 
     @property
     def text(self) -> str:
@@ -103,14 +117,14 @@ def is_email(document: Document) -> bool:
 
 def split_messages(name: str, pages: Sequence[Page]) -> list[Message]:
     """The email's own message first."""
-    lines = list(_lines(name, pages))
+    lines = _with_tables_placed(list(_lines(name, pages)))
     messages = [Message(name, is_quoted=False)]
     owners = {0: messages[0]}
 
     def begin(depth: int) -> Message:
         for deeper in [level for level in owners if level > depth]:
             del owners[deeper]
-        owners[depth] = Message(name, is_quoted=True)
+        owners[depth] = Message(name, is_quoted=True, quoted_by=messages[0])
         messages.append(owners[depth])
         return owners[depth]
 
@@ -129,7 +143,8 @@ def split_messages(name: str, pages: Sequence[Page]) -> list[Message]:
             key = header[1].replace("Sent", "Date")
             owner = owner if owner and not owner.lines and key not in owner.fields else begin(depth)
             owner.fields[key] = header[2]
-            owner.headers += [line.citation] * (key in ("From", "Date"))
+            if key in ("From", "Date"):
+                owner.headers.append(line.citation)
         else:
             (owner or begin(depth)).lines.append(line)
     for message in messages[1:]:
@@ -153,15 +168,37 @@ def distinct(messages: Iterable[Message]) -> list[Message]:
     return sorted(kept, key=lambda one: one.order)
 
 
-def _is_farewell(text: str) -> bool:
-    return bool(_FAREWELL.match(text)) and (
-        (len(text.split()) < 8 and not text.endswith(".")) or text.lower().startswith("this ")
+def _says_something(text: str) -> bool:
+    """Below a farewell, as against a name, a title or an address."""
+    words = re.findall(r"[^\W\d]{2,}", text)
+    in_small_letters = sum(word.islower() and word not in ("of", "and", "for", "the") for word in words)
+    is_sentence = text.endswith((".", "?", "!")) and in_small_letters > 0
+    is_prose = in_small_letters >= max(1, len(words) / 2) and (is_sentence or not _CONTACT.search(text))
+    is_said = (
+        is_prose or amounts_in(text) or " | " in text or re.match(r"P\.?S\b|(?i:agreed|accepted|yes|no)\W*$", text)
     )
+    return bool(is_said) and not _FAREWELL.match(text)
+
+
+def _with_tables_placed(lines: list[tuple[int, Line]]) -> list[tuple[int, Line]]:
+    """A table has no marks of quotation, so it is quoted as deeply as the lines round it."""
+    for index, (depth, line) in enumerate(lines):
+        if depth == _IN_A_TABLE:
+            around = [
+                own
+                for own, _ in (*lines[max(0, index - 1) : index], *lines[index + 1 : index + 2])
+                if own != _IN_A_TABLE
+            ]
+            lines[index] = min(around, default=0), line
+    return lines
 
 
 def _lines(name: str, pages: Sequence[Page]) -> Iterator[tuple[int, Line]]:
     for page in pages:
         for block in page.blocks:
+            if block.table and not block.text.startswith(">") and not _HEADER.match(block.text):
+                yield _IN_A_TABLE, Line(squeeze(block.text), Citation(name, page.number, block.text, box=block.box))
+                continue
             for raw in [block.text] if block.table else block.text.splitlines():
                 depth = raw[: len(raw) - len(raw.lstrip("> "))].count(">")
                 for piece in _pieces(raw.strip("> ") if raw.endswith(" >") else raw.lstrip("> ")):
@@ -175,7 +212,7 @@ def _pieces(text: str) -> list[str]:
     """A reader may have run a divider or the headers into one paragraph."""
     if found := _DIVIDER.search(text) or _WROTE.search(text):
         return [*filter(None, [text[: found.start()].strip(), found[0]]), *_pieces(text[found.end() :].strip())]
-    return _NEXT_HEADER.split(text) if text.lstrip("*").startswith(("From:", "Sent:")) else [text] * bool(text)
+    return _NEXT_HEADER.split(text) if text.lstrip("*").startswith(("From:", "Sent:")) else list(filter(None, [text]))
 
 
 def _attribution(text: str) -> dict[str, str]:
@@ -183,11 +220,3 @@ def _attribution(text: str) -> dict[str, str]:
     text = text.removesuffix(" wrote:")
     end = max([len("On "), *(value.end for value in dates_in(text)), *(time.end() for time in _TIME.finditer(text))])
     return {"Date": text[:end], "From": text[end:].strip(", ")}
-
-
-def _people(header: str) -> list[Person]:
-    header = re.sub(r"\[mailto:(.*?)\]", r"<\1>", header)
-    if "@" not in header:
-        return [Person(name.strip()) for name in re.sub(r"<.*?>", "", header).split(";") if name.strip()]
-    pairs = getaddresses([header.replace(";", ",")])
-    return [Person(name or address, address) for name, address in pairs if name or address]

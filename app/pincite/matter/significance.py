@@ -5,7 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from pincite.matter.alignment import gaps_between
+from pincite.domain.dates import MONTH
+from pincite.domain.numbers import CURRENCY_CODES, SCALES
+from pincite.domain.text import NUMBER_WORDS
+from pincite.matter.alignment import gaps_between, word_changes
 from pincite.matter.structure import NAMES_A_TERM, Paragraph, references
 from pincite.matter.values import Value, amounts_in, dates_in, durations_in
 
@@ -16,6 +19,10 @@ _DUTY = re.compile(r"\b(?:shall|must|will|may|should|SHALL|MUST|WILL)\b|\b(?:bes
 _FIGURE = re.compile(r"(?<![\w.(])\d[\d,.]*\d|(?<![\w.(])\d\b")
 _COMPANY = r"(?:[A-Z][\w&'’-]*,? ){1,4}(?:Limited|Ltd|LLP|LLC|plc|PLC|Inc|Corporation|Corp|GmbH)\b"
 _NO_PARTY = re.compile(r"Agreement|Date|Contract|Lease|Part(?:y|ies)")
+_MAY_BE_A_VALUE = re.compile(
+    rf"(?i)[\d%$£€¥]|\b(?:{MONTH}|{'|'.join([*NUMBER_WORDS, *SCALES, *CURRENCY_CODES])}"
+    r"|hundred|business|working|clear|hour|day|week|month|year|dollar|pound|euro|per)"
+)
 _PREAMBLE = 30
 _MOST_TOLD = 3
 
@@ -38,7 +45,9 @@ class Significance:
             ("negation", _NEGATION.findall if old and new else lambda _: []),
             ("obligation", _DUTY.findall),
         )
-        for kind, read in readers:
+        # Reading values is slow, and most changes touch none.
+        changed = " ".join(words for how, words in word_changes(old, new) if how != "same")
+        for kind, read in readers if _MAY_BE_A_VALUE.search(changed) else readers[3:]:
             if told := list(_changed(read(old), read(new)))[:_MOST_TOLD]:
                 found.append(f"{kind}: {'; '.join(told)}")
         return tuple(found)

@@ -21,6 +21,8 @@ from pincite.system import host
 
 _LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
 _ENCRYPTED = 0x1
+_BATCH_MESSAGES = 2000
+_BATCH_BYTES = 512 * 1024**2
 
 
 class Member(NamedTuple):
@@ -30,6 +32,8 @@ class Member(NamedTuple):
     reason: str = ""
     subject_name: str = ""
     """For a message, the file name that is made of its subject."""
+    resume_at: int = 0
+    """Not a member, but the end of a batch: the position in its mailbox at which the next one starts."""
 
 
 def is_litter(name: str) -> bool:
@@ -37,8 +41,8 @@ def is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _LITTER
 
 
-def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterator[Member]:
-    """Write the members into `folder`. Together they may take `room` bytes."""
+def unpack(path: Path, folder: Path, password: str | None, room: int, start: int = 0) -> Iterator[Member]:
+    """Write the members into `folder`. Together they may take `room` bytes. An Outlook mailbox comes in batches."""
     if path.suffix.lower() == ".zip":
         yield from _unzip(path, folder, password, room)
         return
@@ -47,8 +51,13 @@ def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterato
     taken: dict[str, int] = {}
     size, is_mail = 0, path.suffix.lower() in MAIL
     given = name = ""
+    last = start
     with unlocked(path, password) as plain:
-        for count, (offered, data) in enumerate(_held_in(plain, password), 1):
+        for count, (position, offered, data) in enumerate(_placed_in(plain, password, start), 1):
+            if position > last and (count > _BATCH_MESSAGES or size > _BATCH_BYTES):
+                yield Member("", None, resume_at=position)
+                return
+            last = position
             limits.require(count, limits.MEMBERS, "attachments or messages, or more")
             if isinstance(data, UnreadableFileError):
                 # What cannot be read of a message is named after it.
@@ -63,6 +72,15 @@ def unpack(path: Path, folder: Path, password: str | None, room: int) -> Iterato
                 yield _written(name, io.BytesIO(data), folder)._replace(subject_name=subject_name)
 
 
+def _placed_in(path: Path, password: str | None, start: int) -> Iterable[tuple[int, str, bytes | UnreadableFileError]]:
+    """Only an Outlook mailbox has positions at which to resume."""
+    if format_of(path) == "pst":
+        from pincite.readers.mail.pst import pst_messages
+
+        return pst_messages(path, start)
+    return ((0, name, data) for name, data in _held_in(path, password))
+
+
 def _held_in(path: Path, password: str | None) -> Iterable[tuple[str, bytes | UnreadableFileError]]:
     match format_of(path):
         case "mail":
@@ -73,10 +91,6 @@ def _held_in(path: Path, password: str | None) -> Iterable[tuple[str, bytes | Un
             from pincite.readers.mail.mailboxes import mbox_messages
 
             return mbox_messages(path)
-        case "pst":
-            from pincite.readers.mail.pst import pst_messages
-
-            return pst_messages(path)
         case "pdf":
             from pincite.readers.pdf import embedded as in_pdf
 

@@ -1,11 +1,13 @@
 """How much one file may ask of the machine. Each limit is far above real use; docs/formats.md lists them."""
 
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from pincite.domain.errors import UnreadableFileError
 
 FILE_BYTES = 2 * 1024**3
+MAILBOX_BYTES = 50 * 1024**3
+"""Outlook's own limit for a PST or OST file."""
 TEXT_BYTES = 256 * 1024**2
 EXPANDED_BYTES = 4 * 1024**3
 OFFICE_EXPANDED_BYTES = 1024**3
@@ -21,6 +23,10 @@ SECONDS = 300
 
 # Small files of one repeated line compress very well, and do no harm.
 _RATIO_APPLIES_FROM = 100 * 1024**2
+
+
+def file_bytes(file: PurePath) -> int:
+    return MAILBOX_BYTES if file.suffix.lower() in (".pst", ".ost") else FILE_BYTES
 
 
 def require(amount: int, limit: int, what: str) -> None:

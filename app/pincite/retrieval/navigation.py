@@ -12,9 +12,10 @@ from pincite.retrieval.terms import terms
 
 _NUMBERED = re.compile(
     r"(?:(?P<kind>note|section|clause|article|item|part|exhibit|schedule|annex|appendix|§) ?)?"
-    r"(?P<number>\d+[a-z]?(?:\.\d+)*|[ivx]+|[a-z])\.? ?(?P<sub>(?:\(\w{1,4}\))*)",
+    r"(?P<number>\d+[a-z]?(?:\.\d+)*(?:\.[a-z]\b)?|[ivx]+|[a-z])\.? ?(?P<sub>(?:\(\w{1,4}\))*)",
     re.I,
 )
+_LETTERED = re.compile(r"(?<=[\divx])\.[a-z]\b(?:\.\w{1,4})*")
 _LONGEST_UNENDED = 12
 """Pages, for a section whose end is not found."""
 _NUMBERS_SKIPPED = 3
@@ -76,7 +77,10 @@ def find_place(target: str, pages: Sequence[Page], outline: Sequence[OutlineEntr
     if by_label or wanted.startswith(("printed ", "label ")):
         return by_label
     numbered = _NUMBERED.fullmatch(wanted)
-    return _numbered(numbered, pages) if numbered else _titled(wanted, pages, outline)
+    place = _numbered(numbered, pages) if numbered else _titled(wanted, pages, outline)
+    # "7.B" may be printed so, or as an item B of section 7.
+    as_items = _NUMBERED.fullmatch(_LETTERED.sub(lambda found: re.sub(r"\.(\w+)", r"(\1)", found[0]), wanted))
+    return place or (_numbered(as_items, pages) if as_items and as_items[0] != wanted else None)
 
 
 def page_number(target: str) -> int | None:
@@ -146,7 +150,12 @@ def _numbered(target: re.Match[str], pages: Sequence[Page]) -> Place | None:
     kind, number, lines = (target["kind"] or "section").lower(), target["number"], list(_lines(pages))
     notes = _first(r"(?i)^notes to .*statements$", lines) if kind == "note" else None
     in_order = sorted(lines, key=lambda line: notes is not None and line.start < notes.start)
-    found = ((form, _first(pattern, in_order)) for form, pattern in enumerate(_headings(kind, re.escape(number))))
+    found = (
+        (form, _first(pattern, in_order))
+        for form, pattern in enumerate(
+            _headings(kind, f"(?i:{re.escape(number)})" if "." in number else re.escape(number))
+        )
+    )
     form, heading = next((pair for pair in found if pair[1]), (0, None))
     if heading is None:
         return None
@@ -171,7 +180,9 @@ def _numbered(target: re.Match[str], pages: Sequence[Page]) -> Place | None:
 def _item(mark: str, lines: Sequence[_Line]) -> _Line | None:
     """One that opens a line is surer than one in a sentence, which may only refer to it."""
     written = rf"(?i:\({re.escape(mark)}\))"
-    return _first(f"^{written}", lines) or _first(rf"(?<=\s){written}", lines)
+    bare = rf"(?i:{re.escape(mark)})[.)] "
+    patterns = (f"^{written}", f"^{bare}", rf"(?<=\s){written}", rf"(?<=[.:;] ){bare}")
+    return next(filter(None, (_first(pattern, lines) for pattern in patterns)), None)
 
 
 def _titled(wanted: str, pages: Sequence[Page], outline: Sequence[OutlineEntry]) -> Place | None:

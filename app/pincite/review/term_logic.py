@@ -8,7 +8,14 @@ from typing import Literal, NamedTuple
 from pincite.domain.errors import UsageError
 
 _ATOM = r'"[^"]*"|“[^”]*”'
-_TOKEN = re.compile(rf"(?:from|to|after|before):(?:{_ATOM}|[^\s()]+)|{_ATOM}|/(?:\\.|[^/])+/(?=[\s)]|$)|[()]|[^\s()]+")
+CONNECTOR = r"(?<!\S)(?i:(?P<order>w|pre)?/(?P<reach>\d+|[sp]|(?<=[we]/)))(?!\S)"
+GROUP = rf"\((?:{_ATOM}|[^()\"“])*\)"
+_JOINT = r"(?i:w|pre)?/\w+"
+# Brackets beside a connector hold the words to choose from, and are part of the phrase.
+_TOKEN = re.compile(
+    rf"(?:from|to|after|before):(?:{_ATOM}|[^\s()]+)|{_ATOM}|{GROUP}(?=\s+{_JOINT}\s)|{_JOINT}\s+{GROUP}|{CONNECTOR}"
+    r"|/(?:\\.|[^/])+/(?=[\s)]|$)|[()]|[^\s()]+"
+)
 _FILTER = re.compile(r"(from|to|after|before):(.+)")
 _OPERATORS = ("AND", "OR", "NOT")
 _HEADERS = r"\A(?:(?:Subject|From|To|Cc): [^\n]*\n)*?"

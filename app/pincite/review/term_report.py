@@ -10,12 +10,18 @@ from msgspec import Struct
 from pincite.domain.errors import UsageError
 from pincite.domain.text import squeeze
 from pincite.retrieval.patterns import Pattern
-from pincite.review.term_logic import Condition, Words, leaves, parse_condition
+from pincite.review.term_logic import CONNECTOR, GROUP, Condition, Words, leaves, parse_condition
 from pincite.review.term_search import UNSPACED, Found, fenced, is_foreign_letter
 
 _FARTHEST = 200
 _QUOTED = r'"[^"]*"|“[^”]*”'
-_CONNECTOR = re.compile(rf"{_QUOTED}|(?<!\S)(w|pre)/(\d*|[sp])(?!\S)", re.I)
+_CONNECTOR = re.compile(rf"{_QUOTED}|{CONNECTOR}")
+_UNKNOWN_CONNECTOR = re.compile(r"(?i)\s(?:(?:w|pre)?/[a-z]{1,4}|\+(?:\d+|[sp]))\s")
+_WITHIN = {
+    "p": r"[^\n]*?",
+    # A stop ends no sentence inside a number, after an abbreviation or before a small letter.
+    "s": r"(?:[^.!?\n]|[.!?][^\s\"”’)]|\b(?:inc|corp|co|ltd|no|mrs?|ms|dr|[a-z])\.[ ,)]|\. (?-i:[a-z]))*?",
+}
 _LISTED_TERM = re.compile(rf"\s*(/.*?/(?=\s*(?:;|$))|(?:{_QUOTED}|[^;])+)")
 _PATTERN_SIGNS = re.compile(r"[\\|^]|\.[*+]|\[\w-\w|\{\d|[\])][*+?]|\w\?\w")
 _CHARACTERS = {
@@ -121,27 +127,42 @@ def _words(text: str) -> Words:
 
 
 def _expression(text: str) -> str:
-    connectors = [found for found in _CONNECTOR.finditer(text) if found[1]]
+    connectors = [found for found in _CONNECTOR.finditer(text) if found["reach"] is not None]
     if not connectors:
         return _phrase(text)
     connector = connectors[0]
     if len(connectors) > 1:
-        raise UsageError("A term takes one w/N or pre/N. Make two terms of it.")
-    if not 1 <= (distance := int(connector[2][:9]) if connector[2].isdecimal() else 0) <= _FARTHEST:
-        raise UsageError(f"{connector[1]}/ takes a number of words from 1 to {_FARTHEST}, as in {connector[1]}/10.")
+        raise UsageError("A term takes one w/N, /s or /p. Make two terms of it.")
+    reach = connector["reach"].lower()
+    if reach not in _WITHIN and not 1 <= int(reach[:9] or 0) <= _FARTHEST:
+        raise UsageError(
+            f"{connector['order'] or ''}/ takes s, p or a number of words from 1 to {_FARTHEST}, as in w/10."
+        )
     sides = text[: connector.start()].strip(), text[connector.end() :].strip()
     if not all(sides):
         raise UsageError(f"{connector[0]} needs a word or phrase on each side.")
-    left, right = map(_phrase, sides)
-    between = rf"(?:[^\s{UNSPACED}]*(?:\s+|[{UNSPACED}]\s*)){{0,{distance}}}?[^\s{UNSPACED}]*?"
+    left, right = map(_side, sides)
+    between = _WITHIN.get(reach) or rf"(?:[^\s{UNSPACED}]*(?:\s+|[{UNSPACED}]\s*)){{0,{int(reach)}}}?[^\s{UNSPACED}]*?"
     in_order = left + between + right
-    return in_order if connector[1].lower() == "pre" else f"{in_order}|{right}{between}{left}"
+    return in_order if (connector["order"] or "").lower() == "pre" else f"{in_order}|{right}{between}{left}"
+
+
+def _side(text: str) -> str:
+    """A phrase, or in brackets some phrases to choose from."""
+    if not re.fullmatch(GROUP, text):
+        return _phrase(text)
+    if re.search(r"\b(?:AND|NOT)\b", re.sub(_QUOTED, "", text)):
+        raise UsageError("Brackets beside a connector may hold only phrases joined by OR.")
+    parted = re.sub(rf"({_QUOTED})|\s+OR\s+", lambda found: found[1] or "\0", text[1:-1])
+    return "(?:" + "|".join(_phrase(choice.strip()) for choice in parted.split("\0")) + ")"
 
 
 def _phrase(text: str) -> str:
     """Syntax that is not understood is refused, since searching for it as words would report a false zero."""
     if re.fullmatch(_QUOTED, text):
         text = text[1:-1]
+    elif _UNKNOWN_CONNECTOR.search(text):
+        raise UsageError("The connectors are w/N, pre/N, /N, /s and /p. Put exact words in double quotes.")
     elif _PATTERN_SIGNS.search(text):
         raise UsageError("Write a regular expression as /pattern/, or put exact words in double quotes.")
     else:

@@ -72,7 +72,7 @@ class Chronology(Vertical):
 
     def _show(self, timeline: Timeline, status: Content) -> None:
         self._shown = timeline
-        self.table.fill([[cell(str(e.date), "bold"), cell(e.who), cell(e.what)] for e in timeline.entries])
+        self.table.fill([[cell(e.when, "bold"), cell(e.who), cell(e.what)] for e in timeline.entries])
         self._status.update(status)
         self.on_data_table_row_highlighted()
         self.refresh_bindings()
@@ -86,7 +86,7 @@ class Chronology(Vertical):
 
     def on_data_table_row_selected(self) -> None:
         if entry := self._current:
-            self.post_message(Cited(entry.citations, 1, f"{entry.date}: {entry.who}"))
+            self.post_message(Cited(entry.citations, 1, f"{entry.when}: {entry.who}"))
 
     def action_to_box(self) -> None:
         self.box.focus()
@@ -131,5 +131,5 @@ class Chronology(Vertical):
 
 
 def _detail(entry: TimelineEntry) -> Content:
-    heading = " · ".join(filter(None, [f"{entry.who}{f' to {entry.to}' * bool(entry.to)}", entry.thread]))
+    heading = " · ".join(filter(None, [f"{entry.who}{entry.to and f' to {entry.to}'}", entry.thread]))
     return lines(one_line(heading, "bold"), one_line(entry.what), one_line(place(entry.citations[0]), MUTED))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from email.utils import getaddresses
 from itertools import takewhile
 
 from pincite.domain.dates import find_date
 from pincite.domain.documents import Block, Card
 from pincite.readers.cards.parties import contract_parties
+from pincite.readers.mail.people import people_in
 
 _HEADER = re.compile(r"(Subject|From|To|Cc|Bcc|Date): (.*)")
 _VARIES = re.compile(
@@ -42,8 +42,8 @@ def email_card(blocks: Sequence[Block], file_stem: str) -> Card | None:
         headers[found[1]] = found[2]
     if "@" not in headers.get("From", ""):
         return None
-    pairs = getaddresses([headers[name] for name in ("From", "To", "Cc", "Bcc") if name in headers])
-    people = tuple(dict.fromkeys(filter(None, (name or address for name, address in pairs))))
+    named = (person for name in ("From", "To", "Cc", "Bcc") for person in people_in(headers.get(name, "")))
+    people = tuple(dict.fromkeys(name for person in named for name in person.name.split(" on behalf of ")))
     day = find_date(headers.get("Date", ""))
     return Card(headers.get("Subject", file_stem), "email", period_end=day, people=people)
 

@@ -8,9 +8,10 @@ from typing import Any
 import olefile
 
 from pincite.domain.errors import UnreadableFileError
-from pincite.readers.mail.outlook import ATTACHED_DATA, BINARY, Properties, as_email
+from pincite.readers.mail.outlook import ATTACHED_DATA, BINARY, Properties, as_email, named_properties
 
 _TABLE = "__properties_version1.0"
+_NAMES = "__nameid_version1.0/__substg1.0_00030102"
 
 
 class _Storage(Properties):
@@ -28,6 +29,9 @@ class _Storage(Properties):
 
     def attachments(self) -> list[Properties]:
         return self._children("attach")
+
+    def names(self) -> dict[int, int]:
+        return named_properties(bytes(self._file.openstream(_NAMES).read())) if self._file.exists(_NAMES) else {}
 
     def attached_message(self) -> Properties | None:
         inner = f"{self._prefix}__substg1.0_{ATTACHED_DATA:04X}000D/"

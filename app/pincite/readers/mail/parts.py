@@ -15,6 +15,8 @@ from pincite.domain.text import scrub, squeeze
 _SIGNATURES = frozenset(["pkcs7-signature", "x-pkcs7-signature", "pgp-signature"])
 _WRAPPED = frozenset(["pkcs7-mime", "x-pkcs7-mime"])
 _BODIES = ("text/plain", "text/html", "text/rtf")
+MEETING = ("When", "Where")
+"""An appointment has these headers, after "X-Meeting-"."""
 _LARGEST_LOGO = 100_000
 _SEALED = "it is sealed with S/MIME or PGP; save a decrypted copy"
 
@@ -22,7 +24,7 @@ _SEALED = "it is sealed with S/MIME or PGP; save a decrypted copy"
 def _policy() -> "email.policy.EmailPolicy[EmailMessage]":
     """Addresses are kept as written. Parsing them drops all after a semicolon, which Outlook puts between them."""
     registry = HeaderRegistry()
-    registry.registry |= dict.fromkeys(["from", "to", "cc", "bcc"], registry.default_class)
+    registry.registry |= dict.fromkeys(["from", "to", "cc", "bcc", "sender"], registry.default_class)
     return email.policy.default.clone(header_factory=registry)
 
 

@@ -20,6 +20,7 @@ _SKIPPED = frozenset("del moveFrom pPr rPr sdtPr sdtEndPr Fallback instrText del
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes", "commentReference": "comments"}
 _WIDEST_SPAN = 64
+_MOST_LAYOUT_CELLS = 6
 _LEAST_LIFT = 6
 """Half-points. Text converted from PDF is raised by its position, not as superscript."""
 
@@ -72,6 +73,13 @@ def _children(parent: Element, *names: str) -> Iterator[Element]:
             yield from _children(child, *names)
 
 
+def _is_a_grid(table: Element) -> bool:
+    """It has rows and columns, or holds a table that has."""
+    rows = [list(_children(row, "tc")) for row in _children(table, "tr")]
+    inner = (own for row in rows for cell in row for own in _children(cell, "tbl"))
+    return sum(len(row) > 1 for row in rows) > 1 or any(map(_is_a_grid, inner))
+
+
 def _is_set(looks: list[Element], name: str) -> bool:
     """The nearest of a run's own properties and its styles' decides."""
     return next((switch for look in looks if (switch := is_on(look, name)) is not None), False)
@@ -91,6 +99,8 @@ class _Reader:
         self._outline: list[OutlineEntry] = []
         self._notices: dict[str, None] = {}
         self._page_ends = False
+        self._nested: list[Block] | None = None
+        """The tables inside the one being read. They follow it."""
 
     def content(self, body: Element) -> Content:
         if next(body.iter("{*}ins", "{*}del", "{*}moveFrom", "{*}moveTo"), None) is not None:
@@ -173,7 +183,10 @@ class _Reader:
     def _plain(self, parent: Element) -> str:
         texts = []
         for element, text in self._flow(parent):
-            if _name(element) == "tbl":
+            if _name(element) == "tbl" and self._nested is not None and _is_a_grid(element):
+                inner = self._table(element)
+                self._nested += inner
+            elif _name(element) == "tbl":
                 texts.append("; ".join(" ".join(filter(None, row)) for row in self._grid(element)))
             elif _name(element) == "altChunk":
                 texts += [squeeze(block.text) for block in self._merged_blocks(element)]
@@ -261,8 +274,30 @@ class _Reader:
         return f"({mark})"
 
     def _table(self, table: Element) -> list[Block]:
+        """A table that only lays out the page is read cell by cell, so that the tables inside it keep their columns."""
+        cells = [
+            cell
+            for row in _children(table, "tr")
+            if not is_on(row.find("{*}trPr"), "del")
+            for cell in _children(row, "tc")
+        ]
+        holders = [cell for cell in cells if any(map(_is_a_grid, _children(cell, "tbl")))]
+        if holders and len(cells) <= _MOST_LAYOUT_CELLS:
+            return [block for cell in cells for block in self._cell_blocks(cell)]
         header_rows = sum(bool(is_on(row.find("{*}trPr"), "tblHeader")) for row in _children(table, "tr"))
-        return cell_blocks(self._grid(table), header_rows)
+        outer, self._nested = self._nested, []
+        blocks = cell_blocks(self._grid(table), header_rows) + self._nested
+        self._nested = outer
+        return blocks
+
+    def _cell_blocks(self, cell: Element) -> Iterator[Block]:
+        for element, text in self._flow(cell):
+            if _name(element) == "tbl":
+                yield from self._table(element)
+            elif _name(element) == "altChunk":
+                yield from self._merged_blocks(element)
+            elif text:
+                yield text_block(text)
 
     def _grid(self, table: Element) -> list[list[str]]:
         grid: list[list[str]] = []

@@ -32,6 +32,7 @@ from pincite.readers.pdf.scans import (
     may_be_a_scan,
     survey,
 )
+from pincite.readers.pdf.unmapped import UNMAPPED, has_unread_sign, with_minus_signs
 from pincite.readers.pdf.words import Printed, printed_words
 
 # Without TEXT_PRESERVE_LIGATURES, "ﬁ" comes out as "fi".
@@ -86,12 +87,14 @@ class _Reader:
         self._hiding: list[int] = []
         self._unread: list[int] = []
         self._struck: list[int] = []
+        self._unsigned: list[int] = []
         self._failed: dict[str, list[int]] = {}
 
     def notices(self) -> list[str]:
         messages = (
             (self._hiding, "Hidden text (white, invisible, tiny or blacked out) is left out on {}."),
             (self._struck, "Struck-through text is left out on {}."),
+            (self._unsigned, "A sign beside a figure has no character on {}; `add --ocr` may read it."),
             (self._unread, "Text in large pictures is not read on {}; `add --ocr` reads it."),
         )
         failures = [f"Nothing is read of {pages_named(pages)}: {cause}." for cause, pages in self._failed.items()]
@@ -146,6 +149,9 @@ class _Reader:
         self._hiding += [number] if sight and sight.found_hidden else []
         words = printed.words
         joined = " ".join([word[4] for word in words])
+        if UNMAPPED in joined and not is_garbage(joined):
+            printed = with_minus_signs(printed, text, drawing)
+            self._unsigned += [number] if has_unread_sign(printed.words) else []
         is_unusable = is_poor_ocr(joined) if is_layer else is_mostly_picture(pictures, len(words))
         is_garbled = is_garbage(joined)
         legend = (

@@ -15,6 +15,7 @@ _DAY_NAMES = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _SCALE_WORDS = {size: word for word, size in SCALES.items()}
 _SHORT_SCALES = {"b": 10**9, "mil": 10**6, "mio": 10**6, "mio.": 10**6}
 _LITERALS = re.compile(r'"[^"]*"|\\.|_.|\*.|\[[^\]]*\]')
+_MASK = re.compile(r"[0#]+(?:(?:\\?[-)]|\\?[ ](?=0))[\\ ]*[0#]+)+")
 _DATE_PART = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|AM/PM|y+|m+|d+|h+|s+|\.0+|.', re.I)
 # These two follow the reader's own regional settings, so the file does not say how they look.
 _REGIONAL = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
@@ -27,8 +28,7 @@ def shown(value: object, code: str) -> Cell:
     if isinstance(value, int | float):
         return _number(Decimal(f"{value:.15g}"), code)
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return Cell(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")
+        return Cell(_elapsed(value, code))
     if isinstance(value, time):
         return Cell(_moment(datetime.combine(date(1900, 1, 1), value), code))
     if isinstance(value, date):
@@ -76,9 +76,32 @@ def _number(number: Decimal, code: str) -> Cell:
         number = Decimal(f"{(number / section.divisor).normalize():f}")
         named = scale_named(after) or own_scale(f"$1{after.strip()}") or _SHORT_SCALES.get(after.strip().lower())
         after = f" {_SCALE_WORDS[named]}" if named in _SCALE_WORDS else after
+    if _MASK.fullmatch(pattern) and number >= 0 and number == number.to_integral_value():
+        return Cell(squeeze(f"{before}{_masked(int(number), pattern)}{after}"))
     is_padded = re.fullmatch("00+", pattern) and number == number.to_integral_value()
     digits = f"{number:f}".zfill(len(pattern) if is_padded else 0)
     return Cell(squeeze(f"{before}{digits}{after}"), number, "%" if after.strip() == "%" else section.currency)
+
+
+def _masked(number: int, pattern: str) -> str:
+    """A sort code or a telephone number, which is no quantity."""
+    digits, shown = list(str(number)), []
+    for mark in reversed(pattern.replace("\\", "")):
+        if mark in "0#":
+            shown.append(digits.pop() if digits else "0" if mark == "0" else "")
+        else:
+            shown.append(mark)
+    return "".join([*digits, *reversed(shown)])
+
+
+def _elapsed(duration: timedelta, code: str) -> str:
+    """Seconds are left out only where the format has none and none are stored."""
+    sign, total = "-" if duration < timedelta() else "", abs(round(duration.total_seconds()))
+    minutes, seconds = divmod(total, 60)
+    if re.search(r"(?i)\[m+\]:s", code):
+        return f"{sign}{minutes}:{seconds:02}"
+    has_seconds = seconds or not re.search(r"(?i)\[h+\]:mm(?!:s)", code)
+    return f"{sign}{minutes // 60}:{minutes % 60:02}" + (f":{seconds:02}" if has_seconds else "")
 
 
 def _moment(moment: datetime, code: str) -> str:

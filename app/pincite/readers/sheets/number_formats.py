@@ -73,7 +73,8 @@ def _section(tokens: list[str]) -> Section:
     first, end = digits[0], digits[-1] + 1
     while end < len(tokens) and tokens[end] in ",.":
         end += 1
-    pattern = "".join(token for token in tokens[first:end] if token[0] not in '"[_*')
+    inner = ("-" if token == '"-"' else token for token in tokens[first:end])
+    pattern = "".join(token for token in inner if token[0] not in '"[_*')
     commas = sum(map(len, re.findall(r"(?<=[0#?.]),+(?![0#?,])", pattern)))
     before, after = _words(tokens[:first]), _words(tokens[end:])
     currency = next((_local_currency(found) for found in map(_LOCAL_SIGN.fullmatch, tokens) if found and found[1]), "")

@@ -1,6 +1,8 @@
 """Read the older Excel format, XLS."""
 
 import io
+import re
+from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from pincite.readers.sheets.sheet import Sheet
 from pincite.readers.sheets.workbook import Run, date_order, put_text, put_value, workbook_content
 
 _RAISED = 1
+_ELAPSED = re.compile(r"(?i)\[(?:h+|m+|s+)\]")
 
 
 def read_xls(path: Path) -> Content:
@@ -40,7 +43,7 @@ def _sheet(source: Any, book: Any) -> Sheet:
                 number_format = book.format_map.get(style.format_key)
                 codes.add(code := (number_format and number_format.format_str) or "")
                 is_struck = _run("", fonts.get(style.font_index)).is_struck
-                put_value(sheet, row, column, _value(cell, book.datemode), code, is_struck=is_struck)
+                put_value(sheet, row, column, _value(cell, book.datemode, code), code, is_struck=is_struck)
     sheet.day_first = date_order(codes)
     return sheet
 
@@ -49,7 +52,9 @@ def _run(text: str, font: Any) -> Run:
     return Run(text, bool(font.struck_out), font.escapement == _RAISED) if font else Run(text)
 
 
-def _value(cell: Any, date_mode: int) -> object:
+def _value(cell: Any, date_mode: int, code: str) -> object:
+    if cell.ctype in (xlrd.XL_CELL_DATE, xlrd.XL_CELL_NUMBER) and _ELAPSED.search(code) and abs(cell.value) < 10**8:
+        return timedelta(days=cell.value)
     if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 2_900_000:
         return xlrd.xldate_as_datetime(cell.value, date_mode)
     if cell.ctype == xlrd.XL_CELL_ERROR:

@@ -7,6 +7,7 @@ import re
 import lxml.etree
 import lxml.html
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from pincite.domain.documents import Block, Content, OutlineEntry, Page
 from pincite.domain.errors import UnreadableFileError
@@ -31,6 +32,7 @@ _WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?|transparent)\b
 _PAGE_BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page)", re.I)
 # A label that can be read byte by byte is not in UTF-16, whatever it says.
 _CHARSET = re.compile(r"charset=(?!utf-?16|unicode)([\w-]+)", re.I)
+_CITES = re.compile(r"(?i)cite|quote|border-left\s*:(?!\s*(?:none|0))")
 _WIDEST_SPAN = 200
 
 
@@ -65,7 +67,8 @@ def decode_html(data: bytes, declared: str = "") -> str:
     return decode(data, declared or own)
 
 
-def read_html(text: str) -> Content:
+def read_html(text: str, *, is_mail: bool = False) -> Content:
+    """In mail, each paragraph of a quoted message starts with ">", as it does in plain text."""
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         root = lxml.html.document_fromstring(scrub(text).encode(), parser=parser)
@@ -85,7 +88,7 @@ def read_html(text: str) -> Content:
             notices |= {HIDDEN_TEXT} if element.text_content().strip() and not is_metadata else set()
             element.drop_tree()
     notices |= spell_out(root)
-    flow = _Flow()
+    flow = _Flow(is_mail)
     flow.visit(root)
     flow.end_paragraph()
     pages = tuple(Page(number, tuple(blocks)) for number, blocks in enumerate(flow.pages, 1) if blocks)
@@ -107,7 +110,9 @@ def _is_white_on_white(element: lxml.html.HtmlElement) -> bool:
 
 
 class _Flow:
-    def __init__(self) -> None:
+    def __init__(self, is_mail: bool) -> None:
+        self._is_mail = is_mail
+        self._depth = 0
         self.pages: list[list[Block]] = [[]]
         self.outline: list[OutlineEntry] = []
         self._pending: list[str] = []
@@ -119,20 +124,26 @@ class _Flow:
         if element.tag in _HEADINGS:
             self.end_paragraph()
             if title := _text(element):
-                self.pages[-1].append(Block(title, "heading"))
+                self._add(Block(title, "heading"))
                 self.outline.append(OutlineEntry(title, len(self.pages), _HEADINGS[str(element.tag)]))
         elif element.tag == "table" and element.find(".//table") is None:
             self.end_paragraph()
-            self.pages[-1] += _table_blocks(element)
+            for block in _table_blocks(element):
+                self._add(block)
+        elif self._is_mail and element.tag == "blockquote" and self._is_quotation(element):
+            self.end_paragraph()
+            self._depth += 1
+            self._visit_children(element)
+            self._depth -= 1
         else:
             self._visit_children(element)
         if page_break and page_break[1].lower() == "after":
             self._end_page()
 
     def _visit_children(self, element: lxml.html.HtmlElement) -> None:
-        if element.tag in _BLOCKS:
+        if element.tag in _BLOCKS or (self._is_mail and element.tag == "br" and self._ends_a_line(element)):
             self.end_paragraph()
-        self._pending.append(" " * (element.tag == "br") + (element.text or ""))
+        self._pending.append(" " if element.tag == "br" else element.text or "")
         for child in element:
             self.visit(child)
             self._pending.append(child.tail or "")
@@ -141,8 +152,25 @@ class _Flow:
 
     def end_paragraph(self) -> None:
         if text := squeeze(scrub("".join(self._pending))):
-            self.pages[-1].append(text_block(text))
+            self._add(text_block(text))
         self._pending = []
+
+    def _add(self, block: Block) -> None:
+        self.pages[-1].append(block if block.table else replace(block, text="> " * self._depth + block.text))
+
+    def _is_quotation(self, element: lxml.html.HtmlElement) -> bool:
+        """Mail programs also use the element to indent the writer's own words."""
+        said = " ".join(f"{name}={value}" for name, value in element.items())
+        before = "".join(self._pending).strip() or "".join(block.text for block in self.pages[-1][-1:])
+        return bool(_CITES.search(said)) or before.endswith("wrote:")
+
+    def _ends_a_line(self, line_break: lxml.html.HtmlElement) -> bool:
+        """Two breaks end a paragraph, and so does one beside a line that is quoted in plain text."""
+        following, is_bare = line_break.getnext(), not (line_break.tail or "").strip()
+        is_double = is_bare and following is not None and following.tag == "br"
+        return is_double or any(
+            text.lstrip().startswith(">") for text in ("".join(self._pending), line_break.tail or "")
+        )
 
     def _end_page(self) -> None:
         self.end_paragraph()

@@ -18,7 +18,14 @@ def export_timeline(pincite: Client, timeline: Timeline, path: Path) -> None:
     check_destination(path, FORMATS)
     pincite.authorise_review_export([c.document for entry in timeline.entries for c in entry.citations], str(path))
     rows: list[list[Value]] = [
-        [e.date, e.who, e.to, e.what, e.thread, "; ".join(dict.fromkeys(map(place, e.citations)))]
+        [
+            e.date if e.precision == "day" else e.when,
+            e.who,
+            e.to,
+            e.what,
+            e.thread,
+            "; ".join(dict.fromkeys(map(place, e.citations))),
+        ]
         for e in timeline.entries
     ]
     grid = Grid("Timeline", _HEADER, rows)
