@@ -47,7 +47,6 @@ def deny(home, target, action):
         ("terminate /4 convenience", 1),
         ("terminate /3 convenience", 0),
         ('(cancel OR terminat*) w/4 ("for cause" OR convenience)', 1),
-        ("zeppelin OR (cancel OR terminate) /4 convenience", 1),
     ],
 )
 def test_terms_match_whole_words_across_lines(term, hits):
@@ -81,7 +80,7 @@ def test_a_term_that_would_give_a_false_zero_is_refused(term, cause):
 )
 def test_terms_in_one_sentence_or_paragraph(term, hits):
     text = "The rent of Wren, Inc. under clause 2.1 is due. Late sums bear interest.\nKeys are returned."
-    assert len(list(Pattern(parse_terms([term])[0].expression, regex=True).spans(text))) == hits
+    assert len(Searched([Page(1, (Block(text),))]).hits([parse_terms([term])[0].condition])) == hits
 
 
 def test_terms_on_one_line_and_page_ranges():

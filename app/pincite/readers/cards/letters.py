@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from pincite.domain.dates import find_date
 from pincite.domain.documents import Block, Card
-from pincite.readers.cards.parties import contract_parties
+from pincite.readers.cards.preamble import contract_parties
 from pincite.readers.mail.people import people_in
 
 _HEADER = re.compile(r"(Subject|From|To|Cc|Bcc|Date): (.*)")

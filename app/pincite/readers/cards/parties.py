@@ -6,24 +6,19 @@ from collections.abc import Sequence
 
 from pincite.domain.documents import Page
 
-_SUFFIX = (
+SUFFIX = (
     r"(?=[A-Z])(?i:incorporated|corporation|corp|company|co|limited|trust)"
-    r"|(?i:inc|ltd|l\.?l\.?c|l\.?l\.?p|l\.?p|plc|gmbh|pty ltd)|AG|S\.?A|N\.?V|B\.?V|SE|AB"
+    r"|(?i:inc|ltd|l\.?l\.?c|l\.?l\.?p|l\.?p|plc|gmbh|pty ltd)|AG|S\.?A\.?S|S\.?[Pp]\.?A|S[./]?A|N\.?V|B\.?V|SE"
+    r"|AB|G\.I\.E|N\.A|K\.K"
 )
-_NAME_WORD = r"(?:(?:[A-Z]\.)+|(?:[A-Z]|\d+[A-Z]|[a-z][A-Z])[\w&'’]*(?:[.-]\w+)*|\([A-Z]\w+\))"
+NAME_WORD = r"(?:(?:[A-Z]\.)+|(?:[A-Z]|\d+[A-Z]|[a-z][A-Z])[\w&'’]*(?:[.-]\w+)*|\([A-Z]\w+\))"
 _COMPANY = re.compile(
-    rf"\b{_NAME_WORD}(?: (?:{_NAME_WORD}|&|of)){{0,5}}?,? (?:{_SUFFIX})\b(?!-)(?:\.?,? (?:{_SUFFIX})\b)?\.?"
+    rf"\b{NAME_WORD}(?: (?:{NAME_WORD}|&|of)){{0,5}}?,? (?:{SUFFIX})\b(?!-)(?:\.?,? (?:{SUFFIX})\b)?\.?"
 )
 _CHINESE_COMPANY = re.compile(r"[\u4e00-\u9fff（）()]{2,20}?(?:股份)?有限(?:责任)?公司")
 _PREAMBLE = re.compile(r"^(?:.*\b(?:between|among|by|agreement|\d{4})\b,? +)?(?:(?:and|the|of) +)?", re.I)
 _GENERIC = re.compile(
     r"\b(?:the|this|a|an|our|each|such|delaware|limited|public|investment|joint venture|including)\b ?", re.I
-)
-_SHORT_FORM = re.compile(r"[^()]{0,260}?\([^()]{0,50}?[\"“]([A-Z][\w&. -]{1,30}?)[\"”]")
-_ROLES = re.compile(
-    r"(?:company|agreement|party|parties|customer|client|supplier|vendor|buyer|seller|distributor|licens(?:ee|or)"
-    r"|consultant|contractor|agent|bank|fund|trust|landlord|tenant|lender|borrower|provider|owner|sponsor|.* date)",
-    re.I,
 )
 _ADDRESSED = re.compile(
     r"(?i:auditors?['’]?s?['’]?\s+report[\s:,–-]+(?:on the [\w ]{0,40}\s)?to\s+the\s+(?:members?|shareholders|trustees)"
@@ -53,7 +48,7 @@ def registrant(cover: Page) -> str:
     text = cover.text
     caption = _EXACT_NAME.search(text)
     if not caption:
-        return next((b.text for b in cover.blocks if _COMPANY.fullmatch(b.text) and _companies(b.text)), "")
+        return next((b.text for b in cover.blocks if _COMPANY.fullmatch(b.text) and companies(b.text)), "")
     for line in reversed(text[: caption.start()].splitlines()[-3:]):
         name = re.sub(r"^.*\b\d+-\d+(?:-\d+)?\b|_+", "", line).strip(" |")
         if name and len(name) < 80 and not _COVER_NOISE.search(name):
@@ -61,7 +56,7 @@ def registrant(cover: Page) -> str:
     return ""
 
 
-def _companies(text: str) -> list[tuple[str, int]]:
+def companies(text: str) -> list[tuple[str, int]]:
     """Each company name, with the position where it ends."""
     found = [(_PREAMBLE.sub("", match[0]), match.end()) for match in _COMPANY.finditer(text)]
     found += [(match[0].lstrip("(（"), match.end()) for match in _CHINESE_COMPANY.finditer(text)]
@@ -69,12 +64,12 @@ def _companies(text: str) -> list[tuple[str, int]]:
 
 
 def _is_a_name(name: str) -> bool:
-    return not (re.fullmatch(rf"(?:{_SUFFIX})?\.?", _GENERIC.sub("", name)) or _NO_NAME.fullmatch(name))
+    return not (re.fullmatch(rf"(?:{SUFFIX})?\.?", _GENERIC.sub("", name)) or _NO_NAME.fullmatch(name))
 
 
 def most_named(pages: Sequence[Page]) -> str:
     """For a cover that shows the name only as a logo."""
-    mentions = Counter(name.rstrip(".") for page in pages for name, _ in _companies(page.text))
+    mentions = Counter(name.rstrip(".") for page in pages for name, _ in companies(page.text))
     return mentions.most_common(1)[0][0] if mentions else ""
 
 
@@ -102,28 +97,17 @@ def _in_full(name: str, pages: Sequence[Page]) -> str:
 
 def issuer(opening: str) -> str:
     """The company that a report or release speaks for."""
-    companies = _companies(opening)
+    found = companies(opening)
     if listing := _LISTING.search(opening):
-        if beside := [name for name, end in companies if 0 <= listing.start() - end < 45]:
+        if beside := [name for name, end in found if 0 <= listing.start() - end < 45]:
             return beside[-1]
-        if bare := re.search(rf"(?:(?:{_NAME_WORD}|&) ){{1,4}}$", opening[: listing.start()]):
+        if bare := re.search(rf"(?:(?:{NAME_WORD}|&) ){{1,4}}$", opening[: listing.start()]):
             return _PREAMBLE.sub("", bare[0]).strip()
-    if headline := re.search(rf"^((?:(?:{_NAME_WORD}|&),? ){{1,4}}?)(?i:reports|announces)\b", opening[:800], re.M):
+    if headline := re.search(rf"^((?:(?:{NAME_WORD}|&),? ){{1,4}}?)(?i:reports|announces)\b", opening[:800], re.M):
         return headline[1].strip()
-    mentions = Counter(name for name, end in companies)
-    early = [name for name, end in companies if end < 400 or mentions[name] > 2]
+    mentions = Counter(name for name, end in found)
+    early = [name for name, end in found if end < 400 or mentions[name] > 2]
     return early[0] if early else ""
-
-
-def contract_parties(opening: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The parties named in the preamble, and the short forms it gives them."""
-    parties: dict[str, str] = {}
-    short_forms = []
-    for name, end in _companies(opening[:3500]):
-        parties.setdefault(re.sub(r"\W", "", name.lower()), name)
-        if (short := _SHORT_FORM.match(opening, end)) and not _ROLES.fullmatch(short[1]):
-            short_forms.append(short[1])
-    return tuple(parties.values())[:4], tuple(dict.fromkeys(short_forms))[:4]
 
 
 def tickers(pages: Sequence[Page]) -> tuple[str, ...]:
