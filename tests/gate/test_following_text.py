@@ -1,8 +1,10 @@
 """Denies, page rules and holds follow a document's text into other formats and later versions."""
 
 import random
+from datetime import date
 
 import pytest
+from openpyxl import Workbook
 
 from pincite import Account, DeniedError, Pincite, TraceQuery
 from tests.conftest import open_pincite
@@ -205,3 +207,32 @@ def test_a_purge_names_the_copies_in_other_formats(office_with):
     office, notices = office_with({"deal.txt": contract(), "page.html": FORMATS["page.html"], **SIBLINGS}), []
     office.admin.remove(["deal.txt"], confirm=bool, purge=True, on_notice=notices.append)
     assert notices == ["The same content is still in firm/page.html. Purge that too if it must go."]
+
+
+def test_an_email_is_followed_into_a_printout_and_a_forward_but_not_to_others_with_its_footer(office_with):
+    advice = "We will lose the case because the notice was served late. I advise settling before June."
+    footer = " ".join([*TEMPLATE[3:], *PACK[::2], TEMPLATE[1]])
+
+    def email(body, time, subject="Advice"):
+        people = "From: Ann Lee <ann@firm.example>\nTo: Raj Rao <raj@firm.example>"
+        return f"{people}\nSubject: {subject}\nDate: Tue, 04 Mar 2025 {time} +0000\n\n{body}\n\n{footer}"
+
+    quoted = f"From: Ann Lee\nSent: Tuesday, March 4, 2025 11:00 AM\nTo: Raj Rao\nSubject: Advice\n\n{advice}"
+    office = office_with({"advice.eml": email(advice, "10:00:00"), "lunch.eml": email("Agreed.", "12:30:00")})
+    office.policy(OPEN, "p, mallory, firm/advice.eml, *, deny")
+    forward = email(f"Please file.\n\n{quoted}", "15:10:00", "FW: Advice")
+    rescan(office, {"printed.txt": f"{quoted}\n\n{footer}", "fwd.eml": forward, "no.eml": email("No.", "13:45:00")})
+    assert seen(office) == {"lunch.eml", "no.eml"}
+    office.policy(OPEN, "p, mallory, firm/no.eml, *, deny")
+    assert len(seen(office)) == 4
+
+
+def test_a_workbook_is_followed_into_a_csv_file(office_with):
+    rows = [("Name", "Start", "Salary"), *((name, date(2020, n, 14), 41000.5 + n) for n, name in enumerate("ABCD", 1))]
+    workbook, office = Workbook(), office_with()
+    for row in rows:
+        workbook.active.append(row)
+    workbook.save(office.folder / "pay.xlsx")
+    office.policy(OPEN, "p, mallory, firm/pay.xlsx, *, deny")
+    lines = (f'{name},{day:%d/%m/%Y},"{salary:,.2f}"' for name, day, salary in rows[1:])
+    assert rescan(office, {"export.csv": "\n".join([",".join(rows[0]), *lines])}).added == 2 and seen(office) == set()

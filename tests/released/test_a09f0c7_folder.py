@@ -60,3 +60,11 @@ def test_a_message_is_still_bound_by_its_name_there(alice):
     assert alice.remove([name], confirm=bool) == [name]
     alice.add([], text_only=True, reread=True)
     assert not alice.grep("zqdeposit") and len(alice.documents()) == 14
+
+
+def test_a_deny_follows_the_text_of_a_renamed_message(alice, bob, tmp_path):
+    (page,) = alice.read(alice.grep("zqsettle")[0].document)[1]
+    (tmp_path / "printed.txt").write_text(page.text)
+    alice.add([tmp_path / "printed.txt"], collection="more", text_only=True)
+    alice.grant(["p", "legal", "more/**", "*", "allow"])
+    assert len(alice.grep("zqsettle")) == 2 and not bob.grep("zqsettle")

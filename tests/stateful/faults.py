@@ -12,6 +12,7 @@ from pincite.ingest import adding
 from pincite.ingest.worker import read_request
 from pincite.store.database import Database
 from pincite.store.index import Index
+from pincite.trace import verification
 
 MODES = ("once", "full disk", "kill")
 
@@ -69,6 +70,15 @@ class Faults:
                 patch.setattr(tempfile, "tempdir", str(scratch))
                 yield InProcessPool()
 
+        signed, is_signed = {}, verification.is_signed
+
+        def checked_once(line, key, kind):
+            """The whole trace is verified after every step, and its signatures would take a fifth of the time."""
+            if (line, key.pem, kind) not in signed:
+                signed[line, key.pem, kind] = is_signed(line, key, kind)
+            return signed[line, key.pem, kind]
+
+        monkeypatch.setattr(verification, "is_signed", checked_once)
         monkeypatch.setattr(os, "pwrite", torn_write)
         monkeypatch.setattr(Database, "writing", failing_to_commit)
         monkeypatch.setattr(adding, "reading_pool", pool)

@@ -24,6 +24,8 @@ class PageTracer:
         """None stands for all, as when they cannot be told."""
         from pincite.policy.likeness import carried_pages, quoting_pages
 
+        if (source.sha256, source.pages, _format(source.name)) == (other.sha256, other.pages, "pdf"):
+            return set(closed)  # It has only been read again.
         old, new = wording_of(self._catalogue, source), wording_of(self._catalogue, other)
         if not old.words or not new.words:
             return None

@@ -116,7 +116,7 @@ class Adding:
             if new_names := self._moved_to(name):
                 moved[name] = max(sorted(new_names), key=lambda new: PurePath(new).name == PurePath(name).name)
             folder, was_unreadable = file.rpartition("/")[0], self._stored[file] is None
-            if folder in self._filled or self._moved_to(file) or was_unreadable:
+            if folder in self._filled or file in self._looked_into or self._moved_to(file) or was_unreadable:
                 gone.append(name)
             else:
                 away[next(outer for outer in reversed([folder, *_holders(folder)]) if outer not in self._filled)] += 1

@@ -14,7 +14,7 @@ from os.path import commonprefix
 import numpy
 
 from pincite.domain.library import Likeness
-from pincite.policy.wording import PHRASE, Flags, Wording, is_particular
+from pincite.policy.wording import MOMENT, PHRASE, Flags, Wording, is_particular
 
 _NEARLY_ALL = 0.8
 _FEWEST_WORDS = 6
@@ -47,6 +47,8 @@ def likeness(source: Wording, other: Wording) -> Likeness | None:
         return None
     if kept.mean() < _NEARLY_ALL:
         return "excerpt"
+    if _shares_only_a_footer(source, kept):
+        return None
     return "copy" if borrowed.mean() >= 0.5 else "bundle"
 
 
@@ -101,6 +103,12 @@ def _share(flags: Flags) -> float:
 def _runs(flags: Flags) -> list[tuple[int, int]]:
     edges = numpy.flatnonzero(numpy.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _shares_only_a_footer(source: Wording, kept: Flags) -> bool:
+    """Most of a short email is its sender's footer. A copy also has its time, or the words that it opens with."""
+    sent = next((n for n, word in enumerate(source.words[:_LONGEST_ALIGNED]) if word.startswith(MOMENT)), None)
+    return sent is not None and not kept[sent : sent + 2].any()
 
 
 def _is_rearranged(source: Wording, other: Wording) -> bool:
@@ -165,7 +173,8 @@ def _are_apart(changes: Iterator[_Change], length: int) -> bool:
         is_telling = any(map(_is_figure, was)) and any(map(_is_figure, now))
         is_rewritten = min(len(was), len(now)) >= _REWRITTEN_WORDS
         # A new format renumbers many clauses and notes, so all small changes count as one.
-        found.add((*was, *now) if is_telling or is_rewritten else "small")
+        kinds = [kind for kind, holds in (("figure", is_telling), ("passage", is_rewritten)) if holds]
+        found.update([(kind, *was, *now) for kind in kinds] or ["small"])
         if len(found) >= 2 + length // _WORDS_FOR_ONE_MORE_CHANGE:
             return True
     return False

@@ -11,18 +11,31 @@ from zlib import crc32
 import numpy
 from numpy.typing import NDArray
 
+from pincite.domain.dates import DATE, find_date
 from pincite.domain.documents import Page
 
 PHRASE = 4
 """The words in a phrase. Texts are compared by the phrases that they share."""
 BLANK = "0_"
 """Stands for a gap in a form, and counts as a number."""
+MOMENT = "0at"
+"""Starts the word for a day and a time."""
 
 _WIDE = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\d+(?:[-/.,:']\d+)+|[{_WIDE}]|[^\W_{_WIDE}]+|_{{3,}}|●")
 _DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{2,4})")
 # A label and the first word of a sentence have a capital without being names.
 _NO_NAME = re.compile(r"\b[A-Z][a-z]+(?=:)|(?:^|(?<=[a-z]{2}[.!?] ))[A-Z][a-z]*(?=,? [a-z])", re.M)
+_HEADER_ORDER = ("Subject", "From", "To", "Cc", "Date")
+_LABEL = r"\b(?:Subject|From|To|Cc|Bcc|Date|Sent|Attachments|Importance)"
+_HEADER = re.compile(rf"({_LABEL}): ((?:(?!{_LABEL}: )[^\n]){{0,2000}}+)\s*")
+_HEADERS = re.compile(rf"(?:{_HEADER.pattern}){{3,9}}")
+_ADDRESS = re.compile(r"(?<=\S) (?:<[^<>\s]+>|\[mailto:[^\[\]\s]+\])")
+_MOMENT = re.compile(
+    rf"(?:\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},? )?(?P<day>(?i:{DATE})),?(?: at)? \d\d?:(?P<minute>\d\d)"
+    r"(?::\d\d)?(?: ?[AaPp][Mm]\b)?(?: [-+]\d{4})?"
+)
+_CLOCK = re.compile(r"\d:\d\d")
 _PHRASES_OF_A_PAGE = 16
 _MOST_PARTICULARS = 256
 _FEW_WORDS = 40
@@ -77,12 +90,27 @@ def is_particular(word: str) -> bool:
 
 
 def _text(page: Page, *, in_margins: bool) -> str:
-    return "\n".join(block.text for block in page.blocks if (block.kind == "margin") == in_margins)
+    """A sheet's name counts as a margin, since a CSV file has its own name there."""
+    sheets = {table.title.partition(":")[0] for table in page.tables if table.lines}
+    return "\n".join(b.text for b in page.blocks if (b.kind == "margin" or b.text in sheets) == in_margins)
 
 
 def _words_of(text: str) -> list[str]:
-    text = _NO_NAME.sub(lambda word: word[0].lower(), unicodedata.normalize("NFKC", text))
+    text = _HEADERS.sub(_in_one_order, unicodedata.normalize("NFKC", text))
+    text = _NO_NAME.sub(lambda word: word[0].lower(), _MOMENT.sub(_moment, text) if _CLOCK.search(text) else text)
     return [word if word.isalpha() else _plain(word) for word in _WORD.findall(text)]
+
+
+def _in_one_order(headers: re.Match[str]) -> str:
+    """An email's, which a printout or a forward sets out in its own way."""
+    fields = {label.replace("Sent", "Date"): value for label, value in _HEADER.findall(headers[0])}
+    return "".join(f"{label}: {_ADDRESS.sub('', fields[label])}\n" for label in _HEADER_ORDER if label in fields)
+
+
+def _moment(written: re.Match[str]) -> str:
+    """As one word, without the hour, which depends on the time zone."""
+    day = find_date(written["day"])
+    return f" {MOMENT}{day:%y%m%d}{written['minute']} " if day else written[0]
 
 
 def _plain(word: str) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from pincite.domain.errors import CancelledError, DeniedError, UsageError
 from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
+from pincite.domain.text import require_short
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
 from pincite.review.checklists import checked
@@ -31,6 +32,8 @@ def review(
 ) -> list[ReviewCell]:
     """The cells row by row, or those done so far if stopped. `saved_only` reopens a grid and works on nothing."""
     cells = []
+    for column in columns:
+        require_short(column.question, f"Column {column.name}: ")
     with session.task("review", scope) as task:
         grid, outcome = _grid(session, task, columns, should_stop), "done"
         try:

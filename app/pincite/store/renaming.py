@@ -13,6 +13,7 @@ _NAMED_IN = (
     ("failures", "document"),
     ("holds", "name"),
     ("releases", "name"),
+    ("texts", "name"),
 )
 
 
