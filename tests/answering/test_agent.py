@@ -179,6 +179,18 @@ def test_a_deadline_is_counted_by_code(ask, chat):
     assert "gives 2026-05-30" in last_result(chat) and answer.answer.startswith("It ends on 30 May 2026.")
 
 
+def test_business_days_pass_over_the_weekend(cli):
+    assert cli("calculate", "add_business_days(2026-03-06, 1)")[1].strip() == "2026-03-09"
+    assert cli("calculate", "add_business_days(2026-03-09, -6)")[1].strip() == "2026-02-27"
+    assert cli("calculate", "add_business_days(2026-03-09, 1.5)")[0] == 2
+
+
+def test_the_trace_names_the_pages_that_the_model_was_shown(ask):
+    answer = ask(NOTICE, call("read", document=REPORT, page=3), call("answer", status="not_found"))
+    shown = [r.pages for r in ask.pincite.records(answer.trace) if r.event == "release" and r.facts["tool"] == "model"]
+    assert list(shown[-1][REPORT]) == [3]
+
+
 def test_a_clause_that_was_amended_cannot_be_cited_alone(ask, chat):
     old = saying(("It has 30 days.", ["within thirty (30) days"]))
     new = saying(("It has 45 days.", ["Now: "], {"quotes": [""]}))

@@ -187,12 +187,16 @@ class _Agent:
             return str(error)
 
     def _shown(self, parts: Iterable[Part], call: ToolCall, size: float) -> str:
+        before = len(self._handles.extracts)
         room = min(int(_LONGEST_RESULT * size), self._room // 2)
         text = self._handles.show(
             parts, max(room, _SHORTEST_RESULT) * _CHARACTERS_PER_TOKEN, call.name + call.arguments
         )
-        names = {citation.document for one in self._handles.extracts.values() for citation in one.citations}
-        fresh, self._introduced = sorted(names - self._introduced), names
+        new = islice(self._handles.extracts.values(), before, None)
+        places = list(dict.fromkeys(Citation(c.document, c.page) for one in new for c in one.citations))
+        self._run.task.shown("model", places)
+        fresh = sorted({place.document for place in places} - self._introduced)
+        self._introduced.update(fresh)
         return "\n".join([text, *(f"[{warning}]" for warning in self._warnings(fresh))])
 
     def _warnings(self, names: list[str]) -> Iterator[str]:

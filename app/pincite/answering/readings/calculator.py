@@ -10,6 +10,7 @@ from typing import Any
 from pincite.domain.errors import UsageError
 from pincite.domain.formulas import Day, Expression, Name, Number, parse_formula
 from pincite.domain.numbers import rounded
+from pincite.matter.counting import count, period_of
 
 Result = Decimal | date | bool
 
@@ -17,6 +18,12 @@ Result = Decimal | date | bool
 def _add_months(day: date, months: Decimal) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + int(months), 12)
     return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def _add_business_days(day: date, days: Decimal) -> date:
+    if not (period := period_of(f"{abs(days)} business days")):
+        raise ValueError(days)
+    return count(day, period, "before" if days < 0 else "after").day
 
 
 def _plus(left: Any, right: Any) -> Any:
@@ -52,6 +59,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "cagr": lambda old, new, years: ((new / old) ** (1 / years) - 1) * 100,
     "days": lambda first, last: Decimal((last - first).days),
     "add_months": _add_months,
+    "add_business_days": _add_business_days,
 }
 
 

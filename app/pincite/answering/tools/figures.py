@@ -35,8 +35,8 @@ def figures(library: Library, item: Text, limit: Annotated[int, Meta(ge=1, le=10
 
 def calculate(_: Library | None, formula: Text) -> Result:
     """Do exact arithmetic with + - * / ^ % < >, sum, avg, min, max, abs, round(x, places), percent(part, whole),
-    growth(old, new) and cagr(old, new, years); and dates, as in 2024-03-01 + 90, add_months(date, n) and
-    days(first, last).
+    growth(old, new) and cagr(old, new, years); and dates, as in 2024-03-01 + 90, add_months(date, n),
+    add_business_days(date, n), which knows no holidays, and days(first, last).
     """
     result = shapes.of_calculation(calculator.calculate(formula))
     return Result(result, [f"{formula} = {result['text']}"])

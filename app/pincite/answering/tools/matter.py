@@ -26,7 +26,9 @@ def amendments(
 
 def dates(library: Library, in_: Scope = ()) -> Result:
     """Work out when contracts, as amended, start, expire and renew, and the last days for notice."""
-    found = reports.key_dates(library.files())
+    with library.task.scanning():
+        found = reports.key_dates(library.files())
+    library.task.shown("dates", found)
     parts = (Extract(f"{one.date}: {one.what}. {one.working}", one.citations, is_worked=True) for one in found.dates)
     return Result(found, [*found.warnings, *parts])
 
@@ -47,7 +49,9 @@ def timeline(
     in_: Scope = (),
 ) -> Result:
     """Put mail and dated events in order: who wrote what to whom and when, each message once."""
-    found = reports.timeline(library.files(), about or "")
+    with library.task.scanning():
+        found = reports.timeline(library.files(), about or "")
+    library.task.shown("timeline", found)
     parts = (
         Extract(
             " | ".join(filter(None, [str(e.date), e.who, e.to and f"to {e.to}", e.thread, e.what])), e.citations, True
@@ -63,7 +67,7 @@ def _shown_changes(contract: AmendedContract) -> Iterator[Part]:
     yield from contract.warnings
     for one in contract.changes:
         since = f" from {one.effective}" if one.effective else ""
-        text = f"{one.clause}: {one.change}{since}, {one.status}. {_change(one.old, one.new)}"
+        text = f"{one.clause}: {one.change}{since}, {one.status}. {one.reason} {_change(one.old, one.new) or one.words}"
         yield Extract(text, one.citations, is_worked=True)
 
 

@@ -148,5 +148,7 @@ def _shown_overview(library: Library, overview: Overview) -> Iterator[Part]:
 
 def _shown_pages(library: Library, name: str, pages: list[Page], first_block: int) -> Iterator[Part]:
     for page in pages:
+        if page.has_unread_print:
+            yield f"Some print on page {page.number} of {name} could not be read, so its silence proves nothing."
         for passage in split_page(page, library.settings.chunking.passage_characters):
             yield Excerpt(name, replace(passage, block=passage.block + (first_block if page is pages[0] else 0)))
