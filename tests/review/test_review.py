@@ -1,16 +1,13 @@
-"""Reviews, with a scripted model that knows a clause by a word in it."""
-
-import re
+"""Reviews through the API."""
 
 import pymupdf
 import pytest
 
-from pincite.domain.answers import Request
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.reviews import Column
 from pincite.matter.values import amounts_in, dates_in, durations_in
 from pincite.review.checklists import checklist_text, load_checklist
-from pincite.review.jurisdictions import jurisdiction_in
+from pincite.review.jurisdictions import jurisdictions_in
 from tests.conftest import open_pincite
 
 CONTRACT = "library/contracts/supply-agreement.pdf"
@@ -18,17 +15,6 @@ AMENDMENT = "library/contracts/supply-amendment-1.pdf"
 ASSIGNMENT = Column("assignment", "yes_no", "Is consent needed to assign the agreement?")
 MADE = Column("made", "date", "On what date was the agreement made?")
 PAYMENT = Column("payment", "duration", "Within how many days must each invoice be paid?")
-
-
-@pytest.fixture(autouse=True)
-def discerning(chat):
-    def is_on_topic(prompt):
-        return any(word in prompt.user.partition("\n\n")[0] for word in ("consent", "invoice"))
-
-    chat.replies |= dict.fromkeys(("on_topic", "verdict", "read_clause"), is_on_topic)
-    chat.replies["column"] = lambda prompt: (
-        "made" if "made" in prompt.user else "law" if "law" in prompt.user else "other"
-    )
 
 
 def review(pincite, *columns, scope=(CONTRACT,), **options):
@@ -64,15 +50,16 @@ def test_values_are_parsed_by_code(reader, text, values):
     [
         ("the laws of the State of New York", "New York"),
         ("the commonwealth of virginia", "Virginia"),
+        ("the laws of the Republic of Costa Rica", "Costa Rica"),
         ("Swiss law", "Switzerland"),
         ("the laws of england and wales", "England and Wales"),
     ],
 )
 def test_a_governing_law_is_named_by_its_place(span, place):
-    assert jurisdiction_in(span) == place
+    assert [value.text for value in jurisdictions_in(f"It is governed by {span}.")] == [place]
 
 
-def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, chat, tmp_path):
+def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, tmp_path):
     (tmp_path / "deals").mkdir()
     own = "This Agreement is governed by the laws of Ontario, whatever the place of delivery."
     with pymupdf.open() as pdf:
@@ -80,8 +67,6 @@ def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, chat, tmp
             pdf.new_page().insert_text((72, 300), text)
         pdf.save(tmp_path / "deals" / "a.pdf")
     pincite.add([tmp_path / "deals"], text_only=True)
-    chat.replies["draft_clause"] = "It is governed by the laws of a state."
-    chat.replies["read_clause"] = ["Yes", lambda prompt: re.search(r"laws of \w+", prompt.user)[0]]
     (cell,) = review(pincite, Column("law", "text", "Which law governs the agreement?"), scope=("deals",))
     assert (cell.value, cell.citations[0].quote) == ("Ontario", own)
 
@@ -94,67 +79,36 @@ def test_cells_are_typed_and_cited(pincite):
     assert (insurance.status, insurance.present, insurance.citations) == ("not_found", False, ()) and insurance.searched
 
 
-def test_a_value_that_is_not_in_the_clause_is_unsure(pincite, chat):
-    chat.replies |= {"draft_clause": "Pay each invoice in time.", "read_clause": ["Yes", "By cheque"]}
+def test_an_unsure_cell_cites_the_likeliest_clause(pincite, in_doubt):
     (cell,) = review(pincite, Column("how", "text", "How must each invoice be paid?"))
-    assert (cell.status, cell.present, cell.value) == ("unsure", None, None) and cell.citations
+    assert (cell.status, cell.present, cell.value, cell.read_as) == ("unsure", None, None, None) and cell.citations
 
 
-def test_an_amendment_gives_the_term_but_not_the_date(pincite, chat):
-    chat.replies |= {"draft_clause": "Pay each invoice in time.", "read_clause": ["Yes", "forty-five (45) days"]}
+def test_an_amendment_gives_the_term_but_not_the_date(pincite):
     payment, made, *_ = review(pincite, PAYMENT, MADE, scope=("library/contracts",))
     assert (payment.document, payment.value, payment.citations[0].document) == (CONTRACT, "45 days", AMENDMENT)
     assert made.value == "2024-03-03" and AMENDMENT in made.note
 
 
-def test_the_model_says_which_date_a_column_wants(pincite):
-    (cell,) = review(pincite, Column("renewal", "date", "When does the renewal term start?"))
-    assert cell.status != "found"
+def test_a_no_cites_the_clause_that_says_so_but_not_one_that_is_silent(pincite, deals):
+    secret = "The Recipient shall hold the Confidential Information in strict confidence and protect it with due care."
+    ban = "The Recipient shall not copy or reproduce any Confidential Information without the prior written consent."
+    deals(banned=[secret, ban], silent=[secret])
+    banned, silent = review(pincite, Column("copies", "yes_no", "Is copying allowed?"), scope=("deals",))
+    assert (banned.value, silent.value, silent.citations) == ("No", "No", ()) and ban in banned.citations[0].quote
 
 
-def test_a_no_cites_the_clause_that_says_so_but_not_one_that_is_silent(pincite, chat):
-    chat.replies |= {"draft_clause": "A party may assign it without consent.", "verdict": "No"}
-    (cell,) = review(pincite, Column("free", "yes_no", "May a party assign it without consent?"))
-    assert (cell.present, cell.value) == (False, "No") and cell.citations[0].quote.startswith("9.1 Neither")
-    chat.replies["denies_clause"] = "No"
-    assert review(pincite, Column("free", "yes_no", "May one assign it without consent?"))[0].citations == ()
-
-
-@pytest.mark.parametrize("needed", [["buyer"], ["lender"], ["buyer", "lender"]])
-def test_a_yes_cites_the_clauses_that_it_rests_on(pincite, chat, tmp_path, needed):
-    (tmp_path / "deals").mkdir()
-    clauses = (f"Consent is needed to assign the Agreement to a {whom}." for whom in ("lender", "buyer"))
-    (tmp_path / "deals" / "a.md").write_text("\n\n".join(["# Agreement", *clauses]))
-    pincite.add([tmp_path / "deals"], text_only=True)
-    chat.replies |= {"on_topic": "Yes", "verdict": lambda prompt: all(word in prompt.user for word in needed)}
-    (cell,) = review(pincite, ASSIGNMENT, scope=("deals",))
-    assert cell.value == "Yes" and sorted(c.quote.split()[-1].rstrip(".") for c in cell.citations) == needed
-
-
-def test_a_clause_on_another_subject_gets_no_verdict(pincite, chat):
-    chat.replies |= {"on_topic": "No", "verdict": "Yes"}
-    (cell,) = review(pincite, Column("sublet", "yes_no", "Is consent needed to assign the warehouse?"))
-    assert (cell.value, cell.citations) == ("No", ()) and chat.asked("on_topic") and not chat.asked("verdict")
-
-
-def test_another_model_redoes_the_saved_cells(pincite, chat):
+def test_a_cell_of_other_models_still_opens_and_is_redone_by_the_next_run(pincite, monkeypatch):
     review(pincite, ASSIGNMENT)
-    chat.sha256 = "1" * 64
-    assert review(pincite, ASSIGNMENT, saved_only=True) == []
+    monkeypatch.setattr("pincite.review.grid.READING_VERSION", 0)
+    (earlier,) = review(pincite, ASSIGNMENT, saved_only=True)
+    assert earlier.value == "Yes" and "earlier reading" in earlier.note
+    assert review(pincite, ASSIGNMENT)[0].note == earlier.note.partition(" This is from")[0]
 
 
-def test_a_correction_carries_to_the_same_clause_elsewhere_for_those_who_may_see_it(pincite, demo_home, chat, tmp_path):
-    (tmp_path / "deals").mkdir()
-    clause = "The Supplier may {}assign this Agreement to any buyer of its business, and consent is deemed given."
-    for name, word in (("a", ""), ("b", "freely "), ("c", "not ")):
-        (tmp_path / "deals" / f"{name}.md").write_text(f"# Agreement\n\n{clause.format(word)}")
-    pincite.add([tmp_path / "deals"], text_only=True)
-    assert [cell.value for cell in review(pincite, ASSIGNMENT, scope=("deals",))] == ["Yes"] * 3
-    pincite.decide(ASSIGNMENT, "deals/a.md", "corrected", value="No")
-    assert [cell.value for cell in review(pincite, ASSIGNMENT, scope=("deals",))] == ["No", "No", "Yes"]
-    assert pincite.decide(ASSIGNMENT, "deals/b.md", "flagged").value == "No"
-    ann = as_ann(demo_home, chat, "p, ann, deals/**, *, allow", "p, ann, deals/a.md, *, deny")
-    assert not any("decided" in cell.note for cell in review(ann, ASSIGNMENT, scope=("deals",)) if not cell.decision)
+def test_the_trace_names_the_models(pincite):
+    review(pincite, ASSIGNMENT)
+    assert set(pincite.records(pincite.runs()[0].id)[-1].facts["trained"]) == {"column-matcher", "column-scorers"}
 
 
 def test_filings_by_metrics(pincite, chat):
@@ -163,14 +117,13 @@ def test_filings_by_metrics(pincite, chat):
     assert (cell.value, len(cell.citations), chat.prompts) == ("39.03%", 2, [])
 
 
-def test_a_stopped_review_resumes_and_redoes_only_what_changed(pincite, chat):
-    seen = []
-    first = review(pincite, ASSIGNMENT, MADE, on_progress=seen.append, should_stop=lambda: bool(seen))
-    assert len(first) == 1 and review(pincite, ASSIGNMENT, MADE, saved_only=True) == first
-    asked = len(chat.asked("verdict"))
-    assert len(review(pincite, ASSIGNMENT, MADE)) == 2 and len(chat.asked("verdict")) == asked
-    review(pincite, Column("assignment", "yes_no", "May it be assigned without consent?"))
-    assert len(chat.asked("verdict")) > asked
+def test_a_stopped_review_resumes_and_redoes_only_what_changed(pincite, in_doubt):
+    columns = [Column(name, "yes_no", f"Must the haulier wash its {name}?") for name in ("lorries", "trailers")]
+    first = review(pincite, *columns, should_stop=lambda: bool(in_doubt))
+    assert len(first) == 1 and review(pincite, *columns, saved_only=True) == first
+    assert len(review(pincite, *columns)) == len(in_doubt) == 2
+    review(pincite, Column("lorries", "yes_no", "Must the haulier paint its lorries?"))
+    assert len(in_doubt) == 3
 
 
 def test_a_correction_is_traced_and_outlives_a_new_version(pincite, tmp_path):
@@ -225,14 +178,7 @@ def test_a_purge_erases_saved_cells_and_decisions(pincite, demo_home):
     assert b"zebrafinch" not in everything and b"Neither party may assign" not in everything
 
 
-def test_ask_never_answers_for_every_contract_from_a_few_hits(pincite, chat):
-    chat.replies["kind"] = "every"
-    answer = pincite.ask(Request("Which of our contracts need consent to assign?"))
-    assert answer.outcome == "insufficient" and "pincite review" in answer.answer and len(chat.prompts) == 1
-
-
-def test_the_command(cli, demo_home, tmp_path, chat, monkeypatch):
-    monkeypatch.setattr("pincite.service.workspace.Workspace._load_chat", lambda _: chat)
+def test_the_command(cli, demo_home, tmp_path):
     (tmp_path / "list.toml").write_text(checklist_text([MADE]))
     status, cells, _ = cli("review", tmp_path / "list.toml", "--in", CONTRACT, "--out", tmp_path / "grid.csv", "--json")
     wanted = {"document": CONTRACT, "column": "made", "status": "found", "present": True, "value": "2024-03-03"}

@@ -103,6 +103,11 @@ class Files:
         agreements = self._links.of(document)[0] if is_amendment(document) else []
         return next((agreement for agreement in agreements[::-1] if agreement.name in self.documents), document)
 
+    def restatements(self, agreement: Document) -> list[Document]:
+        """The latest first."""
+        later = (d for d in self._links.restating(agreement) if not agreement.card.amends)
+        return sorted(later, key=lambda document: document.card.period_end or date.min, reverse=True)
+
     def annexes(self, agreement: Document) -> list[Document]:
         return self._links.annexes(agreement)
 

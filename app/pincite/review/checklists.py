@@ -8,6 +8,7 @@ import msgspec
 from pincite.domain.errors import PinciteError, UsageError
 from pincite.domain.reviews import Column
 from pincite.domain.settings import read_toml
+from pincite.review.playbook import check_rule
 
 _SHIPPED = Path(__file__).with_name("shipped")
 
@@ -47,12 +48,13 @@ def checked(columns: Sequence[Column]) -> list[Column]:
         if column.name in names:
             raise UsageError(f"Two columns are named {column.name!r}.")
         names.add(column.name)
+        check_rule(column)
     return list(columns)
 
 
 def checklist_text(columns: Sequence[Column]) -> str:
-    # A JSON string is also a TOML string.
-    fields = (msgspec.structs.asdict(column).items() for column in columns)
+    # These JSON values are also TOML values.
+    fields = (msgspec.to_builtins(column).items() for column in columns)
     return "\n".join(
         "[[column]]\n" + "".join(f"{k} = {msgspec.json.encode(v).decode()}\n" for k, v in one) for one in fields
     )

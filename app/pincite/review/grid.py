@@ -1,30 +1,43 @@
 """Fill the grid row by row. Each cell is saved under what it was made from, so a re-run redoes only what changed."""
 
+import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pincite.answering.ask import Asking
 from pincite.answering.chat.calls import Model
 from pincite.answering.limits import OutOfBudgetError, Resources, Run
-from pincite.answering.precedence import amendments_of
+from pincite.answering.score.clauses import Consultation
 from pincite.domain.answers import Request
-from pincite.domain.errors import CancelledError, ModelMissingError
+from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column, ReviewCell, ReviewProgress
 from pincite.gate.task import Task
 from pincite.gate.tools.reviews import ReviewRow, with_decisions
+from pincite.gate.tools.scope import beyond_scope
+from pincite.inference.trained import provenance, trained_names
 from pincite.matter.files import Contract, Files
 from pincite.matter.links import is_amendment
 from pincite.retrieval.choice import REPORTS
-from pincite.review.amended import Row
-from pincite.review.cells import READING_VERSION, CellReader
-from pincite.review.clauses import Brief
+from pincite.review.candidates import VALUE_READERS
+from pincite.review.cells import Row
 from pincite.review.forms import FormReader
-from pincite.review.precedents import Precedent, guiding, precedents_in
+from pincite.review.general import value_in
+from pincite.review.learning import CALIBRATOR, Example, Lesson, cited_clause, lesson_ids, teaches
+from pincite.review.matching import trained_topic
+from pincite.review.playbook import positioned
+from pincite.review.reports import report_cell
+
+READING_VERSION = 4
+"""Raise this when cells would come out differently with the same models, so that saved ones are redone."""
+LEARNT = "Read again in the light of the decided cells."
+# A write costs more than a trained cell does, so cells are saved together.
+_SECONDS_UNSAVED = 1.0
 
 
 def review_each(run: Run, question: str, documents: Sequence[Document]) -> Iterator[ReviewCell]:
@@ -33,142 +46,187 @@ def review_each(run: Run, question: str, documents: Sequence[Document]) -> Itera
     return (progress.cell for progress in grid.fill(documents))
 
 
+class Opened(NamedTuple):
+    document: Document
+    saved: ReviewRow
+    contract: Contract | None
+    row: Row | None
+    """None if the user may not read the document."""
+
+
 class Grid:
     def __init__(
         self, task: Task, columns: Sequence[Column], resources: Resources, should_stop: Callable[[], bool]
     ) -> None:
         self._task, self._columns, self._resources, self._should_stop = task, columns, resources, should_stop
         self._files = Files(task)
-        self._documents = list(self._files.documents.values())
-        self._briefs: dict[Column, Brief] = {}
-        self._runs: list[Run] = []
-        self._forms = FormReader(task, self._model, resources.embedder)
+        self._run: Run | None = None
+        self._spent = 0
+        self._trained: dict[str, str] = {}
+        self._lessons: dict[Column, Lesson] = {}
+        self._forms = FormReader(task, lambda: Model(self._new_run()), resources.embedder)
 
     @property
-    def prompt_tokens(self) -> int:
-        return sum(run.prompt_tokens for run in self._runs)
+    def facts(self) -> dict[str, object]:
+        """For the trace."""
+        self._count(None)
+        return {"prompt_tokens": self._spent, "trained": self._trained}
 
     def fill(self, documents: Sequence[Document] = (), *, saved_only: bool = False) -> Iterator[ReviewProgress]:
-        documents = documents or self._documents
+        documents = documents or list(self._files.documents.values())
         total, done, worked, seconds = len(documents) * len(self._columns), 0, 0, 0.0
         for document in documents:
-            if self._should_stop():
-                raise CancelledError("Stopped.")
-            saved, contract = self._open(document)
-            saved.precedents = self._precedent_ids
-            is_open = bool(saved.sources) and saved.sources[-1][0] == document
-            row = Row(contract, saved.sources) if is_open and not saved_only else None
-            for column in self._columns:
-                done += 1
-                cell = saved.saved(column)
-                if cell is None and not saved_only:
-                    started = time.monotonic()
-                    cell = saved.save(column, self._read(self._brief(column), document, row, saved.is_complete))
-                    worked, seconds = worked + 1, seconds + time.monotonic() - started
-                if cell and row and not cell.decision and not saved.is_guided(column):
-                    cell = self._guided(cell, column, row, saved)
+            self._stop_if_asked()
+            started, opened = time.monotonic(), self._open_with_lessons(document)
+            cells = self._saved(opened) if saved_only else self._filled(opened)
+            for column, cell, is_new in cells:
+                done, now = done + 1, time.monotonic()
+                worked, seconds, started = worked + is_new, seconds + is_new * (now - started), now
                 if cell:
                     left = seconds / worked * (total - done) if worked else None
-                    yield ReviewProgress(_with_warnings(cell, contract), done, total, left)
+                    yield ReviewProgress(positioned(column, _with_warnings(cell, opened.contract)), done, total, left)
 
     def row(self, document: Document) -> ReviewRow:
-        row = self._open(document)[0]
-        row.precedents = self._precedent_ids
-        return row
+        return self._open_with_lessons(document).saved
 
-    def _open(self, document: Document) -> tuple[ReviewRow, Contract | None]:
+    def _saved(self, opened: Opened) -> Iterator[tuple[Column, ReviewCell | None, bool]]:
+        return ((column, opened.saved.saved(column), False) for column in self._columns)
+
+    def _filled(self, opened: Opened) -> Iterator[tuple[Column, ReviewCell | None, bool]]:
+        """Each column with its cell, and whether that took work. A cell is saved before it is shown."""
+        saved, waiting, since = opened.saved, dict[Column, bool](), time.monotonic()
+        for column in self._columns:
+            stop = None
+            try:
+                waiting[column] = self._fill(column, opened)
+            except CancelledError as error:
+                stop = error
+            if stop or column == self._columns[-1] or time.monotonic() - since > _SECONDS_UNSAVED:
+                saved.write()
+                yield from ((one, saved.saved(one), is_new) for one, is_new in waiting.items())
+                waiting, since = {}, time.monotonic()
+            if stop:
+                raise stop
+
+    def _fill(self, column: Column, opened: Opened) -> bool:
+        saved, lessons = opened.saved, opened.saved.lessons.get(column)
+        if saved.is_decided(column):
+            return False
+        first = saved.first_reading(column)
+        cell = first or saved.put(column, self._read(column, opened))
+        if lessons and opened.row and cell.chance is not None and not saved.has(column, lessons[0]):
+            again = self._learnt(column, cell, opened.row, saved.is_complete)
+            if again != saved.latest_reading(column):
+                saved.put(column, again, lessons[0])
+        return first is None
+
+    def _open_with_lessons(self, document: Document) -> Opened:
+        opened = self._open(document, self._files)
+        opened.saved.lessons = self._lesson_ids
+        return opened
+
+    def _open(self, document: Document, files: Files) -> Opened:
         """A contract is read together with its amendments in scope, the latest first."""
-        files = self._files
         files.forget()
         linked = [link.amendment for link in files.links(document)]
-        contract = files.contract(document, date.today()) if linked else None
-        restated = [d for d in amendments_of(document, self._documents) if not is_amendment(d)]
-        amendments = [*(d for d in linked[::-1] if d.name in files.documents), *restated]
+        is_agreement = document.card.kind == "contract" and not is_amendment(document)
+        contract = files.contract(document, date.today()) if linked or is_agreement else None
+        later = [*linked[::-1], *(files.restatements(document) if is_agreement else ())]
         # A change that comes into force alters the text without altering any file.
-        applied = f" {sum(edit.status == 'applied' for edit in contract.text.edits)}" if contract else ""
-        return ReviewRow(self._task, document, amendments, self._made_by + applied), contract
+        applied = sum(edit.status == "applied" for edit in contract.text.edits) if contract else 0
+        saved = ReviewRow(
+            self._task, document, [d for d in later if d.name in files.documents], f"{self._made_by} {applied}"
+        )
+        is_open = bool(saved.sources) and saved.sources[-1][0] == document
+        return Opened(document, saved, contract, Row(contract, saved.sources) if is_open else None)
 
     @cached_property
     def _made_by(self) -> str:
-        """A server can change its model without a change of the settings, so the model itself is asked."""
-        try:
-            return f"{READING_VERSION} {self._resources.chat().sha256}"
-        except ModelMissingError:
-            return str(READING_VERSION)
+        hashes = " ".join(provenance(name).sha256 for name in trained_names())
+        return f"{READING_VERSION} {hashlib.sha256(hashes.encode()).hexdigest()[:16]}"
 
     @cached_property
-    def _precedents(self) -> dict[Column, list[Precedent]]:
-        rows = [self._open(document)[0] for document in with_decisions(self._task, self._documents, self._columns)]
-        return {column: precedents_in(filter(None, (row.saved(column) for row in rows))) for column in self._columns}
+    def _decided(self) -> dict[Column, list[tuple[ReviewCell, Row]]]:
+        """What this user may see of the decisions on each column, anywhere in the library, the oldest first."""
+        decided: dict[Column, list[tuple[ReviewCell, Row]]] = {column: [] for column in self._columns}
+        if not (documents := with_decisions(self._task, self._columns)):
+            return decided
+        with beyond_scope(self._task):
+            everywhere = Files(self._task)
+            for document in documents:
+                opened = self._open(document, self._files if document.name in self._files.documents else everywhere)
+                for column in filter(opened.saved.is_decided, self._columns):
+                    if opened.row and (cell := opened.saved.saved(column)) and teaches(cell):
+                        decided[column].append((cell, opened.row))
+        for own in decided.values():
+            own.sort(key=lambda pair: pair[0].decision.time.timestamp() if pair[0].decision else 0)
+        return decided
 
-    @property
-    def _precedent_ids(self) -> dict[Column, list[str]]:
-        return {column: [one.id for one in precedents] for column, precedents in self._precedents.items()}
+    @cached_property
+    def _lesson_ids(self) -> dict[Column, list[str]]:
+        return {column: lesson_ids([cell for cell, _ in own]) for column, own in self._decided.items()}
 
-    def _guided(self, cell: ReviewCell, column: Column, row: Row, saved: ReviewRow) -> ReviewCell:
-        document, precedents = row.in_force.document, self._precedents[column]
-        if not precedents or cell.status == "denied" or document.card.kind in REPORTS:
+    def _lesson(self, column: Column) -> Lesson:
+        if column not in self._lessons:
+            topic, taught = trained_topic(column), ((cell, row.in_force.views) for cell, row in self._decided[column])
+            examples = [Example(own, bool(c.present), cited_clause(own, c.citations), c.value) for c, own in taught]
+            form = topic.form if topic else column.type
+            self._lessons[column] = Lesson(column, form if form in VALUE_READERS else "clause", examples)
+        return self._lessons[column]
+
+    def _learnt(self, column: Column, cell: ReviewCell, row: Row, is_complete: bool) -> ReviewCell:
+        reader, lesson, run = row.in_force, self._lesson(column), self._new_run()
+        weighing = lesson.followed(reader.views, cited_clause(reader.views, cell.citations))
+        # A trained column has seen hundreds of contracts, so a few more only settle its doubts.
+        if not weighing and (cell.status == "unsure" or not cell.read_as):
+            run.relies_on(CALIBRATOR)
+            weighing = lesson.weighed(reader.views, cell.chance or 0)
+        if not weighing:
             return cell
-        if not (precedent := guiding(cell, [p.text for p in row.in_force.provisions], precedents)):
+        if column.type == "text" and not weighing.value and weighing.found > weighing.absent:
+            clause = {reader.paper.clauses[weighing.clauses[0]]: 0.0}
+            value = value_in(column, Consultation(run, column.question, reader.paper, clause, 1).best)
+            weighing = weighing._replace(value=value)
+        again = reader.cell(column, weighing)
+        if (again.status, again.value) == (cell.status, cell.value) or (again.present is False and not is_complete):
             return cell
-        again = self._read(self._brief(column).guided_by(precedent), document, row, saved.is_complete)
-        note = f"{again.note} Read again in the light of a decided cell.".strip()
-        return saved.save(column, replace(again, note=note), precedent.id)
+        return row.noted(replace(again, note=f"{again.note} {LEARNT}".strip()))
 
-    def _read(self, brief: Brief, document: Document, row: Row | None, is_complete: bool) -> ReviewCell:
-        column = brief.column
-        if self._should_stop():
-            raise CancelledError("Stopped.")
-        if row is None:
+    def _read(self, column: Column, opened: Opened) -> ReviewCell:
+        self._stop_if_asked()
+        document = opened.document
+        if opened.row is None:
             return ReviewCell(document.name, column.name, "denied", note="The policy does not let you read it.")
         if document.card.kind in REPORTS:
-            return self._from_report(column, document)
+            request = Request(column.question)
+            asking = Asking(self._task, request, self._resources, _ignore, self._should_stop, only=document.name)
+            self._count(asking.run)
+            return report_cell(column, document, asking)
         try:
             if labelled := self._forms.cell(column, document):
                 return labelled
-            is_own_date = brief.role in ("made", "effective")
-            cell = row.read(lambda clauses: CellReader(clauses, brief, self._model()).read(), is_own_date=is_own_date)
+            cell = opened.row.read(column, self._new_run)
         except OutOfBudgetError as limit:
             return ReviewCell(document.name, column.name, "unsure", note=str(limit))
-        if cell.status == "not_found" and not is_complete:
+        if (cell.status == "not_found" or not cell.citations) and not opened.saved.is_complete:
             return ReviewCell(document.name, column.name, "denied", note="It may be in text that you may not read.")
         return cell
 
-    def _from_report(self, column: Column, document: Document) -> ReviewCell:
-        asking = Asking(
-            self._task, Request(column.question), self._resources, _ignore, self._should_stop, only=document.name
-        )
-        self._runs.append(asking.run)
-        finding = asking.conclusion()
-        if finding.outcome == "cancelled":
-            raise CancelledError("Stopped.")
-        citations, caveats = asking.placed(finding.citations)
-        cell = ReviewCell(document.name, column.name, "unsure", citations=tuple(citations), note=" ".join(finding.gaps))
-        if finding.outcome == "denied":
-            return replace(cell, status="denied", citations=())
-        if finding.outcome != "answered":
-            is_absent = finding.outcome == "insufficient" and not finding.citations
-            return replace(cell, status="not_found", present=False, searched=cell.note, note="") if is_absent else cell
-        value = " ".join(sentence.words.strip() for sentence in finding.sentences)
-        if column.type == "yes_no":
-            if finding.verdict is None:
-                return cell
-            value = "Yes" if finding.verdict else "No"
-        elif finding.value is not None:
-            value = f"{finding.value:,f}{'' if finding.unit == '%' else ' '}{finding.unit or ''}".strip()
-        note = " ".join([*finding.assumptions, *caveats])
-        return replace(cell, status="found", present=finding.verdict is not False, value=value, note=note)
-
-    def _model(self) -> Model:
+    def _new_run(self) -> Run:
         """Each cell has a budget of its own."""
         run = Run(self._task, Request(""), self._resources, _ignore, self._should_stop, self._resources.settings.deep)
-        self._runs.append(run)
-        return Model(run)
+        self._count(run)
+        return run
 
-    def _brief(self, column: Column) -> Brief:
-        if column not in self._briefs:
-            self._briefs[column] = Brief(column, self._resources.glossary, self._model, self._resources.embedder())
-        return self._briefs[column]
+    def _count(self, following: Run | None) -> None:
+        if self._run:
+            self._spent += self._run.prompt_tokens
+            self._trained |= self._run.trained
+        self._run = following
+
+    def _stop_if_asked(self) -> None:
+        if self._should_stop():
+            raise CancelledError("Stopped.")
 
 
 def _with_warnings(cell: ReviewCell, contract: Contract | None) -> ReviewCell:

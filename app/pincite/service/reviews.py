@@ -9,6 +9,7 @@ from pincite.domain.text import require_short
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools
 from pincite.review.checklists import checked
+from pincite.review.playbook import positioned
 from pincite.service.session import Session, ignore
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def review(
                 on_progress(progress)
         except CancelledError:
             outcome = "cancelled"
-        task.end(outcome, {"cells": len(cells), "prompt_tokens": grid.prompt_tokens})
+        task.end(outcome, {"cells": len(cells), **grid.facts})
     return cells
 
 
@@ -62,7 +63,7 @@ def decide(
         grid, tools = _grid(session, task, [column]), Tools(task)
         name = tools.full_name(document)
         row = grid.row(next(known for known in tools.documents() if known.name == name))
-        return row.decide(column, action, value, comment)
+        return positioned(column, row.decide(column, action, value, comment))
 
 
 def authorise_review_export(session: Session, documents: Sequence[str], destination: str) -> None:

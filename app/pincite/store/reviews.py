@@ -1,6 +1,6 @@
 """Saved review cells, and what people decided about them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import json
 
@@ -8,6 +8,7 @@ from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
 from pincite.store.database import Connection, Database
 
+_ADD_CELL = "INSERT INTO review_cells VALUES (?, ?, ?, ?, ?)"
 ADD_DECISION = "INSERT INTO review_decisions SELECT ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1 FROM review_decisions"
 
 
@@ -29,12 +30,12 @@ class Reviews:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def cells(self, document: str, basis: str) -> dict[str, ReviewCell]:
-        """The cells made from exactly this text, by question."""
+    def cells(self, document: str, text_hash: str) -> list[tuple[str, str, ReviewCell]]:
+        """The cells made from exactly this text, the oldest first, each after its question and what made it."""
         with self._database.reading() as connection:
-            query = "SELECT question, cell FROM review_cells WHERE document = ? AND basis = ?"
-            rows = connection.execute(query, [document, basis]).fetchall()
-        return {question: json.decode(cell, type=ReviewCell) for question, cell in rows}
+            query = "SELECT question, basis, cell FROM review_cells WHERE document = ? AND ends_with(basis, ?)"
+            rows = connection.execute(f"{query} ORDER BY rowid", [document, f" {text_hash}"]).fetchall()
+        return [(key, basis.rpartition(" ")[0], json.decode(cell, type=ReviewCell)) for key, basis, cell in rows]
 
     def decisions(self, document: str) -> dict[str, list[tuple[str, ReviewCell]]]:
         """By question, the oldest first, each with the text that it was made on."""
@@ -52,10 +53,9 @@ class Reviews:
             query = "SELECT DISTINCT document FROM review_decisions WHERE list_contains(?, question)"
             return {document for (document,) in connection.execute(query, [list(questions)]).fetchall()}
 
-    def save(self, cell: ReviewCell, question: str, basis: str, sources: Sequence[str]) -> None:
-        row = [cell.document, question, basis, list(sources), json.encode(cell).decode()]
+    def save(self, cells: Mapping[str, ReviewCell], basis: str, sources: Sequence[str]) -> None:
+        """`cells` are by question."""
         with self._database.writing() as connection:
-            if cell.decision:
-                connection.execute(ADD_DECISION, row)
-            else:
-                connection.execute("INSERT INTO review_cells VALUES (?, ?, ?, ?, ?)", row)
+            for question, cell in cells.items():
+                row = [cell.document, question, basis, list(sources), json.encode(cell).decode()]
+                connection.execute(ADD_DECISION if cell.decision else _ADD_CELL, row)

@@ -1,6 +1,7 @@
 """One checklist put to many documents: the grid fills, and a person checks it."""
 
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on, work
@@ -18,7 +19,7 @@ from pincite.service.exports.grids import FORMATS
 from pincite.service.exports.reviews import answer_of, export_shown, reopened
 from pincite.tui import review_text
 from pincite.tui.dialogs import Prompt, SaveAs
-from pincite.tui.literal import MUTED, one_line, tell
+from pincite.tui.literal import MUTED, counted, file_name, one_line, tell
 from pincite.tui.pickers import ChecklistPicker, Picker, ScopePicker
 from pincite.tui.review_forms import CorrectCell, EditChecklist
 from pincite.tui.review_grid import ReviewGrid
@@ -38,6 +39,7 @@ class Review(Vertical):
         Binding("f", "flag", "Flag"),
         Binding("l", "edit_checklist", "Columns", tooltip="Edit the checklist"),
         Binding("x", "export", "Export"),
+        Binding("m", "markup", "Markup", tooltip="Write the playbook's changes into a copy of this Word file"),
         Binding("u", "next_doubt", show=False),
         Binding("k", "choose(True)", show=False),
         Binding("i", "choose(False)", show=False),
@@ -110,6 +112,8 @@ class Review(Vertical):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("confirm", "correct", "flag"):
             return True if self.table.current and self.table.current.status != "denied" else None
+        if action == "markup":
+            return not self._stop and any(column.has_rule for column in self._checklists.checklist)
         if action == "stop":
             return self._stop is not None
         if action in ("fill", "edit_checklist", "choose", "export") and self._stop:
@@ -189,7 +193,7 @@ class Review(Vertical):
 
     def action_next_doubt(self) -> None:
         if not self.table.go_to_next_doubt():
-            tell(self, "No cell is unsure or flagged.")
+            tell(self, "No cell is left to check.")
 
     def action_choose(self, checklist: bool) -> None:
         (self._checklists if checklist else self.scopes).focus().action_show_overlay()
@@ -204,6 +208,26 @@ class Review(Vertical):
         self._decided_meanwhile.add((done.document, done.column))
         self.table.put(done)
         self._show_state()
+        if action != "flagged" and not self._stop and len(self.table.cells) == self.table.total:
+            self._relearn(column)
+
+    @work(exclusive=True, group="learning")
+    @reported
+    async def _relearn(self, column: Column) -> None:
+        """The column is read again in the light of the decision, which needs no new work on a full grid."""
+        scope, before, closing = self.scopes.scope, dict(self.table.cells), self._session.closing
+        cells = await self._session.call(
+            lambda pincite: pincite.review([column], scope=scope, should_stop=closing.is_set)
+        )
+        changed = 0
+        for done in cells:
+            shown = self.table.cells.get((done.document, done.column))
+            if shown and shown is before.get((done.document, done.column)) and not shown.decision:
+                changed += (shown.status, shown.value) != (done.status, done.value)
+                self.table.put(done)
+        self._show_state()
+        if changed:
+            tell(self, f"That changed {counted(changed, 'other cell')} in this column.")
 
     @work(group="decision")
     @reported
@@ -256,4 +280,25 @@ class Review(Vertical):
             await self._session.call(
                 lambda pincite: export_shown(pincite, columns, scope, shown, path, snips=dialog.wants_snips)
             )
+            tell(self, f"Saved {path}")
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_markup(self) -> None:
+        from pincite.service.exports import markup
+
+        if not (place := self.table.place):
+            return
+        name, columns, scope = place[0], self._checklists.checklist, self.scopes.scope
+        if not name.lower().endswith(".docx"):
+            raise UsageError(f"A markup is a copy of a Word (.docx) file, and {name} is not one.")
+        if any((name, column.name) not in self.table.cells for column in columns):
+            raise UsageError("Fill this row first: press r.")
+
+        def write(pincite: "Client", path: Path) -> None:
+            markup.export_markup(pincite, columns, reopened(pincite, columns, scope)[1], name, path)
+
+        dialog = SaveAs("Mark up the contract", f"{Path(file_name(name)).stem} marked up", markup.FORMATS)
+        if path := await self.app.push_screen_wait(dialog):
+            await self._session.call(lambda pincite: write(pincite, path))
             tell(self, f"Saved {path}")

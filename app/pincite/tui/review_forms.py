@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
+from msgspec.structs import replace
 from textual import work
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -19,6 +20,7 @@ from pincite.tui.forms import labelled
 from pincite.tui.literal import MUTED, lines, one_line, tell
 from pincite.tui.session import reported
 
+_EITHER = "; "
 _TYPES: dict[ColumnType, tuple[str, str]] = {
     "yes_no": ("Yes or no", "Yes or No"),
     "text": ("Text", "The right words; empty if there are none"),
@@ -48,7 +50,13 @@ class EditColumn(Dialog[Column]):
     def __init__(self, column: Column | None, others: Sequence[Column]) -> None:
         super().__init__("Change the column" if column else "Add a column", "Keep")
         column = column or Column("", "yes_no", "")
-        self._others = others
+        self._column, self._others = column, others
+        self._accept = Input(
+            one_line(_EITHER.join(column.accepted)).plain, "Yes, No, or values with ; between", compact=True
+        )
+        self._at_least = Input(one_line(column.at_least).plain, "optional, such as 30 days", compact=True)
+        self._at_most = Input(one_line(column.at_most).plain, "optional", compact=True)
+        self._fallback = Input(one_line(column.fallback).plain, "the wording to propose", compact=True)
         self._question = Input(one_line(column.question).plain, "Must the supplier keep insurance?")
         self._title = Input(one_line(column.name).plain, "insurance", compact=True)
         types = [(label, kind) for kind, (label, _) in _TYPES.items()]
@@ -59,12 +67,26 @@ class EditColumn(Dialog[Column]):
         yield self._question
         yield labelled("Name", self._title)
         yield Horizontal(Label("Answer"), self._type, classes="field")
+        yield Static("For a playbook, say what is acceptable.", classes="note")
+        yield labelled("Accept", self._accept)
+        yield labelled("At least", self._at_least)
+        yield labelled("At most", self._at_most)
+        yield labelled("Fallback", self._fallback)
 
     def submit(self) -> None:
         self._title.focus() if self._question.has_focus and not self._title.value else self.accept()
 
     def result(self) -> Column:
         column = Column(_typed(self._title), self._type.selection or "text", _typed(self._question))
+        accepted = tuple(filter(None, map(str.strip, _typed(self._accept).split(_EITHER.strip()))))
+        column = replace(
+            column,
+            accept=accepted[0] if len(accepted) == 1 else accepted,
+            at_least=_typed(self._at_least),
+            at_most=_typed(self._at_most),
+            fallback=_typed(self._fallback),
+        )
+        column = replace(column, optional=self._column.optional and column.has_rule)
         return checklists.checked([*self._others, column])[-1]
 
 

@@ -20,6 +20,7 @@ class ReviewGrid(DataTable[Text]):
         self.cells: dict[tuple[str, str], ReviewCell] = {}
         self._documents: list[str] = []
         self._checklist: Sequence[Column] = ()
+        self._last_doubt: ReviewCell | None = None
 
     @property
     def total(self) -> int:
@@ -66,11 +67,16 @@ class ReviewGrid(DataTable[Text]):
         return self.cells.get((self.place[0], self.place[1].name)) if self.place else None
 
     def go_to_next_doubt(self) -> bool:
-        width = len(self._checklist)
-        here = self.cursor_row * width + self.cursor_column
-        for step in range(self.total):
-            row, column = divmod((here + step) % self.total, width)
-            if review_text.needs_a_person(self.cells.get((self._documents[row], self._checklist[column].name))):
-                self.move_cursor(row=row, column=column + 1)
-                return True
-        return False
+        """The unsure cells come first, in the order in which they would teach the most."""
+        from pincite.review.learning import most_instructive
+
+        columns = {column.name: at for at, column in enumerate(self._checklist, 1)}
+        rows = {name: at for at, name in enumerate(self._documents)}
+        places = ((name, column) for name in rows for column in columns)
+        waiting = [self.cells[place] for place in places if review_text.needs_a_person(self.cells.get(place))]
+        if not (order := list(dict.fromkeys([*most_instructive(waiting), *waiting]))):
+            return False
+        is_on_its_way = self._last_doubt == self.current and self.current in order
+        self._last_doubt = order[(order.index(self.current) + 1) % len(order) if self.current and is_on_its_way else 0]
+        self.move_cursor(row=rows[self._last_doubt.document], column=columns[self._last_doubt.column])
+        return True

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from pincite.domain.reviews import Action, Column, ReviewCell, ReviewProgress
 from pincite.domain.text import shorten, squeeze
+from pincite.review.playbook import rule_in_words
 from pincite.service.display.outcomes import position
 from pincite.service.exports.reviews import answer_of
 from pincite.tui import answer_text
@@ -22,6 +23,7 @@ _STATUSES = {
     "unsure": ("? ", "#c77f1a", "$text-warning"),
     "denied": ("⊘ ", "#d9534f", "$text-error"),
 }
+_POSITIONS = {"deviates": "✗ ", "missing": "∅ "}
 _QUOTED = 300
 
 
@@ -32,6 +34,8 @@ def in_grid(column: Column, done: ReviewCell | None) -> Text:
     text = cell("")
     if decision := done.decision:
         text.append(f"{_SIGNS[decision.action]} ", f"bold {_DECIDED[decision.action]}")
+    if done.position in _POSITIONS:
+        text.append(_POSITIONS[done.position], "bold #d9534f")
     if any(citation.gives_orders for citation in done.citations):
         text.append("! ", "bold #c77f1a")
     return text.append(cell(sign + answer_of(column, done)).plain, style)
@@ -49,12 +53,21 @@ def details(document: str, column: Column, done: ReviewCell | None) -> Content:
     return lines(
         question,
         answer + one_line(where + more, MUTED).pad_left(2),
+        _position(column, done),
         _decided(done),
         answer_text.orders_warning(any(citation.gives_orders for citation in done.citations)),
         one_line(done.note, "$text-warning"),
         one_line(f"“{shorten(squeeze(cited.quote), _QUOTED)}”") if cited and cited.quote else None,
         one_line(f"Searched: {done.searched}", MUTED) if done.searched else None,
+        one_line(f"Read as: {done.read_as}", MUTED) if done.read_as and not done.searched else None,
     )
+
+
+def _position(column: Column, done: ReviewCell) -> Content | None:
+    if not done.position:
+        return None
+    said = f"{_POSITIONS.get(done.position, '')}{done.position.title()}. The playbook accepts: {rule_in_words(column)}."
+    return one_line(said, "$text-error" if done.position in _POSITIONS else MUTED)
 
 
 def _decided(done: ReviewCell) -> Content | None:
@@ -68,7 +81,7 @@ def _decided(done: ReviewCell) -> Content | None:
 def needs_a_person(done: ReviewCell | None) -> bool:
     if done and done.decision:
         return done.decision.action == "flagged"
-    return done is not None and done.status == "unsure"
+    return done is not None and (done.status == "unsure" or done.position not in (None, "acceptable"))
 
 
 def running(progress: ReviewProgress | None) -> Content:
@@ -88,6 +101,7 @@ def at_rest(cells: Collection[ReviewCell], total: int) -> Content:
         return Content(f"Press r to fill {counted(total, 'cell')}.")
     counts = Counter(done.decision.action if done.decision else done.status for done in cells)
     tallies = {
+        "off the playbook": sum(done.position in _POSITIONS for done in cells),
         "unsure": counts["unsure"],
         "flagged": counts["flagged"],
         "denied": counts["denied"],

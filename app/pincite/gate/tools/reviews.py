@@ -15,14 +15,17 @@ from pincite.gate.access import Access
 from pincite.gate.release.injection import gives_orders
 from pincite.gate.task import Task
 from pincite.gate.tools.reading import Tools
+from pincite.gate.tools.scope import beyond_scope
 
 _LONGEST_UNQUOTED = 12
+_OUTDATED = "This is from an earlier reading. Run the review to read it again."
 
 
-def with_decisions(task: Task, documents: Sequence[Document], columns: Sequence[Column]) -> list[Document]:
-    """Those whose rows are worth opening for their decisions. The row says whether this user may see them."""
+def with_decisions(task: Task, columns: Sequence[Column]) -> list[Document]:
+    """Those in the whole library whose rows are worth opening. The row says whether this user may see its decisions."""
     decided = Access.of(task).vault.library.catalogue.reviews.decided(list(map(_key, columns)))
-    return [document for document in documents if document.name in decided]
+    with beyond_scope(task):
+        return [document for document in Tools(task).documents() if document.name in decided] if decided else []
 
 
 class ReviewRow:
@@ -42,23 +45,43 @@ class ReviewRow:
             (source.name, source.card, [(page.number, page.text) for page in pages]) for source, pages in self.sources
         ]
         self._basis = hashlib.sha256(json.encode([released, self.is_complete])).hexdigest()
-        self._cells = self._store.cells(document.name, f"{made_by} {self._basis}")
+        stored = self._store.cells(document.name, self._basis)
+        self._cells = {key: cell for key, maker, cell in stored if maker == made_by}
+        self._outdated = {key: cell for key, maker, cell in stored if maker != made_by}
+        self._unwritten: dict[str, ReviewCell] = {}
         self._decisions = self._store.decisions(document.name)
-        self.precedents: Mapping[Column, Sequence[str]] = {}
-        """The ids of the decided cells that this user can see. A cell that one has guided is filed under its id."""
+        self.lessons: Mapping[Column, Sequence[str]] = {}
+        """Ids of the decisions that this user can see, the latest first. A cell that they taught is filed under one."""
 
     def saved(self, column: Column) -> ReviewCell | None:
         cell = self._current(column)
         return cell and self._release(replace(cell, column=column.name))
 
-    def is_guided(self, column: Column) -> bool:
-        return any(_key(column, precedent) in self._cells for precedent in self.precedents.get(column, ()))
+    def is_decided(self, column: Column) -> bool:
+        return self._decided(column) is not None
 
-    def save(self, column: Column, cell: ReviewCell, precedent: str = "") -> ReviewCell:
+    def has(self, column: Column, lesson: str) -> bool:
+        return _key(column, lesson) in self._cells
+
+    def first_reading(self, column: Column) -> ReviewCell | None:
+        """As the models read it from `sources`, before any decision. Only `saved` gives a cell to show."""
+        return self._cells.get(_key(column))
+
+    def latest_reading(self, column: Column) -> ReviewCell | None:
+        keys = (_key(column, lesson) for lesson in (*self.lessons.get(column, ()), ""))
+        return next(filter(None, map(self._cells.get, keys)), None)
+
+    def put(self, column: Column, cell: ReviewCell, lesson: str = "") -> ReviewCell:
+        self._cells[_key(column, lesson)] = cell
         if cell.status != "denied":
-            self._access.record("change", {"tool": "review"}, pages={cell.document: ()})
-            self._store.save(cell, _key(column, precedent), f"{self._made_by} {self._basis}", self._names())
-        return self._release(cell)
+            self._unwritten[_key(column, lesson)] = cell
+        return cell
+
+    def write(self) -> None:
+        if self._unwritten:
+            self._access.record("change", {"tool": "review"}, pages={self._document.name: ()})
+            self._store.save(self._unwritten, f"{self._made_by} {self._basis}", self._names())
+            self._unwritten = {}
 
     def decide(self, column: Column, action: Action, value: str | None, comment: str) -> ReviewCell:
         if self._document not in (source for source, _ in self.sources):
@@ -81,17 +104,18 @@ class ReviewRow:
             raise UsageError("An unsure cell has no answer to confirm. Correct it instead.")
         elif action == "confirmed" and cell.decision and cell.decision.action == "corrected":
             action = "corrected"  # It stays a correction, which no re-run may overwrite.
-        cell = replace(
-            cell, column=column.name, decision=Decision(action, self._access.user.name, datetime.now(UTC), comment)
-        )
+        decision = Decision(action, self._access.user.name, datetime.now(UTC), comment)
+        cell = replace(cell, column=column.name, decision=decision, note=cell.note.removesuffix(_OUTDATED).strip())
         text = {"question": column.question, "value": cell.value, "comment": comment}
         self._access.record("change", {"tool": "review", "action": action}, pages=self._cited(cell), text=text)
-        self._store.save(cell, _key(column), self._basis, self._names())
+        self._store.save({_key(column): cell}, self._basis, self._names())
         return self._release(cell)
 
     def _current(self, column: Column) -> ReviewCell | None:
-        keys = (_key(column, precedent) for precedent in (*self.precedents.get(column, ()), ""))
-        return self._decided(column) or next(filter(None, map(self._cells.get, keys)), None)
+        if cell := self._decided(column) or self.latest_reading(column):
+            return cell
+        earlier = self._outdated.get(_key(column))
+        return earlier and replace(earlier, note=f"{earlier.note} {_OUTDATED}".strip())
 
     def _decided(self, column: Column) -> ReviewCell | None:
         """The latest decision on this text. A correction also outlives a change of the text, for who may see all."""
@@ -137,5 +161,5 @@ class ReviewRow:
         return cell
 
 
-def _key(column: Column, precedent: str = "") -> str:
-    return "\n".join(filter(None, [f"{column.type}: {' '.join(column.question.split())}", precedent]))
+def _key(column: Column, lesson: str = "") -> str:
+    return "\n".join(filter(None, [f"{column.type}: {' '.join(column.question.split())}", lesson]))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.domain.reviews import Column, ReviewCell
+from pincite.review.playbook import rule_in_words
 from pincite.service.display.outcomes import place
 from pincite.service.exports.grids import Grid, Picture, Value, check_destination, write_grids
 from pincite.service.exports.snips import snips_of
@@ -20,6 +21,7 @@ _DETAILS = (
     *("Document", "Column", "Question", "Answer", "Status", "Quotation", "Source", "Page", "Note", "Searched"),
     *("Review", "Reviewed by", "Reviewed at (UTC)", "Comment"),
 )
+_RULE = ("Position", "Acceptable", "Fallback wording")
 _NOT_DONE = "Not done"
 
 
@@ -46,7 +48,13 @@ def export_review(
         [_details(name, column, found.get((name, column.name))) for name in documents for column in columns],
     )
     checklist = Grid("Checklist", ["Column", "Type", "Question"], [[c.name, c.type, c.question] for c in columns])
-    sheets = [answers, details, checklist, *([_snips(pincite, columns, cells, path)] if snips else [])]
+    issues = []
+    if any(column.has_rule for column in columns):
+        rules = [_rule(column, found.get((name, column.name))) for name in documents for column in columns]
+        rows = [[*row, *rule] for row, rule in zip(details.rows, rules, strict=True)]
+        details = Grid("Details", (*_DETAILS, *_RULE), rows)
+        issues = [Grid("Issues", details.header, [r for r in rows if r[len(_DETAILS)] not in ("", "acceptable")])]
+    sheets = [answers, *issues, details, checklist, *([_snips(pincite, columns, cells, path)] if snips else [])]
     write_grids(path, sheets, details)
 
 
@@ -62,6 +70,10 @@ def _snips(pincite: "Client", columns: Sequence[Column], cells: Sequence[ReviewC
         if citation in pictures and cell.column in named
     ]
     return Grid("Snips", ["Document", "Column", "Answer", "Source", "Snip"], rows, is_a_list=False)
+
+
+def _rule(column: Column, cell: ReviewCell | None) -> list[Value]:
+    return [(cell.position if cell else "") or "", rule_in_words(column), column.fallback]
 
 
 def reopened(pincite: "Client", columns: Sequence[Column], scope: Sequence[str]) -> tuple[list[str], list[ReviewCell]]:
