@@ -93,6 +93,8 @@ def _contract_label(paper: Paper, row: dict[str, Any]) -> Label:
     form = _FORMS.get(row["category"], "yes_no")
     found = list(dict.fromkeys(at for quotation in row["clauses"] for at in paper.holding(quotation)))
     values = frozenset() if form == "yes_no" else frozenset(_values(form, row["answer"] or ""))
+    if row["category"] == "Warranty Duration":  # Its answer is only Yes.
+        values = frozenset(value.text or "" for value in durations_in(" ".join(row["clauses"])))
     if form == "date" and not _stated(paper, found, form) & values:
         found += [at for at in range(len(paper.clauses)) if _stated(paper, [at], form) & values][:1]
     return Label("yes", found, " ".join(row["clauses"]), values)

@@ -1,4 +1,4 @@
-"""Trains the models of a review: python -m training.columns DATA_FOLDER WORK_FOLDER [scorers|matcher|general]..."""
+"""Trains the models of a review: python -m training.columns DATA_FOLDER WORK_FOLDER [PART]..."""
 
 import sys
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from pincite.inference.trained import Provenance
 from pincite.review.candidates import Views
 from pincite.review.trained import OUTCOMES, SCORERS
 from training.column_labels import labelled_contracts, labelled_ndas
+from training.column_lessons import train_lessons
 from training.column_matcher import train_matcher
 from training.column_scorers import Corpus, Fitted, fit_topic, rarity_in
 from training.column_topics import TAUGHT, Taught
@@ -64,7 +65,9 @@ def main(data: Path, work: Path, parts: Sequence[str]) -> None:
     corpus, rarity = read_corpus(data, work)
     if "scorers" in parts:
         train_scorers(corpus, rarity)
+    if "lessons" in parts:
+        train_lessons(corpus, SURE)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ("scorers", "matcher", "general"))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ("scorers", "matcher", "lessons", "general"))

@@ -20,7 +20,7 @@ def deals(pincite, tmp_path):
 
 @pytest.fixture
 def in_doubt(monkeypatch):
-    """The general engine is torn over every paper, and cites its first clause. Gives the papers that it was asked of."""
+    """The general engine is torn over every paper, and cites its first clause. Gives the papers that it read."""
     asked = []
 
     def weigh(run, column, paper):

@@ -3,7 +3,7 @@
 SERVICES = [
     'This Services Agreement is entered into as of March 4, 2021 (the "Effective Date") between Harrowgate Analytics '
     'Inc. (the "Supplier") and Pell Foods LLC (the "Customer").',
-    "Services. The Supplier shall provide the reporting services described in each order with reasonable skill and care.",
+    "Services. The Supplier shall provide the reporting services described in each order with skill and care.",
     "Term. This Agreement commences on the Effective Date and continues for an initial term of five (5) years. It then "
     "renews automatically for successive terms of two (2) years unless either party gives notice of non-renewal at "
     "least ninety (90) days before the end of the then-current term.",
@@ -16,7 +16,7 @@ SERVICES = [
     "Supplier's total liability shall not exceed the fees paid in the preceding twelve months.",
     "Indemnity. The Supplier shall indemnify and hold harmless the Customer from all claims that the services infringe "
     "the rights of a third party.",
-    "Governing Law. This Agreement shall be governed by and construed in accordance with the laws of the State of Ohio.",
+    "Governing Law. This Agreement shall be governed by and construed under the laws of the State of Ohio.",
 ]
 DISTRIBUTION = [
     'This Distribution Agreement is made on 9 June 2019 between Tolle Pumps GmbH ("Tolle") and Averley Trading Limited '
@@ -25,9 +25,9 @@ DISTRIBUTION = [
     "Territory, and shall not appoint any other distributor or sell the Products to any third party in the Territory.",
     "Term. The initial term of this Agreement is three (3) years.",
     "Prices. Invoices are due and payable within sixty (60) days after receipt of the invoice.",
-    "Records. The Distributor shall keep accurate books and records, and Tolle may audit and inspect them during normal "
-    "business hours upon reasonable notice.",
-    "Insurance. The Distributor shall maintain product liability insurance of at least EUR 2,000,000 throughout the term.",
+    "Records. The Distributor shall keep accurate books and records, and Tolle may audit and inspect them during "
+    "normal business hours upon reasonable notice.",
+    "Insurance. The Distributor shall maintain product liability insurance of at least EUR 2,000,000 in force.",
     "Termination. Either party may terminate this Agreement at any time, with or without cause, upon six months' prior "
     "written notice to the other party.",
     "Change of Control. Tolle may terminate this Agreement immediately upon a change of control of the Distributor, "

@@ -28,7 +28,7 @@ def values(pincite, scope="deals", **options):
 @pytest.fixture
 def taught(pincite, deals, in_doubt):
     deals(**{f"a{at}": [swap, *FILLER] for at, swap in enumerate(SWAPS[:3])}, b=FILLER, y=FILLER[::-1])
-    deals(x=[*FILLER, SWAPS[3]])
+    deals(x=[*FILLER[1:], SWAPS[3]])
     assert values(pincite) == [None] * 6
     for name, value in (("a0", "Yes"), ("a1", "Yes"), ("a2", "Yes"), ("b", "No")):
         pincite.decide(PALLETS, f"deals/{name}.md", "corrected", value=value)

@@ -17,9 +17,7 @@ from tests.review.papers import SERVICES
 from tests.review.test_review import as_ann
 
 NAME = "theirs/services.docx"
-SIGNED = (
-    "IN WITNESS WHEREOF the parties have signed this Agreement by their duly authorised officers on the date above."
-)
+SIGNED = "IN WITNESS WHEREOF the parties have signed this Agreement by their duly authorised officers."
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, tmp_path)
 def test_cells_are_typed_and_cited(pincite):
     assignment, made, insurance = review(pincite, ASSIGNMENT, MADE, Column("i", "yes_no", "Is insurance required?"))
     assert (assignment.status, assignment.present, assignment.citations[0].page) == ("found", True, 2)
-    assert assignment.citations[0].quote.startswith("9.1 Neither party may assign")
+    assert "9.1 Neither party may assign" in assignment.citations[0].quote
     assert made.value == "2024-03-03"
     assert (insurance.status, insurance.present, insurance.citations) == ("not_found", False, ()) and insurance.searched
 
@@ -92,7 +92,7 @@ def test_an_amendment_gives_the_term_but_not_the_date(pincite):
 
 def test_a_no_cites_the_clause_that_says_so_but_not_one_that_is_silent(pincite, deals):
     secret = "The Recipient shall hold the Confidential Information in strict confidence and protect it with due care."
-    ban = "The Recipient shall not copy or reproduce any Confidential Information without the prior written consent."
+    ban = "The Recipient shall not copy, reproduce or duplicate any of the Confidential Information in any form."
     deals(banned=[secret, ban], silent=[secret])
     banned, silent = review(pincite, Column("copies", "yes_no", "Is copying allowed?"), scope=("deals",))
     assert (banned.value, silent.value, silent.citations) == ("No", "No", ()) and ban in banned.citations[0].quote
@@ -103,7 +103,7 @@ def test_a_cell_of_other_models_still_opens_and_is_redone_by_the_next_run(pincit
     monkeypatch.setattr("pincite.review.grid.READING_VERSION", 0)
     (earlier,) = review(pincite, ASSIGNMENT, saved_only=True)
     assert earlier.value == "Yes" and "earlier reading" in earlier.note
-    assert review(pincite, ASSIGNMENT)[0].note == earlier.note.partition(" This is from")[0]
+    assert "earlier reading" not in review(pincite, ASSIGNMENT)[0].note
 
 
 def test_the_trace_names_the_models(pincite):

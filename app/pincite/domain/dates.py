@@ -12,7 +12,7 @@ MONTH = (
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
 YEAR = r"(?:19[5-9]\d|20\d\d)"
-_DAY = r"\d{1,2}(?: ?(?:st|nd|rd|th))?"
+_DAY = r"\d{1,2}(?: ?(?:s ?t|n ?d|r ?d|t ?h))?"  # A raised ending often comes out of a PDF in two pieces.
 
 
 def _written(year: str, marks: str) -> str:

@@ -28,7 +28,7 @@ from pincite.review.candidates import VALUE_READERS
 from pincite.review.cells import Row
 from pincite.review.forms import FormReader
 from pincite.review.general import value_in
-from pincite.review.learning import CALIBRATOR, Example, Lesson, cited_clause, lesson_ids, teaches
+from pincite.review.learning import LESSONS, Example, Lesson, cited_clause, lesson_ids, teaches
 from pincite.review.matching import trained_topic
 from pincite.review.playbook import positioned
 from pincite.review.reports import report_cell
@@ -176,11 +176,10 @@ class Grid:
 
     def _learnt(self, column: Column, cell: ReviewCell, row: Row, is_complete: bool) -> ReviewCell:
         reader, lesson, run = row.in_force, self._lesson(column), self._new_run()
-        weighing = lesson.followed(reader.views, cited_clause(reader.views, cell.citations))
+        run.relies_on(LESSONS)
         # A trained column has seen hundreds of contracts, so a few more only settle its doubts.
-        if not weighing and (cell.status == "unsure" or not cell.read_as):
-            run.relies_on(CALIBRATOR)
-            weighing = lesson.weighed(reader.views, cell.chance or 0)
+        prior = cell.chance if cell.status == "unsure" or not cell.read_as else None
+        weighing = lesson.weigh(reader.views, cited_clause(reader.views, cell.citations), prior)
         if not weighing:
             return cell
         if column.type == "text" and not weighing.value and weighing.found > weighing.absent:

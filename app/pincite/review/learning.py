@@ -1,6 +1,7 @@
 """What people have decided in a column teaches the reading of its other cells. Nothing that is learnt is stored."""
 
 import hashlib
+import math
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,12 +14,13 @@ from pincite.answering.score.linear import chance, log_odds
 from pincite.domain.answers import Citation
 from pincite.domain.reviews import Column, ReviewCell
 from pincite.domain.text import squeeze
+from pincite.inference.trained import provenance
 from pincite.retrieval.terms import words
 from pincite.review.candidates import VALUE_READERS, Views
 from pincite.review.ngrams import BUCKETS, Hashes, Matrix, Vector, ngrams
 from pincite.review.trained import Weighing, rarity
 
-CALIBRATOR = "column-chances"
+LESSONS = "column-lessons"
 _DECISIONS_USED = 60
 _NEAR_MISSES = 6
 _RIDGE = 0.3
@@ -128,15 +130,20 @@ class Lesson:
         weights[used] = np.linalg.solve(matrix @ matrix.T + _RIDGE * np.eye(len(matrix)), targets) @ matrix
         return weights
 
-    def followed(self, views: Views, cited: int | None) -> Weighing | None:
-        """A clause in nearly the words of a decided one is decided likewise, if the decisions agree."""
+    def weigh(self, views: Views, cited: int | None, prior: float | None) -> Weighing | None:
+        """A clause in nearly the words of a decided one is decided likewise, if the decisions agree.
+
+        Other clauses are weighed only if there is a `prior`: the chance that the paper has it, before any lesson.
+        """
         accepted = {at for one in self._accepted for at in self._twins(views, one)}
         rejected = {at for one in self._rejected for at in self._twins(views, one)}
         if accepted and not accepted & rejected:
             return self._weighing(views, min(accepted), 1.0)
-        if not accepted and any(views[self._form].candidates[at].clause == cited for at in rejected):
+        weighing = None if prior is None else self._scored(views, prior)
+        is_elsewhere = weighing and weighing.found > weighing.absent and weighing.clauses != (cited,)
+        if not accepted and not is_elsewhere and cited in views[self._form].clauses[list(rejected)].tolist():
             return Weighing(0.0, 1.0, ())
-        return None
+        return weighing
 
     def _twins(self, views: Views, sample: Sample) -> list[int]:
         """One "not" reverses a clause and hardly changes its words."""
@@ -144,20 +151,21 @@ class Lesson:
         alike = np.flatnonzero(view.matrix.scores(sample.vector) >= _SAME_WORDS).tolist()
         return [at for at in alike if _negations(view.candidates[at].text) == _negations(sample.text)]
 
-    def weighed(self, views: Views, prior: float) -> Weighing | None:
-        """`prior` is the chance that the paper has it, before anything was learnt."""
+    def _scored(self, views: Views, prior: float) -> Weighing | None:
+        if not (scored := self.features(views)):
+            return None
+        odds = log_odds(chance(LESSONS, "lesson", scored[1]))
+        odds += provenance(LESSONS).thresholds["prior weight"] * log_odds(prior)
+        return self._weighing(views, scored[0], 1 / (1 + math.exp(-odds)))
+
+    def features(self, views: Views) -> tuple[int, dict[str, float]] | None:
+        """The likeliest candidate, and what speaks for it."""
         if not self._accepted or not views[self._form].candidates:
             return None
-        best, features = self.features(views, prior)
-        return self._weighing(views, best, chance(CALIBRATOR, "lesson", features))
-
-    def features(self, views: Views, prior: float) -> tuple[int, dict[str, float]]:
-        """The likeliest candidate, and what speaks for it."""
         scores = views[self._form].matrix.scores(self._weights)
         accepted, absent = len(self._accepted), sum(not one.present for one in self._examples)
         top = float(np.sqrt(max(0, scores.max())))
         return int(scores.argmax()), {
-            "prior": log_odds(prior),
             "score": top,
             "score by examples": top * float(np.log1p(accepted)),
             "examples": float(np.log1p(accepted)),
