@@ -5,9 +5,9 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 TARGET := linux
-TEST_MODELS := minilm-l6 smollm2-135m
+TEST_MODELS := minilm-l6 clause-finder clause-reader smollm2-135m
 
-.PHONY: setup demo test lint check lock bundle prove-bundle
+.PHONY: setup demo test lint check train lock bundle prove-bundle
 
 # The environment and the default models.
 setup: AHEAD := --download
@@ -30,6 +30,16 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 check: lint test
+
+# Rebuilds every trained model from a data folder, and resumes from WORK if stopped; see docs/training.md.
+WORK := .training
+RECIPES := kinds documents clauses figures ledgers columns
+train: setup
+	@test -n "$(DATA)" || { echo "Name the data folder: make train DATA=FOLDER" >&2; exit 1; }
+	$(BIN)/pip install --quiet --constraint requirements.lock lightgbm scikit-learn torch
+	for recipe in $(RECIPES); do \
+		$(BIN)/python -m training.$$recipe "$(DATA)" "$(WORK)" && $(BIN)/pincite models fetch || exit 1; done
+	$(BIN)/python -m training.confidence "$(DATA)" "$(WORK)"
 
 # The offline bundle; see docs/install.md. To choose: make bundle TARGET=windows MODELS="NAME..." SIGNING_KEY=FILE
 bundle: $(INSTALLED)

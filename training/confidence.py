@@ -7,6 +7,7 @@ evaluation data's practice cases, which no ranker was trained on. No blind line 
 import json
 import random
 import sys
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -19,7 +20,6 @@ from pincite.answering.investigation import Investigation
 from pincite.answering.loop.planned import propose
 from pincite.answering.propose.clauses import consult, form_wanted
 from pincite.answering.propose.documents import Library
-from pincite.answering.question.kinds import HEADS
 from pincite.answering.readings.text import ClauseReading, Provision, Span, Verdict
 from pincite.answering.readings.types import Proposal
 from pincite.answering.score.clauses import WEIGHER
@@ -35,7 +35,9 @@ from training.linear import Rows, save_linear
 from training.papers import as_saved, fingerprint, plain_words
 from training.trials import best_answers, investigating, library
 
-_SECOND_OPINIONS = 120
+# The fictional papers are short, so too many would flatter the finder.
+_FICTIONAL_ONE_IN = 4
+_SECOND_OPINIONS = 60
 _IN_DOUBT = 0.85
 _LEAST_OVERLAP = 0.4
 # Each set's folders, its cases, and how many of their first lines are blind.
@@ -49,7 +51,14 @@ _ANSWERS = Provenance(
     "Turns the clause reader's scores into the chance that a verdict, a span or a whole clause is right.",
     "training/confidence.py",
     ("Model-written questions and fictional papers (training/questions)", "CUAD v1 (The Atticus Project), CC BY 4.0"),
-    thresholds={"paper": 0.12, "silence": 0.15, "rival paper": 0.2, "also quoted": 0.2, "on the point": 3.0},
+    thresholds={
+        "reader's say": 0.5,
+        "paper": 0.12,
+        "silence": 0.15,
+        "rival paper": 0.2,
+        "also quoted": 0.2,
+        "on the point": 3.0,
+    },
 )
 _CONFIDENCE = Provenance(
     "The chance that an answer is right, whichever proposer gave it.",
@@ -65,6 +74,8 @@ def held_out(data: Path, work: Path) -> tuple[Session, list[tuple[Example, Reque
     trials = []
     for example in (example for example in clause_examples.written(data, work) if example.is_held_out):
         name = f"{fingerprint([example.paper.name])}.txt"
+        if example.paper.name.startswith("fictional") and zlib.crc32(example.question.encode()) % _FICTIONAL_ONE_IN:
+            continue
         (folder / name).write_text(as_saved(texts[example.paper.name]))
         earlier = (Answer("", "fast", "", "answered", "", "", question=example.earlier),) if example.earlier else ()
         trials.append((example, Request(example.question, "fast", (f"papers/{name}",), earlier=earlier)))
@@ -146,7 +157,7 @@ def main(data: Path, work: Path) -> None:
     save_linear(WEIGHER, _clause_rows(session, trials), _ANSWERS)
     parts: dict[str, Rows] = {}
     weighed = [*_text_rows(session, trials), *_practice_rows(data, work)]
-    for source in HEADS["source"]:
+    for source in ("text", "figure", "ledger"):
         parts[source] = [(best.features, is_right) for best, is_right in weighed if best.source == source]
     save_linear(CONFIDENCE, parts, _CONFIDENCE)
     save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, _CONFIDENCE)

@@ -39,6 +39,11 @@ class Network(nn.Module):
         self.tuned = {name: nn.Parameter(array.to(base["shape"].device)) for name, array in own.items()}
         self._registered = nn.ParameterList(self.tuned.values())
 
+    def freeze(self, layers: int) -> None:
+        for name, tensor in self.tuned.items():
+            part = name.partition(".")[0]
+            tensor.requires_grad_(int(part) >= layers if part.isdigit() else part not in ("embedded", "distanced"))
+
     def forward(self, ids: Tensor, segments: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         base = self._base
         states = base["words.weight"][ids]

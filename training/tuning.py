@@ -23,11 +23,11 @@ _WARM_UP = 0.06
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _SPAN_WEIGHT = 0.5
 _GROUPS_SORTED_TOGETHER = 2000
-_MOST_GROUPS_A_STEP = 96
+_MOST_GROUPS_A_STEP = 32
 _LONGEST_SPAN = 60
 _MASKED = -1e4
 # Few distinct shapes let the kernels be chosen once.
-_PADDED_TO = 16
+_PADDED_TO = 8
 
 
 class Pack:
@@ -144,6 +144,7 @@ def main() -> None:
     parser.add_argument("--hold-out", type=int, nargs="*", default=[], metavar="FOLD")
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--rank", type=int, default=16)
+    parser.add_argument("--frozen", type=int, default=0, help="how many of the lowest layers stay as they are")
     parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--tokens", type=int, default=24_000, help="in one step")
     options = parser.parse_args()
@@ -151,11 +152,15 @@ def main() -> None:
     device, out = "cuda" if torch.cuda.is_available() else "cpu", options.out or options.folder
     pack = Pack(options.folder, device)
     network = Network({name: t.to(device) for name, t in read_base(options.folder).items()}, pack.heads, options.rank)
+    network.freeze(options.frozen)
     is_held = np.isin(pack.folds, options.hold_out)
     is_taught = pack.taught & ~is_held
     taught = [rows for rows in pack.rows if is_taught[pack.pairs[rows[0], _GROUP]]]
     _train(pack, network, taught, options)
-    np.savez(out / f"{options.name}.npz", **{n: t.detach().half().cpu().numpy() for n, t in network.tuned.items()})
+    adapter = {
+        name: tensor.detach().half().cpu().numpy() for name, tensor in network.tuned.items() if tensor.requires_grad
+    }
+    np.savez(out / f"{options.name}.npz", **adapter)
     if len(held := np.flatnonzero(is_held[pack.pairs[:, _GROUP]])):
         np.savez_compressed(out / f"{options.name}-scores.npz", **_scores(pack, network, held, 4 * options.tokens))
 

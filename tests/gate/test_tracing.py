@@ -222,7 +222,6 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
     through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "ReviewRow", "page_image"}
     assert given_a_task == through_the_api | {
         "Tools",
-        "CardChecks",
         "Search",
         "Ledgers",
         "Shelf",  # Only `Ledgers` uses it, and records what it gives.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pincite.answering.evidence.released import Evidence
 from pincite.answering.limits import Run
-from pincite.answering.question.kinds import Kinds, kinds_of
+from pincite.answering.question.kinds import QUESTION_KINDS, Kinds, kinds_of
 from pincite.answering.question.linking import link
 from pincite.answering.question.thread import Thread
 from pincite.answering.router import Router
@@ -53,7 +53,8 @@ class Investigation:
 
     @cached_property
     def kinds(self) -> Kinds:
-        return kinds_of(self.run, self.asked, self.thread.question)
+        self.run.relies_on(QUESTION_KINDS)
+        return kinds_of(self.asked, self.thread.question)
 
     @cached_property
     def sources(self) -> dict[str, float]:

@@ -127,7 +127,7 @@ def _ignore(_event: Event) -> None:
 
 def _show_event(event: Event) -> None:
     from pincite.cli.output import note
-    from pincite.domain.answers import CHECKED, EvidenceFound, Routed
+    from pincite.domain.answers import EvidenceFound, Routed
     from pincite.domain.text import shorten, squeeze
 
     if isinstance(event, EvidenceFound):
@@ -137,7 +137,7 @@ def _show_event(event: Event) -> None:
     elif isinstance(event, Routed):
         if event.lane == "deep":
             note(f"Investigating. {event.reason}")
-    elif event.usage.steps > 1 or event.tool in ("model", CHECKED):
+    elif event.usage.steps > 1 or event.tool == "model":
         note(f"  {event.tool:<9} {event.reason}")
 
 
@@ -145,7 +145,7 @@ def _answer_text(answer: Answer) -> str:
     from pincite.cli.output import columns
     from pincite.domain.tables import charts, table_cells
     from pincite.domain.text import shorten, squeeze
-    from pincite.service.display.outcomes import place
+    from pincite.service.display.outcomes import place, sureness
 
     lines = ["", answer.answer, ""]
     if table := answer.table:
@@ -153,16 +153,19 @@ def _answer_text(answer: Answer) -> str:
         lines += [columns([[*row, bar] for row, bar in zip(table_cells(table), bars, strict=True)], right_from=1), ""]
     if answer.understood_as and not answer.understood_as.endswith(answer.question):
         lines.append(f"Understood as: {answer.understood_as}")
+    if answer.confidence is not None:
+        lines.append(f"Confidence: {sureness(answer.confidence)}")
     if answer.calculation:
         lines += [f"Formula: {answer.calculation.formula}", f"       = {answer.calculation.expression}"]
     lines += [f"Assumption: {assumption}" for assumption in answer.assumptions]
     lines += [f"Missing: {gap}" for gap in answer.gaps if gap not in answer.answer]
     if answer.citations and answer.outcome not in ("answered", "conflict"):
-        lines.append("Found so far:")
+        lines.append("Closest evidence:")
     for mark, citation in enumerate(answer.citations, 1):
         where = f"[{mark}] {place(citation)}"
         if not citation.cell and citation.quote and squeeze(citation.quote) not in answer.answer:
-            where += f": “{shorten(squeeze(citation.quote), 200)}”"
+            quote = squeeze(citation.quote)
+            where += f": “{shorten(quote, 200) if answer.outcome == 'answered' else quote}”"
         lines.append(where)
     stopped = "" if answer.outcome == "answered" else f"{answer.stop_reason} "
     return "\n".join(

@@ -155,11 +155,8 @@ class EvidenceFound(Struct, frozen=True):
     hits: tuple[Hit, ...]
 
 
-CHECKED = "checked"
-
-
 class Moved(Struct, frozen=True):
-    """One step of a lane, announced before it is taken. If `tool` is "checked", `reason` is a part of the answer."""
+    """One step of a lane, announced before it is taken."""
 
     state: State
     tool: str

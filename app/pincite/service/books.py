@@ -65,7 +65,7 @@ def tie_out(
     should_stop: Callable[[], bool] = bool,
 ) -> TieOut:
     """`scope` limits the sources. A stop raises `CancelledError`, since some of the figures would pass for all."""
-    from pincite.answering.inquiry import concluded
+    from pincite.answering.ask import concluded
     from pincite.answering.limits import Run
     from pincite.readers.provenance import with_provenance
     from pincite.tieout.tying import Tying

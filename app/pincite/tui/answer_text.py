@@ -34,7 +34,8 @@ def badge(outcome: Outcome) -> Content:
 def headline(answer: Answer) -> Content:
     usage = answer.usage
     effort = f"  {answer.lane} lane · {counted(usage.steps, 'step')} · {usage.seconds:.1f} s"
-    return badge(answer.outcome) + Content.styled(effort, MUTED)
+    sure = "" if answer.confidence is None else f", {outcomes.sureness(answer.confidence)}"
+    return badge(answer.outcome) + Content(sure) + Content.styled(effort, MUTED)
 
 
 def statement(answer: Answer) -> Content:
@@ -91,7 +92,8 @@ def source(answer: Answer, mark: int) -> Content:
         detail = f"{citation.cell.row} › {citation.cell.column}"
     else:
         quote = squeeze(citation.quote or "")
-        detail = f"“{shorten(quote, 240)}”" if quote and quote not in answer.answer else ""
+        shown = shorten(quote, 240) if answer.outcome == "answered" or mark > 1 else quote
+        detail = f"“{shown}”" if quote and quote not in answer.answer else ""
     return lines(
         one_line(_where(citation)),
         one_line(detail, MUTED) if detail else None,

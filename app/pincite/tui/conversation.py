@@ -25,7 +25,7 @@ from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.forms import MarkWrong, MemoHeading
 from pincite.tui.literal import MUTED, file_name, lines, one_line, tell
 from pincite.tui.session import Session, explain, reported
-from pincite.tui.turn import Cited, Turn
+from pincite.tui.turn import Cited, Readings, Turn
 from pincite.tui.welcome import Welcome
 
 Lane = Literal["auto", "fast", "deep"]
@@ -200,7 +200,7 @@ class Conversation(Vertical):
 
     def action_to_sources(self) -> None:
         if self.turn and (sources := self.turn.query(OptionList)):
-            sources.first().focus()
+            next(iter(self.turn.query(Readings)), sources.first()).focus()
 
     def action_scroll_turns(self, pages: int) -> None:
         self._turns.scroll_page_down(animate=False) if pages > 0 else self._turns.scroll_page_up(animate=False)

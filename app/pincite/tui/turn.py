@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Collapsible, OptionList, Static
 
-from pincite.domain.answers import CHECKED, Answer, Choice, Citation, Event, EvidenceFound, Moved, Request, Routed
+from pincite.domain.answers import Answer, Choice, Citation, Event, EvidenceFound, Moved, Request, Routed
 from pincite.service.display import outcomes
 from pincite.tui import answer_text
 from pincite.tui.controls import Hanging, Link, hung
@@ -66,11 +66,18 @@ class Sources(OptionList):
 class Readings(OptionList):
     """The readings of an ambiguous question, for the user to pick one."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Ask this")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Ask this"),
+        *(Binding(str(number), f"pick({number})", show=False) for number in range(1, 10)),
+    ]
 
     def __init__(self, turn: "Turn", choices: Sequence[Choice]) -> None:
-        super().__init__(*(one_line(f"→ {choice.label}") for choice in choices), markup=False, compact=True)
+        super().__init__(*(one_line(f"{n}  {c.label}") for n, c in enumerate(choices, 1)), markup=False, compact=True)
         self._turn, self._choices = turn, choices
+
+    def action_pick(self, number: int) -> None:
+        if number <= len(self._choices):
+            self.post_message(Turn.Picked(self._turn, self._choices[number - 1]))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.post_message(Turn.Picked(self._turn, self._choices[event.option_index]))
@@ -119,9 +126,7 @@ class Turn(Vertical):
         self._started = time.monotonic()
         self._asked = Static(self._title(), classes="question")
         self._status, self._progress = Static(classes="status"), Hanging()
-        self._so_far = Static()
-        self._so_far.display = False
-        self._body = Vertical(self._so_far, self._status, self._progress, classes="body")
+        self._body = Vertical(self._status, self._progress, classes="body")
 
     def compose(self) -> ComposeResult:
         yield self._asked
@@ -158,14 +163,11 @@ class Turn(Vertical):
             await self._show_evidence(event)
         elif isinstance(event, Routed):
             self._deep, self._why = event.lane == "deep", event.reason
-        elif event.tool == CHECKED:
-            self._so_far.update(literal(" ".join(move.reason for move in self._moves if move.tool == CHECKED)))
-            self._so_far.display = True
         if self._doing != "Stopping":
             reading = self._moves and self._moves[-1].tool == "model"
             self._doing = "Investigating" if self._deep else "Reading the evidence" if reading else "Searching"
         if self._deep and self._moves:
-            recent = answer_text.steps([move for move in self._moves if move.tool != CHECKED][-_LIVE_STEPS:])
+            recent = answer_text.steps(self._moves[-_LIVE_STEPS:])
             self._progress.show([(Content(), one_line(self._why)), *recent, *answer_text.needs(self._moves[-1])])
         self._tick()
 
@@ -191,7 +193,7 @@ class Turn(Vertical):
         self.add_class("-failed")
         report = Static(lines(Content.styled("✕ Not answered", "bold $text-error"), literal(message)))
         async with self._body.batch():
-            await self._body.remove_children([self._so_far, self._status, self._progress])
+            await self._body.remove_children([self._status, self._progress])
             await self._body.mount(report)
 
     async def finish(self, answer: Answer) -> None:
@@ -205,10 +207,6 @@ class Turn(Vertical):
 
     def _parts(self, answer: Answer) -> Iterable[Widget]:
         yield Static(answer_text.headline(answer))
-        if answer.choices:
-            yield Static(Content.styled("Which do you mean? Press ↑ to pick one.", "bold"))
-            yield Readings(self, answer.choices)
-            return
         yield Statement(answer)
         if answer.table:
             yield HorizontalScroll(Static(answer_text.table(answer.table)), classes="spaced table", can_focus=False)
@@ -221,12 +219,15 @@ class Turn(Vertical):
             marks = marks[2:]
         elif answer.outcome != "answered":
             nothing = None if marks else Content.styled("Nothing to cite.", MUTED)
-            yield Static(lines(Content.styled("Found", "bold"), nothing), classes="spaced")
+            yield Static(lines(Content.styled("Closest evidence", "bold"), nothing), classes="spaced")
         if marks:
             entries = {mark: answer_text.source(answer, mark) for mark in marks}
             yield Sources(entries, answer.citations, claim).set_class(answer.outcome == "answered", "spaced")
         if notes := answer_text.notes(answer):
             yield Hanging(notes, classes="spaced")
+        if answer.choices:
+            yield Static(Content.styled("Which do you mean? Press ↑, then its number.", "bold"), classes="spaced")
+            yield Readings(self, answer.choices)
         if answer.lane == "deep" and self._moves:
             work = Hanging([(Content(), one_line(answer.route_reason)), *answer_text.steps(self._moves)])
             yield Collapsible(work, title="How it investigated")

@@ -1,6 +1,6 @@
 """The prompts, one file each in `prompts/`. Their examples are invented.
 
-`system` and `examples` are the fixed prefix; `extends` puts another prompt's first. `request` follows the user's text.
+`system` and `examples` are the fixed prefix. `request` follows the user's text.
 """
 
 from functools import cache
@@ -14,7 +14,6 @@ _FOLDER = files(__package__).joinpath("prompts")
 
 
 class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    extends: str = ""
     system: str = ""
     examples: tuple[tuple[str, str], ...] = ()
     request: str = ""
@@ -22,9 +21,7 @@ class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def _read(name: str) -> _File:
-    own = msgspec.toml.decode(_FOLDER.joinpath(f"{name}.toml").read_bytes(), type=_File)
-    base = _read(own.extends) if own.extends else _File()
-    return _File("", own.system or base.system, base.examples + own.examples, own.request)
+    return msgspec.toml.decode(_FOLDER.joinpath(f"{name}.toml").read_bytes(), type=_File)
 
 
 def prompt(name: str, user: str = "", reply_start: str = "") -> Prompt:

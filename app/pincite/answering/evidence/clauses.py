@@ -149,6 +149,9 @@ def _goes_on(so_far: Sequence[Paragraph], following: Paragraph) -> bool:
         return False
     is_item = following.address[: len(first.address)] == first.address and following.address != first.address
     opener = next((one for one in so_far if not one.continues and one is not first), None)
+    # "The parties agree as follows:" opens the whole agreement, not a list.
+    if following.marker[:1].isdigit() and not first.address and (following.caption or len(following.sentences()) > 1):
+        return False
     if opener is None:
         return bool(_INTRODUCES.search(last.text)) or (is_item and not _ENDS_A_SENTENCE.search(last.text))
     is_like_the_items = is_item and bool(following.marker)

@@ -16,7 +16,7 @@ from pincite.matter.counting import written
 from pincite.matter.files import Contract, Files
 from pincite.matter.messages import Message, distinct, split_messages
 from pincite.matter.qualifications import exceptions_to
-from pincite.matter.structure import Paragraph, split_paragraphs
+from pincite.matter.structure import Paragraph, clause_at, definition_of, references, split_paragraphs
 
 _PAPERS_REMEMBERED = 32
 
@@ -53,6 +53,13 @@ class Paper:
         qualifying = {self.paragraphs[other] for at in own for other in exceptions_to(self.paragraphs, at)}
         qualifying -= set(clause.whole)
         return [other for other in self.clauses if qualifying and other.whole[-1] in qualifying]
+
+    def pointed_at(self, words: str, origin: Clause) -> list[Clause]:
+        """The clauses that some words refer to by number, or that define a term which is all that they say."""
+        places = [clause_at(self.paragraphs, address) for address, _ in references(words)]
+        places.append(definition_of(self.paragraphs, words.rpartition("the ")[2]))
+        wanted = {self.paragraphs[at] for place in places for at in place}
+        return [other for other in self.clauses if wanted and other is not origin and wanted.intersection(other.whole)]
 
     @cached_property
     def _histories(self) -> dict[Paragraph, in_force.Clause]:

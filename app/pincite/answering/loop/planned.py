@@ -47,7 +47,9 @@ def conclude(investigation: Investigation) -> Finding:
 def propose(library: Library) -> list[Weighed]:
     """Every plausible reading at the lane's effort, the surest first."""
     investigation = library.investigation
-    proposers: dict[str, Proposer] = {"text": lambda _: clauses.propose(library)}
+    proposers: dict[str, Proposer] = {
+        "text": lambda _: clauses.propose(library),
+    }
     proposals: dict[str, list[Proposal]] = {}
     for source in sorted(proposers, key=lambda source: -investigation.kinds.source[source]):
         # Once a likelier kind of source has given a sure answer, a hopeless one is not worth its time.

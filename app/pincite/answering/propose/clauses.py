@@ -1,5 +1,6 @@
 """Propose readings of the clauses that the finder and the reader put first."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from pincite.answering.readings.types import Proposal
 from pincite.answering.score.clauses import WEIGHER, Consultation, find
 from pincite.domain.library import Document
 from pincite.domain.matter import KeyDate
+from pincite.domain.rights import REDACTED
 from pincite.inference.trained import provenance
 from pincite.matter.counting import written
 from pincite.matter.key_dates import CURRENT_END, END, Calendar, periods_in
@@ -42,6 +44,8 @@ class Effort(NamedTuple):
 EFFORTS = {"fast": Effort(papers=2, found=36, read=4), "deep": Effort(papers=3, found=160, read=7)}
 _FORMS = {"verdict": "verdict", "passage": "passage", "span": "span", "date": "span", "compute": "span"}
 _SHOWN_BESIDE = 2
+_TARGETS_READ = 3
+_BLANKED = re.compile(r"\*{3}|\[[\s*•●_]+\]|_{3}|" + re.escape(REDACTED))
 
 
 class Answered(NamedTuple):
@@ -103,16 +107,29 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
         )
         reading = Verdict(paper, clause, consultation.verdict, tuple(also))
     elif form == "span" and span:
-        reading = Span(paper, clause, span)
+        reading = _followed(investigation, consultation) or Span(paper, clause, span)
         if likeliest(investigation.kinds.form) == "date" or days_stated(investigation.asked):
             reading = next(_counted(investigation, reading), reading)
     chance = consultation.chance(form)
     # The clause gives the rule, but the asker wants it applied to their own figures.
     chance *= 1 if isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
+    if isinstance(reading, Span) and _BLANKED.search(reading.words):
+        chance = 0
     # The words that were read may no longer be in force.
     if any(edit.status == "not applied" for history in paper.history(clause.whole) for edit in history.edits):
         chance /= 2
     return Answered(reading, chance, consultation)
+
+
+def _followed(investigation: Investigation, consultation: Consultation) -> Span | None:
+    """ "At the rate in clause 7" is no answer yet."""
+    paper, best = consultation.paper, consultation.best
+    if not (targets := paper.pointed_at(best.span, best.clause)[:_TARGETS_READ]):
+        return None
+    investigation.run.move("locate", "finder", f"Follow a reference within {paper.document.name}.", counts=False)
+    there = Consultation(investigation.run, consultation.question, paper, dict.fromkeys(targets, 0), len(targets)).best
+    is_a_value = quantity_in(there.span)[0] is not None or dates_in(there.span)
+    return Span(paper, there.clause, there.span, by_way_of=best.clause) if is_a_value else None
 
 
 def _counted(investigation: Investigation, span: Span) -> Iterator[ClauseReading]:

@@ -133,6 +133,8 @@ class Library:
         return document.card.kind == "contract" or document.pages <= _READ_WHOLE
 
     def _open(self, document: Document) -> Paper:
+        if self.investigation.run.request.search_only:
+            return plain_paper(document, self.investigation.evidence.pages_of(document.name))
         if not self._is_read_whole(document):
             return plain_paper(document, self._likely_pages(document))
         self.investigation.run.move("read", "read", f"Read {document.name} clause by clause.", counts=False)

@@ -1,19 +1,21 @@
-"""What kind of question it is, as the clause finder tells from its words. Each is a chance, never a ruling."""
+"""What kind of question it is, by a linear model over its wording. Each is a chance, never a ruling."""
 
+import re
+import zlib
+from itertools import pairwise
 from typing import NamedTuple
 
-from pincite.answering.limits import Run
-from pincite.inference.encoder import FINDER
+import numpy as np
 
-HEADS = {
-    "source": ("text", "figure", "ledger"),
-    "form": ("verdict", "span", "date", "passage", "compute"),
-    "moment": ("now", "original", "dated"),
-    "job": (
-        *("plain", "two", "summary", "clause", "duties", "compare", "every", "changes", "changed"),
-        *("timeline", "latest", "first", "author", "draft", "advice", "reconcile", "tieout"),
-    ),
-}
+from pincite.inference.encoder import softmax
+from pincite.inference.trained import load_trained
+from pincite.retrieval.terms import stems
+
+QUESTION_KINDS = "question-kinds"
+BUCKETS = 2**16
+_TOKEN = re.compile(r"[^\W\d_]+|\d[\d,./]*\d|\d|[?%$£€,.:]")
+_SENTENCE = re.compile(r"(?<=[.?!,:;-]) ")
+_DIGIT = re.compile(r"\d")
 
 
 class Kinds(NamedTuple):
@@ -27,13 +29,29 @@ class Kinds(NamedTuple):
     """`plain` is one question with one answer. The others each need a reading of their own."""
 
 
-def kinds_of(run: Run, question: str, earlier: str = "") -> Kinds:
-    return Kinds(**run.score(FINDER, with_earlier(question, earlier), [""])[0].classes)
+def kinds_of(question: str, earlier: str = "") -> Kinds:
+    model, own = load_trained(QUESTION_KINDS), wording(question, earlier)
+    heads = {}
+    for head, names in model.manifest.names.items():
+        odds = model.arrays[head][own].sum(axis=0, dtype=np.float64) / np.sqrt(len(own)) + model.arrays[f"{head} bias"]
+        heads[head] = dict(zip(names, softmax(odds).tolist(), strict=True))
+    return Kinds(**heads)
 
 
-def with_earlier(question: str, earlier: str) -> str:
-    return f"{question} [Earlier: {earlier}]" if earlier else question
+def wording(question: str, earlier: str = "") -> list[int]:
+    """The buckets of its words, of their pairs, and of how it and its sentences open."""
+    words = _words(question)
+    found = ["", *words, *map(" ".join, pairwise(["^", *words, "$"])), f"length {min(len(words) // 4, 6)}"]
+    openings = [_words(sentence)[:2] for sentence in _SENTENCE.split(question)]
+    found += [f"opens {' '.join(opening[:count])}" for opening in openings for count in (1, 2)]
+    found += [f"last opens {' '.join(openings[-1][:count])}" for count in (1, 2)]
+    found += [f"earlier {word}" for word in _words(earlier)]
+    return sorted({zlib.crc32(feature.encode(errors="replace")) % BUCKETS for feature in found})
 
 
 def likeliest(chances: dict[str, float]) -> str:
     return max(chances, key=lambda name: chances[name])
+
+
+def _words(text: str) -> list[str]:
+    return stems([_DIGIT.sub("0", token) for token in _TOKEN.findall(text.lower())])

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from pincite.answering.question.kinds import with_earlier
 from pincite.domain.text import unaccented
 from pincite.matter.structure import Paragraph
 from pincite.retrieval.names import LEGAL_FORMS
@@ -48,4 +47,4 @@ def as_read(question: str, roles: dict[str, str], earlier: str = "") -> str:
         if role and role not in told:
             told.add(role)
             words[at] = f"{word} ({role})"
-    return with_earlier(" ".join(words), earlier)
+    return " ".join([*words, f"[Earlier: {earlier}]"] if earlier else words)

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from pincite.answering.evidence.clauses import Clause
@@ -35,7 +35,9 @@ class ClauseReading(Reading):
         return f"{where} of {self.clause.document}"
 
     def closest(self, investigation: Investigation) -> list[Citation]:
-        return self.paper.citations(self.clause, self.clause.whole)
+        edits = (edit for history in self.paper.history(self.clause.whole) for edit in history.edits)
+        unapplied = (c for edit in edits if edit.status == "not applied" for c in edit.instruction.citations)
+        return [*self.paper.citations(self.clause, self.clause.whole), *unapplied]
 
     def run(self, investigation: Investigation) -> Finding:
         finding = answered()
@@ -79,6 +81,8 @@ class Verdict(ClauseReading):
 class Span(ClauseReading):
     kind = "span"
     words: str
+    by_way_of: Clause | None = field(default=None, kw_only=True)
+    """The clause that refers to this one."""
 
     def describe(self) -> str:
         return f"The words that answer, from {self.place}"
@@ -87,6 +91,10 @@ class Span(ClauseReading):
         cited = self.paper.citations(self.clause, self._quoted())
         finding.sentences = [stated(f"{self.words[:1].upper()}{self.words[1:]}. ", *cited, is_extract=True)]
         finding.value, finding.unit = quantity_in(self.words, investigation.question.scale)
+
+    def run(self, investigation: Investigation) -> Finding:
+        finding = super().run(investigation)
+        return rest_on(finding, investigation, self.paper, self.by_way_of) if self.by_way_of else finding
 
     def _quoted(self) -> tuple[Paragraph, ...]:
         """Of a long paragraph, from the sentence that answers onwards, since exceptions follow their rule."""

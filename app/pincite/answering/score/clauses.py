@@ -15,7 +15,9 @@ from pincite.answering.evidence.papers import Paper
 from pincite.answering.limits import Run
 from pincite.answering.score.linear import chance, log_odds
 from pincite.answering.score.words import WordIndex
+from pincite.domain.text import sentences
 from pincite.inference.encoder import FINDER, READER, Scores, softmax
+from pincite.inference.trained import provenance
 from pincite.retrieval.terms import words
 
 WEIGHER = "clause-answers"
@@ -32,7 +34,8 @@ class Read(NamedTuple):
     def span(self) -> str:
         """The words that would answer, as printed."""
         span = self.scores.span
-        text = self.clause.span(span.first, span.last).strip(_LOOSE_ENDS) if span else ""
+        found = sentences(self.clause.span(span.first, span.last)) if span else []
+        text = found[0].strip(_LOOSE_ENDS) if found else ""
         # Brackets that open or close outside the span.
         text = text.lstrip("(") if text.count("(") > text.count(")") else text
         return (text.rstrip(")") if text.count(")") > text.count("(") else text).strip(_LOOSE_ENDS)
@@ -114,7 +117,8 @@ class Consultation:
 
 
 def _weight(read: Read) -> float:
-    return 0.75 * read.scores.relevance + 0.25 * read.found
+    share = provenance(WEIGHER).thresholds["reader's say"]
+    return share * read.scores.relevance + (1 - share) * read.found
 
 
 def _silence(scores: Scores) -> float:

@@ -32,6 +32,7 @@ FEATURES = (
     "strangers",
 )
 _OPENING = 1200
+_USUAL_LENGTH = 2000
 _TEXTS_REMEMBERED = 256
 _CAPITALISED = re.compile(r"\b[A-Z][^\W\d_]+")
 _LOWER_CASE = re.compile(r"\b[a-z][^\W\d_]+")
@@ -47,6 +48,8 @@ class Candidate(NamedTuple):
 
 class _Vocabulary(NamedTuple):
     terms: frozenset[str]
+    counts: Counter[str]
+    length: int
     opening: frozenset[str]
     names: dict[str, float]
     """The terms that it writes only with a capital, each with a weight that grows as it is repeated."""
@@ -73,7 +76,9 @@ def features(question: str, candidates: Sequence[Candidate]) -> NDArray[np.float
         in_file, in_card = ([math.sqrt(naming[t] * telling[t]) for t in asked & part] for part in label)
         names = [telling[term] * own.names[term] for term in asked & own.names.keys()]
         best_and_all = [summary([0.0, *found]) for found in (in_file, in_card, names) for summary in (sum, max)]
-        in_text = (sum(telling[term] for term in asked & part) for part in (own.opening, own.terms))
+        # A long document has nearly every word somewhere.
+        dense = sum(telling[t] * math.log1p(_USUAL_LENGTH * own.counts[t] / own.length) for t in asked & own.terms)
+        in_text = sum(telling[term] for term in asked & own.opening), dense
         rows.append([*best_and_all, *in_text, math.log((1 + len(own.terms)) / usual), candidate.is_in_thread, 0, 0])
     strangers = {term for name in proper_names(question) for term in terms(unaccented(name))} - telling.keys()
     return np.array([*rows, [0] * (len(FEATURES) - 2) + [1, min(len(strangers), 2)]], np.float64)
@@ -88,6 +93,11 @@ def _vocabulary(text: str) -> _Vocabulary:
     text = unaccented(text)
     ordinary = set(_LOWER_CASE.findall(text))
     names = Counter(term for word in _CAPITALISED.findall(text) if word.lower() not in ordinary for term in terms(word))
-    every = frozenset(term for word in set(text.split()) for term in terms(word))
+    counts = Counter[str]()
+    for word, count in Counter(text.split()).items():
+        counts.update(dict.fromkeys(terms(word), count))
+    every = frozenset(counts)
     weights = {term: math.log1p(min(count, 20)) for term, count in names.items() if term in every}
-    return _Vocabulary(every, every.intersection(terms(text[:_OPENING])), weights)
+    return _Vocabulary(
+        every, counts, max(counts.total(), _USUAL_LENGTH), every.intersection(terms(text[:_OPENING])), weights
+    )

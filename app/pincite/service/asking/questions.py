@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.domain.answers import Answer, Event, Moved, Request, Routed, Usage
-from pincite.domain.errors import ModelMissingError
 from pincite.gate.oversight.history import History
 from pincite.gate.task import RightsWithdrawnError, Task
 from pincite.service import audit
@@ -78,19 +77,13 @@ def whole_question(session: Session, text: str, previous: str) -> str:
     """A follow-up such as "and in 2024?", completed from the question before it."""
     from pincite.answering.chat.calls import Model
     from pincite.answering.limits import Run
-    from pincite.answering.plan.model import Author
-    from pincite.answering.plan.thread import completed
 
     if not previous:
         return text
     with session.task("follow-up", question=text) as task:
         resources = session.resources()
         run = Run(task, Request(text), resources, ignore, bool, resources.settings.deep)
-        whole = completed(text, previous, run.tools.documents(), run.glossary)
-        try:
-            return whole or Author(Model(run)).whole_question(text, previous)
-        except ModelMissingError:
-            return text
+        return Model(run).write("whole_question", f"Earlier: {previous}\n{text}", 60)
 
 
 def mark_wrong(session: Session, run: str, right_answer: str | None) -> str:

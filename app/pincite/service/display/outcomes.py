@@ -11,6 +11,8 @@ HEADLINES: dict[Outcome, str] = {
     "budget": "Out of budget",
     "cancelled": "Stopped",
 }
+_LIKELY = 0.65
+_VERY_LIKELY = 0.9
 _ADVICE: dict[Outcome, str] = {
     "insufficient": "Name the company and period, use the document's own words, or add the document that holds it.",
     "conflict": "Open both sources and decide which holds, or ask again within one document.",
@@ -21,6 +23,15 @@ _ADVICE: dict[Outcome, str] = {
 
 def advice(answer: Answer) -> str:
     return _ADVICE.get(answer.outcome, "")
+
+
+def sureness(confidence: float) -> str:
+    """A measured chance, as a person would weigh it."""
+    if confidence < _LIKELY:
+        return f"doubtful (right about {max(1, round(10 * confidence))} times in 10)"
+    if confidence < _VERY_LIKELY:
+        return f"likely (right about {round(10 * confidence)} times in 10)"
+    return f"very likely (right about {min(19, round(20 * confidence))} times in 20)"
 
 
 def statement(answer: Answer) -> str:

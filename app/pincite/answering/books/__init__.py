@@ -1,1 +1,0 @@
-"""The firm's own books: ledgers, budgets, reconciliations and tie-outs."""

@@ -1,1 +1,0 @@
-"""Find the cells that a plan needs, and compute with them."""

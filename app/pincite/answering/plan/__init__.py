@@ -1,1 +1,0 @@
-"""Understand a question: link what is mechanical, have the model write a typed plan, and validate it."""

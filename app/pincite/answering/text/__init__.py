@@ -1,1 +1,0 @@
-"""Answer from running text: clauses, verdicts, references and summaries."""
