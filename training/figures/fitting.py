@@ -1,9 +1,8 @@
-"""Fits the two sets of trees on the encoder's held-out scores, and measures the whole on held-out companies."""
+"""Fits the trees for lines, operands and formulas, and measures the whole on held-out companies."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import lightgbm
@@ -11,19 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.answering.evidence.lines import Operand
-from pincite.answering.evidence.pool import Pool
 from pincite.answering.evidence.worked import Applied, approximate
 from pincite.answering.readings.formula_candidates import Candidate
-from pincite.answering.score.figure_features import HEADS, Encode, Read, Weighing, candidate_features
+from pincite.answering.score.figure_features import Weighing, candidate_features
 from pincite.answering.score.figure_ranker import by_answer, candidates_of
 from pincite.answering.score.trees import matrix
-from pincite.inference.encoder import softmax
-from training.figures.examples import FOLDS, Example, gives, is_close
-from training.figures.teaching import roles, texts_to_score
+from training.figures.examples import Example, gives, is_close
+from training.figures.teaching import relevant_lines
 from training.trees import fit_trees
 
 Table = NDArray[Any]
-_STEPS = 8
 _MOST_CANDIDATES = 48
 _OWN_WEIGHT = 2.0
 
@@ -33,35 +29,6 @@ class Fitted(NamedTuple):
     features: list[str]
     log_odds: list[Table]
     """For each example, the log-odds of its rows."""
-
-
-def encoders(examples: Sequence[Example], pools: Sequence[Pool], folder: Path) -> list[Encode]:
-    """For each example, a stand-in for the encoder that gives the scores stored by `scoring`."""
-    stored = [dict(np.load(folder / f"scores{fold}.npz")) for fold in range(FOLDS)]
-    lines, questions, found = [0] * FOLDS, [0] * FOLDS, []
-    for example, pool in zip(examples, pools, strict=True):
-        fold, texts = example.fold, texts_to_score(pool)
-        own = stored[fold]["lines"][lines[fold] : lines[fold] + len(texts)]
-        found.append(_stand_in(texts, own, stored[fold]["questions"][questions[fold]]))
-        lines[fold], questions[fold] = lines[fold] + len(texts), questions[fold] + 1
-    assert lines == [len(scores["lines"]) for scores in stored], "The scores are of other examples."
-    return found
-
-
-def _stand_in(texts: Sequence[str], stored: Table, question: Table) -> Encode:
-    def encode(_: str, wanted: Sequence[str]) -> list[Read]:
-        logits, places = stored / _STEPS, {text: at for at, text in enumerate(texts)}
-        roles = np.exp(logits[:, 1:])
-        rows = np.column_stack([logits[:, 0], roles / roles.sum(1, keepdims=True)]).tolist()
-        parts = np.split(question[1:], np.cumsum([len(names) for names in HEADS.values()])[:-1])
-        classes = {h: dict(zip(HEADS[h], softmax(p).tolist(), strict=True)) for h, p in zip(HEADS, parts, strict=True)}
-        own = (rows[places.get(text, 0)] for text in wanted)
-        return [
-            Read(row[0], {"role": {"first": row[1], "second": row[2]}} if text else classes)
-            for text, row in zip(wanted, own, strict=True)
-        ]
-
-    return encode
 
 
 def is_operand(operand: Operand, example: Example) -> bool:
@@ -91,7 +58,7 @@ def fit_lines(examples: Sequence[Example], weighings: Sequence[Weighing]) -> Fit
     """Leaves each weighing with the lines that the trees keep."""
     features = sorted(weighings[0].line_rows()[0])
     tables = [_table(weighing.line_rows(), features) for weighing in weighings]
-    relevant = (roles(e.gold, w.pool) if e.gold else {} for e, w in zip(examples, weighings, strict=True))
+    relevant = (relevant_lines(e.gold, w.pool) if e.gold else [] for e, w in zip(examples, weighings, strict=True))
     labels = [
         np.array([line in own for line in w.pool.lines], bool) for own, w in zip(relevant, weighings, strict=True)
     ]
@@ -190,14 +157,14 @@ def formula_tables(
     return candidates, tables, labels, features
 
 
-def calibration(examples: Sequence[Example], held_out: Sequence[Table], labels: Sequence[Table]) -> dict[str, float]:
+def calibration(examples: Sequence[Example], scores: Sequence[Table], labels: Sequence[Table]) -> dict[str, float]:
     """The sharpness and bias under which the right choices of the written questions are likeliest."""
     own = [
         at
         for at, example in enumerate(examples)
         if example.source == "written" and example.is_held_out and len(labels[at])
     ]
-    log_odds, wanted = np.concatenate([held_out[at] for at in own]), np.concatenate([labels[at] for at in own])
+    log_odds, wanted = np.concatenate([scores[at] for at in own]), np.concatenate([labels[at] for at in own])
     group = np.repeat(np.arange(len(own)), [len(labels[at]) for at in own])
 
     def likelihood(pair: tuple[float, float]) -> float:
@@ -212,23 +179,23 @@ def calibration(examples: Sequence[Example], held_out: Sequence[Table], labels: 
 def measured(
     examples: Sequence[Example],
     candidates: Sequence[Sequence[Candidate]],
-    held_out: Sequence[Table],
+    scores: Sequence[Table],
     scale: Mapping[str, float],
 ) -> dict[str, float]:
     """By source: the share right of those with an answer, and the share of all that is wrong, at even odds."""
     tallies: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
-    for example, own, log_odds in zip(examples, candidates, held_out, strict=True):
+    for example, own, log_odds in zip(examples, candidates, scores, strict=True):
         if not example.is_held_out:
             continue
         best = by_answer(own, log_odds * scale["sharpness"] + scale["bias"])[:1]
         is_right = bool(best and example.gold and gives(best[0].candidate, example.gold))
         is_answerable = bool(example.gold) or example.form == "not found"
         tallies[example.source].append((is_answerable, is_right, best[0].chance if best else 0.0))
-    scores = {}
+    found = {}
     for source, tally in tallies.items():
         answerable, right, chance = np.array(tally).T
         if answerable.any():
-            scores[f"{source}: first choice right"] = right.sum() / answerable.sum()
-            scores[f"{source}: right at even odds"] = (right * (chance >= 0.5)).sum() / answerable.sum()
-        scores[f"{source}: wrong at even odds"] = ((1 - right) * (chance >= 0.5)).mean()
-    return {name: round(float(score), 3) for name, score in scores.items()}
+            found[f"{source}: first choice right"] = right.sum() / answerable.sum()
+            found[f"{source}: right at even odds"] = (right * (chance >= 0.5)).sum() / answerable.sum()
+        found[f"{source}: wrong at even odds"] = ((1 - right) * (chance >= 0.5)).mean()
+    return {name: round(float(score), 3) for name, score in found.items()}

@@ -1,83 +1,90 @@
 """Fits the linear models over words."""
 
-from collections import Counter
-from collections.abc import Sequence
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from pincite.answering.question.figures import phrasing
-from pincite.answering.score.figure_features import HEADS
-from pincite.answering.score.figure_reader import QUESTION_HEADS, asking, offering, overlap
+from pincite.answering.score.figure_reader import HEADS, asking, offering, overlap
 from pincite.inference.trained import Arrays
-from training.encoders import Group
+from training.figures.teaching import Lesson
 
-_LEAST_WEIGHT = 0.02
+_LEAST_WEIGHT = 0.04
 _NEVER = -8.0
 
 
-def fit_readers(groups: Sequence[Group], held_out: Sequence[int | None]) -> list[Arrays]:
+def fit_readers(lessons: Sequence[Lesson], held_out: Sequence[int | None]) -> list[Arrays]:
     """One for each fold that is left out."""
-    asked = list(
-        {group.question: group for group in groups if group.pairs[0].classes and not group.pairs[0].text}.values()
-    )
-    seen = Counter(phrase for group in asked for phrase in phrasing(group.question))
-    phrases = {phrase: at for at, phrase in enumerate(sorted(p for p, count in seen.items() if count > 2))}
-    questions = _table([dict.fromkeys(phrasing(group.question), 1.0) for group in asked], phrases)
-    pairs = list({(g.question, p.text): (g, p) for g in groups for p in g.pairs if p.relevant is not None}.values())
-    # A cross is worth a weight only if it leads to an answer for more than one question.
-    crosses = Counter(
-        (t, key) for g, p in pairs if p.relevant for t in asking(g.question) for key in offering(p.text)[0]
-    )
-    kept: dict[str, set[str]] = {}
-    for (term, key), count in crosses.items():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping early costs no accuracy.
+        return [a | b for a, b in zip(_classes(lessons, held_out), _crosses(lessons, held_out), strict=True)]
+
+
+def _crosses(lessons: Sequence[Lesson], held_out: Sequence[int | None]) -> Iterable[Arrays]:
+    pairs = [(lesson, text) for lesson in lessons for text in lesson.texts]
+    found: Counter[tuple[str, str]] = Counter()
+    for lesson in lessons:
+        keys = {key for text, is_relevant in lesson.texts.items() if is_relevant for key in offering(text)[0]}
+        found.update((term, key) for term in asking(lesson.question) for key in keys)
+    # A cross is worth a weight only if it leads to the answer of more than one question.
+    kept: dict[str, set[str]] = defaultdict(set)
+    for (term, key), count in found.items():
         if count > (3 if key.startswith("r:") else 1):
-            kept.setdefault(term, set()).add(key)
+            kept[term].add(key)
 
     def row(question: str, text: str) -> dict[str, float]:
         own, keys = asking(question), offering(text)[0]
-        found = {f"{t}|{key}": share for t, share in own.items() if t in kept for key in kept[t].intersection(keys)}
-        return found | {f"*|{name}": value for name, value in overlap(own, text).items()}
+        crossed = {f"{t}|{key}": share for t, share in own.items() if t in kept for key in kept[t].intersection(keys)}
+        return crossed | {f"*|{name}": value for name, value in overlap(own, text).items()}
 
     names = [f"{term}|{key}" for term in sorted(kept) for key in sorted(kept[term])]
-    names += sorted({f"*|{name}" for _, pair in pairs for name in overlap({}, pair.text)})
-    table = _table((row(group.question, pair.text) for group, pair in pairs), {n: at for at, n in enumerate(names)})
-    labels, folds = np.array([pair.relevant for _, pair in pairs]), np.array([group.fold for group, _ in pairs])
-    found = []
+    names += sorted({f"*|{name}" for text in {text for _, text in pairs} for name in overlap({}, text)})
+    table = _table((row(lesson.question, text) for lesson, text in pairs), names)
+    labels, folds = np.array([(lesson.texts[text], lesson.fold) for lesson, text in pairs]).T
     for fold in held_out:
-        model = LogisticRegression(
-            C=0.3, solver="liblinear", dual=True, fit_intercept=False, max_iter=25, tol=0.1, random_state=0
-        )
-        weights = model.fit(table[folds != fold], labels[folds != fold]).coef_[0]
-        is_kept = abs(weights) > _LEAST_WEIGHT
-        classes = np.hstack([_head(head, asked, questions, fold) for head in QUESTION_HEADS])
-        arrays = {"pairs": np.array(names)[is_kept], "weights": weights[is_kept].astype(np.float16)}
-        found.append(
-            arrays | {"phrases": np.array(list(phrases)), "classes": np.round(classes * 64).astype(np.float16) / 64}
-        )
-    return found
+        options = {"solver": "liblinear", "dual": True, "fit_intercept": False, "max_iter": 15, "random_state": 0}
+        weights = LogisticRegression(C=0.3, **options).fit(table[folds != fold], labels[folds != fold]).coef_[0]
+        strong = np.flatnonzero(abs(weights) > _LEAST_WEIGHT)
+        yield {"pairs": _packed(names[at] for at in strong), "weights": weights[strong].astype(np.float16)}
 
 
-def _head(head: str, asked: Sequence[Group], questions: csr_matrix, fold: int | None) -> np.ndarray:
-    rows = [at for at, group in enumerate(asked) if group.fold != fold and head in group.pairs[0].classes]
-    labels = [HEADS[head].index(asked[at].pairs[0].classes[head]) for at in rows]
-    model = LogisticRegression(C=1.5, max_iter=45).fit(questions[rows], labels)
-    weights = np.zeros((questions.shape[1], len(HEADS[head])))
-    weights[0] = _NEVER  # The empty phrase, which every question has, holds the intercepts.
-    fitted = model.coef_.T.copy()
-    fitted[0] += model.intercept_
+def _classes(lessons: Sequence[Lesson], held_out: Sequence[int | None]) -> Iterable[Arrays]:
+    taught = [lesson for lesson in lessons if lesson.classes]
+    rows = [dict.fromkeys(phrasing(lesson.question), 1.0) for lesson in taught]
+    phrases = sorted(phrase for phrase, count in Counter(p for row in rows for p in row).items() if count > 2)
+    table = _table(rows, phrases)
+    for fold in held_out:
+        weights = np.hstack([_head(head, taught, table, fold) for head in HEADS])
+        yield {"phrases": _packed(phrases), "classes": np.round(weights * 64).astype(np.float16) / 64}
+
+
+def _head(head: str, lessons: Sequence[Lesson], table: csr_matrix, fold: int | None) -> np.ndarray:
+    rows = [at for at, lesson in enumerate(lessons) if lesson.fold != fold and head in lesson.classes]
+    labels = [HEADS[head].index(lessons[at].classes[head]) for at in rows]
+    model = LogisticRegression(C=1.5, max_iter=45).fit(table[rows].astype(np.float32), labels)
+    weights, fitted = np.zeros((table.shape[1], len(HEADS[head]))), model.coef_.T.copy()
+    # The empty phrase, which every question has, holds the intercepts.
+    weights[0], fitted[0] = _NEVER, fitted[0] + model.intercept_
     weights[:, model.classes_] = fitted if len(model.classes_) > 2 else np.hstack([-fitted, fitted]) / 2
     return weights
 
 
-def _table(rows: object, columns: dict[str, int]) -> csr_matrix:
-    places, values, ends = [], [], [0]
-    for row in rows:  # type: ignore[attr-defined]
+def _table(rows: Iterable[Mapping[str, float]], names: Sequence[str]) -> csr_matrix:
+    columns = {name: at for at, name in enumerate(names)}
+    places, values, ends = list[int](), list[float](), [0]
+    for row in rows:
         known = [name for name in row if name in columns]
         places += map(columns.__getitem__, known)
         values += map(row.__getitem__, known)
         ends.append(len(places))
-    return csr_matrix(
-        (np.array(values), np.array(places, np.int32), np.array(ends, np.int32)), (len(ends) - 1, len(columns))
-    )
+    parts = np.array(values), np.array(places, np.int32), np.array(ends, np.int32)
+    return csr_matrix(parts, (len(ends) - 1, len(names)))
+
+
+def _packed(texts: Iterable[str]) -> np.ndarray:
+    return np.frombuffer("\n".join(texts).encode(), np.uint8)

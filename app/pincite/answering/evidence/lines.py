@@ -1,4 +1,4 @@
-"""Rows and sentences, each with its figures and with the words by which the encoder knows it."""
+"""Rows and sentences, each with its figures and with the words by which the trained models know it."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -124,7 +124,7 @@ def _sentences(document: Document, passage: Passage, context: str) -> dict[int, 
 
 
 def _age(operand: Operand) -> str:
-    """A small encoder cannot tell which of two years is the later."""
+    """Which year is meant is learnt by its age, which holds for any report."""
     year = operand.period.year
     latest = operand.line.document.card.fiscal_year or max(
         (o.period.year or 0 for o in operand.line.operands), default=0

@@ -39,7 +39,7 @@ def likely_sources(asked: Asked, documents: Sequence[Document], cited: Collectio
 
 
 def shares_of(sources: Mapping[Document, float]) -> dict[str, float]:
-    """The encoder reads about as many lines however many documents there are."""
+    """About as many lines are weighed however many documents there are."""
     weights = {
         d: fit**3 * (0.5 if d.pages <= _SHORT and d.card.kind not in REPORTS else 1) for d, fit in sources.items()
     }

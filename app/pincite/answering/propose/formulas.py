@@ -69,7 +69,7 @@ def _ranked(investigation: Investigation, question: Question, *, share: float = 
         return pool, []
     for model in (figure_words.MODEL, figure_reader.MODEL, *figure_ranker.TREES):
         run.relies_on(model)
-    return pool, figure_ranker.rank(Weighing(pool, figure_reader.load_reader().read))
+    return pool, figure_ranker.rank(Weighing(pool, figure_reader.load_reader()))
 
 
 def _sources(investigation: Investigation, asked: Asked) -> dict[Document, float]:

@@ -54,7 +54,7 @@ class Amount(NamedTuple):
 class Asked(NamedTuple):
     question: Question
     text: str
-    """With the questions before it, the latest first, as the encoder reads it."""
+    """With the questions before it, the latest first."""
     words: tuple[str, ...]
     earlier_words: tuple[tuple[str, ...], ...]
     names: frozenset[str]

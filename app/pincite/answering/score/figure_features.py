@@ -2,33 +2,24 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from pincite.answering.evidence.labels import LIGHT, entity_of, is_a_deduction
 from pincite.answering.evidence.lines import Line, Operand
 from pincite.answering.evidence.pool import Pool
 from pincite.answering.evidence.worked import Applied, approximate
 from pincite.answering.question.figures import Amount
-from pincite.answering.readings.formula_candidates import FORMS, INNERS, TESTS, Candidate, Term
+from pincite.answering.readings.formula_candidates import FORMS, INNERS, Candidate, Term
+from pincite.answering.score.figure_reader import Reader
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.terms import terms
 
-HEADS = {
-    "role": ("first", "second", "both"),
-    "form": FORMS,
-    "inner": INNERS,
-    "test": TESTS,
-    "shift": ("same", "earlier", "later"),
-    "thing": ("same", "other"),
-}
-"""The encoder's classes. `role` is a line's. `shift` and `thing` set a question against the one before."""
 _BEST_LINES = 14
 _MOST_OF_A_LINE = 14
 _KINDS = ("amount", "percent", "per_share")
 _ABSENT = -9.0
-_OF_A_SIDE = """chance line detail first second fit back result same_line position year_position baseline is_total
+_OF_A_SIDE = """chance line detail fit back result same_line position year_position baseline is_total
     in_table kind is_deduction negative asked_rank age is_metric used turn_shift""".split()
 _OF_THE_BEST = """line_gap detail_gap label_covered asked_covered words doc_fit party_gap agreeing is_primary
     named entity column_covered column_terms is_dated scale_known absent absent_names has_own_word line_rank
@@ -36,25 +27,14 @@ _OF_THE_BEST = """line_gap detail_gap label_covered asked_covered words doc_fit 
 Row = dict[str, float]
 
 
-class Read(NamedTuple):
-    """What the encoder made of a question beside one text."""
-
-    relevance: float
-    classes: Mapping[str, Mapping[str, float]]
-
-
-Encode = Callable[[str, Sequence[str]], Sequence[Read]]
-
-
 class Weighing:
-    """One question's operands, as the encoder and their words describe them."""
+    """One question's operands, as the linear models and their words describe them."""
 
-    def __init__(self, pool: Pool, encode: Encode) -> None:
-        self.pool, self._encode, asked = pool, encode, pool.asked
-        question, *read = encode(asked.text, ["", *(line.text for line in pool.lines)])
-        self.classes = question.classes
-        self._read = dict(zip(pool.lines, read, strict=True))
-        self._best_read = max((one.relevance for one in read), default=0.0)
+    def __init__(self, pool: Pool, reader: Reader) -> None:
+        self.pool, self._reader, asked = pool, reader, pool.asked
+        self.classes = reader.classes(asked.text)
+        self._read = dict(zip(pool.lines, reader.log_odds(asked.text, [line.text for line in pool.lines]), strict=True))
+        self._best_read = max(self._read.values(), default=0.0)
         self._words = frozenset(asked.words) - LIGHT
         self._thread_words = self._words.union(*asked.earlier_words) - LIGHT
         self._pairs = set(pairwise(asked.words))
@@ -87,9 +67,7 @@ class Weighing:
             if line in self._odds
         ]
         details = list(dict.fromkeys(text for line in kept for text in details_of(line)))
-        self._details = dict(
-            zip(details, (one.relevance for one in self._encode(pool.asked.text, details)), strict=True)
-        )
+        self._details = dict(zip(details, self._reader.log_odds(pool.asked.text, details), strict=True))
         self._of_lines, self.rows = {}, {}
         for operand in self._operands(list(dict.fromkeys(kept))):
             self.features(operand)
@@ -148,17 +126,15 @@ class Weighing:
 
     def _line_features(self, line: Line) -> Row:
         pool, own, words = self.pool, line.terms - LIGHT, self._words
-        read = self._read.get(line) or Read(_ABSENT, {"role": {"first": 0, "second": 0}})
+        read = self._read.get(line, _ABSENT)
         places = [at for at, word in enumerate(pool.asked.words) if word in own]
         columns = frozenset().union(*(operand.terms for operand in line.operands)) if line.name else frozenset()
         last = pool.earlier[0].operands if pool.earlier else ()
         return {
             **self.of_question,
             **self._of_documents.get(line.document.name, self._of_documents[next(iter(pool.documents))]),
-            "read": read.relevance,
-            "read_gap": read.relevance - self._best_read,
-            "first": read.classes["role"]["first"],
-            "second": read.classes["role"]["second"],
+            "read": read,
+            "read_gap": read - self._best_read,
             "by_words": pool.lines.get(line, 0),
             "by_words_gap": pool.lines.get(line, 0) / self._best_by_words,
             "label_sought": self._share_sought(own),
@@ -402,7 +378,6 @@ def _relation(first: Term, second: Term, row: Row) -> Row:
         "column_gap": one.figure.position[2] - other.figure.position[2],
         "named_first": row["b_position"] - row["a_position"] if is_placed else 0,
         "dated_first": row["b_year_position"] - row["a_year_position"],
-        "roles": row["a_first"] + row["b_second"] - row["a_second"] - row["b_first"],
         "is_its_base": isinstance(one.worked, Applied)
         and (other.worked == one.worked.arguments[-1]) + 2 * (other.worked == one.worked.arguments[0]),
     }

@@ -1,4 +1,4 @@
-"""The trained choice: an encoder reads the lines, and trees weigh first their figures and then the formulas."""
+"""The trained choice: trees weigh the lines, then the figures of the best, then the formulas over those."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from pincite.answering.readings.formula_candidates import Candidate, Enumerator
 from pincite.answering.score.figure_features import Weighing, candidate_features
 from pincite.answering.score.trees import load_trees
 
-ENCODER = "cell-finder"
 LINES = "figure-lines"
 OPERANDS = "figure-operands"
 FORMULAS = "figure-formulas"

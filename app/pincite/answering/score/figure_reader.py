@@ -6,17 +6,24 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pincite.answering.question.figures import phrasing
-from pincite.answering.score.figure_features import HEADS, Read
+from pincite.answering.readings.formula_candidates import FORMS, INNERS, TESTS
 from pincite.inference.encoder import softmax
 from pincite.inference.trained import Arrays, load_trained
 from pincite.retrieval.terms import terms
 
 MODEL = "figure-reader"
-QUESTION_HEADS = tuple(head for head in HEADS if head != "role")
+HEADS = {
+    "form": FORMS,
+    "inner": INNERS,
+    "test": TESTS,
+    "shift": ("same", "earlier", "later"),
+    "thing": ("same", "other"),
+}
+"""How a question is classed. `shift` and `thing` set its year and its row against those of the turn before."""
 _NEAR_A_FIGURE = 7
-_NO_ROLE = {"role": {"first": 0.0, "second": 0.0}}
 
 
 @lru_cache(maxsize=64)
@@ -57,15 +64,15 @@ def overlap(asked: dict[str, float], text: str) -> dict[str, float]:
 
 class Reader:
     def __init__(self, arrays: Arrays) -> None:
-        self._phrases = {phrase: at for at, phrase in enumerate(arrays["phrases"].tolist())}
+        self._phrases = {phrase: at for at, phrase in enumerate(_unpacked(arrays["phrases"]))}
         self._classes = arrays["classes"].astype(np.float32)
         self._crossed: dict[str, dict[str, float]] = defaultdict(dict)
-        for pair, weight in zip(arrays["pairs"].tolist(), arrays["weights"].tolist(), strict=True):
+        for pair, weight in zip(_unpacked(arrays["pairs"]), arrays["weights"].tolist(), strict=True):
             asked, _, offered = pair.partition("|")
             self._crossed[asked][offered] = weight
 
-    def read(self, question: str, texts: Sequence[str]) -> list[Read]:
-        """An empty text stands for the question alone."""
+    def log_odds(self, question: str, texts: Sequence[str]) -> list[float]:
+        """That each line or column is one that is asked about."""
         asked, weights, general = asking(question), defaultdict[str, float](float), self._crossed["*"]
         for term, share in asked.items():
             for key, weight in self._crossed.get(term, {}).items():
@@ -75,13 +82,17 @@ class Reader:
             crossed = sum(weights.get(key, 0) for key in offering(text)[0])
             return crossed + sum(general.get(name, 0) * value for name, value in overlap(asked, text).items())
 
-        return [Read(relevance(text), _NO_ROLE) if text else Read(0, self._classified(question)) for text in texts]
+        return list(map(relevance, texts))
 
-    def _classified(self, question: str) -> dict[str, dict[str, float]]:
+    def classes(self, question: str) -> dict[str, dict[str, float]]:
         logits = self._classes[[self._phrases[p] for p in phrasing(question) if p in self._phrases]].sum(0)
-        parts = np.split(logits, np.cumsum([len(HEADS[head]) for head in QUESTION_HEADS])[:-1])
+        parts = np.split(logits, np.cumsum([len(HEADS[head]) for head in HEADS])[:-1])
         chances = (softmax(part).tolist() for part in parts)
-        return {h: dict(zip(HEADS[h], own, strict=True)) for h, own in zip(QUESTION_HEADS, chances, strict=True)}
+        return {h: dict(zip(HEADS[h], own, strict=True)) for h, own in zip(HEADS, chances, strict=True)}
+
+
+def _unpacked(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\n")
 
 
 @cache

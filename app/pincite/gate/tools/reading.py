@@ -131,12 +131,9 @@ class Tools:
             pages = sorted((page for _, page in self._access.fetch(wanted, view.rights)), key=lambda p: p.number)
             indexes[document.name] = line_index(tuple(pages), size)
         found = search_lines(indexes, sought, shares)
-        passages = {(h.document, h.passage.page, h.passage.position): h for h in (*found.hits, *found.statements)}
-        released = [
-            {"document": h.document, "page": h.passage.page, "text": f"{h.context}\n{h.passage.text}"}
-            for h in passages.values()
-        ]
-        self._release("search", view, [key[:2] for key in passages], {"hits": released})
+        # Only code reads these, so the trace lists their pages and leaves their text out.
+        places = [(hit.document, hit.passage.page) for hit in (*found.hits, *found.statements)]
+        self._release("search", view, places, {}, scanned=True)
         return found
 
     def open(self, name: str) -> Overview | Denial:
