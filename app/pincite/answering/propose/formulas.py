@@ -22,6 +22,7 @@ from pincite.answering.score.figure_features import Weighing
 from pincite.answering.score.figure_ranker import Ranked
 from pincite.domain.formulas import Call, Expression, Name, Number
 from pincite.domain.library import Document, Hit
+from pincite.gate.release.injection import gives_orders
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.figure_lines import passages_in_context
 from pincite.retrieval.names import Directory, entities
@@ -65,6 +66,10 @@ def _ranked(investigation: Investigation, question: Question, *, share: float = 
     primary = {key for key, hit in released.items() if hit.is_primary}
     pool = Pool(asked, sources, sought, found, list(_earlier_turns(investigation, primary)))
     pool.add_entries(run.glossary)
+    # A sentence that addresses a model is no source of figures.
+    pool.lines = {
+        line: s for line, s in pool.lines.items() if line.name or not gives_orders(line.operands[0].figure.quote)
+    }
     if not pool.lines:
         return pool, []
     for model in (figure_words.MODEL, figure_reader.MODEL, *figure_ranker.TREES):
