@@ -97,3 +97,13 @@ def test_a_number_is_hidden_in_any_scripts_digits_and_even_if_its_validator_fail
     assert REDACTOR.text("Card ٤١١١ ١١١١ ١١١١ ١١١١, parcel 455779914401058021.", {"*"}) == (
         "Card [REDACTED], parcel [REDACTED]."
     )
+
+
+@pytest.mark.parametrize("closed", ["Price: 450", "The first page is open to all."], ids=["short", "repeated"])
+def test_a_closed_page_without_a_phrase_of_its_own_is_followed_too(closed):
+    def wording(*texts):
+        return Wording([Page(number, (Block(text),)) for number, text in enumerate(texts, 1)], len(texts))
+
+    pages = ("The first page is open to all.", closed, "The last page is open too.")
+    assert 3 in carried_pages(wording(*pages), [2], wording("A cover sheet comes first.", *pages))
+    assert carried_pages(wording(*pages), [2], wording(" ".join(pages))) is None

@@ -57,6 +57,14 @@ def carried_pages(source: Wording, closed: Collection[int], other: Wording) -> s
     if source.digest == other.digest:
         return set(closed)
     carried = _pages_with(other, _borrowed_from(source, closed, other))
+    told_apart = _borrowed_from(source, closed, source)
+    for page in (source.pages[number] for number in closed):
+        # A page of a few words, or one that repeats an open page, has no phrase of its own to be found by.
+        if len(words := source.hashes[page]) and not told_apart[page].any():
+            twins = {n for n, there in other.pages.items() if numpy.array_equal(words, other.hashes[there])}
+            if not twins:
+                return None
+            carried |= twins
     kept, borrowed = source.within(other.phrases), other.within(source.phrases)
     if any(_share(kept[source.pages[number]]) < 0.5 for number in closed):
         # A page that is not found was dropped, or else rewritten as any page with new words.

@@ -25,7 +25,7 @@ _WIDE = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\d+(?:[-/.,:']\d+)+|[{_WIDE}]|[^\W_{_WIDE}]+|_{{3,}}|●")
 _DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{2,4})")
 # A label and the first word of a sentence have a capital without being names.
-_NO_NAME = re.compile(r"\b[A-Z][a-z]+(?=:)|(?:^|(?<=[a-z]{2}[.!?] ))[A-Z][a-z]*(?=,? [a-z])", re.M)
+_NO_NAME = re.compile(r"[A-Z](?:[a-z]++(?=:)|(?:(?<=^.)|(?<=[a-z]{2}[.!?] .))[a-z]*+(?=,? [a-z]))", re.M)
 _HEADER_ORDER = ("Subject", "From", "To", "Cc", "Date")
 _LABEL = r"\b(?:Subject|From|To|Cc|Bcc|Date|Sent|Attachments|Importance)"
 _HEADER = re.compile(rf"({_LABEL}): ((?:(?!{_LABEL}: )[^\n]){{0,2000}}+)\s*")
@@ -77,10 +77,10 @@ class Wording:
         return flags
 
     def sketch(self) -> Sketch:
-        samples = [numpy.unique(self.phrases[page])[:_PHRASES_OF_A_PAGE] for page in self.pages.values()]
+        samples = [numpy.sort(self.phrases[page])[:_PHRASES_OF_A_PAGE] for page in self.pages.values()]
         if len(self.words) < _FEW_WORDS:  # One changed letter could spoil all its phrases.
             samples.append(self.hashes)
-        particulars = islice(dict.fromkeys(filter(is_particular, self.words)), _MOST_PARTICULARS)
+        particulars = islice(filter(is_particular, dict.fromkeys(self.words)), _MOST_PARTICULARS)
         return Sketch(_packed(numpy.concatenate(samples)), _packed(_hashes(list(particulars))))
 
 
@@ -96,7 +96,8 @@ def _text(page: Page, *, in_margins: bool) -> str:
 
 
 def _words_of(text: str) -> list[str]:
-    text = _HEADERS.sub(_in_one_order, unicodedata.normalize("NFKC", text))
+    text = unicodedata.normalize("NFKC", text)
+    text = _HEADERS.sub(_in_one_order, text) if "From: " in text else text
     text = _NO_NAME.sub(lambda word: word[0].lower(), _MOMENT.sub(_moment, text) if _CLOCK.search(text) else text)
     return [word if word.isalpha() else _plain(word) for word in _WORD.findall(text)]
 
