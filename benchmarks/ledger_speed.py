@@ -2,8 +2,7 @@
 
 python benchmarks/ledger_speed.py FOLDER [ROWS]
 
-The first run makes the ledger in FOLDER and adds it. The model's part is scripted, so its time is left out. Each
-question starts with nothing of the ledger in memory.
+The first run makes the ledger in FOLDER and adds it. Each query starts with nothing of the ledger in memory.
 """
 
 import os
@@ -18,22 +17,11 @@ from pathlib import Path
 
 import duckdb
 
-from pincite.domain.answers import Request
-from pincite.inference.chat import Reply
+from pincite.domain.pivots import Pivot
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 
 RUNS = 5
-
-
-class Scripted:
-    name, sha256, evidence_tokens = "scripted", "0" * 64, 450
-
-    def generate(self, prompt, **_):
-        return Reply("sum [Net] by [Vendor]", 0, 0, 0.0)
-
-    def choose(self, prompt, options, **_):
-        return Reply("", 0, 0, 0.0, scores=tuple(-9.0 * (option not in ("rows", "other")) for option in options))
 
 
 def write_ledger(path, count):
@@ -62,22 +50,23 @@ def main(folder, count):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_ledger(path, count)
         adding = [sys.executable, "-m", "pincite", "add", str(path), "--text-only"]
-        _, seconds, _ = timed(lambda: subprocess.run(adding, check=True, env=os.environ | {"PINCITE_HOME": str(home)}))
-        print(f"add: {seconds:.1f} s")
+        subprocess.run(adding, check=True, env=os.environ | {"PINCITE_HOME": str(home)})
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        print(f"add: {used.ru_utime + used.ru_stime:.0f} CPU seconds, {used.ru_maxrss / 1024:.0f} MiB")
 
     def plain():
         with duckdb.connect() as connection:
             query = "SELECT Vendor, sum(Net) FROM read_csv(?) GROUP BY 1"
             return {vendor: round(total, 2) for vendor, total in connection.execute(query, [str(path)]).fetchall()}
 
-    pincite = Pincite(Workspace(home, chat=Scripted(), embedder=lambda: None))
+    pincite = Pincite(Workspace(home))
 
-    def asked():
+    def queried():
         pincite.workspace.gate._vault.ledgers.clear()
-        return {row[0]: row[1] for row in pincite.ask(Request("Net by vendor")).table.rows}
+        return dict(pincite.query(Pivot(("ledger.csv",), measure="Net", by=("Vendor",))).table.rows)
 
-    assert asked() == plain()
-    runs = [(timed(plain), timed(asked)) for _ in range(RUNS)]
+    assert queried() == plain()
+    runs = [(timed(plain), timed(queried)) for _ in range(RUNS)]
     for index, measure in ((1, "clock"), (2, "CPU")):
         theirs, ours = (statistics.median(run[side][index] for run in runs) for side in (0, 1))
         print(f"{measure}: Pincite {ours:.3f} s, DuckDB {theirs:.3f} s, ratio {ours / theirs:.2f}")
@@ -85,4 +74,4 @@ def main(folder, count):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200_000)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1_000_000)

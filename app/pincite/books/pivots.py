@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pincite.books.query_words import spans_of
 from pincite.books.tables import table_names
 from pincite.domain.dates import is_ambiguous_date
-from pincite.domain.days import Days, months_from, plainly_in
+from pincite.domain.days import Days, months_from, periods_in, plainly_in
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import UNDATED, Condition, Grouping, Ledger, Report, Step, Test
 from pincite.domain.numbers import own_scale, parse_cell
@@ -63,7 +63,7 @@ def column_at(ledger: Ledger, name: str) -> int | None:
     for spelt in (str, str.lower, header_words):
         if found := [at for at, column in enumerate(ledger.columns) if spelt(column.name) == spelt(name)]:
             return found[0]
-    return None
+    return next((at for at, one in enumerate(ledger.columns) if name.lower() in map(str.lower, one.other_names)), None)
 
 
 def column_named(ledger: Ledger, name: str) -> int:
@@ -228,7 +228,9 @@ def _days(text: str, year_end: int, ledger: Ledger, column: int) -> Days:
     for part in text.split(".."):
         if is_ambiguous_date(part.strip()):
             raise UsageError(f"{part} could be either day and month. Write it as YYYY-MM-DD.")
-        for period in plainly_in(part):
+        # 2011-12 is December, unless the column holds years.
+        months = [one for one in periods_in(part) if one.month and part.strip()[4:5] == "-" and own.grain != "year"]
+        for period in months[:1] if len(part.strip()) == 7 and months else plainly_in(part):
             period = period._replace(year=period.year or (min(years) if len(years) == 1 else 0))
             ends.append(period.days(year_end if own.grain in ("day", "month") else 12))
     if not ends or ends[0] is None or ends[-1] is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
-from pincite.domain.days import Days
+from pincite.domain.days import Days, days_named, months_from
 from pincite.domain.ledgers import UNDATED, Condition, Grouping, Ledger, LedgerColumn, LedgerQuery, Report
 from pincite.domain.numbers import plain
 from pincite.domain.text import listed
@@ -115,3 +115,12 @@ def report_words(ledger: Ledger, report: Report) -> str:
         return f"{words}."
     relation = {"share": "as a percentage of", "difference": "less", "growth": "as a change in percent from"}
     return f"{words}, {relation[report.comparison or 'difference']} {side_words(columns, against, query)}."
+
+
+def label_words(label: str) -> str:
+    """A group's label, with a day or a month written out."""
+    is_dated = len(label) in (7, 10) and label[4] == "-" and label.replace("-", "").isdecimal()
+    days = days_named(label) if is_dated else None
+    if is_dated and len(label) == 7 and 1 <= int(label[5:]) <= 12:
+        days = months_from(int(label[:4]), int(label[5:]), 1)
+    return str(days).replace(f" {UNDATED}", "") if days else label or "(blank)"

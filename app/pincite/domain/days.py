@@ -39,6 +39,8 @@ _FORMS = [
         rf"{_FISCAL}?{_ANY_YEAR}[ -]?(?P<unit>[qh])(?P<nth>[1-4])",
         rf"{_NTH} (?P<unit>half|week|fortnight) (?:of|in) {_NAME}(?: {_ANY_YEAR})?",
         rf"(?=\d\d?{_SUFFIX}|\d\d? ?(?:-|to) ?\d\d?{_SUFFIX}){_DAYS}",
+        rf"(?P<nth>[1-4])(?P<unit>[qh]){_OF_YEAR}",
+        r"(?:(?<=(?:19|20)\d\d[-–])|(?<=fy\d\d[-–]))(?P<year>\d\d)",
         _NAME,
         _FULL,
         r"['’](?P<year>\d\d)",

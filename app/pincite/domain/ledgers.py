@@ -60,6 +60,8 @@ class LedgerColumn(Struct, frozen=True):
     """A month, quarter or year is kept as its first day. A financial year stands as the year that it is named after."""
     is_derived: bool = False
     """It is not printed: a heading above the rows, the file's name, or an amount with its sign."""
+    other_names: tuple[str, ...] = ()
+    """Its headers in the ledger's other files, where those differ."""
 
 
 class Source(Struct, frozen=True):
@@ -70,7 +72,9 @@ class Source(Struct, frozen=True):
     sheet: str = ""
     first: date | None = None
     last: date | None = None
-    """Of the period that its name or title gives."""
+    """Of the period that its name gives."""
+    label: str = ""
+    """Its value in the column that names each row's file."""
 
 
 class Ledger(Struct, frozen=True):
@@ -214,8 +218,10 @@ class Report(Struct, frozen=True):
     query: LedgerQuery
     against: LedgerQuery | None = None
     comparison: Literal["", "share", "difference", "growth"] = ""
-    summary: Literal["", "average", "count"] = ""
-    """Of its groups."""
+    summary: Literal["", "average", "count", "columns"] = ""
+    """The average or the number of its groups, or each of the columns that it adds up."""
+    verdict: Literal["", "any", "more", "less"] = ""
+    """What a yes or no is to say: that there is such a row, or that the result is above or below zero."""
 
 
 class NoPeriodsError(UsageError):

@@ -1,11 +1,14 @@
 """A query over a ledger as a person writes it, by the names of its columns, and what it comes to."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from pincite.domain.answers import AnswerTable, Citation
-from pincite.domain.ledgers import Ledger, LedgerQuery, Operation
+from pincite.domain.ledgers import DateRole, Ledger, LedgerQuery, NumberRole, Operation, TextRole
+
+ROLES = (*get_args(DateRole), *get_args(NumberRole), *get_args(TextRole), "number", "text")
+"""Those that a person may give a column."""
 
 
 class Pivot(Struct, frozen=True, omit_defaults=True):

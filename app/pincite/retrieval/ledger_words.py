@@ -1,7 +1,7 @@
 """Find which words of a question a ledger has: in its values, its headers or its name, as written or nearly so."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -23,11 +23,14 @@ _SLIGHT = STOPWORDS | set("ltd limited inc llc llp plc gmbh ag kg sa bv pty corp
 _BY_INITIALS = 0.85
 _BY_ITS_START = 0.8
 _INSIDE_A_WORD = 0.7
+_CONTRACTED = 0.55
 _LEAST_ALIKE = 0.8
 _MOST_LISTED = 200
 _MOST_PHRASES = 5
 _BEST_VALUES = 3
-_MOST_MENTIONS = 40
+_MOST_MENTIONS = 48
+_MOST_A_WORD = 14
+_FEW_VALUES = 400
 
 
 class Word(NamedTuple):
@@ -96,6 +99,9 @@ class Vocabulary:
 def _likeness(text: str, own: str) -> float:
     if own.startswith(text) or (len(own) > 3 and text.startswith(own)):
         return _BY_ITS_START if min(len(text), len(own)) > 3 else _INSIDE_A_WORD
+    letters = iter(own)
+    if len(text) < 6 < len(own) and text[:2] == own[:2] and all(letter in letters for letter in text.removesuffix("s")):
+        return _CONTRACTED
     if min(len(text), len(own)) < 4 or abs(len(text) - len(own)) > 3:
         return 0.0
     matcher = SequenceMatcher(None, text, own)
@@ -158,14 +164,22 @@ class ColumnValues:
 
     def __init__(self, column: int, values: Collection[str], totals: Collection[str] = ()) -> None:
         self._column, self._totals = column, totals
-        self._words = {value: words_of.__wrapped__(value) for value in values if len(value) < 300}
+        self._words = {value: words_of.__wrapped__(value) for value in sorted(values) if len(value) < 300}
         self._holders: dict[str, list[str]] = defaultdict(list)
-        self._by_initials: dict[str, list[str]] = defaultdict(list)
+        self._by_initials: dict[str, dict[str, float]] = defaultdict(dict)
         for value, words in self._words.items():
             for stem in {word.stem for word in words}:
                 self._holders[stem].append(value)
-            for initials in _initials([word for word in words if word.text.isalpha()]) if len(words) < 10 else ():
-                self._by_initials[initials].append(value)
+            named = [word for word in words if word.text.isalpha()] if len(words) < 12 else []
+            runs = [(0, len(named))]
+            if len(values) <= _FEW_VALUES:
+                runs += [(at, end) for at in range(len(named)) for end in range(at + 2, len(named) + 1)]
+            for at, end in reversed(runs):
+                share = sum(w.text not in _SLIGHT for w in named[at:end]) / max(
+                    sum(w.text not in _SLIGHT for w in named), 1
+                )
+                for initials in _initials(named[at:end]) if share > 0.5 else ():
+                    self._by_initials[initials][value] = max(share, self._by_initials[initials].get(value, 0))
         self._vocabulary = Vocabulary({word for words in self._words.values() for word in words})
 
     def has(self, word: Word) -> bool:
@@ -185,10 +199,10 @@ class ColumnValues:
             for run, hit in self._runs_of(value, words, lookups):
                 hits[run].append(hit)
         for at in telling:
-            named = self._by_initials.get(words[at].text, ()) if len(words[at].text) > 1 else ()
-            hits[at,] += [
-                _Hit(value, 1.0, _BY_INITIALS - 0.1 * (len(words[at].text) < 3), True, value) for value in named
-            ]
+            text = words[at].text
+            named = self._by_initials.get(text) or self._by_initials.get(text.removesuffix("s"), {})
+            likeness = _BY_INITIALS - 0.15 * (len(text) < 3)
+            hits[at,] += [_Hit(value, share, likeness, True, value) for value, share in named.items() if len(text) > 1]
         for run, own in hits.items():
             if own:
                 wider = [hit for other, theirs in hits.items() if set(run) < set(other) for hit in theirs]
@@ -257,6 +271,12 @@ class ColumnValues:
 
 
 def best_mentions(columns: Sequence[ColumnValues], words: Sequence[Word]) -> tuple[Mention, ...]:
+    """Each word has its turn, so that a common one does not crowd out the rest."""
     found = [mention for column in columns for mention in column.mentions(words)]
-    found.sort(key=lambda one: -(len(one.words) + 2 * one.share) * one.likeness)
-    return tuple(found[:_MOST_MENTIONS])
+    found.sort(key=lambda one: -(len(one.words) + 3 * one.share + 0.5 * (one.rank < 0)) * one.likeness)
+    counts, turns = Counter[int](), []
+    for one in found:
+        turns.append(min(counts[at] for at in one.words))
+        counts.update(one.words)
+    ranked = sorted(zip(turns, found, strict=True), key=lambda pair: pair[0])
+    return tuple(one for turn, one in ranked[:_MOST_MENTIONS] if turn < _MOST_A_WORD)

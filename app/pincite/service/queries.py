@@ -7,12 +7,11 @@ from msgspec import json
 
 from pincite.domain.answers import Answer
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
-from pincite.domain.ledgers import DateRole, Ledger, NumberRole, Report, TextRole
+from pincite.domain.ledgers import DateRole, Ledger, Report
 from pincite.domain.library import Denial
-from pincite.domain.pivots import Pivot, QueryResult
+from pincite.domain.pivots import ROLES, Pivot, QueryResult
 from pincite.service.session import Session
 
-ROLES = (*get_args(DateRole), *get_args(NumberRole), *get_args(TextRole), "number", "text")
 _LONGEST_NAME = 100
 
 

@@ -147,6 +147,8 @@ def combined(tables: Sequence[LedgerCells]) -> LedgerCells:
         for new, theirs in ((new, ledger.columns[old]) for new, old in enumerate(places)):
             if not columns[new].filled or theirs.kind == "balance":
                 columns[new] = replace(theirs, name=columns[new].name)
+            if theirs.name not in (columns[new].name, *columns[new].other_names):
+                columns[new] = replace(columns[new], other_names=(*columns[new].other_names, theirs.name))
             if theirs.unit and f"u{new}" not in part:
                 part[f"u{new}"] = _constant(theirs.unit, len(table))
         parts.append(part)
@@ -171,7 +173,7 @@ def combined(tables: Sequence[LedgerCells]) -> LedgerCells:
         totals=sum(one.totals for one in ledgers),
         void=sum(one.void for one in ledgers),
         repeated=int(repeated.sum()),
-        sources=tuple(map(source_of, ledgers)),
+        sources=tuple(replace(source_of(one), label=name) for one, name in zip(ledgers, names, strict=True)),
         doubts=tuple(f"In {one.name}, {doubt}" for one in ledgers for doubt in one.doubts),
     )
     stacked = stacked.append_column("repeated", pyarrow.array(repeated)) if whole.repeated else stacked

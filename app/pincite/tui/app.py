@@ -23,6 +23,7 @@ from pincite.tui.adding import AddingBar
 from pincite.tui.audit import Audit
 from pincite.tui.books import Books
 from pincite.tui.comparing import Comparing
+from pincite.tui.conversation import Conversation
 from pincite.tui.desks import AskDesk, Desk, ReviewDesk
 from pincite.tui.dialogs import Confirm, Notice
 from pincite.tui.forms import Addition, PickFolder
@@ -34,6 +35,8 @@ from pincite.tui.terms import Terms
 from pincite.tui.timeline import Chronology
 
 if TYPE_CHECKING:
+    from pincite.domain.answers import Answer
+    from pincite.domain.pivots import Pivot
     from pincite.service.protocol import Client
 
 _WIDE = 110
@@ -78,6 +81,7 @@ class PinciteApp(App[object]):
         Binding("f9", "show('books')", show=False),
         Binding("f10", "show('compare')", show=False),
         Binding("f12", "show('timeline')", show=False),
+        Binding("ctrl+l", "pivot", show=False),
         Binding("ctrl+n", "add_folder", show=False),
         Binding("ctrl+t", "toggle_dark", show=False),
     ]
@@ -99,6 +103,8 @@ class PinciteApp(App[object]):
         self.books = Books(self.session)
         self.adding = AddingBar(self.session)
         self._owes_demo_question = False
+        self._tables: list[str] = []
+        self._pivot: Pivot | None = None
         self._tabs = TabbedContent(initial="ask")
         self._desks: dict[str, Desk | Audit] = {
             "ask": self.ask,
@@ -168,6 +174,7 @@ class PinciteApp(App[object]):
         self.ask.conversation.show_library(documents)
         self.library.show(browsing.entries(documents, failures))
         self.books.show_library(documents)
+        self._tables = [one.name for one in documents if one.card.kind in ("ledger", "statement", "budget")]
         for picker in (self.reviewing.review.scopes, self.terms.scopes, self.timeline.scopes):
             picker.show_library(documents)
         return True
@@ -175,7 +182,7 @@ class PinciteApp(App[object]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "demo":
             return demo.is_available() and self.ask.conversation.welcome.invites and not self.screen.is_modal
-        return action != "command_palette" or not self.screen.is_modal
+        return action not in ("command_palette", "pivot") or not self.screen.is_modal
 
     def action_show(self, tab: str) -> None:
         self._tabs.screen.set_focus(None)
@@ -205,6 +212,22 @@ class PinciteApp(App[object]):
 
     def on_library_rescan(self, message: Library.Rescan) -> None:
         self.adding.start(message.additions)
+
+    def on_conversation_query_wanted(self, wanted: Conversation.QueryWanted) -> None:
+        self._open_pivot(wanted.answer)
+
+    def action_pivot(self) -> None:
+        turn = self.ask.conversation.turn
+        self._open_pivot(turn.answer if turn and self._tabs.active == "ask" else None)
+
+    @work(exclusive=True, group="pivot")
+    @reported
+    async def _open_pivot(self, answer: Answer | None) -> None:
+        """With an answer's query, or else the last one."""
+        from pincite.tui.pivot import PivotScreen
+
+        pivot = await self.session.call(lambda p: p.pivot_of(answer)) if answer and answer.query else self._pivot
+        self._pivot = await self.push_screen_wait(PivotScreen(self.session, self._tables, pivot)) or self._pivot
 
     @work(group="dialog")
     async def action_add_folder(self) -> None:
@@ -250,7 +273,6 @@ class PinciteApp(App[object]):
             ("Save the thread", "Every answer so far, as one memo", conversation, "ask", "save_thread"),
             ("Copy the answer", "With its sources, to the clipboard", conversation, "ask", "copy"),
             ("Mark the answer wrong", "Keep it as a test case", conversation, "ask", "mark_wrong"),
-            ("Show the rows", "Those of the ledger behind the answer", conversation, "ask", "rows"),
             ("Reconcile", "Match two lists", self.books, "books", "reconcile"),
             ("Tie out", "Check every figure in a draft", self.books, "books", "tie_out"),
             ("Examine", "Audit tests of a ledger or of accounts", self.books, "books", "examine"),
@@ -275,6 +297,7 @@ class PinciteApp(App[object]):
         for title, meaning, owner, tab, action in commands:
             if owner.check_action(action, ()):
                 yield SystemCommand(title, meaning, partial(self._run_in, tab, owner, action))
+        yield SystemCommand("Query a ledger", "Filters, groups and totals, down to the rows", self.action_pivot)
         yield SystemCommand("Add a folder", "Put its documents in the library", self.action_add_folder)
         for name, meaning in _TABS.items():
             yield SystemCommand(name.title(), meaning, partial(self.action_show, name))

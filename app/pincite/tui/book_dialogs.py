@@ -2,26 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import ClassVar, Literal
 
-from rich.text import Text
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
-from textual.widgets import Checkbox, DataTable, Input, Label, Select, Static
+from textual.widgets import Checkbox, Input, Label, Select, Static
 
-from pincite.domain.answers import Answer, Citation
 from pincite.domain.books import UNUSED, Mark, MarkAction, MatchKey, Reconciliation
 from pincite.domain.errors import UsageError
 from pincite.domain.examinations import TESTS, SampleMethod, Thresholds
 from pincite.domain.numbers import parse_cell
-from pincite.domain.tables import table_cells
 from pincite.service.display.reconciliations import counts
-from pincite.service.exports.grids import FORMATS
-from pincite.tui.dialogs import Choose, Dialog, ListDialog, SaveAs
-from pincite.tui.literal import cell, counted, file_name, one_line, tell
-from pincite.tui.session import Session
-from pincite.tui.turn import Cited
+from pincite.tui.dialogs import Dialog, ListDialog
+from pincite.tui.literal import file_name, one_line
 
 _ROWS_SHOWN = 500
 
@@ -172,54 +164,3 @@ def _selects(columns: list[tuple[str, ...]], chosen: tuple[str, str] | None, *, 
         )
         for names, value in zip(columns, chosen or ("", ""), strict=True)
     ]
-
-
-class _Rows(Dialog[int | Literal["export"]]):
-    DEFAULT_CSS = "_Rows #dialog { width: 96%; max-width: 160; } _Rows DataTable { height: 1fr; }"
-    HINT = "enter open the source · x export all · esc close"
-    AUTO_FOCUS = "DataTable"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "dismiss('export')")]
-
-    def __init__(self, title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        super().__init__(title)
-        self._table = DataTable[Text](cursor_type="row")
-        self._header, self._cells = header, rows
-        self.add_class("-tall")
-
-    def fields(self) -> Iterable[Widget]:
-        yield self._table
-
-    def on_mount(self) -> None:
-        self._table.add_columns(*map(cell, self._header))
-        self._table.add_rows([cell(text[:60]) for text in row] for row in self._cells)
-
-    def on_data_table_row_selected(self) -> None:
-        self.dismiss(self._table.cursor_row)
-
-
-async def open_rows(owner: Widget, session: Session, answer: Answer) -> None:
-    """From an answer's table to one of its groups, to that group's rows, to a row's page."""
-    from pincite.service.exports.queries import export_rows
-
-    query, app, group = answer.query, owner.app, list[str]()
-    if query is None:
-        return
-    if query.groups and answer.table:
-        choices = [
-            one_line("All the rows", "italic"),
-            *(one_line(" · ".join(row)) for row in table_cells(answer.table)[1:]),
-        ]
-        if (place := await app.push_screen_wait(Choose("Which rows?", choices))) is None:
-            return
-        group = [str(label) for label in answer.table.rows[place - 1][: len(query.groups)]] if place else []
-    rows = await session.call(lambda pincite: pincite.ledger_rows(query, group, _ROWS_SHOWN))
-    shown = f", the first {len(rows.entries)}" * (len(rows.entries) < rows.count)
-    title = " · ".join([*group, counted(rows.count, "row") + shown])
-    chosen = await app.push_screen_wait(_Rows(title, [c.name for c in rows.columns], [e.cells for e in rows.entries]))
-    if chosen == "export":
-        if path := await app.push_screen_wait(SaveAs("Export the rows", answer.question, FORMATS)):
-            await session.call(lambda pincite: export_rows(pincite, answer, path))
-            tell(owner, f"Saved {path}")
-    elif chosen is not None:
-        entry = rows.entries[chosen]
-        owner.post_message(Cited([Citation(query.document, entry.page, entry.quote, place=entry.place or None)], 1, ""))

@@ -20,7 +20,6 @@ from pincite.service.display import browsing, outcomes
 from pincite.service.display.runs import scope_of
 from pincite.service.exports import answers as exports
 from pincite.tui import answer_text
-from pincite.tui.book_dialogs import open_rows
 from pincite.tui.dialogs import Choose, SaveAs
 from pincite.tui.forms import MarkWrong, MemoHeading
 from pincite.tui.literal import MUTED, file_name, lines, one_line, tell
@@ -47,12 +46,16 @@ class Conversation(Vertical):
         Binding("ctrl+s", "save", "Save", tooltip="Save as a memo or a workbook"),
         Binding("ctrl+r", "history", "History"),
         Binding("ctrl+g", "mark_wrong", "Mark wrong", show=False),
-        Binding("ctrl+l", "rows", "Rows", show=False),
         Binding("ctrl+y", "copy", "Copy", show=False),
         Binding("up", "to_sources", show=False),
         Binding("pageup", "scroll_turns(-1)", show=False, priority=True),
         Binding("pagedown", "scroll_turns(1)", show=False, priority=True),
     ]
+
+    class QueryWanted(Message):
+        def __init__(self, answer: Answer) -> None:
+            super().__init__()
+            self.answer = answer
 
     class Began(Message):
         pass
@@ -124,7 +127,6 @@ class Conversation(Vertical):
             "go_deeper": bool(answer and answer.lane == "fast" and not self._running_turn),
             "save": answer is not None,
             "save_thread": answer is not None,
-            "rows": bool(answer and answer.query),
             "copy": answer is not None,
             "mark_wrong": answer is not None,
             "to_sources": self.box.has_focus,
@@ -209,6 +211,10 @@ class Conversation(Vertical):
         if self.turn and (answer := self.turn.answer) and answer.citations:
             self.post_message(Cited(answer.citations, 1, outcomes.statement(answer)))
 
+    def action_query(self, turn: Turn) -> None:
+        if turn.answer:
+            self.post_message(self.QueryWanted(turn.answer))
+
     def on_turn_wanted(self, wanted: Turn.Wanted) -> None:
         getattr(self, f"action_{wanted.action}")(wanted.turn)
 
@@ -248,12 +254,6 @@ class Conversation(Vertical):
                 )
             )
             tell(self, f"Saved {path}")
-
-    @work(exclusive=True, group="dialog")
-    @reported
-    async def action_rows(self, turn: Turn | None = None) -> None:
-        if (turn := turn or self.turn) and turn.answer:
-            await open_rows(self, self._session, turn.answer)
 
     @work
     @reported

@@ -18,7 +18,7 @@ _KEYS = {
         ("Ctrl+O", "Open the first source"),
         ("↑", "Go to the sources; Enter or 1 to 9 opens one"),
         ("Ctrl+D", "Ask again in the deep lane, which investigates"),
-        ("Ctrl+L", "The ledger rows behind the answer"),
+        ("Ctrl+L", "A ledger query to edit, and its rows"),
         ("Ctrl+S", "Save as a memo or a workbook"),
         ("Ctrl+Y", "Copy the answer with its sources"),
         ("Ctrl+G", "Mark the answer wrong"),

@@ -233,7 +233,7 @@ class Turn(Vertical):
             yield Collapsible(work, title="How it investigated")
         links = [Link("Save", "want('save')", self), Link("Mark wrong", "want('mark_wrong')", self)]
         if answer.query:
-            links.insert(0, Link("Rows", "want('rows')", self, key="^L"))
+            links.insert(0, Link("Query", "want('query')", self, key="^L"))
         if answer.lane == "fast":
             links.insert(0, Link("Go deeper", "want('go_deeper')", self))
         yield Horizontal(*links, Static(one_line(f"trace {answer.trace}", MUTED)), classes="links")

@@ -15,7 +15,7 @@ from pincite.store.ledger_cells import ORDINARY, LedgerCells
 from pincite.store.ledger_queries import Engine
 
 _MOST_DOCUMENTS = 150
-_MOST_MATCHES = 6
+_MOST_MATCHES = 9
 _MOST_INDEXED = 20_000
 
 
@@ -27,7 +27,10 @@ def matches(shelf: Shelf, documents: Sequence[Document], question: str, wanted: 
     """The best first, with those of the documents `wanted` always among them."""
     words = words_of(question)
     books = _likeliest([document for document in documents if may_hold_a_ledger(document)], words, wanted)
-    opened = [document for document in books if shelf.is_open(document)]
+    closed = [document for document in books if not shelf.is_open(document)]
+    stems = {stem_of(document.name) for document in books if document not in closed}
+    # One that is partly closed is still found, so that the question is denied and not left to another ledger.
+    opened = [document for document in books if document not in closed or stem_of(document.name) not in stems]
     families = shelf.kept("families", [document.name for document in opened], lambda: _families(shelf, opened))
     in_names = [label(*_names(cells.ledger)).likeness(words) for cells in families]
     rarity = tuple(_rarity(sum(own[at] > 0 for own in in_names), len(families)) for at in range(len(words)))
@@ -50,7 +53,6 @@ def matches(shelf: Shelf, documents: Sequence[Document], question: str, wanted: 
         is_wanted = any(source.document in wanted for source in ledger.sources)
         return total + 0.7 * bool(ends and any(min(ends) <= year <= max(ends) for year in years)) + 9 * is_wanted
 
-    closed = [document for document in books if not shelf.is_open(document)]
     return [
         Match(
             families[at].ledger,
@@ -119,16 +121,13 @@ def _indexed(shelf: Shelf, cells: LedgerCells) -> list[ColumnValues]:
     def index() -> list[ColumnValues]:
         import pyarrow.compute
 
-        aside = cells.table.filter(pyarrow.compute.field("aside") != ORDINARY)
+        def values(at: int, aside: int) -> list[str]:
+            rows = cells.table[f"t{at}"].filter(pyarrow.compute.equal(cells.table["aside"], aside))
+            return [value for value in rows.unique().to_pylist() if value]
+
         return [
             ColumnValues(
-                at,
-                [value for value in cells.table[f"t{at}"].unique().to_pylist() if value],
-                set(
-                    aside.filter(pyarrow.compute.field("aside") == at)[f"t{at}"].to_pylist()
-                    if column.role != "status"
-                    else ()
-                ),
+                at, {*values(at, ORDINARY), *values(at, at)}, () if column.role == "status" else {*values(at, at)}
             )
             for at, column in enumerate(cells.ledger.columns)
             if column.kind == "text" and column.role != "file" and 0 < column.distinct <= _MOST_INDEXED

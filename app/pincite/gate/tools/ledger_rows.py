@@ -133,7 +133,7 @@ def as_entries(lines: Sequence[Line], day: int, amounts: Sequence[int], texts: S
         if not cells or line.is_total:
             tidy.append(line)
             continue
-        is_dated, has_amount = bool(DAY.match(cells[day].text)), any(cells[at].text for at in amounts)
+        is_dated, has_amount = bool(DAY.search(cells[day].text)), any(cells[at].text for at in amounts)
         if restating and any(cells[at].text in restating for at in texts):
             # A real posting may have "Opening balance" as its memo, beside its type and its account.
             is_posted = is_dated and has_amount and sum(bool(cells[at].text) for at in texts) > 3

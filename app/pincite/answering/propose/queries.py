@@ -1,0 +1,299 @@
+"""Propose ledger queries. Code lists the options for each part, trained models choose, and no chat model is used."""
+
+from collections.abc import Iterator, Sequence
+from math import exp, log
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from pincite.answering.evidence.ledgers import Book
+from pincite.answering.investigation import Investigation
+from pincite.answering.propose.query_filters import Filter, filters_for
+from pincite.answering.propose.query_shapes import PARTS, Shaping, passing
+from pincite.answering.question.ledger_terms import Terms
+from pincite.answering.readings.ledger import LedgerReading
+from pincite.answering.readings.types import Proposal
+from pincite.answering.score.ledger_choices import FILTERS, READINGS, SOURCES, WORDS, Ranker, load_ranker
+from pincite.answering.score.ledger_features import (
+    Facts,
+    filter_facts,
+    none_option,
+    period_fits,
+    source_facts,
+    word_weights,
+)
+from pincite.books.year_ends import year_end_of
+from pincite.domain.ledgers import Condition, Report
+from pincite.domain.library import Denial
+from pincite.gate.tools.ledger import Ledgers
+from pincite.gate.tools.ledger_finding import may_hold_a_ledger
+
+_LONGEST = 80
+_MOST_LEDGERS = 2
+_MOST_FILTERS = 10
+_SELECTIONS = 5
+_SHAPES = 4
+_READINGS = 10
+_OFFERED = 3
+_UNLIKELY = 0.02
+_FAR_BEHIND = 5.0
+
+
+class Candidate(NamedTuple):
+    book: Book
+    filters: tuple[Filter, ...]
+    chosen: tuple[Any, ...]
+    report: Report
+    likelihood: float
+    """The logarithm of the product of its parts' chances."""
+    facts: Facts
+
+
+def propose(investigation: Investigation) -> list[Proposal]:
+    terms, run = Terms(investigation.asked), investigation.run
+    if not 0 < len(terms.words) <= _LONGEST or not any(map(may_hold_a_ledger, investigation.documents.values())):
+        return []
+    run.move("find source", "ledger", "Find the ledgers that the question may be about.", counts=False)
+    gate, ranker, earlier = Ledgers(run.task), load_ranker(), _earlier(investigation)
+    with run.uncharged():
+        matches = gate.find(terms.text, investigation.documents, [report.query.document for report in earlier])
+    firm, documents = run.resources.settings.firm, investigation.documents.values()
+    books = [Book(terms, match, year_end_of(match.ledger, firm, documents), earlier) for match in matches]
+    for name in (WORDS, SOURCES, FILTERS, READINGS):
+        run.relies_on(name)
+    if denied := _denied(investigation, ranker, books):
+        return [denied]
+    found = candidates(ranker, books, lambda book: with_rows(gate, book))
+    return [Proposal(_reading(one), chance) for one, chance in ranked(ranker, found)[:_OFFERED]]
+
+
+def _denied(investigation: Investigation, ranker: Ranker, books: Sequence[Book]) -> Proposal | None:
+    """If the likeliest ledger is partly closed, any query of it is denied, and there is nothing to choose."""
+    if not any(one.document == book.ledger.document for book in books for one in book.match.closed):
+        return None
+    chances = ranker.forests[SOURCES].chances(source_facts(ranker, books, word_weights(ranker, books[0].terms)))
+    book = books[int(chances.argmax())]
+    if all(one.document != book.ledger.document for one in book.match.closed):
+        return None
+    return Proposal(LedgerReading(book.match, Report(book.ledger.query("rows", (0,)))), float(chances.max()))
+
+
+def _earlier(investigation: Investigation) -> list[Report]:
+    reports = []
+    for turn in reversed(investigation.thread.turns):
+        try:
+            reports.append(msgspec.json.decode(turn.reading if turn.kind == LedgerReading.kind else "", type=Report))
+        except msgspec.DecodeError:
+            break
+    return reports
+
+
+def _reading(one: Candidate) -> LedgerReading:
+    is_financial = any(own.facts.get("fiscal") for own in one.filters) or any(
+        group.step in ("quarter", "year") for group in one.report.query.groups
+    )
+    is_counted_back = any(own.facts.get("from end") for own in one.filters)
+    return LedgerReading(one.book.match, one.report, one.book.year_end if is_financial else None, is_counted_back)
+
+
+def with_rows(gate: Ledgers, book: Book) -> list[Filter]:
+    """Its possible filters, each with the rows that pass it. Of those that come to the same, the first is kept."""
+    filters = filters_for(book)
+    sides = [at for at, column in enumerate(book.ledger.columns) if column.role in ("debit", "credit")][:2]
+    conditions = tuple(dict.fromkeys([*(one.condition for one in filters), *(Condition(at, "filled") for at in sides)]))
+    found = gate.matching(replace(book.ledger.query("rows", (0,)), conditions=conditions))
+    if isinstance(found, Denial):
+        return []
+    book.ordinary, rows = found[0], dict(zip(conditions, found[1:], strict=True))
+    book.filled = {at: rows[Condition(at, "filled")] for at in sides}
+    kept: dict[object, Filter] = {}
+    for one in filters:
+        one.rows = rows[one.condition]
+        is_idle = one.rows & book.ordinary == book.ordinary and one.kind not in ("period", "carried", "number")
+        is_whole_column = one.kind == "value" and "negated" in one.facts and not one.rows & book.ordinary
+        if not (is_idle or is_whole_column):
+            is_plain = one.kind == "value" or (one.kind == "period" and not one.facts.get("open"))
+            first = kept.setdefault(
+                (one.words, one.rows) if is_plain and one.rows else (one.words, one.condition, one.tags), one
+            )
+            if one.kind == "value" and one.condition.column != first.condition.column:
+                first.facts["in more columns"] = 1
+    return list(kept.values())
+
+
+def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Any) -> list[Candidate]:
+    """The likeliest readings, by the product of their parts' chances."""
+    if not books:
+        return []
+    weights = word_weights(ranker, books[0].terms)
+    sources = source_facts(ranker, books, weights)
+    chances = ranker.forests[SOURCES].chances(sources)
+    found: list[Candidate] = []
+    for at in sorted(range(len(books)), key=lambda at: -chances[at])[:_MOST_LEDGERS]:
+        if (share := chances[at] / chances.sum()) > 4 * _UNLIKELY or not found:
+            facts = {f"source {name}": value for name, value in sources[at].items()}
+            facts |= {
+                "source": log(share),
+                "source alone": chances[at],
+                "none": ranker.scores([none_option(books[at])])[0],
+            }
+            found += _of_one_ledger(ranker, books[at], filters_of(books[at]), weights, facts)
+    found = sorted(found, key=lambda one: -one.likelihood)[:_READINGS]
+    whole = log(sum(exp(one.likelihood) for one in found)) if found else 0.0
+    for place, one in enumerate(found):
+        rival = found[1 if not place else 0].likelihood if len(found) > 1 else one.likelihood - 9
+        one.facts.update(
+            {"likelihood": one.likelihood, "among all": one.likelihood - whole, "lead": one.likelihood - rival}
+        )
+    return found
+
+
+def _of_one_ledger(
+    ranker: Ranker, book: Book, filters: Sequence[Filter], weights: Sequence[float], source: Facts
+) -> Iterator[Candidate]:
+    told = filter_facts(ranker, book, filters, weights)
+    chances = ranker.forests[FILTERS].chances([facts for _, facts in told]) if told else []
+    likely = sorted(zip((one for one, _ in told), chances, strict=True), key=lambda pair: -pair[1])[:_MOST_FILTERS]
+    likely = [(one, min(float(chance), 0.999)) for one, chance in likely if chance > _UNLIKELY]
+    seen = set()
+    for selection, selected in _selections(likely):
+        own = tuple(likely[at][0] for at in selection)
+        shaping, words = Shaping(book, own), {at for one in own for at in one.words}
+        unused = [
+            chance
+            for at, (one, chance) in enumerate(likely)
+            if at not in selection and words.isdisjoint(one.words) and all(one.rows != other.rows for other in own)
+        ]
+        facts = source | {
+            "filters": selected,
+            "weakest filter": min((likely[at][1] for at in selection), default=1),
+            "unused filter": max(unused, default=0),
+            "filter count": len(own),
+        }
+        for chosen, parts in _shapes(ranker, shaping):
+            report = shaping.report(chosen)
+            sides = [
+                passing(book, [one for at, one in enumerate(own) if at not in other])
+                for other in (chosen[4].second, chosen[4].first)
+            ]
+            key = chosen[:4], chosen[5:], report.comparison, tuple(sides) if all(sides) else report
+            if key not in seen:
+                seen.add(key)
+                whole = (
+                    facts
+                    | dict(zip(PARTS, parts, strict=True))
+                    | _reading_facts(book, own, chosen, report, sides, weights)
+                )
+                yield Candidate(book, own, chosen, report, source["source"] + selected + sum(parts), whole)
+
+
+def _selections(likely: Sequence[tuple[Filter, float]]) -> list[tuple[tuple[int, ...], float]]:
+    """Sets of filters that share no word. A filter whose words another has taken is no longer a choice."""
+    beam: list[tuple[tuple[int, ...], float]] = [((), 0.0)]
+    for at, (one, chance) in enumerate(likely):
+        grown = []
+        for selection, score in beam:
+            taken = [likely[other][0] for other in selection]
+            if any(
+                set(one.words) & set(other.words)
+                or (one.rows and one.rows == other.rows and not (one.words and other.words))
+                for other in taken
+            ):
+                grown.append((selection, score))
+                continue
+            # Leaving out the better of two rivals has been paid for, so the other is the likelier for it.
+            passed = sum(theirs for other, theirs in likely[:at] if set(one.words) & set(other.words))
+            own = min(chance / max(1 - passed, chance, 0.15), 0.999) if passed else chance
+            grown += [(selection, score + log(1 - own)), ((*selection, at), score + log(own))]
+        beam = sorted(grown, key=lambda pair: -pair[1])[: 2 * _SELECTIONS]
+    return [pair for pair in beam[:_SELECTIONS] if pair[1] > beam[0][1] - _FAR_BEHIND]
+
+
+def _shapes(ranker: Ranker, shaping: Shaping) -> list[tuple[tuple[Any, ...], tuple[float, ...]]]:
+    beam: list[tuple[tuple[Any, ...], tuple[float, ...]]] = [((), ())]
+    for part in PARTS:
+        grown = []
+        for chosen, scores in beam:
+            options, own = shaping.options(part, chosen), dict[Any, float]()
+            for option, score in zip(
+                options, ranker.log_chances(options) if options[1:] else [0.0] * len(options), strict=True
+            ):
+                own[option.value] = own.get(option.value, 0) + exp(score)
+            grown += [((*chosen, value), (*scores, log(chance))) for value, chance in own.items() if chance > 1e-4]
+        beam = sorted(grown, key=lambda pair: -sum(pair[1]))[:_SHAPES]
+        beam = [pair for pair in beam if sum(pair[1]) > sum(beam[0][1]) - _FAR_BEHIND]
+    return beam
+
+
+def _reading_facts(
+    book: Book,
+    filters: Sequence[Filter],
+    chosen: Sequence[Any],
+    report: Report,
+    sides: Sequence[int],
+    weights: Sequence[float],
+) -> Facts:
+    """Above all, what it leaves of the question unexplained."""
+    terms, query, fits, ledger = book.terms, report.query, period_fits(book), book.ledger
+    queries = [one for one in (query, report.against) if one]
+    measured = {at for one in queries for at in (*one.columns, *one.added)}
+    columns = measured | {group.column for group in query.groups} | {one.condition.column for one in filters}
+    taken = {at for one in filters for at in one.words}
+    sizes = {query.limit, *(float(one) for one in (query.bound.operands if query.bound else ()))}
+    taken |= {at for one in terms.numbers if float(one.value) in sizes for at in one.words}
+    in_used = [max(book.in_headers[column][at] for column in columns) for at in range(len(weights))]
+    left = [
+        at
+        for at in range(len(weights))
+        if at not in taken and in_used[at] < 0.6 and book.match.in_name[at] < 0.6 and fits[at] < 2
+    ]
+    loose, values = (
+        [weights[at] for at in left if at in book.loose],
+        [weights[at] * book.in_values[at] for at in left if not fits[at]],
+    )
+    unused = [
+        at
+        for at, share in enumerate(book.header_shares)
+        if at not in columns and any(book.in_headers[at][place] > 0.9 for place in left)
+    ]
+    numbered = {at: one.form for one in terms.numbers for at in one.words if not fits[at]}
+    basis = ledger.with_role("basis")
+    return {
+        f"operation {chosen[0][0]}": 1,
+        f"layout {chosen[0][1]}": 1,
+        "compares": bool(report.against),
+        "loose": max(loose, default=0),
+        "loose sum": sum(loose),
+        "loose count": len(loose),
+        "left": sum(weights[at] for at in left),
+        "value left": max(values, default=0),
+        "header left": max((book.header_shares[at] for at in unused), default=0),
+        "figure header left": max(
+            (book.header_shares[at] for at in unused if ledger.columns[at].kind != "text"), default=0
+        ),
+        "period left": sum(bool(fits[at]) for at in left),
+        "outside left": sum(fits[at] < 0 for at in left),
+        "money left": any(numbered.get(at) in ("money", "bare") for at in left),
+        "number left": any(at in numbered for at in left),
+        "rows": log(1 + min(side.bit_count() for side in sides)),
+        "share of rows": sides[0].bit_count() / max(book.ordinary.bit_count(), 1),
+        "outside": any(one.facts.get("meets") == 0 for one in filters),
+        "too fine": any(one.facts.get("too fine") for one in filters),
+        "least share": min(
+            (one.facts["share"] * one.facts["likeness"] for one in filters if one.kind == "value"), default=1
+        ),
+        "mixes bases": basis is not None and basis not in columns,
+        "whole statement": "with totals" in book.traits
+        and not query.groups
+        and not any(ledger.columns[at].kind == "text" for at in columns),
+        "all periods": ledger.with_role("period") is not None
+        and not any(ledger.columns[at].kind == "date" for at in columns),
+        "question length": len(weights),
+    }
+
+
+def ranked(ranker: Ranker, found: Sequence[Candidate]) -> list[tuple[Candidate, float]]:
+    """What their chances leave over is the chance that none of them is meant."""
+    chances = ranker.forests[READINGS].chances([one.facts for one in found]) if found else []
+    return sorted(((one, float(chance)) for one, chance in zip(found, chances, strict=True)), key=lambda pair: -pair[1])

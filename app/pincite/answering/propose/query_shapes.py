@@ -1,0 +1,494 @@
+"""Given its filters, the options for each other part of a ledger query, and the report that they make."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import permutations
+from operator import and_
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from pincite.answering.evidence.ledgers import Book
+from pincite.answering.propose.query_filters import Filter
+from pincite.answering.score.ledger_choices import Option
+from pincite.books.pivots import repeating
+from pincite.domain.ledgers import Condition, Grouping, Operation, Report, Step, Test
+from pincite.retrieval.ledger_words import words_of
+
+PARTS = ("form", "measure", "group", "subgroup", "comparison", "number", "verdict")
+_LAYOUTS = {
+    "sum": ("one", "by", "top", "bottom", "having", "how many", "per", "across"),
+    "count": ("one", "by", "top", "bottom", "having", "how many", "per"),
+    "average": ("one", "by", "top", "bottom"),
+    "distinct": ("one", "by", "top"),
+    "closing": ("one", "by"),
+} | dict.fromkeys(("median", "list", "max", "min", "first", "last", "opening", "duplicates"), ("one",))
+_OPERATIONS: dict[str, Operation] = dict.fromkeys(("list", "max", "min", "first", "last"), "rows")
+_STEPS: dict[str, tuple[Step, ...]] = {
+    "day": ("day", "month", "quarter", "year"),
+    "month": ("month", "quarter", "year"),
+    "quarter": ("quarter", "year"),
+    "year": ("year",),
+}
+_USUAL_TOP = 5
+_MOST_PAIRED = 8
+
+Offers = Iterator[tuple[Any, Sequence[str], Sequence[str]]]
+"""Each option with its tags and its marks."""
+
+
+class Measure(NamedTuple):
+    columns: tuple[int, ...]
+    added: tuple[int, ...] = ()
+
+
+class Comparison(NamedTuple):
+    kind: str = ""
+    first: tuple[int, ...] = ()
+    second: tuple[int, ...] = ()
+    """The filters that only the one side has, by their places."""
+    is_of_columns: bool = False
+
+
+class Shaping:
+    """The parts are chosen in the order of `PARTS`, each knowing those before it."""
+
+    def __init__(self, book: Book, filters: Sequence[Filter]) -> None:
+        self.book, self.filters, self._columns = book, filters, book.ledger.columns
+        self._taken = {at for one in filters for at in one.words}
+        masks = book.masks | {at: f"@{one.kind}" for one in filters for at in one.words}
+        for at, column in enumerate(self._columns):
+            named = (
+                place for place, likeness in enumerate(book.in_headers[at]) if likeness > 0.9 and place not in masks
+            )
+            masks |= (
+                dict.fromkeys(named, "@column") if column.kind == "text" and book.naming(at) == "whole best" else {}
+            )
+        self._masks = masks
+        self._pairs = [
+            (a, b) for a, b in permutations(range(len(filters)), 2) if self._are_rivals(filters[a], filters[b])
+        ]
+        states = {"paired": self._pairs, "unfiltered": not filters, "follows up": book.is_followed_up}
+        kinds = {f"filter {self._columns[one.condition.column].role} {one.kind}" for one in filters}
+        own = (trait for trait in book.traits if trait in ("by period", "of balances", "has balance", "has date"))
+        self.context = (
+            *dict.fromkeys(
+                (*book.terms.phrases(masks), *book.terms.masked(book.masks | dict.fromkeys(self._taken, "@")))
+            ),
+            *(name for name, holds in states.items() if holds),
+            *sorted(kinds),
+            *own,
+        )
+        self._before = parts_of(book.earlier[0], book) if book.is_followed_up else {}
+        self._known: dict[object, list[Option]] = {}
+
+    @staticmethod
+    def _are_rivals(one: Filter, other: Filter) -> bool:
+        is_alike = one.condition.column == other.condition.column or (one.is_of_time and other.is_of_time)
+        return (
+            is_alike
+            and all(f.condition.test in ("is", "has", "between") for f in (one, other))
+            and not one.rows & other.rows
+        )
+
+    def options(self, part: str, chosen: Sequence[Any]) -> list[Option]:
+        """Never empty, unless the ledger has nothing that the parts chosen need."""
+        key = part, *chosen[: {"measure": 1, "group": 1}.get(part, len(chosen))]
+        if key not in self._known:
+            self._known[key] = [
+                Option(
+                    value,
+                    self.context,
+                    tuple(f"{part} {tag}" for tag in (*tags, *again)),
+                    tuple(f"{part} {mark}" for mark in marks),
+                )
+                for value, tags, marks in getattr(self, f"_{part}")(*chosen)
+                for again in [("again",) if part in self._before and self._before[part] == value else ()]
+            ]
+        return self._known[key]
+
+    def _form(self) -> Offers:
+        book, before = self.book, self._before.get("form", ("", ""))
+        lacking = {"opening", "closing"} if "has balance" not in book.traits else set()
+        lacking |= set() if book.is_dated else {"first", "last"}
+        lacking |= set() if len(self._buckets()) > 2 else {"across"}
+        for operation, layouts in _LAYOUTS.items():
+            for layout in (layout for layout in layouts if not {operation, layout} & lacking):
+                again = [
+                    f"same {name}"
+                    for name, old, new in zip(("operation", "layout"), before, (operation, layout), strict=True)
+                    if old == new
+                ]
+                yield (
+                    (operation, layout),
+                    (operation, layout, f"{operation} {layout}", *again),
+                    [f"{before} {operation} {layout}"],
+                )
+
+    def _buckets(self) -> list[int]:
+        """The columns of an ageing report."""
+        figures = [
+            at for at, column in enumerate(self._columns) if column.kind == "number" and at != self.book.ledger.amount
+        ]
+        return figures if sum(bool(self._bounds(at)) for at in figures) > 2 and self.book.ledger.holds_balances else []
+
+    def _bounds(self, at: int) -> list[int]:
+        return [
+            int(word.text) for word in words_of(self._columns[at].name) if word.text.isdecimal() and len(word.text) < 4
+        ]
+
+    def _column_marks(self, at: int, form: tuple[str, str]) -> list[str]:
+        book, column = self.book, self._columns[at]
+        places = [place for place, likeness in enumerate(book.in_headers[at]) if likeness and place not in self._taken]
+        naming = book.naming(at) if places else "unnamed"
+        if places and all(book.match.in_name[place] > 0.8 for place in places):
+            naming += " in name"
+        own = [one for one in self.filters if one.condition.column == at]
+        marks = [naming, f"{naming} {column.kind}", f"{form[0]} {column.role}", f"{form[1]} {column.role}"]
+        marks += [f"{near} {naming[:4]}" for near in book.terms.around(places)[:3]] if places else []
+        marks += [
+            f"filtered {min(len(own), 2)} {column.kind} {one.condition.test} {len(one.condition.operands) > 1}"
+            for one in own[:1]
+        ]
+        first = next(
+            other
+            for other, one in enumerate(self._columns)
+            if ((one.role, one.kind) == (column.role, column.kind) and one.filled == column.filled) or other == at
+        )
+        return [
+            *marks,
+            f"first {first == at}",
+            f"values {min(column.distinct.bit_length(), 6)} {column.kind}",
+            f"sparse {2 * column.filled < book.ledger.rows} {column.kind}",
+        ]
+
+    def _measure(self, form: tuple[str, str]) -> Offers:
+        book, ledger, operation = self.book, self.book.ledger, form[0]
+        fixed = {"opening": "balance", "closing": "balance", "first": "date", "last": "date"}
+        if operation in fixed or operation in ("count", "list") or form[1] == "across":
+            at = ledger.with_role(fixed[operation]) if operation in fixed else ledger.amount  # type: ignore[arg-type]
+            yield Measure((at or 0,)), (), ()
+            return
+        if operation in ("distinct", "duplicates"):
+            if operation == "duplicates":
+                yield Measure(repeating(ledger)), ("whole row",), ()
+            for at in (
+                at
+                for at, column in enumerate(self._columns)
+                if column.filled and (column.kind != "number" or operation == "duplicates")
+            ):
+                yield (
+                    Measure((at,)),
+                    book.column_tags(at),
+                    [f"{operation} {mark}" for mark in self._column_marks(at, form)],
+                )
+            return
+        figures = [at for at, column in enumerate(self._columns) if column.kind in ("number", "balance")]
+        sides = [at for at in figures if self._columns[at].role in ("debit", "credit")]
+        rows = passing(book, self.filters)
+        for at in (at for at in figures if operation != "sum" or self._columns[at].kind == "number"):
+            marks = [
+                *self._column_marks(at, form),
+                f"main {at == ledger.amount} {self._columns[at].role}",
+                *self._bucket_marks([at]),
+            ]
+            if at in sides or self._columns[at].role == "signed":
+                held = [bool(rows & book.filled.get(side, 0)) for side in sides]
+                marks.append(f"{self._columns[at].role} {held} {bool(self.filters)} {'has account' in book.traits}")
+            yield (
+                Measure((at,)),
+                (*book.column_tags(at), *(["main"] if at == ledger.amount else []), *self._bucket_tags([at])),
+                marks,
+            )
+        likely = sorted(figures, key=lambda at: (at != ledger.amount, -book.header_shares[at]))[:_MOST_PAIRED]
+        dates = [at for at, column in enumerate(self._columns) if column.kind == "date" and column.grain == "day"]
+        for a, b in (
+            *permutations([at for at in likely if self._columns[at].role not in ("signed", "balance")], 2),
+            *permutations(dates, 2),
+        ):
+            kinds = [
+                next((tag for tag in book.column_tags(at)[::-1] if tag.startswith(("basis", "role"))), "")
+                for at in (a, b)
+            ]
+            namings = f"{book.naming(a)} less {book.naming(b)}"
+            if (
+                "un" not in namings[:2] + book.naming(b)[:2]
+                or all(kind.startswith("basis") for kind in kinds)
+                or a in dates
+                or (ledger.amount in (a, b) and (namings != "unnamed less unnamed" or len(figures) < 5))
+                or {a, b} == set(sides)
+            ):
+                tags = [f"two {self._columns[a].kind}", " less ".join(kinds)]
+                yield (
+                    Measure((a, b)),
+                    tags,
+                    [
+                        namings,
+                        f"two main {(a == ledger.amount, b == ledger.amount)}",
+                        f"two later {a > b}",
+                        f"two buckets {a in self._buckets()} {b in self._buckets()}",
+                        f"two {form[1]}",
+                        f"two said {self._said_first(a, b)}",
+                    ],
+                )
+                if a < b and a not in dates and "unnamed" not in namings:
+                    yield Measure((a,), (b,)), ("added",), [f"added {namings}"]
+        buckets = self._buckets()
+        for run in (
+            buckets[first:last] for first in range(len(buckets)) for last in range(first + 2, len(buckets) + 1)
+        ):
+            yield Measure((run[0],), tuple(run[1:])), self._bucket_tags(run), self._bucket_marks(run)
+
+    def _said_first(self, a: int, b: int) -> bool | None:
+        first, second = (
+            next((at for at, one in enumerate(self.book.in_headers[column]) if one), None) for column in (a, b)
+        )
+        return None if first is None or second is None else first < second
+
+    def _bucket_tags(self, run: Sequence[int]) -> list[str]:
+        buckets = self._buckets()
+        return (
+            [f"buckets {min(buckets.index(run[0]), 2)} {run[-1] == buckets[-1]} {len(run) > 1}"]
+            if run[0] in buckets
+            else []
+        )
+
+    def _bucket_marks(self, run: Sequence[int]) -> list[str]:
+        if run[0] not in self._buckets():
+            return []
+        said, low, high = (
+            {one.value for one in self.book.terms.numbers},
+            self._bounds(run[0])[:1],
+            self._bounds(run[-1])[1:],
+        )
+        opens, closes = bool(low and {low[0], low[0] - 1} & said), bool(high and high[0] in said)
+        others = (
+            len(said & {bound + step for at in self._buckets() for bound in self._bounds(at) for step in (0, -1)})
+            - opens
+            - closes
+        )
+        return [
+            f"bucket {opens} {closes} {bool(high)} {bool(low)} {others > 0}",
+            f"bucket {opens} {closes} {len(run) > 1} {bool(said)}",
+        ]
+
+    def _groupings(self, form: tuple[str, str]) -> Offers:
+        ledger = self.book.ledger
+        for at, column in enumerate(self._columns):
+            if column.kind == "text" and column.distinct > 1:
+                first = next(
+                    place
+                    for place, one in enumerate(self._columns)
+                    if (one.kind == "text" and one.distinct > 1 and one.role != "reference") or place == at
+                )
+                yield (
+                    Grouping(at),
+                    ("text", *self.book.column_tags(at)),
+                    [*self._column_marks(at, form), f"label {first == at} {self.book.is_dated}"],
+                )
+            for step in _STEPS[column.grain] if column.kind == "date" else ():
+                is_main = at == ledger.with_role("date", "period")
+                lengths = {min(int(one.facts.get("length", 0)) // 28, 13) for one in self.filters if one.is_of_time}
+                yield (
+                    Grouping(at, step),
+                    ("time", step),
+                    [
+                        f"date {is_main} {self.book.naming(at)}",
+                        f"{step} of {column.grain}",
+                        f"{step} {sorted(lengths)}",
+                        f"{form[1]} time",
+                    ],
+                )
+        if (due := ledger.with_role("due")) is not None and self.book.dates:
+            yield Grouping(due, "age", self.book.dates.last), ("age",), ()
+
+    def _group(self, form: tuple[str, str], _: Measure) -> Offers:
+        yield from [(None, (), ())] if form[1] in ("one", "across") else self._groupings(form)
+
+    def _subgroup(self, form: tuple[str, str], _: Measure, group: Grouping | None) -> Offers:
+        yield None, ("none",) if form[1] == "by" else (), ()
+        for value, tags, marks in self._groupings(form) if form[1] == "by" and group else ():
+            if group and value.column != group.column:
+                yield value, tags[:2], marks[:1]
+
+    def _comparison(self, form: tuple[str, str], measure: Measure, group: Grouping | None, _: object) -> Offers:
+        filters, state = self.filters, f"{bool(self._pairs)} {form[1]}"
+        yield Comparison(), ("none",), [f"none {state}", f"none {len(measure.columns)}"]
+        if form[0] not in ("sum", "count", "average", "closing", "distinct") or form[1] in ("per", "across"):
+            return
+        if len(measure.columns) == 2 and form[0] == "sum" and self._columns[measure.columns[0]].kind == "number":
+            for kind in ("share", "growth"):
+                yield (
+                    Comparison(kind, is_of_columns=True),
+                    (kind, "percent", f"{kind} of columns"),
+                    [f"{kind} of columns {[self._columns[at].role for at in measure.columns]}"],
+                )
+        if group and form[0] in ("sum", "count"):
+            yield Comparison("share"), ("share", "percent", "shares"), [f"shares {form[1]}"]
+        narrowing = {
+            one.condition.column: tuple(
+                at for at, other in enumerate(filters) if other.condition.column == one.condition.column
+            )
+            for one in filters
+        }
+        for own in narrowing.values() if form[0] in ("sum", "count") and not group else ():
+            one, spoken = (
+                filters[own[0]],
+                sorted(at for at in range(len(filters)) if filters[at].words and not filters[at].is_of_time),
+            )
+            order = sorted(spoken, key=lambda at: filters[at].words)
+            marks = [
+                f"share {one.kind} {len(narrowing) > 1}",
+                f"share order {order.index(own[0]) if own[0] in order else -1} of {len(order)}",
+                f"share total {one.facts.get('total')}",
+            ]
+            marks += [f"share {near}" for near in self.book.terms.around(one.words)[:4]] if one.words else []
+            yield Comparison("share", own), ("share", "percent"), marks
+        for a, b in self._pairs:
+            first, second = filters[a], filters[b]
+            is_said_first = first.words < second.words if first.words and second.words else None
+            is_later = first.condition.operands > second.condition.operands
+            is_later = is_later if first.kind == "period" else first.rows > second.rows
+            order = f"later {is_later}" if first.is_of_time else "values"
+            named = [" ".join(word.stem for word in words_of(one.condition.operands[0])[:1]) for one in (first, second)]
+            for kind in ("difference", "growth", "share"):
+                marks = [
+                    f"{kind} {order} {is_said_first}",
+                    f"{kind} {order}",
+                    f"{kind} {state}",
+                    f"{kind} {first.kind} {second.kind}",
+                    f"sides {named}",
+                    f"{kind} total {second.facts.get('total')}",
+                ]
+                marks += [
+                    f"side {side} {near}"
+                    for side, one in enumerate((first, second))
+                    if one.words
+                    for near in self.book.terms.around(one.words)[:2]
+                ]
+                yield (
+                    Comparison(kind, (a,), (b,)),
+                    (kind, "two sides", *(["percent"] if kind != "difference" else [])),
+                    marks,
+                )
+
+    def _number(self, form: tuple[str, str], *_: object) -> Offers:
+        """How many to rank, or the test of each group."""
+        numbers = [one for one in self.book.terms.numbers if self._taken.isdisjoint(one.words)]
+        if form[1] in ("top", "bottom") or form[0] in ("max", "min", "first", "last"):
+            spoken = [one for one in numbers if one.value == int(one.value) and 0 < one.value <= 100]
+            plural = any(
+                word.text.endswith("s") and max(own[at] for own in self.book.in_headers)
+                for at, word in enumerate(self.book.terms.words)
+            )
+            yield from (
+                (limit, (f"unsaid {limit}",), [f"unsaid {limit} {bool(spoken)}", f"unsaid {limit} plural {plural}"])
+                for limit in dict.fromkeys(
+                    (1, _USUAL_TOP, *([self._before["number"]] if isinstance(self._before.get("number"), int) else []))
+                )
+            )
+            for one in spoken:
+                yield int(one.value), ("said",), [f"said {near}" for near in self.book.terms.around(one.words)[:3]]
+        elif form[1] in ("having", "how many"):
+            tests: tuple[Test, ...] = (">", ">=", "<", "<=")
+            yield from ((Condition(0, test, ("0",)), (f"{test} 0",), [f"0 {bool(numbers)}"]) for test in tests[::2])
+            yield Condition(0, ">", ("1",)), ("> 1",), [f"1 {form[0]}"]
+            for one, test in ((one, test) for one in numbers for test in tests):
+                yield (
+                    Condition(0, test, (f"{one.value:f}",)),
+                    (test,),
+                    [f"{test} {near}" for near in self.book.terms.around(one.words)[:4]],
+                )
+        else:
+            yield None, (), ()
+
+    def _verdict(
+        self,
+        form: tuple[str, str],
+        measure: Measure,
+        group: object,
+        subgroup: object,
+        comparison: Comparison,
+        _: object,
+    ) -> Offers:
+        yield "", ("none",), ()
+        is_signed = comparison.kind in ("difference", "growth") or (
+            form[0] == "sum"
+            and not comparison.kind
+            and (len(measure.columns) == 2 or self._columns[measure.columns[0]].role == "signed")
+        )
+        if is_signed and not group:
+            yield from ((verdict, ("some", verdict), ()) for verdict in ("more", "less"))
+        elif (
+            form[0] in ("list", "count", "duplicates", "sum")
+            and form[1] in ("one", "having", "how many")
+            and not comparison.kind
+        ):
+            yield "any", ("some", "any"), [f"any {form}"]
+
+    def report(self, chosen: Sequence[Any]) -> Report:
+        (operation, layout), measure, group, subgroup, comparison, number, verdict = chosen
+        ends = {"top": "top", "max": "top", "last": "top", "bottom": "bottom", "min": "bottom", "first": "bottom"}
+        buckets = self._buckets()
+        measure = Measure((buckets[0],), tuple(buckets[1:])) if layout == "across" else measure
+        sides = (*comparison.first, *comparison.second)
+        shared = [one for at, one in enumerate(self.filters) if at not in sides]
+        query = replace(
+            self.book.ledger.query(_OPERATIONS.get(operation, operation), measure.columns),
+            added=measure.added,
+            conditions=tuple(merged([*shared, *(self.filters[at] for at in comparison.first)])),
+            groups=tuple(filter(None, (group, subgroup))),
+            order=ends.get(layout) or ends.get(operation, ""),
+            limit=number if isinstance(number, int) else 0,
+            bound=number if isinstance(number, Condition) else None,
+            year_end=self.book.year_end.month,
+        )
+        against = None
+        if comparison.is_of_columns:
+            query, against = (replace(query, columns=(at,)) for at in measure.columns)
+        elif comparison.kind:
+            against = replace(
+                query, conditions=tuple(merged([*shared, *(self.filters[at] for at in comparison.second)]))
+            )
+            against = against if sides else replace(against, groups=(), order="", bound=None)
+        summary = {"per": "average", "how many": "count", "across": "columns"}.get(layout, "")
+        return Report(query, against, comparison.kind, summary, verdict)  # type: ignore[arg-type]
+
+
+def parts_of(report: Report, book: Book) -> dict[str, Any]:
+    """The choices that made a report, but for its filters."""
+    query, against = report.query, report.against
+    is_dated = query.columns[0] == book.ledger.with_role("date")
+    ranked = {"top": "last" if is_dated else "max", "bottom": "first" if is_dated else "min", "": "list"}
+    layout = {"average": "per", "count": "how many", "columns": "across"}.get(report.summary) or (
+        "having" if query.bound else query.order or "by" if query.groups else "one"
+    )
+    is_of_columns = against is not None and against.columns != query.columns
+    return {
+        "form": (ranked[query.order], "one") if query.operation == "rows" else (query.operation, layout),
+        "measure": Measure(
+            query.columns + against.columns if against and is_of_columns else query.columns, query.added
+        ),
+        "group": next(iter(query.groups), None),
+        "subgroup": next(iter(query.groups[1:]), None),
+        "number": query.bound or query.limit or None,
+    }
+
+
+def merged(filters: Sequence[Filter]) -> dict[Condition, int]:
+    """With the rows that pass each. Two values or periods of one column mean either; all else must hold together."""
+    found: dict[Condition, int] = {}
+    for one in filters:
+        new, rows = one.condition, one.rows
+        for old in found if new.test in ("is", "has", "between") else ():
+            if (old.column, old.test, old.other) == (new.column, new.test, new.other) and not found[old] & rows:
+                new, rows = replace(new, operands=old.operands + new.operands), found.pop(old) | rows
+                break
+        found[new] = rows
+    return found
+
+
+def passing(book: Book, filters: Sequence[Filter]) -> int:
+    """The rows that are counted, as the bits of a number. A total counts only where a value names it."""
+    is_named = any(one.condition.test == "is" and one.rows and not one.rows & book.ordinary for one in filters)
+    return reduce(and_, merged(filters).values(), -1 if is_named else book.ordinary)
