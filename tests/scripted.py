@@ -7,10 +7,7 @@ import re
 import jsonschema
 
 from pincite.inference.chat import Reply, ToolCall
-
-_DEFAULTS = {"kind": "fact", "narrows": "No", "row": "No", "rows": "none", "lineup": "none", "move": "stop"}
-_DEFAULTS |= {"books": "rows", "query_words": "No", "cash": "other", "subtracts": "difference", "direction": "either"}
-_DEFAULTS |= {"extreme": "high", "measure": "rate"}
+from pincite.inference.server.gbnf import Grammar
 
 
 def call(tool, /, *, is_valid=True, **arguments):
@@ -31,16 +28,14 @@ def handle(conversation, words):
 class ScriptedChat:
     """`replies` is keyed by the prompt's name. Each is a string, a function of the prompt, or a list of those in turn.
 
-    Unscripted, it takes a question for one of fact, passes every Yes/No check, picks no row and writes NONE.
-    A choice is made with the option that the reply starts or ends with, so "The text says so. Yes" scripts both
-    calls of `judge`. A function may also answer True or False, or the chance of the first option.
+    A choice is scripted as an option, True or False, or the chance of the first option. Unscripted, it is in doubt.
+    Text must keep to its grammar, as a real model's would. Unscripted, it is empty, like a reply that had no room.
 
     A turn of a conversation, under "agent", is a `call`, a tuple of calls, or plain text. Unscripted, it finds nothing.
     """
 
     name = "scripted"
     sha256 = "0" * 64
-    evidence_tokens = 450
     context_tokens = 32_768
 
     def __init__(self, **replies):
@@ -61,7 +56,7 @@ class ScriptedChat:
         reply = reply(prompt) if callable(reply) else reply
         if isinstance(reply, bool):
             return "Yes" if reply else "No"
-        return _DEFAULTS.get(prompt.name, default) if reply is None else reply
+        return default if reply is None else reply
 
     def converse(self, conversation, *, max_tokens, should_stop=None):
         turn = self._next(conversation, call("answer", status="not_found"))
@@ -79,18 +74,13 @@ class ScriptedChat:
         return Reply("", new, self.count_tokens(repr(made)), 0.0, is_cut, calls=made)
 
     def generate(self, prompt, *, max_tokens, grammar=None, on_text=None, should_stop=None):
-        text = self._next(prompt, "NONE").removeprefix(prompt.reply_start)
-        if prompt.name == "judge":
-            text = text.removesuffix(" Yes").removesuffix(" No")
+        text = self._next(prompt, "").removeprefix(prompt.reply_start)
+        assert not text or not grammar or Grammar(grammar).allows(text), f"{prompt.name} cannot be answered {text!r}"
         return Reply(text, self.count_tokens(prompt.user), self.count_tokens(text), 0.0)
 
     def choose(self, prompt, options, *, should_stop=None):
-        reply = self._next(prompt, "Yes")
-        if isinstance(reply, float):
-            chances = [reply, *[(1 - reply) / (len(options) - 1)] * (len(options) - 1)]
-            chosen = options[chances.index(max(chances))]
-            return Reply(chosen, self.count_tokens(prompt.user), 0, 0.0, scores=tuple(map(math.log, chances)))
-        words = reply.split() or [""]
-        chosen = next((o for word in (words[0], words[-1]) for o in options if o.strip() == word), options[-1])
-        scores = tuple(math.log(0.97 if option == chosen else 0.03 / (len(options) - 1)) for option in options)
-        return Reply(chosen, self.count_tokens(prompt.user), 0, 0.0, scores=scores)
+        reply = self._next(prompt, 0.55)
+        place, chance = (0, reply) if isinstance(reply, float) else ([o.strip() for o in options].index(reply), 0.9)
+        chances = [chance if n == place else (1 - chance) / (len(options) - 1) for n in range(len(options))]
+        chosen = options[chances.index(max(chances))]
+        return Reply(chosen, self.count_tokens(prompt.user), 0, 0.0, scores=tuple(map(math.log, chances)))

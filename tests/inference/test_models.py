@@ -59,7 +59,7 @@ assert not {"llama_cpp", "onnxruntime", "urllib.request"} & sys.modules.keys()
 
 def test_the_list_shows_what_is_missing(empty_models, command):
     defaults = {model["name"]: model["status"] for model in command("list", "--json") if model["default"]}
-    assert defaults == {"smollm3-3b": "missing", "minilm-l6": "missing"}
+    assert defaults == dict.fromkeys(["smollm3-3b", "minilm-l6", "clause-finder", "clause-reader"], "missing")
     assert "MB to fetch" in command("list")
 
 
@@ -75,18 +75,18 @@ def test_fetch_installs_the_defaults(hub, command, monkeypatch):
 
 def test_an_imported_model_runs_within_its_own_context(empty_models, tiny_gguf, command, tmp_path):
     file = tiny_gguf()
-    assert command("import", file, "--evidence-tokens", 100, "--json", "--skip-self-test")["name"] == "my-tiny"
+    assert command("import", file, "--context-tokens", 100, "--json", "--skip-self-test")["name"] == "my-tiny"
     file.unlink()
     model = load_chat("my-tiny", threads=1, cache=tmp_path / "states")
     reply = model.generate(Prompt("Rules", (), "x" * 1000), max_tokens=1000, grammar='root ::= "y"{500}')
-    assert model.evidence_tokens == 100
+    assert model.context_tokens == 100
     assert reply.truncated
-    assert 250 < reply.prompt_tokens + reply.output_tokens <= 256
+    assert 94 < reply.prompt_tokens + reply.output_tokens <= 100
 
 
-def test_a_small_context_lowers_the_default_evidence_budget(empty_models, tiny_gguf, command, tmp_path):
+def test_the_context_is_no_longer_than_the_models_own(empty_models, tiny_gguf, command, tmp_path):
     command("import", tiny_gguf(), "--skip-self-test")
-    assert load_chat("my-tiny", cache=tmp_path).evidence_tokens == 128
+    assert load_chat("my-tiny", cache=tmp_path).context_tokens == 256
 
 
 def test_a_model_that_cannot_answer_is_not_imported(empty_models, tiny_gguf, tiny_checkpoint, command):
@@ -122,7 +122,7 @@ def test_a_model_without_a_chat_template_is_not_imported(empty_models, tiny_gguf
         command("import", tiny_gguf({"tokenizer_config.json": b"{}"}))
 
 
-@pytest.mark.parametrize("flags", [("--name", "../up"), ("--name", "smollm3-3b"), ("--evidence-tokens", 0)])
+@pytest.mark.parametrize("flags", [("--name", "../up"), ("--name", "smollm3-3b"), ("--context-tokens", 0)])
 def test_bad_flags_are_refused(empty_models, tiny_gguf, command, flags):
     with pytest.raises(UsageError, match=flags[0]):
         command("import", tiny_gguf(), *flags)

@@ -26,7 +26,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     importing = actions.add_parser("import", help="install a GGUF chat model from a file")
     importing.add_argument("file", type=Path, metavar="FILE")
     importing.add_argument("--name", help="default: the file's name")
-    importing.add_argument("--evidence-tokens", type=int, metavar="N", help="document text in a prompt (default: 450)")
+    importing.add_argument("--context-tokens", type=int, metavar="N", help="the longest prompt and reply together")
     importing.add_argument("--skip-self-test", action="store_true", help="accept it without seeing that it can answer")
     importing.set_defaults(run=_import)
 
@@ -108,7 +108,7 @@ def _import(args: argparse.Namespace) -> int:
             args.file,
             models_folder(),
             name=args.name,
-            evidence_tokens=args.evidence_tokens,
+            context_tokens=args.context_tokens,
             progress=progress,
             self_test=None if args.skip_self_test else self_test,
         )

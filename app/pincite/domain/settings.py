@@ -1,4 +1,4 @@
-"""The site's settings, read from settings.toml. An unknown key is an error."""
+"""The site's settings, read from settings.toml. An unknown key is an error, and a retired one is ignored."""
 
 import tomllib
 from pathlib import Path
@@ -15,6 +15,16 @@ from pincite.domain.text import saved_text
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
+_RETIRED = {
+    "models": {"server_evidence_tokens"},
+    "fast": {"evidence_share", "least_coverage"},
+    "deep": {"evidence_share", "least_coverage"},
+}
+_FORMER_LIMITS = {
+    "fast": {"max_steps": 3, "max_seconds": 90, "max_tokens": 1500},
+    "deep": {"max_steps": 30, "max_seconds": 240, "max_tokens": 4000},
+}
+
 
 class _Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     pass
@@ -30,7 +40,6 @@ class Models(_Section, frozen=True):
     server_protocol: Literal["auto", "llama.cpp", "openai"] = "auto"
     server_model: str = ""
     """Which of an OpenAI-compatible server's models answers. Empty means its only one."""
-    server_evidence_tokens: Annotated[int, Meta(ge=100)] = 1500
     server_context_tokens: Annotated[int, Meta(ge=2048)] = 32_768
     """The context of an OpenAI-compatible server's model. Ollama is asked for this much."""
     profile: str = ""
@@ -108,10 +117,6 @@ class Lane(_Section, frozen=True):
     max_steps: Annotated[int, Meta(ge=0)] = 0
     max_seconds: Annotated[float, Meta(ge=0)] = 0
     max_tokens: Annotated[int, Meta(ge=0)] = 0
-    evidence_share: Share = 0.8
-    """How much of the model's evidence budget one prompt may use."""
-    least_coverage: Share = 0.3
-    """How much of a question's wording, by weight, a sentence must hold to be read, unless it is close in meaning."""
 
 
 class Settings(_Section, frozen=True):
@@ -122,7 +127,7 @@ class Settings(_Section, frozen=True):
     chunking: Chunking = Chunking()
     ranking: Ranking = Ranking()
     routing: Routing = Routing()
-    fast: Lane = Lane(evidence_share=0.5)
+    fast: Lane = Lane()
     deep: Lane = Lane()
     sensitive: dict[str, str] = {}
     """The site's own classes of sensitive text, as RE2 patterns by name."""
@@ -136,12 +141,25 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise PinciteError(f"{path} cannot be read: {error}") from error
 
 
+def _migrated(written: dict[str, Any]) -> dict[str, Any]:
+    """A section with a retired key was copied from 0.1.0's defaults, so a limit that still has its value then was
+    never chosen. Kept, it would leave a capable model no room to investigate.
+    """
+    for name, retired in _RETIRED.items():
+        if isinstance(section := written.get(name), dict) and retired & section.keys():
+            former = _FORMER_LIMITS.get(name, {})
+            written[name] = {
+                key: value for key, value in section.items() if key not in retired and former.get(key) != value
+            }
+    return written
+
+
 def load_settings(home: Path) -> Settings:
     path = home / "settings.toml"
     if not path.exists():
         return Settings()
     merged = msgspec.to_builtins(Settings())
-    for key, value in read_toml(path).items():
+    for key, value in _migrated(read_toml(path)).items():
         merged[key] = merged[key] | value if key in merged and isinstance(value, dict) else value
     try:
         return msgspec.convert(merged, Settings)

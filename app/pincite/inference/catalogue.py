@@ -33,7 +33,6 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     default: bool = False
     quantization: str = ""
     pre_tokenizer: str = ""
-    evidence_tokens: int = 0
     dimensions: int = 0
     profile: str = "small"
     adapter: str = ""

@@ -98,10 +98,6 @@ class ChatModel(Protocol):
         """The checksum of the weights, as recorded when they were installed."""
 
     @property
-    def evidence_tokens(self) -> int:
-        """How much document text one prompt should carry."""
-
-    @property
     def context_tokens(self) -> int:
         """The longest prompt and reply together."""
 

@@ -50,7 +50,6 @@ class Manifest(msgspec.Struct, frozen=True):
     licence: str
     files: dict[str, FileRecord]
     context_tokens: int
-    evidence_tokens: int = 0
     dimensions: int = 0
     recipe: str = ""
     calibration: Calibration | None = None

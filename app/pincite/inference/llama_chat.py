@@ -23,7 +23,6 @@ class LlamaChat:
     ) -> None:
         self.name = name
         self.sha256 = manifest.sha256
-        self.evidence_tokens = manifest.evidence_tokens
         self._path = folder / CHAT_WEIGHTS
         self.context_tokens = manifest.context_tokens
         self._threads, self._gpu_layers, self._cache = threads, gpu_layers, cache

@@ -62,11 +62,11 @@ def load_configured_chat(models: Models, *, cache: Path) -> ChatModel:
     if models.speaks_openai:
         from pincite.inference.server.openai_chat import OpenAIChat
 
-        return OpenAIChat(address, models.server_model, models.server_evidence_tokens, models.server_context_tokens)
+        return OpenAIChat(address, models.server_model, models.server_context_tokens)
     require_llama_cpp()
     from pincite.inference.server.chat import ServerChat
 
-    return ServerChat(address, models.server_evidence_tokens)
+    return ServerChat(address)
 
 
 def load_embedder(name: str, *, threads: int = 0) -> Embedder:
@@ -126,8 +126,6 @@ def _find(name: str, kind: Kind) -> tuple[Path, Manifest]:
     if manifest.kind != kind:
         raise ModelError(f"The model {name!r} is {_KIND_NAMES[manifest.kind]}, not {_KIND_NAMES[kind]}.")
     if entry and manifest.recipe:
-        # A newer catalogue's budgets apply without fetching again.
-        manifest = msgspec.structs.replace(
-            manifest, context_tokens=entry.context_tokens, evidence_tokens=entry.evidence_tokens
-        )
+        # A newer catalogue's context applies without fetching again.
+        manifest = msgspec.structs.replace(manifest, context_tokens=entry.context_tokens)
     return folder, manifest

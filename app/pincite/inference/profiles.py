@@ -15,12 +15,6 @@ from pincite.inference.installed import Calibration
 class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """profiles.toml explains the fields."""
 
-    candidates: int
-    moves: int
-    sections: int
-    row_margin: float
-    verdict_margin: float
-    support_margin: float
     calls_tools: bool
     fast: Lane
     deep: Lane

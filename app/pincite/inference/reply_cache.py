@@ -46,10 +46,6 @@ class CachedChat:
         return self._model.sha256
 
     @property
-    def evidence_tokens(self) -> int:
-        return self._model.evidence_tokens
-
-    @property
     def context_tokens(self) -> int:
         return self._model.context_tokens
 

@@ -107,10 +107,6 @@ class QueuedChat:
         return self._model.sha256
 
     @property
-    def evidence_tokens(self) -> int:
-        return self._model.evidence_tokens
-
-    @property
     def context_tokens(self) -> int:
         return self._model.context_tokens
 

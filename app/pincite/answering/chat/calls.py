@@ -16,11 +16,6 @@ class Model:
     def __init__(self, run: Run) -> None:
         self._run = run
 
-    @property
-    def evidence_characters(self) -> int:
-        run = self._run
-        return int(run.resources.chat().evidence_tokens * run.limits.evidence_share * _CHARACTERS_PER_TOKEN)
-
     def write(self, name: str, user: str, max_tokens: int, grammar: str = ONE_LINE, start: str = "") -> str:
         def generate(chat: ChatModel, asked: Prompt) -> Reply:
             return chat.generate(asked, max_tokens=max_tokens, grammar=grammar, should_stop=self._must_stop)

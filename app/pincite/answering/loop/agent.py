@@ -21,7 +21,7 @@ from pincite.answering.tools.library import Library
 from pincite.answering.tools.reading import card_line, shown_hits
 from pincite.answering.tools.registry import TOOLS
 from pincite.answering.tools.tool import Tool
-from pincite.domain.answers import Answer, Citation, State
+from pincite.domain.answers import Answer, Citation, EvidenceFound, State
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.domain.library import Denial
 from pincite.domain.text import listed, scrub, shorten, squeeze
@@ -54,7 +54,6 @@ class _Agent:
     def __init__(self, investigation: Investigation) -> None:
         self._investigation, self._run = investigation, (run := investigation.run)
         self.library = Library(run.task, run.resources.settings, run.glossary, investigation.evidence)
-        self._files = self.library.files()
         self._handles = Handles(investigation.documents)
         self._tools = {"search": TOOLS["search"]} if run.request.search_only else TOOLS
         self._schemas = (*(tool.schema for tool in self._tools.values()), ANSWER.schema)
@@ -99,6 +98,7 @@ class _Agent:
             self._say(Message("user", scrub(earlier.question)), Message("assistant", self._recalled(earlier)))
         self._say(Message("user", scrub(self._run.request.question)))
         hits = investigation.hits
+        self._run.on_event(EvidenceFound(tuple(hits)))
         names = dict.fromkeys(
             [*investigation.thread.documents, *(hit.document for hit in hits), *investigation.sources]
         )
@@ -201,18 +201,19 @@ class _Agent:
 
     def _warnings(self, names: list[str]) -> Iterator[str]:
         """What a reader of some passages cannot see: that there are closed pages, amendments or later drafts."""
+        files = self._investigation.files
         yield from map(str, self._run.tools.restrictions(names) if names else ())
         for document in (self._investigation.documents[name] for name in names):
-            if later := [amendment.name for amendment, _ in self._files.links(document)]:
+            if later := [amendment.name for amendment, _ in files.links(document)]:
                 yield f"{document.name} may be changed by {listed(later)}."
-            if document.card.kind == "contract" and (latest := self._files.drafts.of(document)[-1]) != document:
+            if document.card.kind == "contract" and (latest := files.drafts.of(document)[-1]) != document:
                 yield f"{document.name} has a later version, {latest.name}."
 
     def _answered(self, call: ToolCall) -> Finding | str:
         self._run.move("answer", "answer", "Check the model's claims against their sources.", counts=False)
         try:
             finding, failures = ANSWER.run(
-                Verifier(self._investigation, self._handles, self._files), **ANSWER.checked(_decoded(call))
+                Verifier(self._investigation, self._handles), **ANSWER.checked(_decoded(call))
             )
         except UsageError as error:
             return str(error)

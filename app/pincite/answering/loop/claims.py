@@ -26,7 +26,6 @@ from pincite.domain.periods import years_in
 from pincite.domain.text import listed, scrub
 from pincite.gate.release.injection import gives_orders
 from pincite.matter import reports
-from pincite.matter.files import Files
 
 _CONSTANTS = frozenset(map(Decimal, [*range(13), "0.5", 24, 52, 100, 360, 365, 366, 10**3, 10**4, 10**6, 10**9]))
 _LONGEST_UNQUOTED = 12
@@ -74,8 +73,8 @@ class Verified:
 class Verifier:
     """Each check raises `UsageError`, with a message for the model."""
 
-    def __init__(self, investigation: Investigation, handles: Handles, files: Files) -> None:
-        self._investigation, self._handles, self._files = investigation, handles, files
+    def __init__(self, investigation: Investigation, handles: Handles) -> None:
+        self._investigation, self._handles, self._files = investigation, handles, investigation.files
         questions = [*(answer.question for answer in investigation.thread.answers), investigation.asked]
         self._questions = " ".join(questions)
         self._asked = f"{self._questions} {date.today()}"
@@ -116,8 +115,8 @@ class Verifier:
             raise UsageError("It copies text that this user may not quote. Say it in your own words.")
         return text
 
-    def gap(self, text: str) -> str:
-        """What is missing has no source, so it may name only numbers that the model has seen."""
+    def remark(self, text: str) -> str:
+        """It has no source, so it may name only numbers that the model has seen."""
         seen = " ".join(
             [
                 self._asked,

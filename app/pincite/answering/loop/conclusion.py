@@ -1,5 +1,6 @@
 """The `answer` tool: a capable model's claims become a finding, without those that fail their checks."""
 
+from contextlib import suppress
 from decimal import Decimal
 from itertools import groupby
 from typing import Annotated, Literal, NamedTuple
@@ -33,6 +34,7 @@ def answer(
     value: Annotated[float, Meta(description="The one figure asked for, in the unit asked for")] | None = None,
     unit: Annotated[Brief, Meta(description='Of `value`, such as "USD millions", "%" or "days"')] = "",
     missing: Annotated[tuple[Brief, ...], Meta(description="Each part of the question that is not answered")] = (),
+    understood_as: Annotated[Brief, Meta(description="The question as you took it, in a few plain words")] = "",
 ) -> Conclusion:
     """End the investigation. Code checks every claim against its sources."""
     passed: dict[int, Verified] = {}
@@ -46,7 +48,7 @@ def answer(
     gaps = []
     for gap in missing:
         try:
-            gaps.append(f"Missing: {verifier.gap(gap).rstrip('.')}.")
+            gaps.append(f"Missing: {verifier.remark(gap).rstrip('.')}.")
         except UsageError as error:
             gaps.append("A part of the question is not answered.")
             failures.append(f"An entry of `missing`: {error}")
@@ -60,6 +62,8 @@ def answer(
     finding.quotations = list(dict.fromkeys(c for one in kept for c in one.quotations))[:_MOST_QUOTATIONS]
     finding.query = next((one.query for one in kept if one.query), None)
     finding.assumptions = list(dict.fromkeys(note for one in kept for note in one.notes))
+    with suppress(UsageError):
+        finding.understood = verifier.remark(understood_as)
     if dropped := len(claims) - len(kept):
         finding.assumptions.append(
             f"{dropped} of the model's {len(claims)} statements failed a check, and are left out."

@@ -1,4 +1,4 @@
-"""When to stop, and with which outcome: a pure function of the evidence so far."""
+"""The outcome with which an investigation ends, and its reason: a pure function of where it stands."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ class Standing(NamedTuple):
     open_needs: int
     barren_rounds: int = 0
     """Rounds in a row that brought nothing new."""
-    moves_left: bool = True
     disagreement: bool = False
     closed_source: bool = False
     """A likely source is known to the user but may not be read."""
@@ -20,8 +19,23 @@ class Standing(NamedTuple):
     cancelled: bool = False
 
 
-def stop(standing: Standing) -> tuple[Outcome, str] | None:
-    """The outcome and its reason, or None to go on."""
+def ended(standing: Standing, reason: str = "") -> Finding:
+    """An empty finding with the outcome of a standing from which there is no further move."""
+    outcome, usual_reason = _outcome(standing)
+    return Finding(outcome, stop_reason=reason or usual_reason)
+
+
+def answered() -> Finding:
+    return ended(Standing(0))
+
+
+def declined(*gaps: str, reason: str = "", settled: bool = False) -> Finding:
+    finding = ended(Standing(1), reason)
+    finding.gaps, finding.settled = list(gaps), settled
+    return finding
+
+
+def _outcome(standing: Standing) -> tuple[Outcome, str]:
     if standing.cancelled:
         return "cancelled", "Stopped by the user."
     if standing.disagreement:
@@ -30,27 +44,8 @@ def stop(standing: Standing) -> tuple[Outcome, str] | None:
         return "answered", "Every need is covered and the sources agree."
     if not standing.budget_left:
         return "budget", "What is left of the budget would not cover reading and answering."
-    if standing.moves_left and standing.barren_rounds < BARREN_ROUNDS:
-        return None
     if standing.closed_source:
         return "denied", "What is needed may be in text that you are not allowed to read."
     if standing.barren_rounds >= BARREN_ROUNDS:
         return "insufficient", "Two rounds brought nothing new."
     return "insufficient", "The evidence does not support an answer."
-
-
-def ended(standing: Standing, reason: str = "") -> Finding:
-    """An empty finding with the outcome of a standing from which there is no further move."""
-    verdict = stop(standing._replace(moves_left=False))
-    assert verdict is not None
-    return Finding(verdict[0], stop_reason=reason or verdict[1])
-
-
-def answered() -> Finding:
-    return ended(Standing(0))
-
-
-def declined(*gaps: str, reason: str = "", settled: bool = False, barren_rounds: int = 0) -> Finding:
-    finding = ended(Standing(1, barren_rounds), reason)
-    finding.gaps, finding.settled = list(gaps), settled
-    return finding

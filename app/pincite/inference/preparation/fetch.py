@@ -79,7 +79,6 @@ def _prepare(name: str, entry: Entry, prepared: Path, progress: Progress) -> Non
             licence=entry.licence,
             files=installed.record_files(folder),
             context_tokens=entry.context_tokens,
-            evidence_tokens=entry.evidence_tokens,
             dimensions=entry.dimensions,
             recipe=entry.recipe,
         )

@@ -18,7 +18,6 @@ from pincite.inference.preparation.progress import Progress, ignore_progress
 from pincite.inference.preparation.staging import exclusive, require_space, staged
 from pincite.system import host
 
-DEFAULT_EVIDENCE_TOKENS = 450
 _LEAST_CONTEXT_TOKENS = 4096
 _CONTEXT_TOKENS_TO_LEAD = 16_384
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
@@ -30,7 +29,7 @@ def import_model(
     models: Path,
     *,
     name: str | None = None,
-    evidence_tokens: int | None = None,
+    context_tokens: int | None = None,
     progress: Progress = ignore_progress,
     self_test: Callable[[ChatModel], installed.Calibration] | None = None,
 ) -> str:
@@ -38,14 +37,13 @@ def import_model(
     name = _checked_name(name or re.sub(r"[^a-z0-9._-]+", "-", file.stem.lower()).strip("-._"))
     try:
         _check_format(file)
-        manifest = _describe(file, evidence_tokens)
+        manifest = _describe(file, context_tokens)
         with exclusive(models / name, progress), staged(models / name) as folder:
             manifest.files[installed.CHAT_WEIGHTS] = _copy(file, folder / installed.CHAT_WEIGHTS, progress)
             progress("Trying the model", 0, 0)
             calibration = _try_out(name, folder, manifest, self_test)
-            if calibration and calibration.profile == "small":
-                needed = max(_LEAST_CONTEXT_TOKENS, 2 * manifest.evidence_tokens)
-                manifest = replace(manifest, context_tokens=min(manifest.context_tokens, needed))
+            if calibration and calibration.profile == "small" and context_tokens is None:
+                manifest = replace(manifest, context_tokens=min(manifest.context_tokens, _LEAST_CONTEXT_TOKENS))
             installed.write_manifest(folder, replace(manifest, calibration=calibration))
     except OSError as error:
         raise ModelError(f"Cannot import {file}: {error}") from error
@@ -70,19 +68,17 @@ def _check_format(file: Path) -> None:
         raise ModelError(f"{file} is one part of a split model. Join the parts with `llama-gguf-split --merge`.")
 
 
-def _describe(file: Path, evidence_tokens: int | None) -> installed.Manifest:
+def _describe(file: Path, wanted: int | None) -> installed.Manifest:
     require_llama_cpp()
     from pincite.inference.llama.prompting import PromptEncoder
     from pincite.inference.llama.vocabulary import Vocabulary
 
     vocabulary = Vocabulary(file)
-    wanted = max(_CONTEXT_TOKENS_TO_LEAD, 2 * (evidence_tokens or 0))
     trained = vocabulary.metadata(f"{vocabulary.metadata('general.architecture')}.context_length")
-    context_tokens = min(wanted, int(trained)) if trained.isdecimal() else wanted
-    if evidence_tokens is None:
-        evidence_tokens = min(DEFAULT_EVIDENCE_TOKENS, context_tokens // 2)
-    if not 0 < evidence_tokens <= context_tokens // 2:
-        raise UsageError(f"--evidence-tokens must be from 1 to half of the model's context of {trained or wanted}.")
+    longest = int(trained) if trained.isdecimal() else wanted or _CONTEXT_TOKENS_TO_LEAD
+    context_tokens = min(_CONTEXT_TOKENS_TO_LEAD, longest) if wanted is None else wanted
+    if not 0 < context_tokens <= longest:
+        raise UsageError(f"--context-tokens must be from 1 to the model's own limit of {longest:,}.")
     # Fail on a bad template now, not after copying gigabytes.
     PromptEncoder(vocabulary, context_tokens)
     return installed.Manifest(
@@ -91,7 +87,6 @@ def _describe(file: Path, evidence_tokens: int | None) -> installed.Manifest:
         licence=_printable(vocabulary.metadata("general.license") or "unknown"),
         files={},
         context_tokens=context_tokens,
-        evidence_tokens=evidence_tokens,
     )
 
 

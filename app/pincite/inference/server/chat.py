@@ -44,11 +44,10 @@ class _Event(Struct):
 class ServerChat:
     """Each call asks the server afresh what it runs, since it may have been restarted with another model."""
 
-    def __init__(self, address: ServerAddress, evidence_tokens: int) -> None:
-        self.evidence_tokens = evidence_tokens
+    def __init__(self, address: ServerAddress) -> None:
         self._address = address
         self._seen: Properties | None = None
-        self._calling = OpenAIChat(address, "default", evidence_tokens, 0)
+        self._calling = OpenAIChat(address, "default", 0)
 
     @property
     def name(self) -> str:

@@ -50,8 +50,8 @@ class _TooLongError(Exception):
 class OpenAIChat:
     """The server is trusted with no rule: a reply counts only if code finds that the grammar allows it."""
 
-    def __init__(self, address: ServerAddress, model: str, evidence_tokens: int, context_tokens: int) -> None:
-        self.evidence_tokens, self.context_tokens = evidence_tokens, context_tokens
+    def __init__(self, address: ServerAddress, model: str, context_tokens: int) -> None:
+        self.context_tokens = context_tokens
         self._address, self._model, self._seen = address, model, model
         self._completions = Completions()
         self._thinking: Thinking = "off"
