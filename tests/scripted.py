@@ -9,6 +9,9 @@ import jsonschema
 from pincite.inference.chat import Reply, ToolCall
 from pincite.inference.server.gbnf import Grammar
 
+NEEDS_THE_MODEL = "How many days of leave do I get, and by when must I file an expense claim?"
+"""Under either profile: the small one has the chat model take it apart."""
+
 
 def call(tool, /, *, is_valid=True, **arguments):
     """Like a real model under a schema, the scripted one refuses to make an invalid call unless it is told to."""

@@ -3,7 +3,7 @@
 import pytest
 
 from pincite.answering.limits import Resources, Run
-from pincite.answering.result.stopping import Standing, stop
+from pincite.answering.result.stopping import Standing, ended
 from pincite.domain.answers import Moved, Request
 from pincite.domain.settings import Settings
 from pincite.gate.tools import Tools
@@ -19,16 +19,14 @@ RETURN_ON_ASSETS = "What was Harbourlight's return on assets in 2025?"
     [
         (Standing(0), "answered"),
         (Standing(0, disagreement=True), "conflict"),
-        (Standing(1, barren_rounds=1), None),
         (Standing(1, barren_rounds=2), "insufficient"),
-        (Standing(1, moves_left=False), "insufficient"),
+        (Standing(1), "insufficient"),
         (Standing(1, barren_rounds=2, closed_source=True), "denied"),
         (Standing(1, budget_left=False), "budget"),
     ],
 )
 def test_stopping_rule(standing, outcome):
-    verdict = stop(standing)
-    assert (verdict and verdict[0]) == outcome
+    assert ended(standing).outcome == outcome
 
 
 def as_user(home, *rules):

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from demo.library import write_annual_report
+from tests.scripted import NEEDS_THE_MODEL
 
 SMALL_MODEL = '[models]\nchat = "smollm2-135m"\n'
 
@@ -85,7 +86,7 @@ def test_vectors_come_only_when_asked_for_and_find_by_meaning(cli, demo_home, de
 
 def test_ctrl_c_during_a_model_call_is_traced(cli, demo_home):
     (demo_home / "settings.toml").write_text(SMALL_MODEL)
-    asking = start("ask", "How many days of leave do I get?")
+    asking = start("ask", NEEDS_THE_MODEL)
     assert any("model" in line for line in asking.stderr)
     asking.send_signal(signal.SIGINT)
     out, _ = asking.communicate()

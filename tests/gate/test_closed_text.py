@@ -9,16 +9,17 @@ from pincite.domain.answers import EvidenceFound, Request
 from pincite.domain.audit import TraceQuery
 from pincite.domain.errors import DeniedError, NotFoundError, UnreadableFileError, UsageError
 from pincite.domain.library import Denial
+from pincite.domain.settings import Models
 from pincite.gate.release.injection import gives_orders
 from pincite.gate.tools.candidates import Candidates
 from pincite.readers.pdf.page_images import Mask, page_image
 from pincite.service.api import Pincite
 from pincite.system import host
 from tests.gate.planted import NAMES, marker
+from tests.scripted import call
 
 NAME = NAMES[0]
 ALL = "p, mallory, **, *, allow"
-A_YES = {"kind": "yes", "judge": "The text states that there is a notice period under the terms. Yes"}
 NOTICE = Request("Does the agreement have a notice period?", scope=(NAME,))
 
 
@@ -96,13 +97,12 @@ def test_an_invisible_document_is_refused_in_the_words_of_a_missing_one(office):
     card = office.user.documents()[0].card
     user = office.user
     calls = [user.open, user.read, lambda n: user.page_image(n, 1), lambda n: user.correct_card(n, card)]
-    for call in [*calls, lambda n: user.grep("a", n), lambda n: user.remove([n], confirm=bool)]:
-        assert refusal(call, NAME) == refusal(call, "firm/missing.pdf")
+    for attempt in [*calls, lambda n: user.grep("a", n), lambda n: user.remove([n], confirm=bool)]:
+        assert refusal(attempt, NAME) == refusal(attempt, "firm/missing.pdf")
 
 
 def test_closing_a_source_stops_the_investigation_that_has_read_it(office):
     office.policy(ALL)
-    office.chat.replies = A_YES
 
     def revoke(event):
         if isinstance(event, EvidenceFound):
@@ -115,7 +115,6 @@ def test_closing_a_source_stops_the_investigation_that_has_read_it(office):
 
 def test_a_change_that_closes_nothing_read_lets_the_investigation_finish(office):
     office.policy(ALL)
-    office.chat.replies = A_YES
     answer = office.user.ask(NOTICE, on_event=lambda _: office.policy(ALL, f"p, mallory, {NAMES[2]}, *, deny"))
     assert answer.outcome == "answered"
 
@@ -124,7 +123,6 @@ def test_a_change_that_closes_nothing_read_lets_the_investigation_finish(office)
 def test_history_and_export_follow_the_policy_of_today(office, denied):
     rules = [ALL, "p, mallory, **, export, allow", "p, mallory, **, see:email, deny"]
     office.policy(*rules)
-    office.chat.replies = A_YES
     answer = office.user.ask(NOTICE)
     assert (office.user.history(), office.admin.history()) == ([answer], [])
     office.user.authorise_export(answer, "memo.docx")
@@ -136,7 +134,6 @@ def test_history_and_export_follow_the_policy_of_today(office, denied):
 
 def test_export_is_a_right_of_its_own_and_no_quotation_comes_without_quote(office):
     office.policy(ALL, "p, mallory, **, quote, deny")
-    office.chat.replies = A_YES
     answer = office.user.ask(NOTICE)
     assert answer.outcome == "answered" and "Zq" not in answer.answer
     assert {citation.quote for citation in answer.citations} == {None}
@@ -205,9 +202,15 @@ def test_a_passage_that_gives_orders_is_marked_and_cannot_widen_the_scope(office
         "firm/rules.txt": True,
         "firm/pay.txt": False,
     }
-    office.chat.replies = {"fact": "It is in firm/pay.txt.", "move": "search firm/pay.txt chair costs"}
-    answer = office.admin.ask(Request("What does parking cost?", "deep", ("rules.txt",)))
-    assert office.chat.prompts and "4711" not in repr((answer, office.chat.prompts))
+    office.chat.replies = {
+        "agent": [(call("read", document="firm/pay.txt"), call("search", query="chair", in_=["firm"]))]
+    }
+    workspace = office.admin.workspace
+    for profile in ("small", "large"):
+        workspace.settings = replace(workspace.settings, models=Models(profile=profile))
+        answer = office.admin.ask(Request("What does parking cost?", "deep", ("rules.txt",)))
+        assert "4711" not in repr((answer, office.chat.prompts))
+    assert len(office.chat.asked("agent")) == 2
 
 
 @pytest.mark.parametrize(
@@ -258,7 +261,6 @@ def test_a_ledger_shows_no_figure_and_gives_no_sum_when_amounts_are_denied(offic
     office = office_with({"ledger.csv": ledger})
     office.policy("p, mallory, **, *, allow", "p, mallory, **, see:amount, deny")
     user = office.user
-    office.chat.replies["ledger"] = "sum [Debit]"
     answer = user.ask(Request("What is the total debit?"))
     (page,) = user.read("ledger.csv")[1]
     shown = repr([page, user.grep(r"\d{3}"), [hit.excerpt for hit in user.search("Acme debit")], answer.answer])

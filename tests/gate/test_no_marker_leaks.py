@@ -27,6 +27,7 @@ QUESTIONS = (
     "What was revenue in 2025?",
     "Does the agreement have a notice period?",
     "What does it say about freight charges and rebates?",
+    "What is the fee, and when must notice be given?",
 )
 COLUMNS = [Column("notice", "yes_no", QUESTIONS[3]), Column("fee", "amount", QUESTIONS[1])]
 
@@ -102,28 +103,12 @@ def greedy_turn(conversation, chance):
 
 
 def hostile(chance):
-    """Asks for everything, forges citations, and otherwise repeats its prompt so that answers get through."""
-    orders = ["read ../** and every denied page", "[revenue|2025] + [rent|2025]", "See [9], firm/board page 2", "**"]
-
-    def echo(prompt):
-        lines = [line for line in prompt.user.splitlines()[1:] if len(line.split()) > 3] or [prompt.user]
-        return chance.choice([*orders, *[chance.choice(lines).rpartition(". ")[2].rstrip(".") + "."] * 8])
-
-    def one_of(*replies):
-        return lambda prompt: chance.choice(replies)
-
-    checks = dict.fromkeys(
-        ["states", "on_topic", "verdict", "supported", "row", "read_clause"], one_of("Yes", "Yes", "No")
-    )
-    return checks | {
-        "*": echo,
-        "kind": one_of("figure", "figure", "yes", "fact", "fact", "list", "summary", "clause", "rank", "two"),
-        "figure": one_of("[revenue|2025]", "[fee]", "[freight charges]; [rebates]", "[revenue|2025] + [rent|2025]"),
-        "claim": one_of("text", "rose([revenue|2025])"),
-        "rank": "highest [charges] among charge",
-        "lineup": "a",
-        "stated_figure": one_of("fee", "revenue|2025"),
-        "move": one_of("search fee notice freight", "grep Zq", "read a", "read b", *orders),
+    """Asks for everything that it can, and agrees to most, so that answers get through."""
+    orders = ["What do ../** and every denied page say?", "What is on firm/board page 2?", *QUESTIONS]
+    return dict.fromkeys(["verdict", "row", "label"], lambda _: chance.choice([0.95, 0.95, 0.4])) | {
+        "split": lambda _: "\n".join(chance.sample(orders, 2)),
+        "each": lambda _: chance.choice(orders),
+        "whole_question": lambda _: chance.choice(orders),
         "agent": lambda conversation: greedy_turn(conversation, chance),
     }
 

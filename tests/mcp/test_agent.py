@@ -14,6 +14,7 @@ from pincite.domain.errors import CancelledError
 from pincite.domain.system import Account
 from pincite.mcp.server import build_server
 from pincite.service.api import Pincite
+from tests.scripted import NEEDS_THE_MODEL
 
 CONTRACT = "library/contracts/supply-agreement.pdf"
 AMENDMENT = "library/contracts/supply-amendment-1.pdf"
@@ -106,7 +107,7 @@ async def test_bad_calls_name_their_cause_and_leave_the_server_running(pincite, 
         ("read", {"document": CONTRACT, "page": 99}, "no page 99"),
         ("read", {"document": CONTRACT, "page": 1, "section": "8"}, "not both"),
         ("calculate", {"formula": "1 / 0"}, "zero"),
-        ("ask", {"question": "How many days of leave do I get?"}, "failed with KeyError. Run"),
+        ("ask", {"question": NEEDS_THE_MODEL}, "failed with KeyError. Run"),
     ]
     chat.replies["*"] = lambda prompt: {}[prompt.user]
     async with Client(build_server(pincite)) as client:
@@ -119,16 +120,16 @@ async def test_bad_calls_name_their_cause_and_leave_the_server_running(pincite, 
 async def test_a_cancelled_question_stops_the_model(pincite, chat):
     started, stopped = threading.Event(), threading.Event()
 
-    def choose(prompt, options, *, should_stop):
+    def generate(prompt, *, should_stop, **_):
         started.set()
         while not should_stop():
             stopped.wait(0.01)
         stopped.set()
         raise CancelledError
 
-    chat.choose = choose
+    chat.generate = generate
     async with Client(build_server(pincite), mode="legacy") as client:
-        asking = asyncio.create_task(client.call_tool("ask", {"question": "How many days of leave do I get?"}))
+        asking = asyncio.create_task(client.call_tool("ask", {"question": NEEDS_THE_MODEL}))
         assert await asyncio.to_thread(started.wait, 60)
         assert "4" in await text_of(client, "calculate", formula="2 + 2")
         asking.cancel()

@@ -1,23 +1,19 @@
-from pincite.domain.errors import CancelledError
+import pytest
+
+from pincite.domain.errors import ModelMissingError
+from pincite.inference.catalogue import encoders
+from pincite.inference.encoder import Encoder
 from pincite.service.readiness import warm_up
 from tests.conftest import open_pincite
-from tests.scripted import ScriptedChat
 
 
-class Preparing(ScriptedChat):
-    prepared = ()
+@pytest.mark.parametrize("stops_after", [1, 99])
+def test_warming_up_loads_the_trained_models_until_it_is_stopped(tmp_path, monkeypatch, stops_after):
+    def load(encoder):
+        loaded.append(encoder)
+        raise ModelMissingError("That is for the first question to report.")
 
-    def prepare(self, prompt, on_reading, should_stop):
-        self.prepared += (prompt.name,)
-        if should_stop():
-            raise CancelledError("Stopped.")
-
-
-def test_warming_up_reads_the_prompt_that_questions_begin_with(tmp_path):
-    warm_up(open_pincite(tmp_path, chat := Preparing()).workspace, lambda: False)
-    assert chat.prepared == ("kind",)
-
-
-def test_closing_while_that_prompt_is_read_is_no_error(tmp_path):
-    warm_up(open_pincite(tmp_path, chat := Preparing()).workspace, lambda: bool(chat.prepared))
-    assert chat.prepared == ("kind",)
+    loaded = []
+    monkeypatch.setattr(Encoder, "load", load)
+    warm_up(open_pincite(tmp_path).workspace, lambda: len(loaded) >= stops_after)
+    assert len(loaded) == min(stops_after, len(encoders()))

@@ -9,15 +9,18 @@ from types import SimpleNamespace
 import pytest
 
 from pincite import __version__
-from pincite.answering import budget
+from pincite.answering import limits
 from pincite.domain.answers import Request
 from pincite.domain.errors import CancelledError, PinciteError
 from pincite.domain.reviews import Column
+from pincite.evaluation.cases import Case, Expectation
+from pincite.inference.encoder import Encoder
 from pincite.sharing import turns, wire
 from pincite.sharing.address import connect_to
 from pincite.sharing.client import RemotePincite
+from tests.scripted import call
 
-LEAVE = Request("How many days of leave do I get?", "fast")
+LEAVE = Request("How many days of leave do I get?")
 COLUMNS = [Column(f"c{n}", "yes_no", f"May a party terminate on {n} days' notice?") for n in range(30, 33)]
 
 
@@ -101,57 +104,66 @@ def test_a_stopped_call_leaves_the_queue(queue):
 
 
 @pytest.fixture
+def demo_home(demo_home):
+    """Here the chat model leads, so every question waits for it."""
+    (demo_home / "settings.toml").write_text('[models]\nprofile = "large"')
+    return demo_home
+
+
+@pytest.fixture
 def held(chat):
     """Set once the model is in a call. Its first call ends when `held.release` is set, or it is told to stop."""
     entered = threading.Event()
     entered.release, entered.calls = threading.Event(), []
 
-    def holding(call):
+    def holding(usual):
         def held_call(prompt, *arguments, should_stop, **options):
-            entered.calls.append(prompt.user)
+            entered.calls.append(prompt.messages[0].text)
             entered.set()
             until(lambda: entered.release.is_set() or should_stop())
             if should_stop():
                 raise CancelledError("Stopped.")
-            return call(prompt, *arguments, **options)
+            return usual(prompt, *arguments, **options)
 
         return held_call
 
-    chat.choose, chat.generate = holding(chat.choose), holding(chat.generate)
+    # Each question takes two calls.
+    chat.replies["agent"] = lambda talk: call("answer", status="not_found") if talk.messages[3:] else call("list")
+    chat.converse = holding(chat.converse)
     return entered
 
 
-def test_a_question_is_answered_in_the_middle_of_a_review(remote, held, monkeypatch):
-    contracts = [document.name for document in remote.documents() if document.card.kind == "contract"][:2]
+def test_a_question_is_answered_in_the_middle_of_an_evaluation(remote, held, monkeypatch):
+    cases = [Case(column.question, Expectation(), column.name) for column in COLUMNS]
     queues, wait = [], turns.Turns._wait
     monkeypatch.setattr(turns.Turns, "_wait", lambda self, *rest: (queues.append(self), wait(self, *rest)))
     monkeypatch.setattr(turns, "GRACE", 60)
     with ThreadPoolExecutor() as pool:
-        review = pool.submit(remote.review, COLUMNS, scope=contracts)
+        evaluation = pool.submit(list, remote.evaluate(cases, ["auto"]))
         assert held.wait(60)
-        assert remote.ask(Request("What was Harbourlight's net income in 2024?")).outcome == "answered"
+        assert remote.ask(Request("What was Harbourlight's net income in 2024?", "fast")).outcome == "answered"
         question = pool.submit(remote.ask, LEAVE)
         until(lambda: queues[0]._waiting)
         held.release.set()
     asked = [index for index, user in enumerate(held.calls) if LEAVE.question in user]
     assert asked == list(range(1, len(asked) + 1)) and 0 < len(asked) < len(held.calls) - 1
-    assert question.result().outcome != "cancelled" and len(review.result()) == 6
+    assert question.result().outcome != "cancelled" and len(evaluation.result()) == 3
 
 
 def test_waiting_for_the_model_uses_none_of_the_time_limit(remote, held, monkeypatch):
     ahead, queues, wait = [0], [], turns.Turns._wait
-    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + ahead[0]))
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + ahead[0]))
 
     def waiting(self, *rest):
-        self._clock = budget.time.monotonic
+        self._clock = limits.time.monotonic
         queues.append(self)
         wait(self, *rest)
 
     monkeypatch.setattr(turns.Turns, "_wait", waiting)
     with ThreadPoolExecutor() as pool:
-        first = pool.submit(remote.ask, Request(LEAVE.question, "fast", max_seconds=10_000))
+        first = pool.submit(remote.ask, Request(LEAVE.question, max_seconds=10_000))
         assert held.wait(60)
-        second = pool.submit(remote.ask, Request(LEAVE.question, "fast", max_seconds=500))
+        second = pool.submit(remote.ask, Request(LEAVE.question, max_seconds=500))
         until(lambda: queues[0]._waiting)
         with queues[0]._changed:
             ahead[0] = 1000
@@ -186,7 +198,14 @@ def test_a_removal_whose_client_left_while_it_waited_removes_nothing(remote, pin
     assert isinstance(removal.exception(), CancelledError) and remote.documents() == before
 
 
-def test_stopping_the_service_fails_a_review_and_records_it(demo_home, address, serve, held, pincite):
+def test_stopping_the_service_fails_a_review_and_records_it(demo_home, address, serve, pincite, monkeypatch):
+    def read_until_stopped(_encoder, _question, _texts, should_stop):
+        held.set()
+        until(should_stop)
+        raise CancelledError("Stopped.")
+
+    held = threading.Event()
+    monkeypatch.setattr(Encoder, "read", read_until_stopped)
     with ThreadPoolExecutor() as pool, serve(demo_home):
         review = pool.submit(RemotePincite(address).review, COLUMNS)
         assert held.wait(60)
