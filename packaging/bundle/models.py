@@ -6,7 +6,7 @@ from bundle.commands import BuildError
 from bundle.components import Component
 from bundle.prefixes import write_prefixes
 from pincite.answering.chat.prefixes import all_prompts
-from pincite.inference.catalogue import read_catalogue
+from pincite.inference.catalogue import encoders, read_catalogue
 from pincite.inference.installed import MANIFEST, read_manifest
 from pincite.inference.models import model_status, models_folder
 from pincite.inference.preparation.fetch import fetch
@@ -18,7 +18,9 @@ def choose_models(names: list[str]) -> list[str]:
     for name in names:
         if name not in catalogue and model_status(name).status == "missing":
             raise BuildError(f"There is no model named {name!r}. `pincite models list` shows the names.")
-    return list(dict.fromkeys(names)) or [name for name, entry in catalogue.items() if entry.default]
+    defaults = [name for name, entry in catalogue.items() if entry.default]
+    # No question can be answered without the encoders.
+    return list(dict.fromkeys([*(names or defaults), *encoders()]))
 
 
 def write_model(name: str, folder: Path) -> Component:

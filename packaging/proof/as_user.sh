@@ -68,11 +68,11 @@ step 'Ask for a figure, without the chat model'
 printf '[models]\nchat = "not-installed"\n' >"$data/settings.toml"
 ask_figure
 
-step 'Ask a question that needs the chat model'
+step 'Ask two things at once, which the chat model takes apart'
 chat=$(basename "$(dirname "$(find -L "$program/models" -name model.gguf | head -n 1)")")
 printf '[models]\nchat = "%s"\n' "$chat" >"$data/settings.toml"
 expect '0 3' '"prompt_tokens": ?[1-9]' \
-    pincite ask --json --lane fast --max-seconds 900 'How many days of leave do I get?'
+    pincite ask --json --max-seconds 900 'How many days of leave do I get, and by when must I file an expense claim?'
 # A test model may decline.
 default=$("$runtime/bin/python3" -c 'from pincite.domain.settings import Models; print(Models().chat)')
 if [ "$chat" = "$default" ]; then

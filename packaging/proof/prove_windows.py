@@ -18,6 +18,7 @@ C_RUNTIME = "ucrt=10.0.26100.0"
 """Microsoft's, which every Windows 10 has. Wine 8's lacks functions that NumPy calls."""
 PATIENCE = 1200
 FIGURE = "What was Harbourlight's capital expenditure in 2025?"
+TWO_PARTS = "How many days of leave do I get, and by when must I file an expense claim?"
 
 
 def step(title: str) -> None:
@@ -126,7 +127,7 @@ class Proof:
         step("Ask with it")
         chat = next(self.program.glob("models/*/model.gguf")).parent.name
         settings.write_text(f'[models]\nchat = "{chat}"\n')
-        question = ("--json", "--lane", "fast", "--max-seconds", 900, "How many days of leave do I get?")
+        question = ("--json", "--max-seconds", 900, TWO_PARTS)
         answer = self.pincite('"prompt_tokens":[1-9]', "ask", *question, statuses=(0, 3))
         if chat == Models().chat:  # A test model may decline.
             require(re.search(r'"answer":"[^"]*27 days', answer), "the answer is not 27 days")

@@ -110,7 +110,7 @@ def test_a_whole_run_with_real_models_opens_no_socket_and_writes_nothing_outside
     (home / "settings.toml").write_text(SMALL_MODEL)
 
     assert start("add", demo_folder, env=environment).wait() == 0
-    answer = json.loads(start("ask", "How many days of leave do I get?", "--json", env=environment).communicate()[0])
+    answer = json.loads(start("ask", NEEDS_THE_MODEL, "--json", env=environment).communicate()[0])
 
     # So small a model may well decline. What it must never do is get a wrong figure through.
     assert answer["usage"]["output_tokens"] > 0 and (answer["outcome"], answer["value"]) in [
