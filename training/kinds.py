@@ -3,6 +3,7 @@
 import random
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +23,8 @@ from training.saving import save
 LEDGER_QUESTIONS = sorted(QUESTIONS.glob("ledgers/*.txt"))
 _PLAIN = {"job": "plain", "moment": "now"}
 _FORMS = {"expiry": "date", "deadline": "date", "parties": "passage", "meaning": "passage"}
-_STRENGTH = 30
+_STRENGTH = 20
+_BALANCE = 0.35
 _SMALLEST_WEIGHT = 0.15
 
 
@@ -82,6 +84,8 @@ def _jobs() -> Iterator[Labelled]:
             classes = _PLAIN | {"source": "text", "moment": kind}
         elif kind in _FORMS:
             classes = _PLAIN | {"source": "text", "form": _FORMS[kind]}
+        elif kind in ("verdict", "span", "date", "passage", "compute"):
+            classes = _PLAIN | {"source": "text", "form": kind}
         elif kind == "ledger":
             classes = {"job": "plain", "source": "ledger"}
         else:
@@ -103,12 +107,15 @@ def main(data: Path, work: Path) -> None:
         labels = np.array([row.classes.get(head, "") for row in rows])
         held = np.array([row.is_held_out for row in rows])
         taught, tested = (labels != "") & ~held, (labels != "") & held
-        model = LogisticRegression(C=_STRENGTH, solver="saga", tol=5e-3, random_state=0).fit(
+        # Most of the examples are plain questions, which would drown the rare kinds.
+        weights = {name: (taught.sum() / count) ** _BALANCE for name, count in Counter(labels[taught]).items()}
+        weights = {name: weight / min(weights.values()) for name, weight in weights.items()}
+        model = LogisticRegression(class_weight=weights, C=_STRENGTH, solver="saga", tol=5e-3, random_state=0).fit(
             table[taught], labels[taught]
         )
         names[head], scores[head] = tuple(model.classes_.tolist()), round(model.score(table[tested], labels[tested]), 3)
-        weights = np.where(abs(model.coef_) < _SMALLEST_WEIGHT, 0, np.round(model.coef_ * 8) / 8)
-        arrays |= {head: weights.T.astype(np.float16), f"{head} bias": model.intercept_}
+        kept = np.where(abs(model.coef_) < _SMALLEST_WEIGHT, 0, np.round(model.coef_ * 8) / 8)
+        arrays |= {head: kept.T.astype(np.float16), f"{head} bias": model.intercept_}
     sources = (
         "Model-written questions (training/questions)",
         "FinQA and ConvFinQA (Chen et al.), MIT",

@@ -26,9 +26,10 @@ from pincite.answering.score.clauses import WEIGHER, Consultation, find
 from pincite.domain.library import Document
 from pincite.domain.matter import KeyDate
 from pincite.domain.rights import REDACTED
+from pincite.domain.text import squeeze
 from pincite.inference.trained import provenance
-from pincite.matter.counting import written
-from pincite.matter.key_dates import CURRENT_END, END, Calendar, periods_in
+from pincite.matter.counting import Period, written
+from pincite.matter.key_dates import CURRENT_END, END, START, Calendar, periods_in
 from pincite.matter.values import dates_in
 from pincite.retrieval.names import party_key
 from pincite.retrieval.terms import terms
@@ -45,6 +46,8 @@ EFFORTS = {"fast": Effort(papers=2, found=36, read=4), "deep": Effort(papers=3, 
 _FORMS = {"verdict": "verdict", "passage": "passage", "span": "span", "date": "span", "compute": "span"}
 _SHOWN_BESIDE = 2
 _TARGETS_READ = 3
+_FROM_SIGNING = re.compile(r"(?i)date of this|date hereof")
+_UP_TO_THE_END = re.compile(r"(?i)\bterm\b|expir|renew")
 _BLANKED = re.compile(r"\*{3}|\[[\s*•●_]+\]|_{3}|" + re.escape(REDACTED))
 
 
@@ -89,15 +92,21 @@ def consult(investigation: Investigation, paper: Paper, question: str = "") -> C
     return Consultation(run, asked, paper, find(run, asked, paper.clauses, effort.found), effort.read)
 
 
-def form_wanted(investigation: Investigation) -> str:
+def forms(investigation: Investigation) -> dict[str, float]:
+    """The chance that a verdict, a span or a whole clause is wanted."""
     chances = dict.fromkeys(_FORMS.values(), 0.0)
     for form, chance in investigation.kinds.form.items():
         chances[_FORMS[form]] += chance
-    return likeliest(chances)
+    return chances
+
+
+def form_wanted(investigation: Investigation) -> str:
+    return likeliest(forms(investigation))
 
 
 def answer_from(investigation: Investigation, paper: Paper, question: str = "", form: str = "") -> Answered:
-    consultation, form = consult(investigation, paper, question), form or form_wanted(investigation)
+    is_set, form = bool(form), form or form_wanted(investigation)
+    consultation = consult(investigation, paper, question)
     clause, span = consultation.best.clause, consultation.best.span
     reading: ClauseReading = Provision(paper, clause)
     if form == "verdict":
@@ -110,7 +119,7 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
         reading = _followed(investigation, consultation) or Span(paper, clause, span)
         if likeliest(investigation.kinds.form) == "date" or days_stated(investigation.asked):
             reading = next(_counted(investigation, reading), reading)
-    chance = consultation.chance(form)
+    chance = consultation.chance(form) * (1 if is_set else _fit_of(form, investigation))
     # The clause gives the rule, but the asker wants it applied to their own figures.
     chance *= 1 if isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
     if isinstance(reading, Span) and _BLANKED.search(reading.words):
@@ -119,6 +128,12 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
     if any(edit.status == "not applied" for history in paper.history(clause.whole) for edit in history.edits):
         chance /= 2
     return Answered(reading, chance, consultation)
+
+
+def _fit_of(form: str, investigation: Investigation) -> float:
+    """A span comes with its clause and a clause holds its span, but neither is a Yes or a No."""
+    verdict = forms(investigation)["verdict"]
+    return verdict if form == "verdict" else 1 - verdict
 
 
 def _followed(investigation: Investigation, consultation: Consultation) -> Span | None:
@@ -144,19 +159,21 @@ def _counted(investigation: Investigation, span: Span) -> Iterator[ClauseReading
         sent = KeyDate(message.day, message.document, "the date of the message", "", tuple(message.headers[-1:]))
         yield Deadline(paper, clause, span.words, period, sent)
     elif paper.contract:
-        calendar, cited = Calendar(paper.contract), paper.citations(clause, clause.whole)
-        end = calendar.anchors.get(END)
-        onwards = clause.words[max(0, clause.words.find(span.words)) :].partition(". ")[0]
-        if named := [anchor for what, anchor in calendar.anchors.items() if what.removeprefix("the ") in onwards]:
-            is_the_term = end and any((c.quote or "") in (own.quote or "") for c in end.citations[:1] for own in cited)
-            if is_the_term and direction_of(clause, span.words) == "after":
-                yield Expiry(paper, clause, calendar)
-            yield Deadline(paper, clause, span.words, period, named[0])
-        elif end and direction_of(clause, span.words) == "before":
-            if {"term", "expir", "renew"} & set(terms(onwards)):
-                yield Deadline(paper, clause, span.words, period, calendar.anchors.get(CURRENT_END, end))
-        elif end and any((c.quote or "") in (own.quote or "") for c in end.citations[:1] for own in cited):
-            yield Expiry(paper, clause, calendar)
+        yield from _by_the_calendar(span, period, Calendar(paper.contract))
+
+
+def _by_the_calendar(span: Span, period: Period, calendar: Calendar) -> Iterator[ClauseReading]:
+    paper, clause, anchors = span.paper, span.clause, calendar.anchors
+    onwards = clause.words[max(0, clause.words.find(span.words)) :].partition(". ")[0]
+    is_after = direction_of(clause, span.words) == "after"
+    if END in anchors and is_after and squeeze(anchors[END].citations[0].quote or "") in clause.words:
+        yield Expiry(paper, clause, calendar)
+    starts = [anchor for what, anchor in anchors.items() if what.removeprefix("the ") in onwards]
+    if is_after and START in anchors and _FROM_SIGNING.search(onwards):
+        starts.append(anchors[START])
+    if not is_after and END in anchors and _UP_TO_THE_END.search(onwards):
+        starts.append(anchors.get(CURRENT_END, anchors[END]))
+    yield from (Deadline(paper, clause, span.words, period, start) for start in starts)
 
 
 def _gist(reading: ClauseReading) -> object:

@@ -144,6 +144,8 @@ class Summary(Reading):
         asked = set(terms(investigation.question.topic)) - set(terms(f"{document.card.title} {document.card.kind}"))
         own = {e.title: {t for t in terms(e.title) if not t[0].isdigit()} - {"item", "note"} for e in outline}
         target = self.target or max((title for title in own if own[title] and own[title] <= asked), key=len, default="")
+        # A contract's captions are everyday words, such as "Term".
+        target = self.target if self.paper.contract else target
         if target and (location := _locate(investigation, document, target)):
             return self._of_parts(split_clauses(_section(investigation, location)))
         if finding := self._of_key_terms():
