@@ -14,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from pincite.answering.chat.second_reader import agreement
 from pincite.answering.investigation import Investigation
@@ -31,7 +32,7 @@ from pincite.inference.trained import Provenance
 from pincite.service.session import Session
 from training import clause_examples
 from training.clause_examples import Example
-from training.linear import Rows, save_linear
+from training.linear import Rows, held_out_chances, save_linear
 from training.papers import as_saved, fingerprint, plain_words
 from training.trials import best_answers, investigating, library
 
@@ -95,19 +96,23 @@ def is_right(example: Example, reading: ClauseReading) -> bool:
     return overlap >= _LEAST_OVERLAP if reading.clause.words in decisive else given == wanted
 
 
-def _clause_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> dict[str, Rows]:
-    parts: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list)
+def _fit_answers(session: Session, trials: Sequence[tuple[Example, Request]]) -> None:
+    consulted = []
     for example, request in trials:
         with investigating(session, request) as investigation:
             papers = Library(investigation)
             consultation = consult(investigation, papers.paper(next(iter(papers.chances))))
-            paper, best = consultation.paper, consultation.best
-            readings: list[ClauseReading] = [Span(paper, best.clause, best.span), Provision(paper, best.clause)]
-            if form_wanted(investigation) == "verdict":
-                readings = [Verdict(paper, best.clause, consultation.verdict)]
-            for reading in readings:
-                parts[reading.kind].append((consultation.features(reading.kind), is_right(example, reading)))
-    return dict(parts)
+            margins = consultation.margins if form_wanted(investigation) == "verdict" else None
+            consulted.append((example, consultation, margins))
+    sides = [(margins, one.kind == "yes") for one, _, margins in consulted if margins and one.kind in ("yes", "no")]
+    save_linear(WEIGHER, {"side": sides}, _ANSWERS)
+    parts: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list, side=sides)
+    for example, consultation, margins in consulted:
+        paper, best = consultation.paper, consultation.best
+        readings: list[ClauseReading] = [Span(paper, best.clause, best.span), Provision(paper, best.clause)]
+        for reading in [Verdict(paper, best.clause, consultation.verdict)] if margins else readings:
+            parts[reading.kind].append((consultation.features(reading.kind), is_right(example, reading)))
+    save_linear(WEIGHER, parts, _ANSWERS)
 
 
 def _text_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> Iterator[tuple[Weighed, bool]]:
@@ -152,15 +157,30 @@ def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]]
     return rows
 
 
+def _scores(parts: dict[str, Rows]) -> dict[str, float]:
+    """Each answer is weighed by a fit that did not see it."""
+    chances = np.concatenate([held_out_chances(rows) for rows in parts.values()])
+    is_right = np.array([right for rows in parts.values() for _, right in rows])
+    sure = chances >= _CONFIDENCE.thresholds["answer"]
+    measured = {
+        "sure": sure.mean(),
+        "right when sure": is_right[sure].mean(),
+        "confidence when sure": chances[sure].mean(),
+    }
+    return {"answers": len(chances)} | {name: round(float(value), 3) for name, value in measured.items()}
+
+
 def main(data: Path, work: Path) -> None:
     session, trials = held_out(data, work)
-    save_linear(WEIGHER, _clause_rows(session, trials), _ANSWERS)
-    parts: dict[str, Rows] = {}
+    _fit_answers(session, trials)
     weighed = [*_text_rows(session, trials), *_practice_rows(data, work)]
-    for source in ("text", "figure", "ledger"):
-        parts[source] = [(best.features, is_right) for best, is_right in weighed if best.source == source]
-    save_linear(CONFIDENCE, parts, _CONFIDENCE)
-    save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, _CONFIDENCE)
+    parts: dict[str, Rows] = {
+        source: [(best.features, is_right) for best, is_right in weighed if best.source == source]
+        for source in ("text", "figure", "ledger")
+    }
+    manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts))
+    save_linear(CONFIDENCE, parts, manifest)
+    save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, manifest)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pincite.answering.chat.calls import Model
 from pincite.answering.chat.second_reader import agreement
 from pincite.answering.investigation import Investigation
 from pincite.answering.loop.closest import closest_evidence
-from pincite.answering.propose import clauses, jobs
+from pincite.answering.propose import clauses, formulas, jobs, queries
 from pincite.answering.propose.documents import Library
 from pincite.answering.question.kinds import likeliest
 from pincite.answering.readings.text import Verdict
@@ -19,6 +19,7 @@ from pincite.domain.errors import ModelMissingError
 
 Proposer = Callable[[Investigation], list[Proposal]]
 _MOST_PARTS = 3
+_OF_LEDGERS = ("reconcile", "tieout")
 _OWN_WORDS = {
     "draft": "A draft takes a larger language model than this site's, so none was written.",
     "advice": "A judgement takes a larger language model than this site's, so none was given.",
@@ -28,8 +29,9 @@ _OWN_WORDS = {
 def conclude(investigation: Investigation) -> Finding:
     library, job = Library(investigation), likeliest(investigation.kinds.job)
     investigation.run.on_event(EvidenceFound(tuple(investigation.hits)))
-    if investigation.kinds.job[job] < threshold("job"):
-        job = "plain"
+    # "The latest payment" and "who, and how much?" sound like jobs, but are one query of a ledger.
+    if job == "plain" or investigation.kinds.job[job] < threshold("job") or _is_a_query(investigation, job):
+        return _answer(library)
     if job in _OWN_WORDS:
         finding = closest_evidence(investigation, library, propose(library))
         finding.gaps, finding.stop_reason = [_OWN_WORDS[job]], "The model cannot do this."
@@ -49,14 +51,21 @@ def propose(library: Library) -> list[Weighed]:
     investigation = library.investigation
     proposers: dict[str, Proposer] = {
         "text": lambda _: clauses.propose(library),
+        "figure": formulas.propose,
+        "ledger": queries.propose,
     }
     proposals: dict[str, list[Proposal]] = {}
     for source in sorted(proposers, key=lambda source: -investigation.kinds.source[source]):
-        # Once a likelier kind of source has given a sure answer, a hopeless one is not worth its time.
-        is_hopeless = investigation.kinds.source[source] < threshold("source")
-        if not (is_hopeless and any(one.chance >= threshold() for own in proposals.values() for one in own)):
+        # An unlikely kind of source waits for the deep lane, unless the likelier ones have nothing to offer.
+        is_unlikely = investigation.kinds.source[source] < threshold("source")
+        has_rivals = any(one.chance >= threshold("choice") for own in proposals.values() for one in own)
+        if investigation.is_deep or not (is_unlikely and has_rivals):
             proposals[source] = proposers[source](investigation)
     return weigh(investigation, proposals)
+
+
+def _is_a_query(investigation: Investigation, job: str) -> bool:
+    return job not in _OF_LEDGERS and _is_sure(weigh(investigation, {"ledger": queries.propose(investigation)}))
 
 
 def _answer(library: Library) -> Finding:

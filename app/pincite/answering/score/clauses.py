@@ -67,15 +67,9 @@ class Consultation:
     def best(self) -> Read:
         return self.reads[0]
 
-    @cached_property
-    def beside(self) -> list[Clause]:
-        """The best clause, with its first exception or else its nearest rival."""
-        others = [*self.paper.exceptions(self.best.clause), *(read.clause for read in self.reads[1:])]
-        return [self.best.clause, *others[:1]]
-
-    @cached_property
+    @property
     def verdict(self) -> bool:
-        return self._margins["together"] + self._margins["weighted"] > 0
+        return self._leaning > 0
 
     def chance(self, form: str) -> float:
         """That the verdict, the span or the whole of the best clause is the right answer from this paper."""
@@ -91,10 +85,9 @@ class Consultation:
             "any": log_odds(sum(self.shares)),
         }
         if form == "verdict":
-            sign = 1 if self.verdict else -1
-            margins = {name: sign * margin for name, margin in self._margins.items()}
-            silences = {"silent": _silence(best.scores), "silent together": _silence(self._together)}
-            return shared | margins | silences | {"weakest": min(margins.values()), "yes": self.verdict}
+            margins = [margin if self.verdict else -margin for margin in self.margins.values()]
+            silence = log_odds(best.scores.classes["verdict"]["silent"])
+            return shared | {"leaning": abs(self._leaning), "weakest": min(margins), "silent": silence}
         if form == "span":
             own = set(words(best.span))
             alike = (share for read, share in zip(self.reads, self.shares, strict=True) if _agrees(own, read.span))
@@ -103,26 +96,25 @@ class Consultation:
         return shared
 
     @cached_property
-    def _together(self) -> Scores:
-        in_order = sorted(self.beside, key=self.paper.clauses.index)
-        return self._run.score(READER, self.question, [read_together(in_order)])[0]
-
-    @cached_property
-    def _margins(self) -> dict[str, float]:
-        """The log-odds of Yes against No."""
+    def margins(self) -> dict[str, float]:
+        """The log-odds of Yes against No: by the best clause, by all that were read, and by it beside its exception."""
         verdicts = [read.scores.classes["verdict"] for read in self.reads]
         mixed = {side: float(np.dot(self.shares, [one[side] for one in verdicts])) for side in ("yes", "no")}
-        sides = {"alone": verdicts[0], "weighted": mixed, "together": self._together.classes["verdict"]}
+        qualified = sorted(
+            [self.best.clause, *self.paper.exceptions(self.best.clause)[:1]], key=self.paper.clauses.index
+        )
+        together = self._run.score(READER, self.question, [read_together(qualified)])[0].classes["verdict"]
+        sides = {"alone": verdicts[0], "weighted": mixed, "together": together}
         return {name: log_odds(one["yes"] / (one["yes"] + one["no"] or 1)) for name, one in sides.items()}
+
+    @property
+    def _leaning(self) -> float:
+        return log_odds(chance(WEIGHER, "side", self.margins))
 
 
 def _weight(read: Read) -> float:
     share = provenance(WEIGHER).thresholds["reader's say"]
     return share * read.scores.relevance + (1 - share) * read.found
-
-
-def _silence(scores: Scores) -> float:
-    return log_odds(scores.classes["verdict"]["silent"])
 
 
 def _agrees(own: set[str], span: str) -> bool:
