@@ -1,4 +1,4 @@
-"""Trains the lexicon, the linear models and the three sets of trees, in about a quarter of an hour on one core.
+"""Trains the lexicon, the linear models and the three sets of trees, in about twenty minutes on one core.
 
 The lexicon and the linear models are fitted four times: on everything, and without each third of the companies. The
 trees learn from the scores of those that never saw a question's company.
@@ -26,6 +26,7 @@ from training.figures.teaching import lesson
 from training.saving import save
 from training.trees import save_trees
 
+_PLENTIFUL = ("tables", "programs", "wordings", "templates")
 _DATA = (
     "Model-written questions and templates in training/questions/reports, on public annual reports",
     "FinQA and ConvFinQA (Chen et al.), MIT",
@@ -72,8 +73,10 @@ def main(data: Path, work: Path) -> None:
     examples = all_examples(data, shelf, glossary)
     pools = train_lexicon(examples, shelf, glossary)
     readers = train_reader(examples, pools)
-    weighings = [Weighing(pool, readers[example.fold]) for example, pool in zip(examples, pools, strict=True)]
-    for name, score in train_trees(examples, weighings).items():
+    # Half of the plentiful kinds is enough for the trees.
+    kept = [at for at, example in enumerate(examples) if at % 2 or example.source not in _PLENTIFUL]
+    weighings = [Weighing(pools[at], readers[examples[at].fold]) for at in kept]
+    for name, score in train_trees([examples[at] for at in kept], weighings).items():
         print(f"{name}: {score:.1%}")
 
 

@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 from pincite.answering.evidence.lines import Operand
 from pincite.answering.evidence.worked import Applied, approximate
 from pincite.answering.readings.formula_candidates import Candidate
-from pincite.answering.score.figure_features import Weighing, candidate_features
-from pincite.answering.score.figure_ranker import by_answer, candidates_of
+from pincite.answering.score.figure_features import Weighing
+from pincite.answering.score.figure_ranker import by_answer, shortlist
 from pincite.answering.score.trees import matrix
 from training.figures.examples import Example, gives, is_close
 from training.figures.teaching import relevant_lines
 from training.trees import fit_trees
 
 Table = NDArray[Any]
-_MOST_CANDIDATES = 48
 _OWN_WEIGHT = 2.0
 
 
@@ -62,7 +61,7 @@ def fit_lines(examples: Sequence[Example], weighings: Sequence[Weighing]) -> Fit
     labels = [
         np.array([line in own for line in w.pool.lines], bool) for own, w in zip(relevant, weighings, strict=True)
     ]
-    fitted = _fit_singly(examples, tables, labels, features, "read_gap", -3, 0.12)
+    fitted = _fit_singly(examples, tables, labels, features, "rough_rank", -14, 0.12)
     for weighing, log_odds in zip(weighings, fitted.log_odds, strict=True):
         weighing.keep(log_odds.tolist())
     return fitted
@@ -72,7 +71,7 @@ def fit_operands(examples: Sequence[Example], weighings: Sequence[Weighing]) -> 
     features = sorted({name for weighing in weighings[::7] for row in weighing.rows.values() for name in row})
     tables = [matrix(list(weighing.rows.values()), features) for weighing in weighings]
     labels = [np.array([is_operand(o, e) for o in w.rows], bool) for e, w in zip(examples, weighings, strict=True)]
-    return _fit_singly(examples, tables, labels, features, "line", -2, 0.3)
+    return _fit_singly(examples, tables, labels, features, "line", -3, 0.25)
 
 
 def _fit_singly(
@@ -84,37 +83,37 @@ def _fit_singly(
     def fit(chosen: Sequence[int]) -> lightgbm.Booster:
         chosen = [at for at in chosen if examples[at].gold or examples[at].form != "not found"]
         table, wanted = np.vstack([tables[at] for at in chosen]), np.concatenate([labels[at] for at in chosen])
-        kept = wanted | (table[:, features.index(feature)] > easy) | (seeded.random(len(table)) < share)
+        is_hard = wanted | (table[:, features.index(feature)] > easy)
+        kept = is_hard | (seeded.random(len(table)) < share)
         options = {"num_leaves": 48, "max_bin": 63, "feature_fraction": 0.4, "min_data_in_leaf": 50}
-        return fit_trees(table[kept], wanted[kept], 120, learning_rate=0.14, **options)
+        objective = _weighted(wanted[kept], np.where(is_hard, 1, 1 / share)[kept])
+        return fit_trees(table[kept], wanted[kept], 200, objective=objective, learning_rate=0.14, **options)
 
     return _fitted(examples, tables, features, fit)
+
+
+def _weighted(wanted: Table, weights: Table) -> Callable[[Table, object], tuple[Table, Table]]:
+    """The logistic loss. An easy row stands for those that were left out."""
+
+    def objective(log_odds: Table, _: object) -> tuple[Table, Table]:
+        chances = 1 / (1 + np.exp(-log_odds))
+        return (chances - wanted) * weights, chances * (1 - chances) * weights
+
+    return objective
 
 
 def fit_formulas(
     examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Table], features: list[str]
 ) -> Fitted:
     def fit(chosen: Sequence[int]) -> lightgbm.Booster:
-        chosen, seeded = [at for at in chosen if len(tables[at])], np.random.default_rng(0)
-        kept = [_worth_learning_from(tables[at], labels[at], features, seeded) for at in chosen]
-        table = np.vstack([tables[at][rows] for at, rows in zip(chosen, kept, strict=True)])
-        wanted = np.concatenate([labels[at][rows] for at, rows in zip(chosen, kept, strict=True)])
+        chosen = [at for at in chosen if len(tables[at])]
+        table, wanted = np.vstack([tables[at] for at in chosen]), np.concatenate([labels[at] for at in chosen])
         weights = np.array([_OWN_WEIGHT if examples[at].source == "written" else 1.0 for at in chosen])
-        objective = _choice(np.array([len(rows) for rows in kept]), wanted, weights)
+        objective = _choice(np.array([len(tables[at]) for at in chosen]), wanted, weights)
         options = {"num_leaves": 40, "max_bin": 63, "feature_fraction": 0.35, "min_data_in_leaf": 60, "lambda_l2": 20}
-        return fit_trees(table, wanted, 260, objective=objective, learning_rate=0.09, max_delta_step=3, **options)
+        return fit_trees(table, wanted, 320, objective=objective, learning_rate=0.11, max_delta_step=3, **options)
 
     return _fitted(examples, tables, features, fit)
-
-
-def _worth_learning_from(table: Table, labels: Table, features: list[str], seeded: np.random.Generator) -> Table:
-    """The likeliest by the earlier stages, the right ones, and a few others."""
-    rough = sum(
-        np.log(table[:, features.index(name)] + 1e-3)
-        for name in ("form_chance", "inner_chance", "least_chance", "mean_chance")
-    )
-    noisy = rough + seeded.gumbel(size=len(table)) + 100 * labels
-    return np.argsort(-noisy)[:_MOST_CANDIDATES]
 
 
 def _choice(sizes: Table, wanted: Table, weights: Table) -> Callable[[Table, object], tuple[Table, Table]]:
@@ -147,8 +146,7 @@ def formula_tables(
     candidates, tables, labels, features = [], [], [], list[str]()
     for example, weighing, log_odds in zip(examples, weighings, operands.log_odds, strict=True):
         chances = dict(zip(weighing.rows, (1 / (1 + np.exp(-log_odds))).tolist(), strict=False))
-        own = candidates_of(weighing, chances)
-        rows = candidate_features(weighing, chances, own)
+        own, rows = shortlist(weighing, chances)
         features += sorted(set().union(*rows).difference(features))
         candidates.append(own)
         tables.append(matrix(rows, features))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -14,7 +15,8 @@ from pincite.answering.score.figure_reader import HEADS, asking, offering, overl
 from pincite.inference.trained import Arrays
 from training.figures.teaching import Lesson
 
-_LEAST_WEIGHT = 0.04
+_LEAST_WEIGHT = 0.01
+_PENALTY = 4.0
 _NEVER = -8.0
 
 
@@ -46,11 +48,34 @@ def _crosses(lessons: Sequence[Lesson], held_out: Sequence[int | None]) -> Itera
     names += sorted({f"*|{name}" for text in {text for _, text in pairs} for name in overlap({}, text)})
     table = _table((row(lesson.question, text) for lesson, text in pairs), names)
     labels, folds = np.array([(lesson.texts[text], lesson.fold) for lesson, text in pairs]).T
+    # A line competes with the question's other lines, and a column with its other columns.
+    contests = [(id(lesson), text.startswith(("column:", "figure:"))) for lesson, text in pairs]
+    numbers = {contest: at for at, contest in enumerate(dict.fromkeys(contests))}
+    groups, penalties = np.array([numbers[c] for c in contests]), np.array([_PENALTY * (n[0] != "*") for n in names])
     for fold in held_out:
-        options = {"solver": "liblinear", "dual": True, "fit_intercept": False, "max_iter": 15, "random_state": 0}
-        weights = LogisticRegression(C=0.3, **options).fit(table[folds != fold], labels[folds != fold]).coef_[0]
+        rows = np.flatnonzero((folds != fold) & (np.bincount(groups, labels) > 0)[groups])
+        weights = _ranking(table[rows], labels[rows], groups[rows], penalties + 0.1)
         strong = np.flatnonzero(abs(weights) > _LEAST_WEIGHT)
         yield {"pairs": _packed(names[at] for at in strong), "weights": weights[strong].astype(np.float16)}
+
+
+def _ranking(table: csr_matrix, labels: np.ndarray, groups: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """The weights under which each group's relevant rows are likeliest."""
+    wanted = labels / np.bincount(groups, labels)[groups]
+    # Steps are scaled by how often a feature occurs, or the rare ones would hardly move.
+    steps = 1 / np.sqrt(0.1 * np.asarray(table.power(2).sum(0)).ravel() + penalties)
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = scaled * steps
+        odds = np.exp(np.clip(table @ weights, -40, 40))
+        shares = odds / np.bincount(groups, odds)[groups]
+        value = -wanted @ np.log(shares) + penalties @ weights**2 / 2
+        return value, (table.T @ (shares - wanted) + penalties * weights) * steps
+
+    return (
+        minimize(loss, np.zeros(len(steps)), jac=True, method="L-BFGS-B", options={"maxiter": 30, "maxcor": 5}).x
+        * steps
+    )
 
 
 def _classes(lessons: Sequence[Lesson], held_out: Sequence[int | None]) -> Iterable[Arrays]:

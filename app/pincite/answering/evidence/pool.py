@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pincite.answering.evidence.derived import derived
+from pincite.answering.evidence.labels import label_terms
 from pincite.answering.evidence.lines import Line, Operand, lines_of
 from pincite.answering.evidence.metrics import statements_of
 from pincite.answering.evidence.worked import Cited, Worked
@@ -59,6 +60,8 @@ class Pool:
             self.lines.setdefault(operand.line, 0.0)
         self.named: dict[Line, float] = {}
         """The rows and metrics that the glossary knows, each with how much of its name the question has."""
+        self.entry_words: dict[Line, frozenset[str]] = {}
+        """For those that it names exactly, the words that do so."""
         self._statements: dict[str, list[Line]] = defaultdict(list)
         for hit in found.statements:
             self._statements[hit.document] += self._table(hit).values()
@@ -66,10 +69,11 @@ class Pool:
 
     def add_entries(self, glossary: Glossary) -> None:
         sought = self.sought
-        own = [(start, end, entry) for start, end, entry in glossary.scan(terms(self.asked.question.topic)) if entry]
-        shares = {}
-        for key, entry, names in glossary.figure_entries:
-            exact = max((1 + (end - start) / 10 for start, end, other in own if other is entry), default=0.0)
+        words = terms(self.asked.question.topic)
+        own = {id(entry): frozenset(words[start:end]) for start, end, entry in glossary.scan(words) if entry}
+        shares, exactly = {}, {key: own[id(entry)] for key, entry, _ in glossary.figure_entries if id(entry) in own}
+        for key, _, names in glossary.figure_entries:
+            exact = 1 + len(exactly[key]) / 10 if key in exactly else 0
             shares[key] = exact or max(sum(sought.get(term, 0) for term in name) / (len(name) + 0.3) for name in names)
         best = sorted((key for key in shares if shares[key] >= _LEAST_OF_A_NAME), key=lambda key: -shares[key])
         for name, lines in self._statements.items():
@@ -78,6 +82,7 @@ class Pool:
                 for line in statements.rows.get(key) or filter(None, [statements.line(key)]):
                     self.named.setdefault(line, shares[key])
                     self.lines.setdefault(line, 0.0)
+                    self.entry_words |= {line: exactly[key]} if key in exactly else {}
 
     def party(self, operand: Operand) -> int:
         return self.parties.get(operand.line.document.name, -1)
@@ -147,7 +152,7 @@ def _are_alike(first: Operand, second: Operand) -> bool:
     shared = len(first.line.around & second.line.around) / (len(first.line.around | second.line.around) or 1)
     is_a_report = one.document.card.kind.endswith("report")
     return (
-        one.parents[-1:] == other.parents[-1:] and shared >= 0.6
+        one.parents == other.parents and label_terms(one.title) == label_terms(other.title) and shared >= 0.8
         if is_a_report
         else bool(first.line.terms | first.terms or shared)
     )

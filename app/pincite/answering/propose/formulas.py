@@ -21,7 +21,7 @@ from pincite.answering.score import figure_ranker, figure_reader, figure_words
 from pincite.answering.score.figure_features import Weighing
 from pincite.answering.score.figure_ranker import Ranked
 from pincite.domain.formulas import Call, Expression, Name, Number
-from pincite.domain.library import Document, Hit
+from pincite.domain.library import Document, Hit, LineSearch
 from pincite.gate.release.injection import gives_orders
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.figure_lines import passages_in_context
@@ -32,6 +32,7 @@ _MOST_PROPOSALS = 4
 _MOST_PARTIES = 4
 _MOST_PAPERS = 12
 _FEW_DOCUMENTS = 4
+_OFTEN = 15
 _LIKELY = 0.75
 
 
@@ -61,6 +62,9 @@ def _ranked(investigation: Investigation, question: Question, *, share: float = 
     sought = figure_words.sought_terms(asked, figure_words.load_lexicon(), run.glossary)
     run.move("find source", "search", "Find the rows and sentences that may hold the figures.", counts=False)
     found = run.tools.search_figures(sought, {name: own * share for name, own in shares_of(sources).items()})
+    if (meant := _of_the_party_spoken_of(asked, sources, found)) != sources:
+        sources = meant
+        found = run.tools.search_figures(sought, {name: own * share for name, own in shares_of(sources).items()})
     released = {(h.document, h.passage.page, h.passage.position): h for h in (*found.hits, *found.statements)}
     investigation.evidence.take_hits(Hit(hit.document, hit.passage, "") for hit in released.values())
     primary = {key for key, hit in released.items() if hit.is_primary}
@@ -75,6 +79,18 @@ def _ranked(investigation: Investigation, question: Question, *, share: float = 
     for model in (figure_words.MODEL, figure_reader.MODEL, *figure_ranker.TREES):
         run.relies_on(model)
     return pool, figure_ranker.rank(Weighing(pool, figure_reader.load_reader()))
+
+
+def _of_the_party_spoken_of(asked: Asked, sources: dict[Document, float], found: LineSearch) -> dict[Document, float]:
+    """A name that is on no card, such as a subsidiary's, belongs to the one company whose reports are full of it."""
+    groups = entities(document for document in sources if document.card.kind in REPORTS)
+    if asked.question.mentions or len(groups) < 2:
+        return sources
+    for word in asked.words:
+        counts = [max(found.counts.get(d.name, {}).get(word, 0) for d in group) for group in groups]
+        if max(counts) == sum(counts) >= _OFTEN:
+            return {document: sources[document] for document in groups[counts.index(max(counts))]}
+    return sources
 
 
 def _sources(investigation: Investigation, asked: Asked) -> dict[Document, float]:

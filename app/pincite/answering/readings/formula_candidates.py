@@ -60,7 +60,26 @@ class Enumerator:
             firsts, seconds = self._sides(inner)
             for form in forms:
                 for candidate in self._of_form(form, inner, firsts, seconds, tests):
-                    yield from _with_signs(candidate)
+                    if self._is_coherent(candidate):
+                        yield from _with_signs(candidate)
+
+    def _is_coherent(self, candidate: Candidate) -> bool:
+        """Formulas that mean nothing would only take chances from the others."""
+        pool, operands = self._pool, candidate.operands
+        if 1 < len(pool.asked.question.mentions) <= len(set(pool.parties.values())):
+            return len(set(map(pool.party, operands))) >= len(pool.asked.question.mentions)
+        first, last = operands[0], operands[-1]
+        if candidate.form in ("max", "min") and len({operand.line.is_total for operand in operands}) > 1:
+            return len(operands) == 2
+        if len(operands) != 2 or candidate.inner != "plain" or not all(o in o.line.operands for o in operands):
+            return True
+        one, other = first.figure, last.figure
+        if not (one.in_table and other.in_table) or first.line is last.line or first.line.terms == last.line.terms:
+            return True
+        is_one_column = first.line.table is last.line.table and one.position[2] == other.position[2]
+        is_over_time = candidate.form in ("growth", "fall", "cagr")
+        is_of_two_years = first.period.year and last.period.year and first.year != last.year
+        return is_one_column or not (is_over_time or is_of_two_years) or pool.party(first) != pool.party(last)
 
     def _of_form(
         self, form: str, inner: str, firsts: list[Term], seconds: list[Term], tests: Sequence[str]
@@ -157,7 +176,14 @@ class Enumerator:
             if not any(operand in pool.relatives(other) or operand.value == other.value for other in things):
                 things.append(operand)
         parties = {pool.party(operand): operand for operand in reversed(self._ranked)}
-        for source, group in [*((8, things[:count]) for count in range(2, 5)), (9, list(parties.values())[::-1])]:
+        # The rows that the question names exactly, each by its likeliest figure.
+        exact = {pool.entry_words[o.line]: o for o in reversed(self._ranked) if o.line in pool.entry_words}
+        yield 17, [_term(operand) for operand in reversed(exact.values())]
+        for source, group in [
+            *((8, things[:count]) for count in range(2, 5)),
+            (9, list(parties.values())[::-1]),
+            (17, list(exact.values())[::-1]),
+        ]:
             for periods in filter(None, (asked.periods, asked.span)):
                 grid = [pool.at(operand, period) for operand in group for period in periods]
                 if all(grid):

@@ -1,11 +1,12 @@
 """What the trees are told of each operand, and of each formula over the likeliest operands."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
-from pincite.answering.evidence.labels import LIGHT, entity_of, is_a_deduction
+from pincite.answering.evidence.labels import LIGHT, entity_of, is_a_deduction, label_terms
 from pincite.answering.evidence.lines import Line, Operand
 from pincite.answering.evidence.pool import Pool
 from pincite.answering.evidence.worked import Applied, approximate
@@ -15,15 +16,18 @@ from pincite.answering.score.figure_reader import Reader
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.terms import terms
 
-_BEST_LINES = 14
+_BEST_LINES = 16
 _MOST_OF_A_LINE = 14
+_LIKELY = 20
 _KINDS = ("amount", "percent", "per_share")
 _ABSENT = -9.0
 _OF_A_SIDE = """chance line detail fit back result same_line position year_position baseline is_total
     in_table kind is_deduction negative asked_rank age is_metric used turn_shift""".split()
 _OF_THE_BEST = """line_gap detail_gap label_covered asked_covered words doc_fit party_gap agreeing is_primary
     named entity column_covered column_terms is_dated scale_known absent absent_names has_own_word line_rank
-    label_sought read read_gap by_words_gap in_statement_named is_denied""".split()
+    label_sought rare_covered named_share words_left
+    read read_gap by_words_gap in_statement_named is_denied""".split()
+_AGAINST_THE_BEST = ("rare_in_label", "rare_covered", "label_sought", "label_pairs", "named")
 Row = dict[str, float]
 
 
@@ -42,13 +46,23 @@ class Weighing:
         self._years = [period.year for period in asked.periods if period.year]
         self.of_question = self._question_features()
         self._of_documents = {name: self._document_features(name) for name in pool.documents}
+        self._rarities = {name: self._rarities_in(name) for name in pool.documents}
+        self._namesakes = Counter(line.terms for line in pool.lines)
         self._odds: dict[Line, float] = {}
         self._details: dict[str, float] = {}
         self._of_lines: dict[Line, Row] = {}
         self.rows: dict[Operand, Row] = {}
 
     def line_rows(self) -> list[Row]:
-        return [self._line_features(line) for line in self.pool.lines]
+        """A line is good or bad by its rivals, so some features are also given against the best of them."""
+        rows = [self._line_features(line) for line in self.pool.lines]
+        for name in _AGAINST_THE_BEST:
+            best = max((row[name] for row in rows), default=0)
+            for row in rows:
+                row[f"{name}_behind"] = best - row[name]
+        for rank, row in enumerate(sorted(rows, key=lambda row: -row["read"] - 4 * row["by_words_gap"] - row["named"])):
+            row["rough_rank"] = -rank
+        return rows
 
     def keep(self, log_odds: Sequence[float]) -> None:
         """Given the log-odds of each line, describe the figures of the best."""
@@ -124,12 +138,21 @@ class Weighing:
             "has_own_word": bool(others) and any(own_words),
         }
 
+    def _rarities_in(self, name: str) -> dict[str, float]:
+        """Each of the question's words that the document has, with its share of what they tell."""
+        counts = self.pool.counts.get(name, {})
+        weights = {word: 1 / math.log(3 + counts[word]) ** 2 for word in self._words if counts.get(word)}
+        whole = sum(weights.values()) + 0.01
+        return {word: weight / whole for word, weight in weights.items()}
+
     def _line_features(self, line: Line) -> Row:
         pool, own, words = self.pool, line.terms - LIGHT, self._words
         read = self._read.get(line, _ABSENT)
         places = [at for at, word in enumerate(pool.asked.words) if word in own]
         columns = frozenset().union(*(operand.terms for operand in line.operands)) if line.name else frozenset()
         last = pool.earlier[0].operands if pool.earlier else ()
+        rarities, named = self._rarities.get(line.document.name, {}), pool.named.get(line, 0)
+        left, sought = words - own - line.around - columns, pool.sought
         return {
             **self.of_question,
             **self._of_documents.get(line.document.name, self._of_documents[next(iter(pool.documents))]),
@@ -145,8 +168,14 @@ class Weighing:
             "label_terms": len(own),
             "around_covered": len(line.around & words - own) / (len(words) + 0.1),
             "columns_asked": len(columns & words - own),
-            "words_left": len(words - own - line.around - columns),
-            "named": pool.named.get(line, 0),
+            "words_left": len(left),
+            "rare_in_label": sum(rarities[word] for word in own.intersection(rarities)),
+            "rare_covered": sum(rarities[word] for word in rarities.keys() - left),
+            "around_sought": sum(sought[term] for term in (line.around | columns).difference(own).intersection(sought)),
+            "namesakes": self._namesakes[line.terms],
+            "page": line.operands[0].figure.page / line.document.pages,
+            "named": named,
+            "named_share": (named - 1) * 10 / (len(pool.asked.words) + 0.1) if named > 1 else 0,
             "position": sum(places) / len(places) / len(pool.asked.words) if places else -1,
             "in_table": bool(line.name),
             "is_total": line.is_total,
@@ -255,6 +284,22 @@ class Weighing:
     def _share_sought(self, label: frozenset[str]) -> float:
         return sum(self.pool.sought.get(term, 0) for term in label) / (len(label) + 0.1)
 
+    def explained(self, operand: Operand) -> frozenset[str]:
+        """The question's words that its labels have, or that the glossary gives as their name."""
+        line = operand.line
+        near = (
+            line.terms | operand.terms | label_terms(" ".join(operand.figure.parents)) if line.name else operand.terms
+        )
+        return self._words & (near | self._entry_words.get(line.entry or line.terms, frozenset()))
+
+    def rarity(self, words: Iterable[str]) -> float:
+        rarities = next(iter(self._rarities.values()))
+        return sum(rarities.get(word, 0.1) for word in words)
+
+    @cached_property
+    def _entry_words(self) -> dict[object, frozenset[str]]:
+        return {line.entry or line.terms: words for line, words in self.pool.entry_words.items()}
+
     def covered(self, operands: Sequence[Operand]) -> float:
         """The share of the question's words that their labels and headings have."""
         left = self._words
@@ -276,6 +321,9 @@ def candidate_features(
     for operand, chance in chances.items():
         by_value[abs(operand.value)] += chance
     answered = [turn.result.value for turn in pool.earlier]
+    likely = sorted(chances, key=lambda operand: -chances[operand])[:_LIKELY]
+    explicable = frozenset().union(*map(weighing.explained, likely))
+    named = frozenset().union(*pool.entry_words.values())
     sides: dict[tuple[str, Term], Row] = {}
     groups: dict[tuple[Operand, ...], Row] = {}
 
@@ -292,6 +340,10 @@ def candidate_features(
         values, best = {abs(o.value) for o in operands}, rows[own.index(max(own))]
         figures = [operand.figure for operand in operands]
         money = [figure for figure in figures if figure.kind == "amount" and figure.currency]
+        told = [weighing.explained(operand) for operand in operands]
+        explained, by_line = frozenset().union(*told), dict(zip((o.line for o in operands), told, strict=True))
+        # What each line adds to the others shows whether it was asked for.
+        adds = [w.difference(*(x for other, x in by_line.items() if other is not line)) for line, w in by_line.items()]
         fitted = [any(o.fit(period) for o in operands) for period in asked.periods]
         return (
             weighing.of_question
@@ -309,6 +361,14 @@ def candidate_features(
                 "periods_left": fitted.count(False),
                 "span_left": sum(not any(o.fit(period) for o in operands) for period in asked.span),
                 "covered": weighing.covered(operands),
+                "explained": weighing.rarity(explained),
+                "unexplained": weighing.rarity(explicable - explained),
+                "named_left": len(named - explained),
+                "least_added": min(map(weighing.rarity, adds)),
+                "unasked": sum(row["fit"] == 0 for row in rows),
+                "sum_of_chances": sum(own),
+                "log_chance": sum(math.log(chance + 0.01) for chance in own),
+                "lead": min(own) / (chances[ranked[0]] + 1e-6),
                 "lines": len({o.line for o in operands}),
                 "tables": len({id(o.line.table) for o in operands}),
                 "years": len({o.year for o in operands}),
@@ -339,6 +399,11 @@ def candidate_features(
             "inner_chance": classes["inner"][candidate.inner],
             "test_chance": classes["test"].get(candidate.test, -1),
             "signs": candidate.signs,
+            "rough": math.log(classes["form"][candidate.form] * classes["inner"][candidate.inner] + 1e-4)
+            + row["log_chance"] / len(operands),
+            "is_percent": candidate.form in ("pct", "growth", "fall", "cagr")
+            or getattr(candidate.parts[0], "name", "") == "percent"
+            or row["a_kind"] == 1,
             "source": candidate.source,
             "terms": len(candidate.terms),
             "amounts_left": len(asked.amounts) - sum(amount in asked.amounts for amount in given),
@@ -350,6 +415,13 @@ def candidate_features(
             row |= side("b", last)
             row |= _relation(first, last, row)
         rows.append(row)
+    for name in ("rough", "explained", "mean_chance"):
+        best_of_form: dict[float, float] = {}
+        for row in rows:
+            best_of_form[row["form"]] = max(row[name], best_of_form.get(row["form"], -math.inf))
+        most = max(best_of_form.values(), default=0)
+        for row in rows:
+            row[f"{name}_behind"], row[f"{name}_in_form"] = most - row[name], best_of_form[row["form"]] - row[name]
     return rows
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pincite.answering.evidence.lines import Operand
 from pincite.answering.evidence.worked import Applied, approximate
 from pincite.answering.readings.formula_candidates import Candidate, Enumerator
-from pincite.answering.score.figure_features import Weighing, candidate_features
+from pincite.answering.score.figure_features import Row, Weighing, candidate_features
 from pincite.answering.score.trees import load_trees
 
 LINES = "figure-lines"
@@ -16,6 +16,7 @@ OPERANDS = "figure-operands"
 FORMULAS = "figure-formulas"
 TREES = (LINES, OPERANDS, FORMULAS)
 # How many classes are tried, and how unlikely one may be. These bound the work, and decide nothing.
+_MOST_CANDIDATES = 80
 _TRIED = {"form": (4, 0.02), "inner": (3, 0.04), "test": (2, 0.1)}
 
 
@@ -25,13 +26,18 @@ class Ranked(NamedTuple):
     """That its answer is right, however that answer is reached."""
 
 
-def candidates_of(weighing: Weighing, chances: Mapping[Operand, float]) -> list[Candidate]:
+def shortlist(weighing: Weighing, chances: Mapping[Operand, float]) -> tuple[list[Candidate], list[Row]]:
+    """The candidates that the earlier stages make likeliest, with their features."""
+
     def likely(head: str) -> list[str]:
         (most, least), classes = _TRIED[head], weighing.classes[head]
         return [name for name in sorted(classes, key=lambda name: -classes[name])[:most] if classes[name] >= least]
 
     forms, inners = dict.fromkeys(["value", *likely("form")]), dict.fromkeys(["plain", *likely("inner")])
-    return list(Enumerator(weighing.pool, chances).candidates(forms, inners, likely("test")))
+    candidates = list(Enumerator(weighing.pool, chances).candidates(forms, inners, likely("test")))
+    rows = candidate_features(weighing, chances, candidates)
+    best = sorted(range(len(rows)), key=lambda at: -rows[at]["rough"])[:_MOST_CANDIDATES]
+    return [candidates[at] for at in best], [rows[at] for at in best]
 
 
 def rank(weighing: Weighing) -> list[Ranked]:
@@ -40,8 +46,8 @@ def rank(weighing: Weighing) -> list[Ranked]:
     if not operands:
         return []
     chances = dict(zip(operands, load_trees(OPERANDS).chances(list(weighing.rows.values())).tolist(), strict=True))
-    candidates, trees = candidates_of(weighing, chances), load_trees(FORMULAS)
-    log_odds = trees.log_odds(candidate_features(weighing, chances, candidates))
+    (candidates, rows), trees = shortlist(weighing, chances), load_trees(FORMULAS)
+    log_odds = trees.log_odds(rows)
     return by_answer(candidates, log_odds * trees.thresholds["sharpness"] + trees.thresholds["bias"])
 
 
