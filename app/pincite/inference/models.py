@@ -75,9 +75,13 @@ def load_embedder(name: str, *, threads: int = 0) -> Embedder:
     return OnnxEmbedder(name, folder, manifest, threads=threads or host.physical_cores())
 
 
-@cache
 def load_encoder(name: str, *, threads: int = 0) -> Encoder:
     """Return at once; the weights load on first use, once for the process."""
+    return _encoder_in(models_folder(), name, threads)
+
+
+@cache
+def _encoder_in(_folder: Path, name: str, threads: int) -> Encoder:
     return Encoder(name, _find(name, "encoder")[0], threads=threads or host.physical_cores())
 
 

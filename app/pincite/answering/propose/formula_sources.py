@@ -18,7 +18,9 @@ _SHORT = 6
 def likely_sources(asked: Asked, documents: Sequence[Document], cited: Collection[str] = ()) -> dict[Document, float]:
     """Of one party's documents, those that may hold the periods asked about. `cited` are those of the thread."""
     question = replace(asked.question, periods=asked.periods, mentions=())
-    fits = dict(choose_documents(question, documents))
+    # Reports are weighed among themselves: a contract signed in a year does not displace the report on that year.
+    reports = dict(choose_documents(question, [document for document in documents if document.card.kind in REPORTS]))
+    fits = reports | {d: fit for d, fit in choose_documents(question, documents) if d not in reports}
     if not asked.periods:
         # With no period named, the present is meant, or whatever the thread is about.
         latest = max((d.card.fiscal_year or 0 for d in documents if d.card.kind == "annual report"), default=0)
