@@ -1,7 +1,7 @@
 """Training contracts and NDAs, cut into the product's clauses, with a label for each trained column."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -78,8 +78,8 @@ class Labelled:
     labels: dict[str, Label] = field(default_factory=dict)
 
 
-def labelled_contracts(data: Path, work: Path) -> Iterator[Labelled]:
-    for contract in contracts(data):
+def labelled_contracts(data: Path, work: Path, is_wanted: Callable[[str], bool] = bool) -> Iterator[Labelled]:
+    for contract in (one for one in contracts(data) if is_wanted(one["contract"])):
         paper = text_paper(contract["contract"], contract["text"], work)
         labels = {row["category"]: _contract_label(paper, row) for row in contract["labels"]}
         labels |= _proposed(paper, _OF_CONTRACTS) | _marked(paper, "Payment period")

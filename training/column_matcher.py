@@ -162,13 +162,13 @@ def _tried(rows: Sequence[Wording], vectors: NDArray[Any], unseen: NDArray[Any])
     arrays, taught = _subjects(seen, vectors[~unseen]) | _polarities(seen), {row.topic for row in seen}
     for at in np.flatnonzero(unseen):
         row = rows[at]
-        is_yes_no = TAUGHT[row.topic].topic.form == "yes_no" if row.topic != _OTHER else _asks_whether(row.question)
+        is_yes_no = TAUGHT[row.topic].topic.form == "yes_no" if row.topic != _OTHER else asks_whether(row.question)
         fits = np.array([(one.topic.form == "yes_no") == is_yes_no and n in taught for n, one in enumerate(TAUGHT)])
         if not row.is_filled_in:
             yield row, nearest(arrays, row.question, vectors[at], fits)
 
 
-def _asks_whether(question: str) -> bool:
+def asks_whether(question: str) -> bool:
     return question.split()[0] in ("Is", "Are", "Does", "Do", "Must", "May", "Can", "Has")
 
 

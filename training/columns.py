@@ -9,6 +9,7 @@ import numpy as np
 from pincite.inference.trained import Provenance
 from pincite.review.candidates import Views
 from pincite.review.trained import OUTCOMES, SCORERS
+from training.column_general import train_general
 from training.column_labels import labelled_contracts, labelled_ndas
 from training.column_lessons import train_lessons
 from training.column_matcher import train_matcher
@@ -62,11 +63,13 @@ def train_scorers(corpus: Corpus, rarity: np.ndarray, taught: Sequence[Taught] =
 def main(data: Path, work: Path, parts: Sequence[str]) -> None:
     if "matcher" in parts:
         train_matcher(data)
-    corpus, rarity = read_corpus(data, work)
-    if "scorers" in parts:
-        train_scorers(corpus, rarity)
-    if "lessons" in parts:
+    if {"scorers", "lessons"} & set(parts):
+        corpus, rarity = read_corpus(data, work)
+        if "scorers" in parts:
+            train_scorers(corpus, rarity)
         train_lessons(corpus, SURE)
+    if "general" in parts:
+        train_general(data, work, SURE)
 
 
 if __name__ == "__main__":

@@ -4,12 +4,19 @@ from pincite.answering.evidence.papers import Paper
 from pincite.answering.limits import Run
 from pincite.answering.question.roles import as_read
 from pincite.answering.score.clauses import Consultation, Read, find
+from pincite.answering.score.linear import chance, log_odds
 from pincite.domain.reviews import Column
 from pincite.matter.values import READERS
+from pincite.retrieval.terms import terms
+from pincite.review.matching import own_embedder
 from pincite.review.trained import Weighing
 
+GENERAL = "column-general"
 _CLAUSES_SCORED = 36
 _CLAUSES_READ = 4
+_EVEN = 0.5
+# Brings a share to the scale of the log-odds beside it.
+_SPREAD = 5
 
 
 def consult(run: Run, column: Column, paper: Paper) -> Consultation | None:
@@ -24,14 +31,30 @@ def consult(run: Run, column: Column, paper: Paper) -> Consultation | None:
 def weigh_generally(run: Run, column: Column, paper: Paper) -> Weighing:
     if not (consultation := consult(run, column, paper)):
         return Weighing(0.0, 1.0, ())
-    best, silent = paper.clauses.index(consultation.best.clause), 1 - sum(consultation.shares)
+    run.relies_on(GENERAL)
+    best, features = paper.clauses.index(consultation.best.clause), features_of(column, consultation)
     if column.type == "yes_no":
-        right = consultation.chance("verdict")
-        if consultation.verdict:
-            return Weighing(right, min(silent, 1 - right), (best,), "Yes")
-        return Weighing(0.0, max(silent, right), (best,), "Yes", best if right > silent else None)
-    value = value_in(column, consultation.best)
-    return Weighing(consultation.chance("span") if value else 0.0, silent, (best,), value)
+        yes, says_no = (chance(GENERAL, part, features) for part in ("yes", "says no"))
+        return Weighing(yes, 1 - yes, (best,), "Yes", best if says_no > _EVEN else None)
+    value, silent = value_in(column, consultation.best), chance(GENERAL, "silent", features)
+    return Weighing(min(chance(GENERAL, "right", features), 1 - silent) if value else 0.0, silent, (best,), value)
+
+
+def features_of(column: Column, consultation: Consultation) -> dict[str, float]:
+    clauses = [read.clause for read in consultation.reads]
+    asked, *vectors = own_embedder().embed([column.question, *(clause.text for clause in clauses)])
+    wanted = set(terms(column.question))
+    own = consultation.features("verdict" if column.type == "yes_no" else "span")
+    features = {
+        "relevance": own["relevance"],
+        "found": max(read.found for read in consultation.reads),
+        "likeness": _SPREAD * max(float(asked @ vector) for vector in vectors),
+        "words": _SPREAD * max(len(wanted & set(clause.terms)) for clause in clauses) / max(1, len(wanted)),
+        "silent": log_odds(consultation.best.scores.classes["verdict"]["silent"]),
+    }
+    if column.type == "yes_no":
+        return features | {"margin": (own["together"] + own["weighted"]) * (1 if consultation.verdict else -1)}
+    return features | {"share": own["share"], "edges": own["edges"]}
 
 
 def value_in(column: Column, read: Read) -> str | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import json
+from numpy.typing import NDArray
 
 from pincite.answering.score.linear import chance, log_odds
 from pincite.domain.answers import Citation
@@ -23,7 +24,9 @@ from pincite.review.trained import Weighing, rarity
 LESSONS = "column-lessons"
 _DECISIONS_USED = 60
 _NEAR_MISSES = 6
-_RIDGE = 0.3
+_REPEATS = 3
+_RIDGE = 1.0
+_BLUR = 0.06
 _SAME_WORDS = 0.75
 _QUOTE_MATCHED = 80
 _NEGATION = re.compile(r"(?i)\b(?:not|non|no|neither|never|nothing|without|except|unless)\b")
@@ -53,6 +56,13 @@ class Sample(NamedTuple):
         vector = np.zeros(BUCKETS, np.float32)
         vector[self.columns] = self.values
         return vector
+
+
+class Fitted(NamedTuple):
+    weights: Vector
+    tops: Vector
+    """How high each decided paper scores when it is left out of the fitting, which shows where the line lies."""
+    present: NDArray[np.bool_]
 
 
 def teaches(cell: ReviewCell) -> bool:
@@ -91,13 +101,25 @@ class Lesson:
         ]
 
     @cached_property
+    def _taught(self) -> dict[int, Sample]:
+        """By example. Where a person gave an answer that no cited clause holds, it is the one most like the others."""
+        options = {number: self._options(one) for number, one in enumerate(self._examples) if one.present}
+        taught = {number: self._sample(number, own[0]) for number, own in options.items() if len(own) == 1}
+        like = sum((sample.vector for sample in taught.values()), self._asked)
+        for number, own in options.items():
+            if len(own) > 1:
+                taught[number] = self._sample(number, own[self._scores(number, like)[own].argmax()])
+        return taught
+
+    @property
     def _accepted(self) -> list[Sample]:
-        """Where a person gave an answer that no cited clause holds, its clause is the one most like the others."""
-        options = [(one, self._options(one)) for one in self._examples if one.present]
-        sure = [Sample.of(one.views, self._form, own[0]) for one, own in options if len(own) == 1]
-        like = sum((sample.vector for sample in sure), self._asked)
-        guesses = ((one, own, one.views[self._form].matrix.scores(like)[own]) for one, own in options if len(own) > 1)
-        return sure + [Sample.of(one.views, self._form, own[scores.argmax()]) for one, own, scores in guesses]
+        return list(self._taught.values())
+
+    def _sample(self, example: int, at: int) -> Sample:
+        return Sample.of(self._examples[example].views, self._form, at)
+
+    def _scores(self, example: int, weights: Vector) -> Vector:
+        return self._examples[example].views[self._form].matrix.scores(weights)
 
     def _options(self, example: Example) -> list[int]:
         candidates = example.views[self._form].candidates
@@ -110,25 +132,36 @@ class Lesson:
         return [at for at in own if candidates[at].clause == example.cited] or own
 
     @cached_property
-    def _weights(self) -> Vector:
+    def _fitted(self) -> Fitted:
         """Ridge regression, against the candidates of each decided paper that come nearest to the accepted ones."""
         like, taken = sum((one.vector for one in self._accepted), self._asked), {one.text for one in self._accepted}
-        against = list(self._rejected)
-        for example in self._examples:
-            nearest = np.argsort(-example.views[self._form].matrix.scores(like))[:_NEAR_MISSES]
-            # A paper may say the same thing twice, so in one that says it the very nearest prove nothing.
-            samples = (Sample.of(example.views, self._form, at) for at in nearest[2 * example.present :])
-            against += [one for one in samples if one.text not in taken or self._form in VALUE_READERS]
         own = np.flatnonzero(self._asked)
-        wanted = [Sample(own, self._asked[own], ""), *self._accepted]
-        used = np.unique(np.concatenate([one.columns for one in (*wanted, *against)]))
-        matrix = np.zeros((len(wanted) + len(against), len(used)), np.float32)
-        for row, one in enumerate((*wanted, *against)):
+        rows = [(-1, Sample(own, self._asked[own], ""), 1), *((n, one, 1) for n, one in self._taught.items())]
+        for number, example in enumerate(self._examples):
+            nearest = np.argsort(-self._scores(number, like))[:_NEAR_MISSES]
+            # A paper may say the same thing twice, so in one that says it the very nearest prove nothing.
+            if example.present and self._form not in VALUE_READERS:
+                samples = [one for at in nearest[_REPEATS:] if (one := self._sample(number, at)).text not in taken]
+            else:
+                is_other = (lambda one: one.value and one.value.text != example.value) if example.present else bool
+                candidates = example.views[self._form].candidates
+                samples = [self._sample(number, at) for at in nearest if is_other(candidates[at])]
+            rows += [(number, one, 0) for one in samples]
+        owners, targets = np.array([owner for owner, _, _ in rows]), np.array([target for _, _, target in rows])
+        used = np.unique(np.concatenate([one.columns for _, one, _ in rows]))
+        matrix = np.zeros((len(rows), len(used)), np.float32)
+        for row, (_, one, _) in enumerate(rows):
             matrix[row, np.searchsorted(used, one.columns)] = one.values
-        targets = np.arange(len(matrix)) < len(wanted)
-        weights = np.zeros(BUCKETS, np.float32)
-        weights[used] = np.linalg.solve(matrix @ matrix.T + _RIDGE * np.eye(len(matrix)), targets) @ matrix
-        return weights
+        kernel = matrix @ matrix.T + _RIDGE * np.eye(len(rows))
+
+        def without(example: int) -> Vector:
+            kept, dual, weights = owners != example, np.zeros(len(rows), np.float32), np.zeros(BUCKETS, np.float32)
+            dual[kept] = np.linalg.solve(kernel[kept][:, kept], targets[kept])
+            weights[used] = dual @ matrix
+            return weights
+
+        tops = np.array([_height(self._scores(n, without(n)).max()) for n in range(len(self._examples))])
+        return Fitted(without(len(self._examples)), tops, np.array([one.present for one in self._examples]))
 
     def weigh(self, views: Views, cited: int | None, prior: float | None) -> Weighing | None:
         """A clause in nearly the words of a decided one is decided likewise, if the decisions agree.
@@ -162,12 +195,15 @@ class Lesson:
         """The likeliest candidate, and what speaks for it."""
         if not self._accepted or not views[self._form].candidates:
             return None
-        scores = views[self._form].matrix.scores(self._weights)
-        accepted, absent = len(self._accepted), sum(not one.present for one in self._examples)
-        top = float(np.sqrt(max(0, scores.max())))
+        weights, tops, present = self._fitted
+        scores = views[self._form].matrix.scores(weights)
+        top, accepted, absent = _height(scores.max()), int(present.sum()), int((~present).sum())
+        votes = np.tanh((top - tops) / _BLUR)
         return int(scores.argmax()), {
             "score": top,
-            "score by examples": top * float(np.log1p(accepted)),
+            "against those that have it": float(votes[present].sum()) / (accepted + 1),
+            "against those that lack it": float(votes[~present].sum()) / (absent + 1),
+            "above their mean": (top - float(tops.mean())) * float(np.log(len(tops))),
             "examples": float(np.log1p(accepted)),
             "share": float(np.log((accepted + 1) / (absent + 1))),
         }
@@ -176,6 +212,10 @@ class Lesson:
         candidate = views[self._form].candidates[at]
         value = candidate.value.text if candidate.value else "Yes" if self._column.type == "yes_no" else None
         return Weighing(present, 1 - present, (candidate.clause,), value)
+
+
+def _height(score: float) -> float:
+    return math.sqrt(max(0, score))
 
 
 def _negations(text: str) -> list[str]:

@@ -66,7 +66,7 @@ def _matched(question: str, kind: str) -> Topic | None:
     if (taught := np.flatnonzero(arrays["wordings"] == wording_hash(question))).size:
         at = int(arrays["meanings"][taught[0]])
         return known[at] if at < len(known) and fits[at] else None
-    best = nearest(arrays, question, _embedder().embed([question])[0], fits)
+    best = nearest(arrays, question, own_embedder().embed([question])[0], fits)
     return known[best.topic] if chance_of_same(arrays, best) >= manifest.thresholds["same"] else None
 
 
@@ -111,5 +111,5 @@ def polarity_features(question: str, topic: int, sense: int) -> Hashes:
 
 
 @cache
-def _embedder() -> Embedder:
+def own_embedder() -> Embedder:
     return load_embedder(EMBEDDER, threads=1)
