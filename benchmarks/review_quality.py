@@ -2,13 +2,14 @@
 
 python benchmarks/review_quality.py CHECKLIST.toml LABELS.jsonl [--first N] [--cache FILE]
 
-Saved cells are reused, so start from a fresh data folder to count the tokens.
+Saved cells are reused, so start from a fresh data folder to count the time and the tokens.
 """
 
 import argparse
 import json
 import re
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -52,7 +53,9 @@ def main(checklist, labels_file, first, cache):
     pincite = Pincite(Workspace(reply_cache=cache))
     scope = list(dict.fromkeys(label["document"] for label in labels))[:first]
     labels = [label for label in labels if label["document"] in scope]
+    started = time.process_time()
     cells = {(cell.document, cell.column): cell for cell in pincite.review(list(columns.values()), scope=scope)}
+    seconds = time.process_time() - started
     counts = {name: Counter() for name in [*columns, "all yes/no", "all"]}
     for label in labels:
         column, cell = columns[label["column"]], cells[label["document"], label["column"]]
@@ -83,6 +86,8 @@ def main(checklist, labels_file, first, cache):
         print(f"| {name} | {' | '.join(share(n[key], whole) for key, whole in pairs)} |")
     run = next(run for run in pincite.runs() if run.command == "review")
     print(f"\n{pincite.records(run.id)[-1].facts['prompt_tokens'] / len(cells):.0f} uncached prompt tokens a cell")
+    print(f"{1000 * seconds / len(cells):.0f} ms of CPU a cell")
+    print(f"Trained columns: {len({cell.column for cell in cells.values() if cell.read_as})} of {len(columns)}")
 
 
 if __name__ == "__main__":

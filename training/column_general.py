@@ -23,7 +23,9 @@ _CELLS_OF_COLUMNS = 110
 _QUESTIONS_EACH = {"yes": 25, "no": 25, "span": 45, "silent": 45}
 _CELLS_TRIED = 120
 _RAREST = 0.15
-_RUN: Any = SimpleNamespace(score=lambda name, question, texts: load_encoder(name, threads=1).read(question, texts, bool))
+_RUN: Any = SimpleNamespace(
+    score=lambda name, question, texts: load_encoder(name, threads=1).read(question, texts, bool)
+)
 
 
 class Trial(NamedTuple):
@@ -80,7 +82,10 @@ def fit_general(
         "right": [(features, _is_right(span, trial.answer)) for trial, features, span in values],
         "silent": [(features, trial.stance == "silent") for trial, features, _ in values],
     }
-    data = ("Model-written questions and fictional papers (training/questions)", "CUAD v1 (The Atticus Project), CC BY 4.0")
+    data = (
+        "Model-written questions and fictional papers (training/questions)",
+        "CUAD v1 (The Atticus Project), CC BY 4.0",
+    )
     about = "Turns the clause reader's scores into the chances of a cell in an untrained column."
     manifest = Provenance(about, "training/columns.py", data, {}, {"sure": sure})
     save_linear(GENERAL, parts, manifest)

@@ -53,7 +53,7 @@ def train_lessons(corpus: Corpus, sure: float) -> None:
     ]
     about = "The chance that a paper has what the decided cells of a column have.", "training/columns.py"
     data = ("CUAD v1 (The Atticus Project), CC BY 4.0", "ContractNLI train (Koreeda and Manning), CC BY 4.0")
-    manifest = Provenance(*about, data, {}, {"prior weight": _PRIOR_WEIGHT})
+    manifest = Provenance(*about, data, {}, {"prior weight": _PRIOR_WEIGHT, "sure": sure})
     save_linear(LESSONS, {"lesson": rows}, manifest)
     unseen = list(trials(corpus, [one for one in yes_no if one.key in NEVER_TAUGHT]))
     for count in _DECISIONS:

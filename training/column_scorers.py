@@ -87,6 +87,8 @@ def fit_topic(taught: Taught, corpus: Corpus) -> Fitted:
         scored = [scorer.bias + matrix @ scorer.weights for scorer in by_fold]
         for at in labels:
             scores[at][head] = scored[corpus.folds[at]][starts[at] : starts[at + 1]]
+    # A label that lacks its value, as when that is blacked out, cannot say whether a candidate is right.
+    labels = {at: one for at, one in labels.items() if topic.form == "yes_no" or one.stance == "silent" or one.values}
     evidence = [gather(topic, scores[at], corpus.views[at]) for at in labels]
     outcomes = np.array([_outcome(taught, label, own) for label, own in zip(labels.values(), evidence, strict=True)])
     features, papers = np.array([[1, *own.features] for own in evidence]), [corpus.papers[at] for at in labels]
@@ -182,7 +184,7 @@ def _outcome(taught: Taught, label: Label, evidence: Evidence) -> int:
 
 def _calibrator(features: NDArray[Any], outcomes: NDArray[Any], weights: NDArray[Any]) -> NDArray[Any]:
     """A row of weights for each outcome, with the bias first."""
-    model = LogisticRegression(C=2, max_iter=300).fit(features[:, 1:], outcomes, sample_weight=weights / weights.mean())
+    model = LogisticRegression(C=1, max_iter=300).fit(features[:, 1:], outcomes, sample_weight=weights / weights.mean())
     rows, fitted = np.zeros((len(OUTCOMES), features.shape[1])), np.c_[model.intercept_, model.coef_]
     rows[:, 0] = _IMPOSSIBLE
     rows[model.classes_] = fitted if len(fitted) > 1 else [0 * fitted[0], fitted[0]]

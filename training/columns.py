@@ -17,7 +17,9 @@ from training.column_scorers import Corpus, Fitted, fit_topic, rarity_in
 from training.column_topics import TAUGHT, Taught
 from training.saving import save
 
-SURE = 0.7
+SURE = 0.72
+# The labels of commercial contracts disagree more, so a chance as high as an NDA's is seldom reached.
+_SURE_OF_A_CONTRACT = 0.65
 _SILENT = OUTCOMES.index("silent")
 _DATA = (
     "CUAD v1 (The Atticus Project), CC BY 4.0",
@@ -32,14 +34,16 @@ def read_corpus(data: Path, work: Path) -> tuple[Corpus, np.ndarray]:
     return Corpus(papers, [Views(one.paper.clauses, rarity) for one in papers]), rarity
 
 
+def _sure(taught: Taught) -> float:
+    return SURE if taught.key.startswith("nda") else _SURE_OF_A_CONTRACT
+
+
 def tally(taught: Taught, fitted: Fitted) -> np.ndarray:
-    """Of whole papers: the cells, those decided, and those right. A label that lacks its value cannot be scored."""
+    """Of whole papers: the cells, those decided, and those right."""
     found, other, silent = fitted.chances.T
     is_yes_no = taught.topic.form == "yes_no"
-    labels = [one.labels[taught.key] for one in fitted.papers]
     counts = np.array([one.is_whole for one in fitted.papers])
-    counts &= [is_yes_no or label.stance == "silent" or bool(label.values) for label in labels]
-    says_found, says_absent = found >= SURE, (silent + other if is_yes_no else silent) >= SURE
+    says_found, says_absent = found >= _sure(taught), (silent + other if is_yes_no else silent) >= _sure(taught)
     is_absent = fitted.outcomes != 0 if is_yes_no else fitted.outcomes == _SILENT
     right = (says_found & (fitted.outcomes == 0)) | (says_absent & is_absent)
     return np.array([counts.sum(), (says_found | says_absent)[counts].sum(), right[counts].sum()])
@@ -55,9 +59,10 @@ def train_scorers(corpus: Corpus, rarity: np.ndarray, taught: Sequence[Taught] =
         scores[f"{one.name}: right when decided"] = round(right / decided, 3)
         scores[f"{one.name}: unsure"] = round(1 - decided / cells, 3)
         print(f"{one.key}: {right} right of {decided} decided of {cells}", flush=True)
+    sure = {one.name: _sure(one) for one in taught}
     description = "For each trained column of a review, linear scorers of clauses and values, and their calibrator."
     scores = {name: float(score) for name, score in scores.items()}
-    save(SCORERS, arrays, Provenance(description, "training/columns.py", _DATA, scores, {"sure": SURE}, names))
+    save(SCORERS, arrays, Provenance(description, "training/columns.py", _DATA, scores, sure, names))
 
 
 def main(data: Path, work: Path, parts: Sequence[str]) -> None:

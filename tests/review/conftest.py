@@ -25,7 +25,7 @@ def in_doubt(monkeypatch):
 
     def weigh(run, column, paper):
         asked.append(paper.document.name)
-        return Weighing(0.5, 0.5, (0,), "Yes" if column.type == "yes_no" else None)
+        return Weighing(0.5, 0.5, (0,), "Yes" if column.type == "yes_no" else None, sure=0.7)
 
     monkeypatch.setattr("pincite.review.cells.weigh_generally", weigh)
     return asked

@@ -3,6 +3,7 @@
 import pytest
 
 from pincite.domain.answers import Citation
+from pincite.domain.errors import UsageError
 from pincite.domain.reviews import Column, ReviewCell
 from pincite.review.learning import most_instructive
 from tests.review.test_review import as_ann, review
@@ -49,6 +50,12 @@ def test_what_was_shown_is_what_is_confirmed_after_further_decisions(pincite, ta
     values(pincite)
     assert pincite.decide(PALLETS, "deals/y.md", "confirmed").value == "No"
     assert pincite.decide(PALLETS, "deals/x.md", "confirmed").value == "Yes"
+
+
+def test_an_answer_that_has_changed_since_it_was_shown_is_not_confirmed(pincite, taught):
+    values(pincite)
+    with pytest.raises(UsageError, match="another answer"):
+        pincite.decide(PALLETS, "deals/x.md", "confirmed", value="No")
 
 
 def test_nobody_learns_from_a_decision_that_they_may_not_see(pincite, taught, demo_home, chat):

@@ -1,12 +1,14 @@
 import csv
 import threading
 
+import docx
 import pytest
 from msgspec.structs import replace
 
 from pincite.domain.answers import Citation
 from pincite.domain.reviews import Column, ReviewCell, ReviewProgress
 from pincite.review.checklists import checklist_text, load_checklist
+from tests.review.papers import SERVICES
 from tests.tui.answers import AGREEMENT, QUOTED, REPORT
 from tests.tui.driver import WIDE, workspace
 
@@ -135,3 +137,29 @@ async def test_a_source_that_gives_orders_is_marked_in_an_answer(pincite):
     async with workspace(pincite) as user:
         await user.ask("When is an invoice due?")
         await user.sees("tries to give orders")
+
+
+async def test_a_playbook_shows_positions_learns_from_a_correction_and_marks_up(pincite, user_folder, tmp_path):
+    (tmp_path / "theirs").mkdir()
+    for name in "ab":
+        document = docx.Document()
+        for clause in (f"Services Agreement {name}", *SERVICES):
+            document.add_paragraph(clause)
+        document.save(tmp_path / "theirs" / f"{name}.docx")
+    pincite.add([tmp_path / "theirs"], text_only=True)
+    column = Column("consent", "yes_no", "Does a party need the other's consent to assign the agreement?", accept="No")
+    (user_folder / "ours.toml").write_text(checklist_text([column]))
+    async with workspace(pincite) as user:
+        await open_review(user)
+        await pick_last(user, "k", user_folder / "ours.toml")
+        await pick_last(user, "i", "theirs/*")
+        await user.sees("fill 2 cells")
+        await user.press("r")
+        await user.sees("2 off the playbook", "Deviates. The playbook accepts: No.")
+        await user.press("m")
+        await user.enter(str(user_folder / "marked.docx"))
+        await user.is_told("Saved")
+        await user.press("e")
+        await user.enter("No")
+        await user.is_told("1 other cell")
+    assert len(list(docx.Document(user_folder / "marked.docx").comments)) == 1

@@ -13,7 +13,6 @@ from pincite.domain.documents import Page
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column, ReviewCell
 from pincite.domain.text import listed
-from pincite.inference.trained import provenance
 from pincite.matter.files import Contract
 from pincite.matter.links import is_amendment
 from pincite.review.candidates import Views
@@ -23,6 +22,7 @@ from pincite.review.trained import SCORERS, Weighing, rarity, weigh
 
 # An amendment has dates of its own, which are not the contract's.
 _OWN_DATES = ("Agreement date", "Effective date")
+_LIKELY = 0.5
 
 
 class PaperReader:
@@ -40,7 +40,7 @@ class PaperReader:
         return self.cell(column, weigh_generally(run, column, self.paper))
 
     def cell(self, column: Column, weighing: Weighing) -> ReviewCell:
-        topic, sure = trained_topic(column), provenance(SCORERS).thresholds["sure"]
+        topic, sure = trained_topic(column), weighing.sure
         chance = round(weighing.found if column.type == "yes_no" else 1 - weighing.absent, 3)
         cell = ReviewCell(self.paper.document.name, column.name, "unsure", chance=chance, read_as=topic and topic.name)
         if weighing.found >= sure and weighing.value:
@@ -95,7 +95,8 @@ class Row:
     def read(self, column: Column, new_run: Callable[[], Run]) -> ReviewCell:
         topic = trained_topic(column)
         for amendment in () if topic and topic.name in _OWN_DATES else self._amendments:
-            if (cell := amendment.read(column, new_run())).citations:
+            cell, is_whole = amendment.read(column, new_run()), not is_amendment(amendment.paper.document)
+            if is_whole or (cell.citations and (cell.status != "unsure" or (cell.chance or 0) > _LIKELY)):
                 note = f"As amended by {amendment.paper.document.name}."
                 return replace(cell, document=self.document.name, note=note, chance=None)
         return self.noted(self.in_force.read(column, new_run()))

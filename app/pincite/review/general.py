@@ -6,6 +6,7 @@ from pincite.answering.question.roles import as_read
 from pincite.answering.score.clauses import Consultation, Read, find
 from pincite.answering.score.linear import chance, log_odds
 from pincite.domain.reviews import Column
+from pincite.inference.trained import provenance
 from pincite.matter.values import READERS
 from pincite.retrieval.terms import terms
 from pincite.review.matching import own_embedder
@@ -33,11 +34,13 @@ def weigh_generally(run: Run, column: Column, paper: Paper) -> Weighing:
         return Weighing(0.0, 1.0, ())
     run.relies_on(GENERAL)
     best, features = paper.clauses.index(consultation.best.clause), features_of(column, consultation)
+    sure = provenance(GENERAL).thresholds["sure"]
     if column.type == "yes_no":
         yes, says_no = (chance(GENERAL, part, features) for part in ("yes", "says no"))
-        return Weighing(yes, 1 - yes, (best,), "Yes", best if says_no > _EVEN else None)
+        return Weighing(yes, 1 - yes, (best,), "Yes", best if says_no > _EVEN else None, sure)
     value, silent = value_in(column, consultation.best), chance(GENERAL, "silent", features)
-    return Weighing(min(chance(GENERAL, "right", features), 1 - silent) if value else 0.0, silent, (best,), value)
+    right = min(chance(GENERAL, "right", features), 1 - silent) if value else 0.0
+    return Weighing(right, silent, (best,), value, sure=sure)
 
 
 def features_of(column: Column, consultation: Consultation) -> dict[str, float]:

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec import json
 from msgspec.structs import replace
 
 from pincite.answering.ask import Asking
@@ -21,6 +22,7 @@ from pincite.gate.task import Task
 from pincite.gate.tools.reviews import ReviewRow, with_decisions
 from pincite.gate.tools.scope import beyond_scope
 from pincite.inference.trained import provenance, trained_names
+from pincite.matter.amending.binding import unbound
 from pincite.matter.files import Contract, Files
 from pincite.matter.links import is_amendment
 from pincite.retrieval.choice import REPORTS
@@ -130,20 +132,20 @@ class Grid:
         files.forget()
         linked = [link.amendment for link in files.links(document)]
         is_agreement = document.card.kind == "contract" and not is_amendment(document)
-        contract = files.contract(document, date.today()) if linked or is_agreement else None
         later = [*linked[::-1], *(files.restatements(document) if is_agreement else ())]
-        # A change that comes into force alters the text without altering any file.
-        applied = sum(edit.status == "applied" for edit in contract.text.edits) if contract else 0
-        saved = ReviewRow(
-            self._task, document, [d for d in later if d.name in files.documents], f"{self._made_by} {applied}"
-        )
+        is_amended = later or (is_agreement and len(unbound(files.pages(document))) > 1)
+        contract = files.contract(document, date.today()) if is_amended else None
+        # A change that comes into force, or that a person corrects, alters the text without altering any file.
+        in_force = [paragraph.text for paragraph in contract.text.paragraphs] if contract else []
+        made_by = hashlib.sha256(json.encode([self._made_by, in_force])).hexdigest()[:16]
+        saved = ReviewRow(self._task, document, [one for one in later if one.name in files.documents], made_by)
         is_open = bool(saved.sources) and saved.sources[-1][0] == document
         return Opened(document, saved, contract, Row(contract, saved.sources) if is_open else None)
 
     @cached_property
-    def _made_by(self) -> str:
-        hashes = " ".join(provenance(name).sha256 for name in trained_names())
-        return f"{READING_VERSION} {hashlib.sha256(hashes.encode()).hexdigest()[:16]}"
+    def _made_by(self) -> list[object]:
+        models, hashes = self._resources.settings.models, [provenance(name).sha256 for name in trained_names()]
+        return [READING_VERSION, models.chat, models.server, models.server_model, *hashes]
 
     @cached_property
     def _decided(self) -> dict[Column, list[tuple[ReviewCell, Row]]]:
@@ -202,7 +204,8 @@ class Grid:
             self._count(asking.run)
             return report_cell(column, document, asking)
         try:
-            if labelled := self._forms.cell(column, document):
+            is_trained = document.card.kind == "contract" and trained_topic(column)
+            if not is_trained and (labelled := self._forms.cell(column, document)):
                 return labelled
             cell = opened.row.read(column, self._new_run)
         except OutOfBudgetError as limit:

@@ -211,7 +211,7 @@ class Lesson:
     def _weighing(self, views: Views, at: int, present: float) -> Weighing:
         candidate = views[self._form].candidates[at]
         value = candidate.value.text if candidate.value else "Yes" if self._column.type == "yes_no" else None
-        return Weighing(present, 1 - present, (candidate.clause,), value)
+        return Weighing(present, 1 - present, (candidate.clause,), value, sure=provenance(LESSONS).thresholds["sure"])
 
 
 def _height(score: float) -> float:

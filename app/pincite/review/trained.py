@@ -9,7 +9,7 @@ import numpy as np
 from pincite.inference.encoder import softmax
 from pincite.inference.trained import load_trained, provenance
 from pincite.review.candidates import Candidate, Views
-from pincite.review.ngrams import BUCKETS, Vector
+from pincite.review.ngrams import BUCKETS, Hashes, Matrix, Vector
 
 SCORERS = "column-scorers"
 OUTCOMES = ("found", "other", "silent")
@@ -18,6 +18,8 @@ _BEST = 3
 _SHARPNESS = 2.0
 _FLOOR = -1.5
 _CLAUSE_WEIGHT = 0.5
+_TWIN = 0.5
+_TWIN_MARGIN = 0.8
 _SCORERS_KEPT = 96
 
 
@@ -38,6 +40,8 @@ class Weighing(NamedTuple):
     """Those to cite for an answer or a doubt, the best first."""
     value: str | None = None
     says_no: int | None = None
+    sure: float = 1.0
+    """The chance at which the model's manifest lets a cell be decided."""
 
 
 class Evidence(NamedTuple):
@@ -74,12 +78,14 @@ def weigh(topic: Topic, views: Views) -> Weighing:
     evidence = gather(topic, scores, views)
     found, other, silent = softmax(arrays[topic.name] @ np.array([1, *evidence.features])).tolist()
     best, *others = np.argsort(-evidence.yes, kind="stable")[:2].tolist()
+    sure = provenance(SCORERS).thresholds[topic.name]
     if topic.form == "yes_no":
         clauses = (best, *(at for at in others if evidence.yes[at] > 0))
-        return Weighing(found, other + silent, clauses, "Yes", int(evidence.no.argmax()) if other > silent else None)
+        says_no = int(evidence.no.argmax()) if other > silent else None
+        return Weighing(found, other + silent, clauses, "Yes", says_no, sure)
     if not (chosen := evidence.value) or not chosen.value:
-        return Weighing(0.0, silent, (best,))
-    return Weighing(found, silent, (chosen.clause if found > other else best,), chosen.value.text)
+        return Weighing(0.0, silent, (best,), sure=sure)
+    return Weighing(found, silent, (chosen.clause if found > other else best,), chosen.value.text, sure=sure)
 
 
 def heads_of(topic: Topic) -> dict[str, str]:
@@ -108,12 +114,20 @@ def gather(topic: Topic, scores: Mapping[str, Vector], views: Views) -> Evidence
     if not view.candidates:
         return Evidence([*features, _FLOOR, _FLOOR, 0.0, 0.0, 0.0], yes, no, None)
     totals = scores["value"] + _CLAUSE_WEIGHT * yes[view.clauses]
-    best = int(totals.argmax())
+    best = _before_its_twins(totals, view.clauses, views["clause"].matrix)
     chosen, texts = view.candidates[best], [one.value and one.value.text for one in view.candidates]
     agrees = np.array([text == texts[best] for text in texts])
     lead = float(totals[best] - totals[~agrees].max(initial=_FLOOR))
     features += [max(_FLOOR, float(scores["value"][best])), float(yes[chosen.clause]), min(max(lead, 0), 1)]
     return Evidence([*features, float(np.log(agrees.sum())) / 2, 1.0], yes, no, chosen)
+
+
+def _before_its_twins(totals: Vector, owners: Hashes, clauses: Matrix) -> int:
+    """Of two clauses that say nearly the same, the first is the agreement's own and the second an exhibit's."""
+    best = int(totals.argmax())
+    alike = clauses.scores(clauses.row(int(owners[best])))[owners] >= _TWIN
+    first = owners[alike & (totals > totals[best] - _TWIN_MARGIN)].min(initial=owners[best])
+    return int(np.where(owners == first, totals, -np.inf).argmax())
 
 
 def _highest(scores: Vector) -> list[float]:

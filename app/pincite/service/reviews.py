@@ -57,8 +57,11 @@ def decide(
     comment: str = "",
     scope: Sequence[str] = (),
 ) -> ReviewCell:
-    """`scope` is the review's, which settles the amendments that the row is read with."""
-    value = _typed(column, (value or "").strip()) if action == "corrected" else None
+    """`scope` is the review's, which settles the amendments that the row is read with.
+
+    A confirmation that gives the `value` that was shown is refused if the cell now has another.
+    """
+    value = _typed(column, (value or "").strip()) if action == "corrected" else value
     with session.task("review decision", scope) as task:
         grid, tools = _grid(session, task, [column]), Tools(task)
         name = tools.full_name(document)

@@ -237,7 +237,7 @@ class Review(Vertical):
         if done.status == "unsure":
             self.action_correct()
         else:
-            await self._decide(place, "confirmed")
+            await self._decide(place, "confirmed", done.value or "")
 
     @work(group="decision")
     @reported

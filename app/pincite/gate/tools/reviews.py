@@ -102,6 +102,8 @@ class ReviewRow:
             raise UsageError("That cell has no answer yet. Run the review first.")
         elif action == "confirmed" and cell.status == "unsure":
             raise UsageError("An unsure cell has no answer to confirm. Correct it instead.")
+        elif action == "confirmed" and value is not None and value != (self._release(cell).value or ""):
+            raise UsageError("That cell has been read again and has another answer now. Look at it first.")
         elif action == "confirmed" and cell.decision and cell.decision.action == "corrected":
             action = "corrected"  # It stays a correction, which no re-run may overwrite.
         decision = Decision(action, self._access.user.name, datetime.now(UTC), comment)
