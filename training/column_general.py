@@ -19,9 +19,9 @@ from training.column_topics import TAUGHT
 from training.linear import save_linear
 from training.papers import QUESTIONS, is_held_out, plain_words, records, text_pages
 
-_CELLS_OF_COLUMNS = 110
-_QUESTIONS_EACH = {"yes": 25, "no": 25, "span": 45, "silent": 45}
-_CELLS_TRIED = 120
+_CELLS_OF_COLUMNS = 70
+_QUESTIONS_EACH = {"yes": 16, "no": 16, "span": 28, "silent": 30}
+_CELLS_TRIED = 90
 _RAREST = 0.15
 _RUN: Any = SimpleNamespace(
     score=lambda name, question, texts: load_encoder(name, threads=1).read(question, texts, bool)

@@ -22,6 +22,7 @@ from pincite.review.ngrams import BUCKETS, Hashes, Matrix, Vector, ngrams
 from pincite.review.trained import Weighing, rarity
 
 LESSONS = "column-lessons"
+_FEWEST_DECISIONS = 4
 _DECISIONS_USED = 60
 _NEAR_MISSES = 6
 _REPEATS = 3
@@ -122,14 +123,16 @@ class Lesson:
         return self._examples[example].views[self._form].matrix.scores(weights)
 
     def _options(self, example: Example) -> list[int]:
+        own, clauses = self._holding(example), example.views[self._form].clauses
+        return [at for at in own if clauses[at] == example.cited] or own
+
+    def _holding(self, example: Example) -> list[int]:
+        """The candidates that could give the decided value."""
         candidates = example.views[self._form].candidates
-        own = list(range(len(candidates)))
         if self._form in VALUE_READERS:
-            own = [at for at, one in enumerate(candidates) if one.value and one.value.text == example.value]
-        elif self._column.type == "text":
-            wanted = set(words(example.value or ""))
-            own = [at for at, one in enumerate(candidates) if wanted <= set(words(one.text))]
-        return [at for at in own if candidates[at].clause == example.cited] or own
+            return [at for at, one in enumerate(candidates) if one.value and one.value.text == example.value]
+        wanted = set(words(example.value or "")) if self._column.type == "text" else set()
+        return [at for at, one in enumerate(candidates) if not wanted or wanted <= set(words(one.text))]
 
     @cached_property
     def _fitted(self) -> Fitted:
@@ -143,9 +146,8 @@ class Lesson:
             if example.present and self._form not in VALUE_READERS:
                 samples = [one for at in nearest[_REPEATS:] if (one := self._sample(number, at)).text not in taken]
             else:
-                is_other = (lambda one: one.value and one.value.text != example.value) if example.present else bool
-                candidates = example.views[self._form].candidates
-                samples = [self._sample(number, at) for at in nearest if is_other(candidates[at])]
+                right = set(self._holding(example)) if example.present else set()
+                samples = [self._sample(number, at) for at in nearest if at not in right]
             rows += [(number, one, 0) for one in samples]
         owners, targets = np.array([owner for owner, _, _ in rows]), np.array([target for _, _, target in rows])
         used = np.unique(np.concatenate([one.columns for _, one, _ in rows]))
@@ -185,7 +187,7 @@ class Lesson:
         return [at for at in alike if _negations(view.candidates[at].text) == _negations(sample.text)]
 
     def _scored(self, views: Views, prior: float) -> Weighing | None:
-        if not (scored := self.features(views)):
+        if len(self._examples) < _FEWEST_DECISIONS or not (scored := self.features(views)):
             return None
         odds = log_odds(chance(LESSONS, "lesson", scored[1]))
         odds += provenance(LESSONS).thresholds["prior weight"] * log_odds(prior)

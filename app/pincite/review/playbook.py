@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pincite.answering.readings.quantities import quantity_in
 from pincite.domain.errors import UsageError
 from pincite.domain.reviews import Column, Position, ReviewCell
 from pincite.matter.values import READERS
@@ -88,6 +87,9 @@ def _is_at_most(column: Column, first: str, second: str) -> bool | None:
 
 def _measure(column: Column, text: str) -> Measure | None:
     if column.type == "amount":
+        # It loads numpy, which the workspace's first frame must not wait for.
+        from pincite.answering.readings.quantities import quantity_in
+
         size, unit = quantity_in(text, 1)
         return None if size is None else Measure(-size if text.lstrip().startswith("-") else size, unit or "")
     values = [value.text for value in READERS[column.type](text)]
