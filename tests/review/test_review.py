@@ -61,9 +61,9 @@ def test_a_governing_law_is_named_by_its_place(span, place):
 
 def test_an_agreement_s_own_clause_comes_before_its_exhibit_s(pincite, tmp_path):
     (tmp_path / "deals").mkdir()
-    own = "This Agreement is governed by the laws of Ontario, whatever the place of delivery."
+    own = "12. This Agreement is governed by the laws of Ontario, whatever the place of delivery."
     with pymupdf.open() as pdf:
-        for text in (own, "This Agreement is governed by the laws of Texas, whatever the place."):
+        for text in (own, "4. This Agreement is governed by the laws of Texas, whatever the place."):
             pdf.new_page().insert_text((72, 300), text)
         pdf.save(tmp_path / "deals" / "a.pdf")
     pincite.add([tmp_path / "deals"], text_only=True)
@@ -92,9 +92,9 @@ def test_an_amendment_gives_the_term_but_not_the_date(pincite):
 
 def test_a_no_cites_the_clause_that_says_so_but_not_one_that_is_silent(pincite, deals):
     secret = "The Recipient shall hold the Confidential Information in strict confidence and protect it with due care."
-    ban = "The Recipient shall not copy, reproduce or duplicate any of the Confidential Information in any form."
+    ban = "On request the Recipient shall return all Confidential Information, and shall not retain any copies of it."
     deals(banned=[secret, ban], silent=[secret])
-    banned, silent = review(pincite, Column("copies", "yes_no", "Is copying allowed?"), scope=("deals",))
+    banned, silent = review(pincite, Column("kept", "yes_no", "Archive copy allowed?"), scope=("deals",))
     assert (banned.value, silent.value, silent.citations) == ("No", "No", ()) and ban in banned.citations[0].quote
 
 

@@ -47,16 +47,16 @@ def features_of(column: Column, consultation: Consultation) -> dict[str, float]:
     clauses = [read.clause for read in consultation.reads]
     asked, *vectors = own_embedder().embed([column.question, *(clause.text for clause in clauses)])
     wanted = set(terms(column.question))
-    own = consultation.features("verdict" if column.type == "yes_no" else "span")
     features = {
-        "relevance": own["relevance"],
+        "relevance": consultation.best.scores.relevance,
         "found": max(read.found for read in consultation.reads),
         "likeness": _SPREAD * max(float(asked @ vector) for vector in vectors),
         "words": _SPREAD * max(len(wanted & set(clause.terms)) for clause in clauses) / max(1, len(wanted)),
         "silent": log_odds(consultation.best.scores.classes["verdict"]["silent"]),
     }
     if column.type == "yes_no":
-        return features | {"margin": (own["together"] + own["weighted"]) * (1 if consultation.verdict else -1)}
+        return features | {"margin": consultation.margins["together"] + consultation.margins["weighted"]}
+    own = consultation.features("span")
     return features | {"share": own["share"], "edges": own["edges"]}
 
 

@@ -51,7 +51,7 @@ class EditColumn(Dialog[Column]):
         super().__init__("Change the column" if column else "Add a column", "Keep")
         column = column or Column("", "yes_no", "")
         self._column, self._others = column, others
-        self._accept = Input(
+        self._acceptable = Input(
             one_line(_EITHER.join(column.accepted)).plain, "Yes, No, or values with ; between", compact=True
         )
         self._at_least = Input(one_line(column.at_least).plain, "optional, such as 30 days", compact=True)
@@ -68,7 +68,7 @@ class EditColumn(Dialog[Column]):
         yield labelled("Name", self._title)
         yield Horizontal(Label("Answer"), self._type, classes="field")
         yield Static("For a playbook, say what is acceptable.", classes="note")
-        yield labelled("Accept", self._accept)
+        yield labelled("Accept", self._acceptable)
         yield labelled("At least", self._at_least)
         yield labelled("At most", self._at_most)
         yield labelled("Fallback", self._fallback)
@@ -78,7 +78,7 @@ class EditColumn(Dialog[Column]):
 
     def result(self) -> Column:
         column = Column(_typed(self._title), self._type.selection or "text", _typed(self._question))
-        accepted = tuple(filter(None, map(str.strip, _typed(self._accept).split(_EITHER.strip()))))
+        accepted = tuple(filter(None, map(str.strip, _typed(self._acceptable).split(_EITHER.strip()))))
         column = replace(
             column,
             accept=accepted[0] if len(accepted) == 1 else accepted,
