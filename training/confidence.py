@@ -157,10 +157,10 @@ def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]]
     return rows
 
 
-def _scores(parts: dict[str, Rows]) -> dict[str, float]:
+def _scores(rows: Rows) -> dict[str, float]:
     """Each answer is weighed by a fit that did not see it."""
-    chances = np.concatenate([held_out_chances(rows) for rows in parts.values()])
-    is_right = np.array([right for rows in parts.values() for _, right in rows])
+    chances = held_out_chances(rows)
+    is_right = np.array([right for _, right in rows])
     sure = chances >= _CONFIDENCE.thresholds["answer"]
     measured = {
         "sure": sure.mean(),
@@ -174,11 +174,9 @@ def main(data: Path, work: Path) -> None:
     session, trials = held_out(data, work)
     _fit_answers(session, trials)
     weighed = [*_text_rows(session, trials), *_practice_rows(data, work)]
-    parts: dict[str, Rows] = {
-        source: [(best.features, is_right) for best, is_right in weighed if best.source == source]
-        for source in ("text", "figure", "ledger")
-    }
-    manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts))
+    random.Random(0).shuffle(weighed)
+    parts: dict[str, Rows] = {"answer": [(best.features, is_right) for best, is_right in weighed]}
+    manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts["answer"]))
     save_linear(CONFIDENCE, parts, manifest)
     save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, manifest)
 

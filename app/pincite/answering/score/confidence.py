@@ -9,6 +9,7 @@ from pincite.answering.score.linear import chance, log_odds
 from pincite.inference.trained import provenance
 
 CONFIDENCE = "confidence"
+_SOURCES = ("text", "figure", "ledger")
 
 
 class Weighed(NamedTuple):
@@ -29,14 +30,19 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
     for source, own in proposals.items():
         rival = max((one.chance for other, theirs in proposals.items() if other != source for one in theirs), default=0)
         for reading, proposed in own:
-            features = {
-                "proposed": log_odds(proposed),
-                "source": log_odds(kinds.source[source]),
-                "plain": log_odds(kinds.job["plain"]),
-                "rival": rival,
-            }
-            weighed.append(Weighed(reading, chance(CONFIDENCE, source, features), source, features))
+            features = features_of(source, log_odds(proposed), log_odds(kinds.source[source]), rival)
+            weighed.append(Weighed(reading, chance(CONFIDENCE, "answer", features), source, features))
     return sorted(weighed, key=lambda one: -one.confidence)
+
+
+def features_of(source: str, proposed: float, is_its_kind: float, rival: float) -> dict[str, float]:
+    """Each proposer has an offset and a slope of its own, on top of those that all share."""
+    features = {"proposed": proposed, "source": is_its_kind, "rival": rival}
+    for name in _SOURCES:
+        features |= (
+            {name: 1.0, f"{name} proposed": proposed} if name == source else {name: 0.0, f"{name} proposed": 0.0}
+        )
+    return features
 
 
 def with_second_opinion(confidence: float, agreement: float) -> float:
