@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 
-from pincite.answering.evidence.labels import is_a_deduction, plain_label
-from pincite.answering.evidence.lines import Line, Operand
-from pincite.answering.evidence.metrics import statements_of
-from pincite.answering.evidence.worked import Cited, Worked, applied
 from pincite.domain.dates import MONTH_NAMES
 from pincite.domain.library import Document
 from pincite.domain.periods import Period
+from pincite.figures.labels import is_a_deduction, plain_label
+from pincite.figures.lines import Line, Operand
+from pincite.figures.metrics import statements_of
+from pincite.figures.worked import Cited, Worked, applied
 from pincite.retrieval.glossary import Glossary
 from training.figures.examples import Example, Gold
 from training.figures.shelf import Shelf

@@ -5,12 +5,12 @@ import operator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pincite.answering.evidence.lines import Operand
-from pincite.answering.evidence.worked import Applied, Worked, approximate, leaves
 from pincite.answering.question.figures import Asked, read_figures_question
 from pincite.answering.question.linking import link
 from pincite.answering.readings.formula_candidates import Candidate
 from pincite.domain.library import Document
+from pincite.figures.lines import Operand
+from pincite.figures.worked import Applied, Worked, approximate, leaves
 
 FOLDS = 3
 _TESTS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}

@@ -9,12 +9,12 @@ import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite.answering.evidence.lines import Operand
-from pincite.answering.evidence.worked import Applied, approximate
 from pincite.answering.readings.formula_candidates import Candidate
 from pincite.answering.score.figure_features import Weighing
 from pincite.answering.score.figure_ranker import by_answer, shortlist
 from pincite.answering.score.trees import matrix
+from pincite.figures.lines import Operand
+from pincite.figures.worked import Applied, approximate
 from training.figures.examples import Example, gives, is_close
 from training.figures.teaching import relevant_lines
 from training.trees import fit_trees

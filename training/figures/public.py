@@ -12,14 +12,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pincite.answering.evidence.lines import Line, Operand
 from pincite.answering.evidence.pool import Earlier, Pool, earlier_turn
-from pincite.answering.evidence.worked import approximate
 from pincite.answering.question.figures import Asked
 from pincite.answering.readings.formula_candidates import INNERS, Candidate, Enumerator
 from pincite.domain.documents import Card, Content
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.library import Document, LineSearch
+from pincite.figures.lines import Line, Operand
+from pincite.figures.worked import approximate
 from training.figures.examples import Example, Gold, winner
 from training.figures.shelf import Shelf
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from pincite.answering.evidence.lines import Line, lines_of
 from pincite.domain.documents import Card, Content
 from pincite.domain.library import Document, LineSearch, Passage
 from pincite.domain.settings import Settings
+from pincite.figures.lines import Line, lines_of
 from pincite.readers.files import read_file
 from pincite.retrieval.figure_lines import LineIndex, search_lines
 

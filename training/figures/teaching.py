@@ -3,10 +3,10 @@
 import random
 from typing import NamedTuple
 
-from pincite.answering.evidence.lines import Line, Operand
 from pincite.answering.evidence.pool import Pool
-from pincite.answering.evidence.worked import approximate
 from pincite.answering.score.figure_features import details_of
+from pincite.figures.lines import Line, Operand
+from pincite.figures.worked import approximate
 from training.figures.examples import Example, Gold, is_close
 
 _RIVALS = 24

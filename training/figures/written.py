@@ -7,10 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from pincite.answering.evidence.lines import Operand
-from pincite.answering.evidence.worked import Applied, Cited, Worked, applied, approximate, constant
-from pincite.answering.question.figures import Amount, Asked
+from pincite.answering.question.figures import Asked
 from pincite.domain.library import Document
+from pincite.figures.lines import Operand
+from pincite.figures.worked import Amount, Applied, Cited, Worked, applied, approximate, constant
 from training.figures.examples import Example, Gold, is_close
 from training.figures.shelf import Shelf
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from pincite.answering.evidence.cells import Figure, table_figures
 from pincite.domain.answers import Citation
 from pincite.domain.dates import MONTH
 from pincite.domain.documents import Page, Table
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import CURRENCY_CODES, DIGITS, SIGN, currency_named
 from pincite.domain.text import sentences
+from pincite.figures.cells import Figure, table_figures
 from pincite.retrieval.periods import periods_in
 from pincite.retrieval.question import SCALE_WORDS
 

@@ -9,8 +9,6 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from pincite.answering.chat.calls import Model
-from pincite.answering.evidence.cells import Figure, table_figures
-from pincite.answering.evidence.labels import LIGHT, undated
 from pincite.answering.limits import Run
 from pincite.answering.result.numbers import money, plain_number
 from pincite.domain.basis import bases_named
@@ -20,6 +18,8 @@ from pincite.domain.library import Document
 from pincite.domain.numbers import rounded
 from pincite.domain.periods import parse_period
 from pincite.domain.text import squeeze
+from pincite.figures.cells import Figure, table_figures
+from pincite.figures.labels import LIGHT, undated
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.names import Directory, entities
 from pincite.retrieval.terms import terms

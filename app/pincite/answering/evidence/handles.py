@@ -6,8 +6,6 @@ from decimal import Decimal
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from pincite.answering.evidence.cells import Figure, table_figures
-from pincite.answering.evidence.headers import with_whole_header
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Table, row_text
 from pincite.domain.errors import UsageError
@@ -15,6 +13,8 @@ from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.library import Document, Passage
 from pincite.domain.periods import years_in
 from pincite.domain.text import scrub, shorten
+from pincite.figures.cells import Figure, table_figures
+from pincite.figures.headers import with_whole_header
 from pincite.gate.release.injection import gives_orders
 
 CELL = re.compile(r"\b(r\d+)([a-z]{1,2})\b")

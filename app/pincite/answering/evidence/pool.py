@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from pincite.answering.evidence.derived import derived
-from pincite.answering.evidence.labels import label_terms
-from pincite.answering.evidence.lines import Line, Operand, lines_of
-from pincite.answering.evidence.metrics import statements_of
-from pincite.answering.evidence.worked import Cited, Worked
 from pincite.answering.question.figures import Asked
 from pincite.domain.library import Document, LineHit, LineSearch, Passage
 from pincite.domain.periods import Period
+from pincite.figures.derived import derived
+from pincite.figures.labels import label_terms
+from pincite.figures.lines import Line, Operand, lines_of
+from pincite.figures.metrics import statements_of
+from pincite.figures.worked import Cited, Worked
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import entities
 from pincite.retrieval.terms import terms

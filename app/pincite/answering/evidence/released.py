@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from pincite.answering.evidence.cells import Figure, table_figures
-from pincite.answering.evidence.sentences import sentence_figures
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Block, Page
 from pincite.domain.library import Denial, Document, Hit, Passage
 from pincite.domain.text import squeeze
+from pincite.figures.cells import Figure, table_figures
+from pincite.figures.sentences import sentence_figures
 from pincite.retrieval.passages import split_page
 from pincite.retrieval.terms import terms
 

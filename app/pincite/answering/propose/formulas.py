@@ -5,11 +5,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from msgspec.structs import replace
 
-from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.labels import is_a_deduction
-from pincite.answering.evidence.lines import Operand, lines_of
 from pincite.answering.evidence.pool import Earlier, Pool, earlier_turn
-from pincite.answering.evidence.worked import Applied, Cited, Worked, approximate, constant, leaves
 from pincite.answering.investigation import Investigation
 from pincite.answering.propose.formula_sources import likely_sources, shares_of
 from pincite.answering.question.definitions import Definition, find_definition
@@ -22,6 +18,10 @@ from pincite.answering.score.figure_features import Weighing
 from pincite.answering.score.figure_ranker import Ranked
 from pincite.domain.formulas import Call, Expression, Name, Number
 from pincite.domain.library import Document, Hit, LineSearch
+from pincite.figures.cells import Figure
+from pincite.figures.labels import is_a_deduction
+from pincite.figures.lines import Operand, lines_of
+from pincite.figures.worked import Applied, Cited, Worked, approximate, constant, leaves
 from pincite.gate.release.injection import gives_orders
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.figure_lines import passages_in_context

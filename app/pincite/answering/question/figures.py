@@ -13,6 +13,7 @@ from pincite.domain.documents import Card
 from pincite.domain.numbers import DIGITS, SIGN
 from pincite.domain.periods import Period
 from pincite.domain.text import NUMBER_WORDS
+from pincite.figures.worked import Amount
 from pincite.retrieval.periods import PeriodMention, periods_in
 from pincite.retrieval.question import SCALE_WORDS, Question, unit_spans, without
 from pincite.retrieval.terms import stems, terms
@@ -43,12 +44,6 @@ _SLASHED = re.compile(r"(?<![\w/])([A-Za-z])/([A-Za-z])(?![\w/])")
 _EARLIER_TURNS = 3
 _EARLIER_WORDS = 22
 _LONGEST_RANGE = 15
-
-
-class Amount(NamedTuple):
-    value: Decimal
-    scale: int | None = None
-    """Set for money."""
 
 
 class Asked(NamedTuple):

@@ -6,10 +6,8 @@ from decimal import Decimal
 
 import msgspec
 
-from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.worked import Applied, Cited, Worked, approximate, leaves, with_leaves
 from pincite.answering.investigation import Investigation
-from pincite.answering.question.figures import Amount, Asked
+from pincite.answering.question.figures import Asked
 from pincite.answering.readings.formula_names import capitalised, full_name, party_of
 from pincite.answering.readings.formula_precedence import prevailing
 from pincite.answering.readings.formula_wording import FormulaWording
@@ -17,6 +15,8 @@ from pincite.answering.readings.types import Reading
 from pincite.answering.result.finding import Finding
 from pincite.domain.periods import Period
 from pincite.domain.text import listed
+from pincite.figures.cells import Figure
+from pincite.figures.worked import Amount, Applied, Cited, Worked, approximate, leaves, with_leaves
 
 Address = tuple[str, int, tuple[int, int, int]]
 """A figure's document, page and position."""

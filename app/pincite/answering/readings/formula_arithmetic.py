@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.worked import Applied, Cited, Worked, applied, leaves
-from pincite.answering.question.figures import Amount
 from pincite.answering.readings.calculator import calculate
 from pincite.answering.result.finding import UnsettledError
 from pincite.answering.result.stopping import declined
 from pincite.domain.errors import UsageError
 from pincite.domain.numbers import plain
+from pincite.figures.cells import Figure
+from pincite.figures.worked import Amount, Applied, Cited, Worked, applied, leaves
 from pincite.retrieval.choice import REPORTS
 
 Dimension = Literal["amount", "percent", "per_share", "ratio", "number"]

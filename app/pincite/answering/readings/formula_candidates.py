@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from pincite.answering.evidence.labels import is_a_deduction
-from pincite.answering.evidence.lines import Operand
 from pincite.answering.evidence.pool import Pool
-from pincite.answering.evidence.worked import Cited, Worked, applied, approximate, constant, leaves, with_leaves
 from pincite.domain.periods import Period
+from pincite.figures.labels import is_a_deduction
+from pincite.figures.lines import Operand
+from pincite.figures.worked import Cited, Worked, applied, approximate, constant, leaves, with_leaves
 
 PAIRS = ("diff", "growth", "fall", "pct", "ratio", "days", "mul", "cagr")
 SERIES = ("sum", "avg", "several", "steady")

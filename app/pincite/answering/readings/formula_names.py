@@ -1,12 +1,11 @@
 """What a figure or a formula is called. It is named by what was read, so that a reader sees any difference."""
 
-from pincite.answering.evidence.cells import Figure
-from pincite.answering.evidence.labels import entity_of, label_terms, undated
-from pincite.answering.evidence.worked import Applied, Cited, Worked, leaves
-from pincite.answering.question.figures import Amount
 from pincite.answering.result.numbers import money
 from pincite.domain.periods import Period
 from pincite.domain.text import listed, shorten
+from pincite.figures.cells import Figure
+from pincite.figures.labels import entity_of, label_terms, undated
+from pincite.figures.worked import Amount, Applied, Cited, Worked, leaves
 from pincite.retrieval.choice import REPORTS
 
 _LONGEST_LABEL = 90

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from pincite.answering.evidence.worked import Applied, Cited, Worked, applied, leaves
-from pincite.answering.question.figures import Amount, Asked
+from pincite.answering.question.figures import Asked
 from pincite.answering.readings.formula_arithmetic import Result, check_bases, compute, refuse, written
 from pincite.answering.readings.formula_names import capitalised, ends_of, full_name, party_of, period_of, subject, when
 from pincite.answering.result.finding import Finding, Pieces, Term, Working, stated
@@ -14,6 +13,7 @@ from pincite.answering.result.numbers import money, plain_number, printed, unit_
 from pincite.answering.result.stopping import answered
 from pincite.domain.answers import AnswerTable, Citation
 from pincite.domain.numbers import rounded
+from pincite.figures.worked import Amount, Applied, Cited, Worked, applied, leaves
 
 _TESTS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _STEADY_POINTS = Decimal(2)

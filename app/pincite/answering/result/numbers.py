@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from pincite.answering.evidence.cells import Figure
 from pincite.domain.numbers import CURRENCY_SIGNS, SCALES
+from pincite.figures.cells import Figure
 
 _SCALE_WORDS = {size: word for word, size in SCALES.items()} | {10**4: "ten thousand", 10**8: "hundred million"}
 _SIGNS = {code: sign for sign, code in reversed(CURRENCY_SIGNS.items())}

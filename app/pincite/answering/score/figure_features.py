@@ -6,13 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from pincite.answering.evidence.labels import LIGHT, entity_of, is_a_deduction, label_terms
-from pincite.answering.evidence.lines import Line, Operand
 from pincite.answering.evidence.pool import Pool
-from pincite.answering.evidence.worked import Applied, approximate
-from pincite.answering.question.figures import Amount
 from pincite.answering.readings.formula_candidates import FORMS, INNERS, Candidate, Term
 from pincite.answering.score.figure_reader import Reader
+from pincite.figures.labels import LIGHT, entity_of, is_a_deduction, label_terms
+from pincite.figures.lines import Line, Operand
+from pincite.figures.worked import Amount, Applied, approximate
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.terms import terms
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pincite.answering.evidence.lines import Operand
-from pincite.answering.evidence.worked import Applied, approximate
 from pincite.answering.readings.formula_candidates import Candidate, Enumerator
 from pincite.answering.score.figure_features import Row, Weighing, candidate_features
 from pincite.answering.score.trees import load_trees
+from pincite.figures.lines import Operand
+from pincite.figures.worked import Applied, approximate
 
 LINES = "figure-lines"
 OPERANDS = "figure-operands"

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from pincite.answering.evidence.cells import Figure, fiscal_period, period_fit, table_figures
-from pincite.answering.evidence.labels import entity_of, label_terms, undated
-from pincite.answering.evidence.sentences import sentence_figures, sentence_of
-from pincite.answering.evidence.worked import Cited, Worked, approximate
 from pincite.domain.library import Document, Passage
 from pincite.domain.periods import Period
+from pincite.figures.cells import Figure, fiscal_period, period_fit, table_figures
+from pincite.figures.labels import entity_of, label_terms, undated
+from pincite.figures.sentences import sentence_figures, sentence_of
+from pincite.figures.worked import Cited, Worked, approximate
 from pincite.retrieval.figure_lines import row_name, sentence_headings
 
 _TITLE_WORDS = 16

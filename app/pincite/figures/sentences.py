@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from pincite.answering.evidence.cells import Figure
 from pincite.domain.dates import YEAR
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import CURRENCY_SIGNS, DIGITS, SCALES, SIGN
 from pincite.domain.periods import Period
+from pincite.figures.cells import Figure
 from pincite.retrieval.figure_lines import passage_sentences
 from pincite.retrieval.periods import PeriodMention, periods_in
 from pincite.retrieval.terms import terms

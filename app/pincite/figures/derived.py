@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from pincite.answering.evidence.cells import fiscal_period
-from pincite.answering.evidence.labels import label_terms
-from pincite.answering.evidence.lines import Operand
-from pincite.answering.evidence.worked import Applied, Worked
 from pincite.domain.periods import Period
+from pincite.figures.cells import fiscal_period
+from pincite.figures.labels import label_terms
+from pincite.figures.lines import Operand
+from pincite.figures.worked import Applied, Worked
 
 # What stands at a date cannot be added up over time.
 _STOCKS = label_terms("balance closing opening outstanding headcount employees shares average rate price assets")

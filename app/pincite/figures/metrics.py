@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pincite.answering.evidence.labels import entity_of, label_terms, plain_label
-from pincite.answering.evidence.lines import Line, Operand
-from pincite.answering.evidence.worked import Applied, Cited, Worked, applied, constant, leaves
 from pincite.domain.formulas import Call, Expression, Name, Number, parse_formula
 from pincite.domain.periods import Period
+from pincite.figures.labels import entity_of, label_terms, plain_label
+from pincite.figures.lines import Line, Operand
+from pincite.figures.worked import Applied, Cited, Worked, applied, constant, leaves
 from pincite.retrieval.glossary import Glossary, Item, Judgement, Metric
 
 _ZERO = constant(0)

@@ -11,7 +11,6 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pincite.answering.evidence.headers import with_whole_header
 from pincite.domain.answers import CellReference, Citation
 from pincite.domain.basis import Basis, basis_of
 from pincite.domain.dates import YEAR
@@ -19,6 +18,7 @@ from pincite.domain.documents import Box, Card, Cell, Row, Statement, Table, row
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import currency_named, own_scale, scale_named
 from pincite.domain.periods import ORDINALS, Period, fiscal_year_ending, parse_period, years_in
+from pincite.figures.headers import with_whole_header
 from pincite.readers.formats import is_spreadsheet
 from pincite.readers.tables.context import units_note
 from pincite.retrieval.choice import REPORTS
@@ -158,11 +158,6 @@ def period_fit(wanted: Period, printed: Period, card: Card, *, is_flow: bool = F
     is_one_month = printed.month and not printed.day and not printed.months and not is_closing_month
     is_year = printed.months == 12 or (printed.months is None and fiscal.quarter in (None, 4) and not is_one_month)
     return year if is_year else 0.0
-
-
-def period_score(wanted: Period, figure: Figure) -> float:
-    is_flow = figure.statement in ("income", "cash_flow")
-    return period_fit(wanted, figure.period, figure.document.card, is_flow=is_flow) if wanted else 1.0
 
 
 def table_figures(document: Document, passage: Passage) -> Iterator[Figure]:

@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from pincite.answering.evidence.cells import Figure
-from pincite.answering.question.figures import Amount
 from pincite.domain.periods import Period
+from pincite.figures.cells import Figure
+
+
+class Amount(NamedTuple):
+    """A number that is printed nowhere: a constant, or one that the question gives."""
+
+    value: Decimal
+    scale: int | None = None
+    """Set for money."""
 
 
 class Cited(NamedTuple):
