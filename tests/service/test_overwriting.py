@@ -10,7 +10,7 @@ from icalendar import Calendar
 
 from pincite import UsageError
 from pincite.domain.answers import Citation
-from pincite.domain.matter import KeyDate
+from pincite.domain.matter import KeyDate, KeyDates
 from pincite.service.exports.calendars import export_dates
 from pincite.system import host
 from pincite.system.outputs import delivering
@@ -83,7 +83,7 @@ def test_each_date_has_an_id_of_its_own_that_outlives_an_amendment(pincite, tmp_
 
     def events(*days):
         dates = [KeyDate(day, name, "last day for notice", "a; b, c", (Citation(name, 1),)) for day in days]
-        export_dates(pincite, dates, tmp_path / "d.ics")
+        export_dates(pincite, KeyDates(tuple(dates)), tmp_path / "d.ics")
         return Calendar.from_ical((tmp_path / "d.ics").read_bytes()).events
 
     first, second = events(date(2039, 6, 1), date(2039, 12, 1)), events(date(2040, 6, 1), date.max)

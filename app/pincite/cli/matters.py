@@ -13,7 +13,7 @@ from pincite.cli.options import command, connect, some_text
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
     from pincite.domain.answers import Citation
-    from pincite.domain.matter import Amendment, Difference
+    from pincite.domain.matter import Amendment, Difference, KeyDate
 
 
 def register(commands: Commands) -> None:
@@ -43,8 +43,8 @@ def register(commands: Commands) -> None:
     timeline.add_argument("--about", type=some_text, default=None, metavar="TEXT", help="only entries with these words")
     timeline.add_argument("--out", type=Path, metavar="FILE", help="also save it as .xlsx, .docx or .csv")
 
-    dates = command(commands, "dates", "list the key dates of contracts", _dates, scoped=True)
-    dates.add_argument("--out", type=Path, metavar="FILE.ics", help="also save them for a calendar")
+    dates = command(commands, "dates", "list renewals, notice dates and what falls due next", _dates, scoped=True)
+    dates.add_argument("--out", type=Path, metavar="FILE", help="also save them as .ics, .xlsx or .csv")
 
 
 def _day(text: str) -> date:
@@ -164,6 +164,7 @@ def _timeline(args: argparse.Namespace) -> int:
 
 def _dates(args: argparse.Namespace) -> int:
     from pincite.cli.output import show, show_json
+    from pincite.service.display.dates import standing
     from pincite.service.exports.calendars import FORMATS, export_dates
     from pincite.service.exports.grids import check_destination
 
@@ -171,11 +172,17 @@ def _dates(args: argparse.Namespace) -> int:
         check_destination(args.out, FORMATS)
     pincite = connect(args)
     found = pincite.key_dates(args.scope)
-    parts = ("\n  ".join(filter(None, [f"{d.date}  {d.what}", d.working, _sources(d.citations)])) for d in found.dates)
-    show_json(found.dates) if args.json else show("\n\n".join(parts) or "No key date was found.")
+    register = [f"{entry.document}\n    {standing(entry, date.today())}" for entry in found.register]
+    parts = ["\n  ".join(["What falls due next:", *register]), *map(_key_date_text, found.dates)]
+    show_json(found.dates) if args.json else show("\n\n".join(parts) if found.dates else "No key date was found.")
     if args.out and found.dates:
-        export_dates(pincite, found.dates, args.out)
+        export_dates(pincite, found, args.out)
     return _finish(found.warnings, args.out if found.dates else None)
+
+
+def _key_date_text(one: KeyDate) -> str:
+    doubt = one.doubt and f"To be checked: {one.doubt}"
+    return "\n  ".join(filter(None, [f"{one.date}  {one.what}", doubt, one.working, _sources(one.citations)]))
 
 
 def _sources(citations: Iterable[Citation]) -> str:

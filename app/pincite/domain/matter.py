@@ -119,8 +119,27 @@ class KeyDate(Struct, frozen=True):
     working: str
     """How it was counted. Empty for a date that the contract states."""
     citations: tuple[Citation, ...]
+    doubt: str = ""
+    """Why it must be checked before anyone relies on it."""
+
+
+class RegisterEntry(Struct, frozen=True):
+    """Where one contract stands today."""
+
+    document: str
+    parties: tuple[str, ...]
+    starts: datetime.date | None
+    ends: datetime.date | None
+    """The end of the current term, or of the last one."""
+    renews: str
+    """For how long at a time, if it renews by itself."""
+    next: KeyDate | None
+    """Its first end of term or last day for notice that has not passed."""
+    doubt: str = ""
 
 
 class KeyDates(Struct, frozen=True):
     dates: tuple[KeyDate, ...]
     warnings: tuple[str, ...] = ()
+    register: tuple[RegisterEntry, ...] = ()
+    """What falls due first is first."""

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from pincite.domain.dates import MONTHS
 from pincite.domain.errors import PinciteError
+from pincite.domain.holidays import public_holidays
 from pincite.domain.server_address import parse_server_address
 from pincite.domain.text import saved_text
 
@@ -61,8 +62,11 @@ class Firm(_Section, frozen=True):
     """Whom "we" and "our" mean in a question."""
     year_end: str = ""
     """The month with which its financial year ends, such as "March". Empty leaves it to its annual reports."""
+    country: str = ""
+    """Whose public holidays are no business days, such as "FR", "US-NY" or "GB-ENG"."""
 
     def __post_init__(self) -> None:
+        public_holidays(self.country)
         if self.year_end and not self.year_end_month:
             raise ValueError('`year_end` must name a month, such as "March" or "31 March"')
 

@@ -1,36 +1,25 @@
-"""When a contract was made and when it takes effect. Both stand in set places and set words, so no model is needed."""
+"""When a contract was made and when it takes effect. Each date in it is weighed by the words round it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Literal, NamedTuple
 
-from pincite.matter.values import dates_in
+from pincite.domain.dates import dates_in, day_comes_first, parse_date
+from pincite.matter.wording import chance, plain_words, runs, threshold
 
 Role = Literal["made", "effective"]
 
-_MADE = re.compile(r"\b(?:made|entered into|executed|signed)\b", re.I)
-_DATED = re.compile(r"\b(?:dated?|as of|effective|this)\b[^.;]{0,25}$", re.I)
-_ANOTHER_DOCUMENT = re.compile(
-    r"\b(?:whereas|certain|pursuant to|previously|original|prior|amends?|supersedes?|parties to)\b", re.I
+_SAYS_EFFECTIVE = re.compile(r"(?i)\beffect|\bcommenc|\bbegin|\bstart|\bforce\b|\bfrom\b|\bterm\b")
+_SIGNED = re.compile(r"(?i)/s/|\bwitness whereof|\b(?:by|name|title|signature) ?:")
+_NAMED_AFTER = re.compile(r"(?i)[^.;()]{0,12}\([^()]{0,30}[\"“ ]effective date")
+_NAMED_BEFORE = re.compile(
+    r"(?i)\beffective date\W{0,2}(?: of this \w+)?(?: (?:is|shall be|(?:shall )?means?)|:)(?: the)? $"
 )
-_SIGNED = re.compile(
-    r"\bdated? ?:|/s/|\bwitness whereof|\b(?:executed|signed) (?:this|on|as of)|\bname\b.*\bdate\b", re.I
-)
-_NAMED_EFFECTIVE = re.compile(r"[^.;()]{0,30}\((?:[^()]{0,40})(?:effective|commencement|start) date", re.I)
-_TAKES_EFFECT = re.compile(
-    r"(?:(?:effective|commencement|start) date\W{0,3}(?:[\w ]{0,40}?(?:is|shall (?:be|mean)|means|:))?"
-    r"|\b(?:agreement|contract|amendment|lease|term|hereof|it|this \w+)\b[^.;]{0,120}?"
-    r"\b(?:effective|effect|force|commenc\w+|begin\w*|start\w*))"
-    r"(?: (?:as of|on|from|at|with effect|and after|this|the))*\W{0,3}$",
-    re.I,
-)
-_ON_LAST_SIGNATURE = re.compile(
-    r"\beffective\b[^.;]{0,80}\b(?:last|later|latest)\b[^.;]{0,40}\b(?:sign(?:s|ed|ature)|execut)", re.I
-)
-_NAMES_ANOTHER_DAY = re.compile(
-    r"\b(?:completion|delivery|closing|expir\w+|termination|maturity|due|end|launch|payment) date\b[^.;]{0,25}$", re.I
-)
-_PREAMBLE_CHARACTERS = 5000
+_ON_LAST_SIGNATURE = re.compile(r"(?i)\beffective\b[^.;]{0,80}\b(?:last|later|latest)\b[^.;]{0,50}\b(?:sign|execut)")
+_DEFINES = "is the Effective Date"
+_NEAR = 3
+_CONTEXT = 14
 
 
 class Dated(NamedTuple):
@@ -38,63 +27,72 @@ class Dated(NamedTuple):
     """Of the sentence that gives it."""
     value: str | None
     note: str = ""
+    is_sure: bool = True
 
 
-class _Mention(NamedTuple):
+class Mention(NamedTuple):
     position: int
-    text: str
-    page: int
-    value: str | None
-    before: str
-    after: str
-    in_preamble: bool
+    day: date | None
+    features: set[str]
 
 
 def find_date(clauses: Sequence[tuple[str, int]], role: Role) -> Dated | None:
     """`clauses` are the sentences, each with its page."""
-    mentions, read = [], 0
-    for position, (clause, page) in enumerate(clauses):
-        text = " ".join(clause.split())
-        if not text.startswith("Source:"):
-            mentions += [
-                _Mention(position, text, page, v.text, text[: v.start], text[v.end :], read < _PREAMBLE_CHARACTERS)
-                for v in dates_in(text)
-            ]
-        read += len(text)
-    mentions = [mention for mention in mentions if not _NAMES_ANOTHER_DAY.search(mention.before)]
-    if role == "effective":
-        own = (m for m in mentions if not _ANOTHER_DOCUMENT.search(m.before[-200:]))
-        if stated := next((m for m in own if _NAMED_EFFECTIVE.match(m.after) or _TAKES_EFFECT.search(m.before)), None):
-            return Dated(stated.position, stated.value)
-        if any(_ON_LAST_SIGNATURE.search(clause) for clause, _ in clauses) and (signed := _last_signature(mentions)):
-            return Dated(signed.position, signed.value, "It takes effect by its last signature, which bears this date.")
-    made = _made(mentions)
-    note = "It names no other effective date, so this is the day on which it was made." * (role == "effective")
-    return made and Dated(made.position, made.value, note)
+    texts = [" ".join(text.split()) for text, _ in clauses]
+    weighed = [(chance(role, mention.features), mention) for mention in mentions_in(texts)]
+    likely = [pair for pair in weighed if pair[0] >= threshold("date")]
+    if not likely:
+        return None
+    likelihood, best = max(likely, key=lambda pair: pair[0])
+    if role == "effective" and (defining := next((one for _, one in likely if _DEFINES in one.features), None)):
+        return Dated(defining.position, defining.day and defining.day.isoformat())
+    if role == "effective" and any(map(_ON_LAST_SIGNATURE.search, texts)) and "signed" in best.features:
+        beside = (
+            one for _, one in weighed if "signed" in one.features and abs(one.position - best.position) < 4 * _NEAR
+        )
+        last = max((one for one in beside if one.day), key=lambda one: one.day or date.min, default=best)
+        return Dated(
+            last.position,
+            last.day and last.day.isoformat(),
+            "It takes effect by its last signature, which bears this date.",
+        )
+    is_implied = role == "effective" and not _SAYS_EFFECTIVE.search(texts[best.position])
+    note = "It names no other effective date, so this is the day on which it was made." if is_implied else ""
+    return Dated(best.position, best.day and best.day.isoformat(), note, likelihood >= threshold("sure date"))
 
 
-def _made(mentions: list[_Mention]) -> _Mention | None:
-    preamble = [m for m in mentions if m.in_preamble and not _ANOTHER_DOCUMENT.search(m.before[-160:])]
-    stated = [m for m in preamble if _MADE.search(m.before[-110:])] or [
-        m for m in preamble if _DATED.search(m.before) or not m.before
-    ]
-    return next(iter(stated), None) or _last_signature(mentions)
+def order_of_dates(texts: Sequence[str]) -> bool | None:
+    """Whether the day comes first, if some date in figures shows it."""
+    return day_comes_first(text[found.start : found.end] for text in texts if "/" in text for found in dates_in(text))
 
 
-def _is_place_and_date(mention: _Mention) -> bool:
-    """Continental contracts are signed under a line such as "Lyon, 3 May 2020"."""
-    return bool(re.fullmatch(r"[A-Z][\w-]+(?: [A-Z][\w-]+)?, (?:the )?", mention.before)) and not mention.after.strip(
-        ". "
-    )
-
-
-def _last_signature(mentions: list[_Mention]) -> _Mention | None:
-    signatures = [
-        m
-        for m in mentions
-        if not m.in_preamble
-        and (_SIGNED.search(m.text) or _is_place_and_date(m))
-        and not _ANOTHER_DOCUMENT.search(m.before)
-    ]
-    signatures = [m for m in signatures if m.page == signatures[0].page]
-    return max(signatures, key=lambda mention: mention.value or "", default=None)
+def mentions_in(texts: Sequence[str]) -> Iterator[Mention]:
+    found = [(position, one) for position, text in enumerate(texts) for one in dates_in(text)]
+    day_first, read = order_of_dates(texts), [0]
+    for text in texts:
+        read.append(read[-1] + len(text))
+    earlier: list[date | None] = []
+    for position, (start, end, day) in found:
+        text = texts[position]
+        lead = " ".join(texts[max(0, position - 1) : position]) if start < 20 else ""
+        before, after = plain_words(f"{lead} {text[:start]}"[-300:]), plain_words(text[end : end + 120])
+        day = day or parse_date(text[start:end], day_first)
+        is_signed = any(map(_SIGNED.search, texts[max(0, position - _NEAR) : position + _NEAR]))
+        features = {
+            f"depth {min((read[position] + start).bit_length(), 15)}",
+            f"turn {min(len(set(earlier)), 4)}",
+            *(["repeated"] if day in earlier else []),
+            *(
+                [_DEFINES]
+                if _NAMED_AFTER.match(text, end) or _NAMED_BEFORE.search(text[max(0, start - 60) : start])
+                else []
+            ),
+            *(["signed"] if is_signed else []),
+            *(["alone"] if len(text) < end - start + 12 else []),
+            *(f"just after {' '.join(before[-size:])}" for size in (1, 2, 3)),
+            *runs(before[-_CONTEXT:], "after "),
+            *runs(after[:6], "before "),
+            *(f"far after {word}" for word in before[-3 * _CONTEXT : -_CONTEXT]),
+        }
+        earlier.append(day)
+        yield Mention(position, day, features)

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from pincite.domain.dates import MONTH_NAMES
+from pincite.domain.holidays import public_holidays
 
 Direction = Literal["before", "after"]
 _DAYS_IN = {"day": 1, "week": 7}
@@ -38,21 +39,24 @@ def written(day: date) -> str:
     return f"{day.day} {MONTH_NAMES[day.month - 1]} {day.year}"
 
 
-def count(start: date, period: Period, direction: Direction) -> Counted:
+def count(start: date, period: Period, direction: Direction, country: str = "") -> Counted:
+    """`country` is the one whose public holidays are no business days, such as "GB-ENG"."""
+    holidays = public_holidays(country)
     step = -1 if direction == "before" else 1
     if period.unit in _MONTHS_IN:
         day = _months_on(start, step * period.number * _MONTHS_IN[period.unit])
         rule = "Months are calendar months, counted to the same day of the month"
         conventions = [f"{rule}, or to its last day if it is shorter." if day.day != start.day else f"{rule}."]
     elif period.unit == "business day":
-        day = start
+        day, passed = start, []
         for _ in range(period.number):
             day += timedelta(step)
-            while day.weekday() >= _SATURDAY:
+            while day.weekday() >= _SATURDAY or day in holidays:
+                passed += [f"{written(day)} ({holidays[day]})"] if day.weekday() < _SATURDAY else []
                 day += timedelta(step)
         conventions = [
-            "Business days are Monday to Friday, without the day counted from. "
-            "Public holidays are not known here: each one in the period moves the date by a day."
+            "Business days are Monday to Friday, without the day counted from.",
+            _of_holidays(country, passed),
         ]
     elif period.unit == "clear day":
         day = start + timedelta(step * (period.number + 1))
@@ -64,7 +68,15 @@ def count(start: date, period: Period, direction: Direction) -> Counted:
         conventions.append(
             f"{written(day)} is a {('Saturday', 'Sunday')[day.weekday() - _SATURDAY]}; it was not moved."
         )
+    elif day in holidays:
+        conventions.append(f"{written(day)} is a public holiday ({holidays[day]}); it was not moved.")
     return Counted(day, conventions)
+
+
+def _of_holidays(country: str, passed: list[str]) -> str:
+    if not country:
+        return "Public holidays are not known, since the settings name no `country`: each one moves the date by a day."
+    return f"Public holidays in {country} that are left out: {', '.join(passed) or 'none'}."
 
 
 def last_day(start: date, term: Period, times: int = 1) -> date:

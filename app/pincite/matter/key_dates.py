@@ -1,37 +1,39 @@
 """The dates that a contract fixes or implies: named dates, the end of its term, renewals and last days for notice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import count as naturals
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pincite.domain.answers import Citation
-from pincite.domain.matter import KeyDate
-from pincite.matter.contract_dates import find_date
-from pincite.matter.counting import Period, count, last_day, period_of, written
+from pincite.domain.matter import KeyDate, RegisterEntry
+from pincite.matter.contract_dates import find_date, order_of_dates
+from pincite.matter.counting import Period, count, last_day, written
+from pincite.matter.duration import OF_NOTICE, Lasting, lasting, periods_in, term_features
 from pincite.matter.files import Contract
+from pincite.matter.in_force import InForce
 from pincite.matter.structure import NAMES_A_TERM, Address, Paragraph, named
 from pincite.matter.values import dates_in, durations_in
+from pincite.matter.wording import chance, threshold
 
-START, END, CURRENT_END = "the start of the term", "the end of the initial term", "the end of the current term"
-_THE_TERM = re.compile(
-    r"(?i)\b(?:(?:this|the) (?:\w+ )?(?:agreement|lease|contract|licen[cs]e)|term)\b[\"”’]?(?: of this \w+| hereof)?"
-    r"(?: \([^)]*\))?:? (?:shall |will )?(?:is|be|becomes?|means?|lasts?|remains?|continues?|runs?|commences?"
-    r"|begins?|starts?|takes? effect"
-    r"|comes? into|expires?|ends?|has)\b|\bfor (?:a|an initial) term of\b"
-)
-_LASTS = re.compile(r"(?i)\b(?:for|of|means|be|is|until)(?: an? (?:initial )?(?:period|term) of)? $")
-_ENDS = re.compile(r"(?i)\b(?:(?:end|expir|terminat)\w*(?: at midnight)? on|until|through)(?: and including)? $")
-_BEGINS = re.compile(r"(?i)\b(?:from|(?:commenc|begin|start)\w* on)(?: and including)? $")
+START = "the start of the term"
+END = "the end of the initial term"
+CURRENT_END = "the end of the current term"
+_NOTICE_DAY = "the last day for notice under"
 _RENEWS = re.compile(
-    r"(?i)\bautomatically\b[^.]{0,30}\b(?:renew|extend)|\b(?:renew|extend)\w*[^.]{0,30}\bautomatically"
+    r"(?i)\bautomatic(?:ally)?\b[^.]{0,30}\b(?:renew|extend)|\b(?:renew|extend)\w*[^.]{0,30}\bautomatically"
+    r"|\b(?:shall|will) (?:thereafter )?(?:be )?(?:renew(?:ed)?|continue) (?:for (?:successive|additional)"
+    r"|from (?=year))"
 )
 _NOTICE = re.compile(r"(?i)\bnoti(?:ce|f)")
-OF_NOTICE = re.compile(r"(?i)['’]?s?['’]? (?:(?:prior|advance|written) )*(?:notice|before|prior to|in advance)")
-_NOT_FIXED = re.compile(
-    r"(?i)\b(?:earl|lat)(?:i?er|i?est) (?:of|to)\b|\b(?:after|following) (?:the |its )?(?:termination|expir)|\bsurviv"
+_CHANGES_THE_TERM = re.compile(
+    r"(?i)\b(?:extend|extension|renew|expir)\w*.*\b(?:term|agreement)\b|\b(?:term|agreement)\b.*\b(?:extend|renew|expir|until)"
 )
+_MAY_LAST = re.compile(r"(?i)\b(?:year|month|week|day|anniversary)|\d{4}|\d/\d")
+_MOST_PARTS = 4
 
 
 class Sentence(NamedTuple):
@@ -41,10 +43,23 @@ class Sentence(NamedTuple):
     """The heading of the clause that it stands in."""
 
 
+class Candidate(NamedTuple):
+    """A sentence that says how long something lasts."""
+
+    at: int
+    text: str
+    said: Lasting
+    features: set[str]
+
+
 def sentences_in_force(contract: Contract) -> list[Sentence]:
+    return sentences_of(contract.text)
+
+
+def sentences_of(text: InForce) -> list[Sentence]:
     found: list[Sentence] = []
     captions: dict[Address, str] = {}
-    for clause in (clause for clause in contract.text.clauses if not clause.deletion):
+    for clause in (clause for clause in text.clauses if not clause.deletion):
         address = clause.now.address
         if address and (caption := clause.now.caption):
             captions.setdefault(address, caption)
@@ -54,14 +69,31 @@ def sentences_in_force(contract: Contract) -> list[Sentence]:
     return found
 
 
-def periods_in(text: str) -> Iterator[tuple[Period, int, int]]:
-    for value in durations_in(text):
-        if value.text and (period := period_of(value.text)):
-            yield period, value.start, value.end
+def term_candidates(sentences: Sequence[Sentence]) -> Iterator[Candidate]:
+    texts = [sentence.paragraph.text for sentence in sentences]
+    day_first, taken = order_of_dates(texts), 0
+    for at, sentence in enumerate(sentences):
+        if at < taken:
+            continue
+        # A page break or a list may have cut the sentence.
+        taken = at + 1
+        while taken < min(len(texts), at + _MOST_PARTS) and _goes_on(texts[taken - 1], sentences[taken].paragraph):
+            taken += 1
+        text = " ".join(texts[at:taken])
+        if _MAY_LAST.search(text) and (said := lasting(text, day_first)):
+            caption = sentence.caption or next((t for t in texts[max(0, at - 1) : at] if len(t) < 40), "")
+            yield Candidate(at, text, said, term_features(text, caption, said, at / len(texts)))
+
+
+def _goes_on(text: str, following: Paragraph) -> bool:
+    is_item = following.marker.startswith("(") and text.endswith((":", ",", ";", " or", " and"))
+    return following.continues or is_item or (text.endswith(":") and len(text) < 40)
 
 
 class Calendar:
-    def __init__(self, contract: Contract) -> None:
+    def __init__(self, contract: Contract, country: str = "") -> None:
+        """`country` is the one whose public holidays count."""
+        self._contract, self._country = contract, country
         self._name, self._today = contract.document.name, contract.text.as_of
         self._sentences = sentences_in_force(contract)
         self.renewal: tuple[Period, Sentence] | None = None
@@ -69,14 +101,24 @@ class Calendar:
         """The dates that periods are counted from, by name."""
         self._find_named_dates()
         self._find_term()
+        self._allow_for_amendments()
         self._find_renewal()
 
     def key_dates(self) -> list[KeyDate]:
         found = [*self.anchors.values(), *self._notices()]
         return sorted({(one.date, one.what): one for one in found}.values(), key=lambda one: one.date)
 
-    def _add(self, what: str, day: date, citations: tuple[Citation, ...], working: str = "") -> None:
-        self.anchors.setdefault(what, KeyDate(day, self._name, what, working, tuple(dict.fromkeys(citations))))
+    def entry(self) -> RegisterEntry:
+        start, end = self.anchors.get(START), self.anchors.get(CURRENT_END) or self.anchors.get(END)
+        due = (one for one in self.key_dates() if one.what in (END, CURRENT_END) or one.what.startswith(_NOTICE_DAY))
+        following = next((one for one in due if one.date >= self._today), None)
+        doubt = (following or end or KeyDate(date.min, "", "", "", (), "No end of its term was recognised.")).doubt
+        renews = str(self.renewal[0]) if self.renewal else ""
+        parties = self._contract.document.card.parties
+        return RegisterEntry(self._name, parties, start and start.date, end and end.date, renews, following, doubt)
+
+    def _add(self, what: str, day: date, citations: tuple[Citation, ...], working: str = "", doubt: str = "") -> None:
+        self.anchors.setdefault(what, KeyDate(day, self._name, what, working, tuple(dict.fromkeys(citations)), doubt))
 
     def _find_named_dates(self) -> None:
         for paragraph, citations, _ in self._sentences:
@@ -91,45 +133,74 @@ class Calendar:
                     self._add(f"the {coined[1]}", day, citations)
 
     def _find_term(self) -> None:
-        for paragraph, citations, _ in self._sentences:
-            text = re.split(r"(?i)\b(?:thereafter|and then|unless|provided)\b|automatically", paragraph.text)[0]
-            is_of_another = paragraph.term and not paragraph.term.endswith("Term")
-            if not _THE_TERM.search(text) or is_of_another or _NOT_FIXED.search(text):
-                continue
-            days = [(text[: v.start], date.fromisoformat(v.text)) for v in dates_in(text) if v.text]
-            if end := next((day for before, day in days if _ENDS.search(before)), None):
-                self._add(END, end, citations)
-                return
-            lengths = [
-                p
-                for p, start, end in periods_in(text)
-                if _LASTS.search(text[:start]) and not OF_NOTICE.match(text, end)
-            ]
-            if len(lengths) != 1:
-                continue
-            if stated := next((day for before, day in days if _BEGINS.search(before)), None):
-                self._add(START, stated, citations)
-            else:
-                self._find_start(text)
-            if start := self.anchors.get(START):
-                working = f"{lengths[0]} from and including {written(start.date)}. {start.working}".strip()
-                self._add(END, last_day(start.date, lengths[0]), citations + start.citations, working)
+        weighed = sorted(
+            ((chance("term", one.features), one) for one in term_candidates(self._sentences)), key=lambda pair: -pair[0]
+        )
+        if not weighed or weighed[0][0] < threshold("term"):
+            stated = (self.anchors.get(f"the {word} Date") for word in ("Expiration", "Expiry", "End"))
+            if named_end := next(filter(None, stated), None):
+                self._add(END, named_end.date, named_end.citations)
             return
+        likelihood, (at, _, said, _) = weighed[0]
+        citations = self._sentences[at].citations
+        doubts = (
+            []
+            if likelihood >= threshold("sure term")
+            else ["This may be the length of something other than the contract."]
+        )
+        if said.is_a_choice:
+            doubts.append("An event may end it on another day.")
+        if said.first:
+            self._add(START, said.first, citations)
+        if said.last:
+            self._add(END, said.last, citations, doubt=" ".join(doubts))
+        elif said.length and (start := self.anchors.get(START) or self._find_start(said.runs_from)):
+            try:
+                end = (
+                    count(start.date, said.length, "after").day
+                    if said.to_anniversary
+                    else last_day(start.date, said.length)
+                )
+            except (OverflowError, ValueError):
+                return
+            since = (
+                f"after {written(start.date)}" if said.to_anniversary else f"from and including {written(start.date)}"
+            )
+            working = f"{said.length} {since}. {start.working}".strip()
+            self._add(END, end, citations + start.citations, working, " ".join([*doubts, start.doubt]).strip())
 
-    def _find_start(self, text: str) -> None:
-        if name := re.search(r"\bthe (?:[A-Z]\w+ )+Date\b", text):
-            if known := self.anchors.get(name[0]):
-                self._add(START, known.date, known.citations)
-            if known or name[0] != "the Effective Date":
-                return
-        elif re.search(r"(?i)\b(?:from|on|upon) (?!(?:the )?(?:date|day|its|sign|execution))", text):
-            return  # It starts on an event, such as first delivery.
+    def _find_start(self, runs_from: str) -> KeyDate | None:
+        """A term that starts on an event is counted from the contract's own date, which is the earliest that it can."""
+        if known := next(
+            (one for what, one in self.anchors.items() if runs_from.lower().startswith(what.lower())), None
+        ):
+            self._add(START, known.date, known.citations)
+            return self.anchors[START]
         opening = " ".join(sentence.paragraph.text for sentence in self._sentences[:6])
-        if re.search(r"(?i)\bdraft\b|subject to contract", opening):
-            return
         dated = find_date([(s.paragraph.text, s.paragraph.page) for s in self._sentences], "effective")
-        if dated and dated.value:
-            self._add(START, date.fromisoformat(dated.value), self._sentences[dated.position].citations, dated.note)
+        if not (dated and dated.value) or re.search(r"(?i)\bdraft\b|subject to contract", opening):
+            return None
+        doubt = "" if dated.is_sure else "The day on which the contract takes effect is not certain."
+        if runs_from:
+            doubt = "The term runs from an event that the contract does not date, so it may be later than this."
+        self._add(START, date.fromisoformat(dated.value), self._sentences[dated.position].citations, dated.note, doubt)
+        return self.anchors[START]
+
+    def _allow_for_amendments(self) -> None:
+        """A change to the term that was not worked in gives the end if it states one, and else casts doubt on it."""
+        for edit in self._contract.text.edits:
+            end, words = self.anchors.get(END), edit.instruction.text
+            quotes = {citation.quote or "" for citation in end.citations} if end else set()
+            is_of_its_clause = any(quote in paragraph.text for quote in quotes for paragraph in edit.originals)
+            if edit.status == "applied" or not (is_of_its_clause or _CHANGES_THE_TERM.search(words)):
+                continue
+            said, cited = lasting(words), edit.instruction.citations
+            if said and said.last and edit.status != "not yet in force" and _CHANGES_THE_TERM.search(words):
+                doubt = f"It is from {edit.document}, whose words could not be worked in."
+                self.anchors[END] = KeyDate(said.last, self._name, END, "", cited, doubt)
+            elif end:
+                doubt = f"{end.doubt} {edit.document} may change it.".strip()
+                self.anchors[END] = replace(end, citations=(*end.citations, *cited[:1]), doubt=doubt)
 
     def _find_renewal(self) -> None:
         renewing = [sentence for sentence in self._sentences if _RENEWS.search(sentence.paragraph.text)]
@@ -153,7 +224,7 @@ class Calendar:
             "It assumes that nobody has ended the contract."
         )
         citations = tuple(dict.fromkeys(sentence.citations + end.citations))
-        return KeyDate(last_day(first, length, times), self._name, CURRENT_END, working, citations)
+        return KeyDate(last_day(first, length, times), self._name, CURRENT_END, working, citations, end.doubt)
 
     def _notices(self) -> Iterator[KeyDate]:
         for paragraph, citations, _ in self._sentences:
@@ -167,7 +238,7 @@ class Calendar:
             stated = [one for name, one in self.anchors.items() if name.endswith(" Date") and name in text]
             if is_about_renewal:
                 anchor = self.anchors.get(CURRENT_END, self.anchors[END])
-                if count(anchor.date, periods[0], "before").day < self._today:
+                if count(anchor.date, periods[0], "before", self._country).day < self._today:
                     anchor = self.term_ending(anchor.date + timedelta(1))
             elif len(stated) == len(durations_in(text)) == 1 and re.search(
                 rf"(?:\b(?:end|terminat|break|determin|exercis)\w* [^.;]{{0,40}}\bon|before|prior to) {stated[0].what}",
@@ -176,12 +247,12 @@ class Calendar:
                 anchor = stated[0]
             else:
                 continue
-            counted = count(anchor.date, periods[0], "before")
+            counted = count(anchor.date, periods[0], "before", self._country)
             steps = [
                 f"{periods[0]} before {anchor.what}, {written(anchor.date)}.",
                 anchor.working,
                 *counted.conventions,
             ]
-            what = f"the last day for notice under {named(paragraph.address) or 'the contract'}"
+            what = f"{_NOTICE_DAY} {named(paragraph.address) or 'the contract'}"
             cited = tuple(dict.fromkeys(citations + anchor.citations))
-            yield KeyDate(counted.day, self._name, what, " ".join(filter(None, steps)), cited)
+            yield KeyDate(counted.day, self._name, what, " ".join(filter(None, steps)), cited, anchor.doubt)

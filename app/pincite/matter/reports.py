@@ -116,12 +116,15 @@ def timeline(files: Files, about: str) -> Timeline:
     return Timeline(tuple(entries), (*found.warnings, *files.unreadable()))
 
 
-def key_dates(files: Files) -> KeyDates:
+def key_dates(files: Files, country: str) -> KeyDates:
     contracts = [d for d in files.documents.values() if d.card.kind == "contract" and not is_amendment(d)]
-    dates, warnings = [], files.unreadable()
+    dates, register, warnings = [], [], files.unreadable()
     for agreement in (d for d in contracts if d == files.drafts.of(d)[-1]):
         contract = files.contract(agreement, date.today(), with_outside=True)
-        found = Calendar(contract).key_dates()
+        calendar = Calendar(contract, country)
+        found, entry = calendar.key_dates(), calendar.entry()
+        following = entry.next and replace(entry.next, citations=files.shown(entry.next.citations))
+        register.append(replace(entry, next=following))
         dates += [replace(one, citations=files.shown(one.citations)) for one in found]
         warnings += [*contract.warnings, *map(str, filter(None, [files.closed(agreement)]))]
         warnings += [
@@ -129,5 +132,7 @@ def key_dates(files: Files) -> KeyDates:
             for e in contract.text.edits
             if e.status in ("not applied", "not yet in force")
         ]
-        warnings += [f"No key date was recognised in {agreement.name}."] * (not found)
-    return KeyDates(tuple(sorted(dates, key=lambda one: one.date)), tuple(dict.fromkeys(warnings)))
+        if not found:
+            warnings.append(f"No key date was recognised in {agreement.name}.")
+    register.sort(key=lambda entry: entry.next.date if entry.next else date.max)
+    return KeyDates(tuple(sorted(dates, key=lambda one: one.date)), tuple(dict.fromkeys(warnings)), tuple(register))

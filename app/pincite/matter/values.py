@@ -12,8 +12,10 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _WORD_VALUES = {word: n for n, word in enumerate(_UNITS, 1)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
 _WORD = "(?:" + "|".join([*_WORD_VALUES, "hundred"]) + r")\b"
 _DURATION = re.compile(
-    rf"\b(?:(?P<words>{_WORD}(?:[ -](?:and )?{_WORD})*)(?: ?\((?P<both>\d+)\))?|(?P<digits>\d+)\)?(?: \([a-z -]+\))?)"
-    r"[ -]?(?:(?:full|consecutive|additional|calendar|contract) )?(?P<unit>(?:business |working |clear )?(?:hour|day"
+    rf"\b(?:(?P<words>{_WORD}(?:[ -](?:and )?{_WORD})*)(?: ?\((?:(?P<both>\d+)|[Il])\))?"
+    rf"|(?P<digits>\d+)\)?(?: \([a-z -]+\))?)"
+    r"[ -]?(?:(?:full|consecutive|additional|calendar|contract) ){0,2}(?P<unit>(?:business |working "
+    r"|clear )?(?:hour|day"
     r"|week|month|year))s?\b"
     r"|\b(?:from )?(?P<rolling>year|month)[ -]to[ -](?:year|month)\b",
     re.I,

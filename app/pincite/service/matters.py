@@ -81,5 +81,5 @@ def key_dates(session: Session, scope: Sequence[str] = ()) -> KeyDates:
 
     with session.task("dates", scope) as task:
         with task.scanning():
-            found = reports.key_dates(_files(task))
+            found = reports.key_dates(_files(task), session.workspace.settings.firm.country)
         return task.shown("dates", found)

@@ -1,5 +1,6 @@
 """The chronology of messages and dated events, and the contracts' key dates for a calendar."""
 
+from datetime import date
 from typing import ClassVar
 
 from textual import on, work
@@ -10,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Input, Label, Static
 
 from pincite.domain.matter import Timeline, TimelineEntry
+from pincite.service.display.dates import standing
 from pincite.service.display.outcomes import place
 from pincite.tui.controls import FittedTable
 from pincite.tui.dialogs import Notice, SaveAs
@@ -115,8 +117,13 @@ class Chronology(Vertical):
 
         scope = self.scopes.scope
         found = await self._session.call(lambda pincite: pincite.key_dates(scope))
-        entries = [
-            lines(one_line(f"{d.date}  {d.what}", "bold"), one_line(d.document, MUTED), one_line(d.working))
+        entries = [lines(one_line(e.document, "bold"), one_line(standing(e, date.today()))) for e in found.register]
+        entries += [
+            lines(
+                one_line(f"{d.date}  {d.what}", "bold"),
+                one_line(d.document, MUTED),
+                one_line(f"{d.doubt} {d.working}".strip(), "$text-warning" if d.doubt else ""),
+            )
             for d in found.dates
         ]
         entries += [one_line(warning, "$text-warning") for warning in found.warnings]
@@ -126,7 +133,7 @@ class Chronology(Vertical):
         if found.dates and (
             path := await self.app.push_screen_wait(SaveAs("Save them for a calendar", "key dates", FORMATS))
         ):
-            await self._session.call(lambda p: export_dates(p, p.key_dates(scope).dates, path))
+            await self._session.call(lambda p: export_dates(p, p.key_dates(scope), path))
             tell(self, f"Saved {path}")
 
 

@@ -29,7 +29,8 @@ from pincite.domain.rights import REDACTED
 from pincite.domain.text import squeeze
 from pincite.inference.trained import provenance
 from pincite.matter.counting import Period, written
-from pincite.matter.key_dates import CURRENT_END, END, START, Calendar, periods_in
+from pincite.matter.duration import periods_in
+from pincite.matter.key_dates import CURRENT_END, END, START, Calendar
 from pincite.matter.values import dates_in
 from pincite.retrieval.names import party_key
 from pincite.retrieval.terms import terms

@@ -5,6 +5,8 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from pincite.answering.evidence.clauses import Clause
 from pincite.answering.evidence.papers import Paper
 from pincite.answering.investigation import Investigation
@@ -146,20 +148,22 @@ class Deadline(Span):
         return direction_of(self.clause, self.words)
 
     def _state(self, finding: Finding, investigation: Investigation) -> None:
-        start = self.start
-        if start.what == CURRENT_END and self.paper.contract and self._count(start.date) < date.today():
+        start, country = self.start, investigation.run.resources.settings.firm.country
+        if start.what == CURRENT_END and self.paper.contract and self._count(start.date, country) < date.today():
             following = Calendar(self.paper.contract).term_ending(start.date + timedelta(1))
-            working = f"For the current term the day was {written(self._count(start.date))}. {following.working}"
-            start = KeyDate(following.date, start.document, "the end of the next term", working, following.citations)
-        day, conventions = count(start.date, self.period, self.direction)
+            working = (
+                f"For the current term the day was {written(self._count(start.date, country))}. {following.working}"
+            )
+            start = replace(following, what="the end of the next term", working=working)
+        day, conventions = count(start.date, self.period, self.direction, country)
         since = ", ".join(dict.fromkeys([start.what, written(start.date)]))
         cited = dict.fromkeys([*self.paper.citations(self.clause, self._quoted()), *start.citations])
         finding.sentences = [stated(f"{written(day)}: that is {self.period} {self.direction} {since}. ", *cited)]
-        finding.assumptions += [*filter(None, [start.working]), *conventions]
+        finding.assumptions += [*filter(None, [start.doubt, start.working]), *conventions]
         finding.assumptions.append("If it is a notice, check the notices clause for when one counts as received.")
 
-    def _count(self, start: date) -> date:
-        return count(start, self.period, self.direction).day
+    def _count(self, start: date, country: str) -> date:
+        return count(start, self.period, self.direction, country).day
 
 
 def direction_of(clause: Clause, period: str) -> Direction:
@@ -179,7 +183,7 @@ class Expiry(ClauseReading):
         end, renewal = self.calendar.anchors[END], self.calendar.renewal
         term = "The initial term" if renewal else "The term"
         finding.sentences = [stated(f"{term} ends on {written(end.date)}. ", *end.citations)]
-        finding.assumptions += filter(None, [end.working])
+        finding.assumptions += filter(None, [end.doubt, end.working])
         if renewal:
             current = self.calendar.anchors.get(CURRENT_END)
             since = f", so unless it was ended, the current term ends on {written(current.date)}" if current else ""

@@ -27,9 +27,12 @@ def amendments(
 def dates(library: Library, in_: Scope = ()) -> Result:
     """Work out when contracts, as amended, start, expire and renew, and the last days for notice."""
     with library.task.scanning():
-        found = reports.key_dates(library.files())
+        found = reports.key_dates(library.files(), library.settings.firm.country)
     library.task.shown("dates", found)
-    parts = (Extract(f"{one.date}: {one.what}. {one.working}", one.citations, is_worked=True) for one in found.dates)
+    parts = (
+        Extract(f"{one.date}: {one.what}. {one.working} {one.doubt}", one.citations, is_worked=True)
+        for one in found.dates
+    )
     return Result(found, [*found.warnings, *parts])
 
 

@@ -34,7 +34,7 @@ def _found(element: Element, path: str) -> list[Element]:
     return list(etree.XPath(path, namespaces=nsmap)(element))  # type: ignore[arg-type]
 
 
-def _accept_all(root: Element) -> None:
+def accept_all(root: Element) -> None:
     """The versions are compared as they read, with their own tracked changes accepted."""
     changes = (
         ".//w:pPrChange | .//w:rPrChange | .//w:tblPrChange | .//w:trPrChange | .//w:tcPrChange | .//w:sectPrChange"
@@ -104,8 +104,8 @@ class _Redline:
         )
 
     def _story(self, old: Element, new: Element) -> None:
-        _accept_all(old)
-        _accept_all(new)
+        accept_all(old)
+        accept_all(new)
         for gone in _found(old, _LEFT_BEHIND):
             gone.getparent().remove(gone)
         etree.strip_tags(old, qn("w:hyperlink"))
