@@ -44,9 +44,14 @@ def families(data: Path, folder: str) -> Counter[str]:
         for family in (line for line in lines if line["document"].startswith(f"{folder}/")):
             contract = pincite.amendments(family["document"])
             text = squeeze(" ".join(contract.text))
-            holding = [*(squeeze(p) in text for p in family["must"]), *(squeeze(p) not in text for p in family["must_not"])]
+            holding = [
+                *(squeeze(p) in text for p in family["must"]),
+                *(squeeze(p) not in text for p in family["must_not"]),
+            ]
             linked = set(family["amended_by"]) & set(contract.amended_by)
-            totals.update(amendments=len(family["amended_by"]), linked=len(linked), phrases=len(holding), hold=sum(holding))
+            totals.update(
+                amendments=len(family["amended_by"]), linked=len(linked), phrases=len(holding), hold=sum(holding)
+            )
             totals["linked in doubt"] += sum("pincite link" in warning for warning in contract.warnings)
             totals["misses without a warning"] += 0 if contract.warnings else holding.count(False)
             totals.update(f"changes {change.status}" for change in contract.changes)
@@ -86,7 +91,10 @@ def redlines(data: Path) -> Counter[str]:
         redline = redlined(open_word(original), open_word(saved(new)))
         accepted, rejected = (resolved(io.BytesIO(redline), accept=accept) for accept in (True, False))
         totals["edits"] += 1
-        totals["accepted is the newer, with its styles"] += (texts(accepted), looks(accepted)) == (texts(new), looks(new))
+        totals["accepted is the newer, with its styles"] += (texts(accepted), looks(accepted)) == (
+            texts(new),
+            looks(new),
+        )
         totals["rejected is the older"] += texts(rejected) == texts(old)
     return totals
 

@@ -22,7 +22,7 @@ from pincite.readers.text.plain import read_plain
 from training.papers import as_saved, contracts, plain_words
 from training.saving import save
 
-PARTS = ("term", "effective", "made")
+PARTS = ("term", "effective")
 _FOLDS = 5
 _FEWEST_CONTRACTS = 4
 _THRESHOLDS = {"term": 0.03, "sure term": 0.3, "date": 0.05, "sure date": 0.4}
@@ -50,7 +50,6 @@ def examples(number: int, pages: tuple[Page, ...], labels: list[dict[str, Any]])
     for mention in mentions_in([sentence.paragraph.text for sentence in sentences]):
         if mention.day:
             yield "effective", Example(number, mention.features, mention.day == (effective or made))
-            yield "made", Example(number, mention.features, mention.day == (made or effective))
 
 
 def fit(rows: list[Example]) -> tuple[tuple[str, ...], np.ndarray]:
@@ -90,7 +89,7 @@ def main() -> None:
             rows[part].append(example)
     fitted = {part: fit(own) for part, own in rows.items()}
     manifest = Provenance(
-        "Which sentence gives a contract's term, and on which days it was made and takes effect.",
+        "Which sentence gives a contract's term, and on which day it takes effect.",
         "training/dates.py",
         ("CUAD v1 (The Atticus Project), CC BY 4.0",),
         {f"{part}: the likeliest is right": first_is_right(own) for part, own in rows.items()},

@@ -52,6 +52,27 @@ def conformed(text):
 
 APPLIED = [
     (
+        '1. Section 2(b) previously read as follows:\n"Buyer may renew it once."\nSection 2(b) now reads as follows:\n'
+        '"Buyer may not renew it."',
+        "(b) Buyer may not renew it. 3.",
+        "once",
+    ),
+    (
+        '1. Section 6, "Law," is deleted and replaced with the following: "Iowa law governs."',
+        "6. Law. Iowa law",
+        "of Ohio",
+    ),
+    (
+        "1. Section 6 is amended by the addition of the following sentence: No jury sits.",
+        "Agreement. No jury sits.",
+        "addition",
+    ),
+    (
+        "1. Section 3 is amended as follows:\n3.2 Invoices. None are sent.\n3.3 Rebates. None are due.",
+        "charges. 3.2 Invoices. None are sent. 3.3 Rebates. None are due. 4.",
+        "monthly",
+    ),
+    (
         'Section 2(b), which previously read "Buyer may renew it once.", now reads "Buyer may renew it twice."',
         "(b) Buyer may renew it twice. 3.",
         "once",

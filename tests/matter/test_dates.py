@@ -55,7 +55,9 @@ def test_an_extension_that_was_not_worked_in_is_not_passed_over():
     term = f"{TERM} continue for one (1) year."
     stated = end_of(term, "1. The term of the Agreement is hereby extended through December 31, 2027.")
     assert str(stated.date) == "2027-12-31" and stated.doubt
-    assert "b may change it" in end_of(term, "1. The term of the Agreement is extended for as long as Kite wishes.").doubt
+    assert (
+        "b may change it" in end_of(term, "1. The term of the Agreement is extended for as long as Kite wishes.").doubt
+    )
 
 
 def test_business_days_leave_out_public_holidays():
@@ -69,28 +71,39 @@ def test_business_days_leave_out_public_holidays():
 
 def test_the_register_says_what_falls_due_next_and_a_calendar_marks_a_doubt(cli, pincite, tmp_path):
     (tmp_path / "new").mkdir()
-    (tmp_path / "new/a.md").write_text(f"# Supply Agreement\n\n{OPENING}\n\n{TERM} continue for 60 years from the Launch Date.")
+    (tmp_path / "new/a.md").write_text(
+        f"# Supply Agreement\n\n{OPENING}\n\n{TERM} continue for 60 years from the Launch Date."
+    )
     pincite.add([tmp_path / "new"], text_only=True)
     scope = "--in", LICENCE, "--in", "new"
     _, text, _ = cli("dates", *scope, "--out", tmp_path / "register.xlsx")
     assert text.startswith("What falls due next:\n  new/a.md\n    2080-04-30, in ") and "To be checked" in text
     rows = list(openpyxl.load_workbook(tmp_path / "register.xlsx")["Register"].values)
-    assert [(row[0], row[6]) for row in rows[1:]] == [("new/a.md", END), (LICENCE, "the last day for notice under clause 3.1")]
+    assert [(row[0], row[6]) for row in rows[1:]] == [
+        ("new/a.md", END),
+        (LICENCE, "the last day for notice under clause 3.1"),
+    ]
     cli("dates", *scope, "--out", tmp_path / "dates.ics")
-    assert "SUMMARY:To be checked: The end of" in (calendar := (tmp_path / "dates.ics").read_text()) and "TENTATIVE" in calendar
+    assert (
+        "SUMMARY:To be checked: The end of" in (calendar := (tmp_path / "dates.ics").read_text())
+        and "TENTATIVE" in calendar
+    )
 
 
 @pytest.mark.parametrize(
     ("opening", "parties"),
     [
         (
-            "CONFIDENTIAL TREATMENT REQUESTED BY TERN HOLDINGS, INC.\nThis Agreement is made by and between Wren, Inc., a "
-            'Delaware Corporation and a subsidiary of Skua Corp., of Boulder, CO ("Wren"), and Dr. Al Ito (the "Adviser").\n'
+            "CONFIDENTIAL TREATMENT REQUESTED BY TERN HOLDINGS, INC.\nThis Agreement is made by and between "
+            "Wren, Inc., a "
+            'Delaware Corporation and a subsidiary of Skua Corp., of Boulder, CO ("Wren"), and Dr. Al Ito (the '
+            '"Adviser").\n'
             "WHEREAS, Finch LLC has sold the patents;",
             ("Wren, Inc.", "Dr. Al Ito"),
         ),
         (
-            "LEASE\nPARTIES\n(1) Wren Limited, incorporated in England and Wales (Landlord);\n(2) Kite S.A.S. (Tenant).",
+            "LEASE\nPARTIES\n(1) Wren Limited, incorporated in England and Wales (Landlord);\n(2) Kite "
+            "S.A.S. (Tenant).",
             ("Wren Limited", "Kite S.A.S."),
         ),
     ],

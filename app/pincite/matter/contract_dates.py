@@ -1,14 +1,12 @@
-"""When a contract was made and when it takes effect. Each date in it is weighed by the words round it."""
+"""When a contract takes effect. Each date in it is weighed by the words round it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pincite.domain.dates import dates_in, day_comes_first, parse_date
 from pincite.matter.wording import chance, plain_words, runs, threshold
-
-Role = Literal["made", "effective"]
 
 _SAYS_EFFECTIVE = re.compile(r"(?i)\beffect|\bcommenc|\bbegin|\bstart|\bforce\b|\bfrom\b|\bterm\b")
 _SIGNED = re.compile(r"(?i)/s/|\bwitness whereof|\b(?:by|name|title|signature) ?:")
@@ -25,7 +23,7 @@ _CONTEXT = 14
 class Dated(NamedTuple):
     position: int
     """Of the sentence that gives it."""
-    value: str | None
+    day: date | None
     note: str = ""
     is_sure: bool = True
 
@@ -36,29 +34,28 @@ class Mention(NamedTuple):
     features: set[str]
 
 
-def find_date(clauses: Sequence[tuple[str, int]], role: Role) -> Dated | None:
-    """`clauses` are the sentences, each with its page."""
-    texts = [" ".join(text.split()) for text, _ in clauses]
-    weighed = [(chance(role, mention.features), mention) for mention in mentions_in(texts)]
+def effective_date(texts: Sequence[str]) -> Dated | None:
+    """`texts` are the contract's sentences."""
+    weighed = [(chance("effective", mention.features), mention) for mention in mentions_in(texts)]
     likely = [pair for pair in weighed if pair[0] >= threshold("date")]
     if not likely:
         return None
     likelihood, best = max(likely, key=lambda pair: pair[0])
-    if role == "effective" and (defining := next((one for _, one in likely if _DEFINES in one.features), None)):
-        return Dated(defining.position, defining.day and defining.day.isoformat())
-    if role == "effective" and any(map(_ON_LAST_SIGNATURE.search, texts)) and "signed" in best.features:
+    if defining := next((one for _, one in likely if _DEFINES in one.features), None):
+        return Dated(defining.position, defining.day)
+    if any(map(_ON_LAST_SIGNATURE.search, texts)) and "signed" in best.features:
         beside = (
             one for _, one in weighed if "signed" in one.features and abs(one.position - best.position) < 4 * _NEAR
         )
         last = max((one for one in beside if one.day), key=lambda one: one.day or date.min, default=best)
         return Dated(
             last.position,
-            last.day and last.day.isoformat(),
+            last.day,
             "It takes effect by its last signature, which bears this date.",
         )
-    is_implied = role == "effective" and not _SAYS_EFFECTIVE.search(texts[best.position])
+    is_implied = not _SAYS_EFFECTIVE.search(texts[best.position])
     note = "It names no other effective date, so this is the day on which it was made." if is_implied else ""
-    return Dated(best.position, best.day and best.day.isoformat(), note, likelihood >= threshold("sure date"))
+    return Dated(best.position, best.day, note, likelihood >= threshold("sure date"))
 
 
 def order_of_dates(texts: Sequence[str]) -> bool | None:

@@ -108,6 +108,9 @@ class Files:
         later = (d for d in self._links.restating(agreement) if not agreement.card.amends)
         return sorted(later, key=lambda document: document.card.period_end or date.min, reverse=True)
 
+    def strays(self, agreement: Document) -> list[Document]:
+        return self._links.strays(agreement)
+
     def annexes(self, agreement: Document) -> list[Document]:
         return self._links.annexes(agreement)
 

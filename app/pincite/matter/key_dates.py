@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pincite.domain.answers import Citation
 from pincite.domain.matter import KeyDate, RegisterEntry
-from pincite.matter.contract_dates import find_date, order_of_dates
+from pincite.matter.contract_dates import effective_date, order_of_dates
 from pincite.matter.counting import Period, count, last_day, written
 from pincite.matter.duration import OF_NOTICE, Lasting, lasting, periods_in, term_features
 from pincite.matter.files import Contract
@@ -177,13 +177,13 @@ class Calendar:
             self._add(START, known.date, known.citations)
             return self.anchors[START]
         opening = " ".join(sentence.paragraph.text for sentence in self._sentences[:6])
-        dated = find_date([(s.paragraph.text, s.paragraph.page) for s in self._sentences], "effective")
-        if not (dated and dated.value) or re.search(r"(?i)\bdraft\b|subject to contract", opening):
+        dated = effective_date([sentence.paragraph.text for sentence in self._sentences])
+        if not (dated and dated.day) or re.search(r"(?i)\bdraft\b|subject to contract", opening):
             return None
         doubt = "" if dated.is_sure else "The day on which the contract takes effect is not certain."
         if runs_from:
             doubt = "The term runs from an event that the contract does not date, so it may be later than this."
-        self._add(START, date.fromisoformat(dated.value), self._sentences[dated.position].citations, dated.note, doubt)
+        self._add(START, dated.day, self._sentences[dated.position].citations, dated.note, doubt)
         return self.anchors[START]
 
     def _allow_for_amendments(self) -> None:

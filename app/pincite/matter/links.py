@@ -11,7 +11,7 @@ from pincite.matter.values import dates_in
 from pincite.retrieval.names import party_key
 from pincite.retrieval.terms import terms
 
-_RESTATED = re.compile(r"(?i)^(?:\w+ )?amended (?:and|&) restated")
+_RESTATED = re.compile(r"(?i)(?:(?!amendment|addendum).)*?\b(?:amended (?:and|&) )?restated")
 _ANNEX = re.compile(
     r"(?i)^(?:exhibit|schedule|annex|appendix|attachment)\b|\b(?:order form|statement of work|work order)\b"
 )
@@ -70,6 +70,10 @@ class Links:
             self._settled[amendment.name] = (chosen, True) if chosen else self._fitting(amendment)
         return self._settled[amendment.name]
 
+    def strays(self, agreement: Document) -> list[Document]:
+        """The amendments that fit no agreement, and have something in common with this one."""
+        return [d for d in self._amendments if d != agreement and _may_amend(d, agreement) and not self.of(d)[0]]
+
     def annexes(self, agreement: Document) -> list[Document]:
         """The exhibits and order forms that name it, and are filed apart from it."""
         possible = (d for d in self._annexes if d != agreement and _may_amend(d, agreement))
@@ -103,6 +107,7 @@ class Links:
         is_one = len({d.sha256 for d in fitting}) == 1 or len(Drafts(fitting).of(fitting[0])) == len(fitting)
         is_only = sum(other.is_possible for other in signs.values()) == 1 and "agreement" in text.lower()
         is_named = (one.has_parties and (one.title > 0 or one.date or is_only)) or (one.date and one.title >= 0.5)
+        is_named = is_named and not one.is_earlier
         is_unsigned = _UNSIGNED.search(f"{_stem(amendment)} {text[:_HEAD]}")
         # A person's choice that no longer exists must not be replaced by a guess.
         return fitting, bool(is_one and is_named and not (is_of_another_day or is_unsigned or amendment.card.agreement))
@@ -130,35 +135,37 @@ class _Signs(NamedTuple):
     date: bool
     has_parties: bool
     is_possible: bool
+    is_earlier: bool = False
+    """All its dates are well before the agreement's."""
 
     @property
     def weight(self) -> float:
-        return self.title + self.date + self.has_parties
+        return self.title + self.date + self.has_parties - self.is_earlier
 
 
 def _signs(amendment: Document, text: str, agreement: Document) -> _Signs:
     own = set(terms(agreement.card.title)) - _ANY_CONTRACT
     title = len(own & set(terms(text))) / len(own) if own else 0.5
-    is_dated = str(agreement.card.period_end) in {value.text for value in dates_in(text)}
+    made, days = agreement.card.period_end, {value.text for value in dates_in(text) if value.text}
+    is_dated = str(made) in days
+    is_earlier = bool(made and days and (made - date.fromisoformat(max(days))) > _SIGNED_LATER)
     letters = re.sub(r"\W|and\b", "", text.lower())
     theirs = {party_key(party) for party in agreement.card.parties}
     named = sum(key in letters for key in theirs)
     if not theirs or not (named or amendment.card.parties):
-        return _Signs(title, is_dated, _is_beside(amendment, agreement), title > 0 or is_dated)
+        return _Signs(title, is_dated, _is_beside(amendment, agreement), title > 0 or is_dated, is_earlier)
     has_parties = named >= min(2, len(theirs)) or (named > 0 and len(amendment.card.parties) < 2)
     # A party may have changed its name, or assigned the contract.
     is_possible = (
         has_parties or (is_dated and title >= 0.5) or (named > 0 and title == 1 and _is_beside(amendment, agreement))
     )
-    return _Signs(title, is_dated, has_parties, is_possible)
+    return _Signs(title, is_dated, has_parties, is_possible, is_earlier)
 
 
 def _may_amend(amendment: Document, agreement: Document) -> bool:
     """By their cards alone. An amendment's first date is often the agreement's own."""
     ours, theirs = ({party_key(party) for party in d.card.parties} for d in (amendment, agreement))
     day, made = amendment.card.period_end, agreement.card.period_end
-    if day and made and day < made - _SIGNED_LATER:
-        return False
     return (
         bool(ours & theirs)
         or (day is not None and day == made)

@@ -37,6 +37,10 @@ def amendments(files: Files, document: str, as_of: date | None) -> AmendedContra
     left = Counter(edit.document for edit in contract.text.edits if edit.status == "not applied")
     warnings = [
         *contract.warnings,
+        *(
+            f"{d.name} is linked to no agreement. If it amends this one, `pincite link` says so."
+            for d in files.strays(agreement)
+        ),
         *(f"Not applied, and shown in square brackets: {n} of the changes made by {name}." for name, n in left.items()),
         *map(str, filter(None, [files.closed(agreement)])),
     ]

@@ -77,9 +77,13 @@ def timeline(session: Session, scope: Sequence[str] = (), *, about: str = "") ->
 
 def key_dates(session: Session, scope: Sequence[str] = ()) -> KeyDates:
     """Of each contract as amended, also by amendments outside the scope. Of several drafts, only the latest counts."""
+    from pincite.inference.trained import provenance
     from pincite.matter import reports
+    from pincite.matter.wording import MODEL
 
     with session.task("dates", scope) as task:
         with task.scanning():
             found = reports.key_dates(_files(task), session.workspace.settings.firm.country)
-        return task.shown("dates", found)
+        shown = task.shown("dates", found)
+        task.end("done", {"trained": {MODEL: provenance(MODEL).sha256}})
+        return shown

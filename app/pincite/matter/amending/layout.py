@@ -14,6 +14,7 @@ from pincite.matter.amending.vocabulary import (
     IS,
     SIGNATURE,
     VERB,
+    WAS,
     is_formality,
     is_instruction,
     is_label,
@@ -27,10 +28,7 @@ _NUMBER = re.compile(
 )
 _RUNS_ON = re.compile(r"(?:(?<=[.:;”\"] )|(?<=; and ))(?:\d\d?\.|[A-H]\.) (?=[A-Z])")
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
-_WAS = (
-    r"\b(?:(?:previously|formerly|currently|presently|originally|which|that)(?: now)? (?:reads?|state[sd]|provide[sd]))"
-)
-_SETS_OUT_OLD = re.compile(rf"(?i)(?:{_WAS}|\b(?:delet|strik|remov|replac)\w+ the following|\bfrom)(?:(?!{VERB}).)*$")
+_SETS_OUT_OLD = re.compile(rf"(?i)(?:{WAS}|\b(?:delet|strik|remov|replac)\w+ the following|\bfrom)(?:(?!{VERB}).)*$")
 _GOES_ON = re.compile(
     rf"(?i)(?:and,? )?(?:(?:it|they|this|which) )?(?:{IS} {VERB}|(?:shall|will|now|should)(?: now)? reads?|to read"
     r"|(?:replac|substitut|insert)\w*(?: (?:it|them|with|by|in|there\w+|the following)\b|:)|(?:with"
@@ -140,7 +138,7 @@ class Layout:
         unclosed = next((start for start, end in double_quoted(masked) if end is None), None)
         for found in re.finditer(r":-?(?= |⟦|[\"“]|$)|$", masked[: unclosed or None]):
             lead = (self.quotations.sentences(masked[: found.end()]) or [""])[-1]
-            is_lead = is_order(lead) or re.search(_WAS, lead) or (done and _GOES_ON.search(masked, done))
+            is_lead = is_order(lead) or re.search(WAS, lead) or (done and _GOES_ON.search(masked, done))
             if found.end() <= done or not is_lead or is_formality(lead):
                 continue
             inline = re.match(rf" ?{QUOTE}", masked[found.end() :])
@@ -169,7 +167,7 @@ class Layout:
             return True
         last_sentence = self.quotations.sentences(lead)[-1]
         is_general = not re.search(
-            r"(?i)\b(?:add|insert|includ|read|replac|restat|substitut|definition)", last_sentence
+            r"(?i)\b(?:add(?:s|ed|ing|ition)?\b|insert|includ|read|replac|restat|substitut|definition)", last_sentence
         )
         return is_general and not any(references(lead))
 

@@ -16,10 +16,14 @@ _QUOTED_ANNEX = re.compile(rf"({ANNEX}) {QUOTE}")
 _CAPTION = re.compile(
     rf"(?<=[\dA-Z)]) \((?P<plain>[A-Z][A-Za-z]{{2}}[^()⟦]*)\)|(?<=[\dA-Z)]) \(⟦(?P<bracketed>\d+)⟧\)"
     rf"|,? \(?(?:entitled|titled|captioned|headed|under the (?:heading|caption)),? ⟦(?P<titled>\d+)⟧\)?,?"
-    rf"|(?<=[\d)]),? ⟦(?P<apposed>\d+)⟧,?(?= of the| {IS} (?:amended|deleted in|modified))"
     rf"|(?<=[Tt]he) (?:⟦(?P<before>\d+)⟧|(?P<capitals>[A-Z][\w-]+(?: (?:[A-Z][\w-]+|and|of))*))(?= (?:section"
     rf"|clause|paragraph)\b(?! \(?\d))"
     rf"|\((?:[a-z ,]*){QUOTE}\)"
+)
+# In "In Section 5, 'X' is replaced", the quotation is no caption.
+_APPOSED = re.compile(
+    rf"(?<![Ii]n )(?<!of )(?<!from )\b((?:{CLAUSE}|{ANNEX}) [\w.()]+?)[,.:]?(?: [-–—])? {QUOTE},?(?= of the"
+    rf"| {IS}| shall|$)"
 )
 _ITEM = re.compile(rf"\b(?:{CLAUSE}|(?i:item))s? (?P<items>{SUB}(?:{SUB})*(?:(?:, |,? and ){SUB})*)")
 _BARE_NUMBER = re.compile(r"^(?=\d+\.\d+\S* )")
@@ -47,8 +51,9 @@ def places_in(masked: str, quotations: Quotations, context: Places) -> tuple[Pla
     if defined := _DEFINITION.search(masked):
         term = defined[2] or quotations[defined[1] or defined[3] or defined[4]].words
         masked = masked.replace(defined[0], "definition ")
+    masked = _APPOSED.sub(r"\1 (⟦\2⟧)", masked)
     for found in _CAPTION.finditer(masked):
-        number = found["bracketed"] or found["titled"] or found["apposed"] or found["before"]
+        number = found["bracketed"] or found["titled"] or found["before"]
         caption = caption or found["plain"] or found["capitals"] or (quotations[number].words if number else "")
     masked = _RANGE.sub(_spelt_out, _CAPTION.sub("", _BARE_NUMBER.sub("Section ", masked)))
     targets, new, attached = list[Address](), list[Address](), list[Address]()

@@ -11,7 +11,7 @@ from pincite.matter.amending.layout import Layout, Unit
 from pincite.matter.amending.places import Places, places_in
 from pincite.matter.amending.roles import read_order
 from pincite.matter.amending.timing import Days, Timing
-from pincite.matter.amending.vocabulary import IS, PUT, SIGNATURE, is_formality, is_instruction, is_label, is_order
+from pincite.matter.amending.vocabulary import IS, PUT, SIGNATURE, WAS, is_formality, is_instruction, is_label, is_order
 from pincite.matter.structure import ANNEX, CLAUSE, Address, references
 from pincite.matter.values import READERS
 from pincite.retrieval.terms import terms
@@ -95,6 +95,10 @@ class _Reader:
                     one = one._replace(doubt=one.doubt or "It depends on a condition.")
                 yield from self._order(masked, one, context, places)
                 context = places._replace(new=())
+            elif re.search(rf"(?i){WAS}(?: as follows| in \w+ entirety)?[:,]? ⟦\d+⟧\W*$", sentence):
+                # It only recalls the old words. The order that follows may not name the clause again.
+                context = places
+                self._headings.append((unit.outline, places, own))
             else:
                 yield from self._statement(bare, one, places, context)
 

@@ -124,8 +124,10 @@ class Rewriter:
             if one.action == "revise" and own in groups:
                 groups = {own: groups[own]}
             places = {address: find_clause(self._paragraphs, address) for address in groups}
-            if all(places.values()) and all(address[: len(own)] == own for address in groups):
-                return [Splice(places[address], groups[address]) for address in groups]
+            if any(places.values()) and all(address[: len(own)] == own for address in groups):
+                gaps = {address: self._place_for(address, place) for address in groups}
+                splices = (Splice(places[a] or range(gaps[a], gaps[a]), groups[a]) for a in groups)
+                return sorted(splices, key=lambda splice: (splice.place.start, splice.place.stop))
         if place and one.action == "restate":
             return [self._replaced(place, one.body)]
         return [self._most_alike(one, place)]
@@ -249,7 +251,10 @@ class Rewriter:
         within = self._sentences_of(place, one) if one.part else _Span(0, len(text))
         hits = _occurrences(one.old, text, within)
         if not hits and len(one.old.split()) > _SHORTEST_SENTENCE and len(place) < len(self._paragraphs):
-            if likeness(text, one.old) >= _SAME_BUT_FOR_SLIPS:
+            if (
+                likeness(self._text(place).removeprefix(self._paragraphs[place.start].marker), one.old)
+                >= _SAME_BUT_FOR_SLIPS
+            ):
                 return [self._replaced(place, one.body) if one.body else Splice(place, [])]
             spans = self._sentence_spans(place)
             runs = (_Span(first.start, last.end) for at, first in enumerate(spans) for last in spans[at : at + 4])

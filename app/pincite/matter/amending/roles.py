@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from pincite.matter.amending.instruction import Instruction, Part
 from pincite.matter.amending.places import Places, places_in
 from pincite.matter.amending.quotations import QUOTE, Quotation, Quotations
-from pincite.matter.amending.vocabulary import AMEND, IS, LAPSES, PUT, READ, REMOVE, REPLACE, VERB
+from pincite.matter.amending.vocabulary import AMEND, IS, LAPSES, PUT, READ, REMOVE, REPLACE, VERB, WAS
 
 Role = Literal["old", "new", "after", "before"]
 
@@ -23,10 +23,7 @@ _IN_ITS_PLACE = re.compile(
 )
 _OWN_PLACE = re.compile(r"(?i)\b(?:end|beginning|after|before|new (?:sub-?)?(?:section|clause|paragraph))\b")
 _GOVERNORS: tuple[tuple[Role, str], ...] = (
-    (
-        "old",
-        r"(?:previously|formerly|currently|presently|originally|which|that)(?: now)? (?:reads?|state[sd]|provide[sd])",
-    ),
+    ("old", WAS),
     (
         "old",
         rf"in (?:place|lieu) of|instead of|(?:substituted|in substitution) for|from|{REMOVE}"
@@ -165,7 +162,13 @@ def _read_step(step: str, quotations: Quotations, blank: Instruction, places: Pl
     roles = [quote.role for quote in quoted]
     removes = re.search(rf"(?i)\b(?:{REMOVE}|{LAPSES})", step)
     puts = re.search(rf"(?i)\b(?:{PUT}|{REPLACE}|(?<!which ){READ})", step)
-    if roles in ([None], ["new"]) and not (roles == [None] and removes and not puts):
+    replaces = removes or re.search(
+        rf"(?i)\b(?:{REPLACE}|{READ}|{AMEND} (?:to|from) (?:the \w+ )?⟦|in (?:place|lieu)|instead|refer|mean|from)",
+        step,
+    )
+    if "old" in roles and "new" in roles and re.search(rf"(?i)\b{PUT}", step) and not replaces:
+        yield from each  # It only adds, so what looks like the old words is something else.
+    elif roles in ([None], ["new"]) and not (roles == [None] and removes and not puts):
         yield from _with_new_text(bare, one._replace(body=quoted[0].quotation.blocks), places, quoted[0].quotation)
     elif not roles and removes and not puts:
         is_clear = not _SOME_PART.search(bare) and (one.target or one.term or one.caption)

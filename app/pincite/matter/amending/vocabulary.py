@@ -14,13 +14,15 @@ PUT = (
     r"|incorporated)\b"
 )
 REPLACE = r"(?:(?:replac|substitut|supersed|superced|restat|chang)(?:e|es|ed|ing|ion)|rewritten)\b"
-READ = r"(?:reads?\b|(?<=to )(?:state|provide)(?= as follows|:| ⟦| in its))"
+READ = r"(?:reads?\b|(?:(?<=to )|(?<=now ))(?:states?|provides?)(?= as follows|:| ⟦| in its))"
 AMEND = r"(?:amend(?:s|ed|ing)?|var(?:y|ied)|modif(?:y|ied|ying)|revis(?:e|ed|ing)|corrected|updated)\b"
+WAS = r"\b(?:previously|formerly|currently|presently|originally|which|that)(?: now)? (?:reads?|state[sd]|provide[sd])"
 LAPSES = r"(?:(?:ceases?|no longer) (?:to )?(?:appl|have effect)|no (?:further )?(?:force|effect)|null and void)"
 _MOVED = r"(?:increased|reduced|decreased|extended|shortened|renumbered|redesignated|renewed)\b"
 VERB = rf"(?:{REMOVE}|{PUT}|{REPLACE}|{READ}|{AMEND})"
 _ORDERS = re.compile(
-    rf"\b{IS} (?:{VERB}|{_MOVED})|\b(?:shall|will|should|now)(?: now| instead| hereafter| henceforth)? reads?\b"
+    rf"\b{IS} (?:{VERB}|{_MOVED})|\b(?:shall|will|should|now)(?: now| instead| hereafter"
+    rf"| henceforth)? (?:reads?\b|states?(?= as follows|:))"
     rf"|\b(?:hereby|agrees? to|agreed to|now)(?: further)? {VERB}|\b{LAPSES}|\b(?:amended|changed|revised) to read\b"
     r"|⟧.*\b(?:deemed|construed|read|treated) (?:to be|to refer|to mean|as)\b.*⟦"
     rf"|(?:^|[:,.;–—-] |[)⟧\d] |\band )(?:please |by )?(?!read|incorporated|chang[ei][sdn]|amend[se]|add(?:s"

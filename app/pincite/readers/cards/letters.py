@@ -28,6 +28,10 @@ _NAMES_ITSELF = re.compile(
     r"\b(?:This|THIS)(?: is the)? ((?:[A-Z][\w-]* |(?i:first|second|third) ){0,5}?"
     r"(?i:amendment|addendum|agreement|contract|lease)\b[^(,;\n]{0,80}?)(?= ?[(,;]| is\b| dated| made| by\b)"
 )
+_AMENDS_SOMETHING = re.compile(
+    r"(?i)\b(?:this (?:\w+ ){0,3}(?:amendment|addendum)|whereas|(?:is|are|hereby|to) (?:hereby )?(?:amend"
+    r"|delet|replac))"
+)
 _LETTERHEAD = 10
 _STRAY_BLOCKS = 40
 _LONGEST_TITLE = 160
@@ -58,7 +62,9 @@ def is_amendment_title(text: str) -> bool:
 def amendment_title(blocks: Sequence[Block]) -> str:
     """It may stand below a filing's labels, or the last lines of another paper. An agreement names itself first."""
     for at, block in enumerate(blocks[:_STRAY_BLOCKS]):
-        if not block.table and is_amendment_title(block.text):
+        # An agreement's table of contents may have a line such as "Amendment of Terms".
+        following = " ".join(later.text for later in blocks[at + 1 : at + _LETTERHEAD])
+        if not block.table and is_amendment_title(block.text) and (at < 3 or _AMENDS_SOMETHING.search(following)):
             rest = (later.text for later in blocks[at + 1 : at + 4])
             ends = takewhile(
                 lambda text: len(text) < 80 and re.search(r"(?i)^to\b|(?:agreement|contract|lease)$", text), rest
