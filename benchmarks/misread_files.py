@@ -1,7 +1,8 @@
 """Score files that readers are known to get wrong: python benchmarks/misread_files.py FOLDER
 
 FOLDER holds expected.jsonl and files/. A file passes if the right phrases are read and the wrong ones are not, and if
-its question, asked with the default model, gets the figure expected. An entry with a command gives patterns for its JSON.
+its question, asked with the default model, gets the figure expected.
+An entry with a command gives patterns for its JSON.
 """
 
 import io
