@@ -22,8 +22,8 @@ _CAPTION = re.compile(
 )
 # In "In Section 5, 'X' is replaced", the quotation is no caption.
 _APPOSED = re.compile(
-    rf"(?<![Ii]n )(?<!of )(?<!from )\b((?:{CLAUSE}|{ANNEX}) [\w.()]+?)[,.:]?(?: [-–—])? {QUOTE},?(?= of the"
-    rf"| {IS}| shall|$)"
+    rf"(?<![Ii]n )(?<!of )(?<!from )\b((?:{CLAUSE}|{ANNEX}) [\w.()]+?)[,.]?(?: [-–—])? {QUOTE},?(?= of the"
+    rf"| {IS}| shall)"
 )
 _ITEM = re.compile(rf"\b(?:{CLAUSE}|(?i:item))s? (?P<items>{SUB}(?:{SUB})*(?:(?:, |,? and ){SUB})*)")
 _BARE_NUMBER = re.compile(r"^(?=\d+\.\d+\S* )")
