@@ -55,7 +55,7 @@ async def test_a_link_is_undone_in_the_library_and_key_dates_are_saved(pincite, 
         await choose(user, "What does first.md amend?", "nothing")
         await user.is_told("The link is saved.")
         await user.press("f12", "down", "k")
-        await user.sees("2090-05-31 the last day for notice under clause 3.1")
+        await user.sees("2090-05-31, in ", " days: the last day for notice under clause 3.1", "2016-06-01 the start")
         await user.press("escape")
         await choose(user, "Save them for a calendar", str(tmp_path / "dates.ics"))
         await user.until((tmp_path / "dates.ics").exists)

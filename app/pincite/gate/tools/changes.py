@@ -47,7 +47,7 @@ def decide_on(
     sources = list(dict.fromkeys([amendment, agreement.name]))
     details = {"tool": "amendments", "action": ruling, "change": change}
     access.record("change", details, pages=dict.fromkeys(sources, ()), text={"clause": clause, "text": text})
-    access.vault.library.catalogue.reviews.save(cell, _key(change), agreement.sha256, sources)
+    access.vault.library.catalogue.reviews.save({_key(change): cell}, agreement.sha256, sources)
 
 
 def _sees_whole(access: Access, *names: str) -> bool:

@@ -32,8 +32,8 @@ def export_dates(pincite: Client, found: KeyDates, path: Path) -> None:
             e.starts,
             e.ends,
             e.renews,
-            e.next and e.next.date,
-            e.next and e.next.what,
+            e.next.date if e.next else None,
+            e.next.what if e.next else None,
             e.doubt,
         ]
         for e in found.register

@@ -31,7 +31,7 @@ def redlined(old: Any, new: Any) -> bytes:
 
 
 def _found(element: Element, path: str) -> list[Element]:
-    return list(etree.XPath(path, namespaces=nsmap)(element))  # type: ignore[arg-type]
+    return list(etree.XPath(path, namespaces=nsmap)(element))
 
 
 def accept_all(root: Element) -> None:
