@@ -97,7 +97,7 @@ class Lesson:
         self._rejected = [
             Sample.of(one.views, form, at)
             for one in self._examples
-            for at in np.flatnonzero(one.views[form].clauses == one.cited)
+            for at in np.flatnonzero(one.views[form].clauses == one.cited).tolist()
             if not one.present
         ]
 

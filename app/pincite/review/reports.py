@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from pincite.answering.ask import Asking
+from pincite.answering.release import placed
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column, ReviewCell
@@ -12,7 +13,7 @@ def report_cell(column: Column, document: Document, asking: Asking) -> ReviewCel
     finding = asking.conclusion()
     if finding.outcome == "cancelled":
         raise CancelledError("Stopped.")
-    citations, caveats = asking.placed(finding.citations)
+    citations, caveats = placed(finding.citations, asking.investigation)
     cell = ReviewCell(document.name, column.name, "unsure", citations=tuple(citations), note=" ".join(finding.gaps))
     if finding.outcome == "denied":
         return replace(cell, status="denied", citations=())

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pincite.inference.encoder import softmax
 from pincite.inference.trained import load_trained, provenance
@@ -122,7 +123,7 @@ def gather(topic: Topic, scores: Mapping[str, Vector], views: Views) -> Evidence
     return Evidence([*features, float(np.log(agrees.sum())) / 2, 1.0], yes, no, chosen)
 
 
-def _before_its_twins(totals: Vector, owners: Hashes, clauses: Matrix) -> int:
+def _before_its_twins(totals: NDArray[np.floating], owners: Hashes, clauses: Matrix) -> int:
     """Of two clauses that say nearly the same, the first is the agreement's own and the second an exhibit's."""
     best = int(totals.argmax())
     alike = clauses.scores(clauses.row(int(owners[best])))[owners] >= _TWIN

@@ -47,7 +47,7 @@ class Decisions:
 
     def signed(self) -> dict[tuple[Tables, Tables], Decided]:
         """For each reconciliation that stands signed, its preparer's entry, without what was said in it."""
-        signed = {}
+        signed: dict[tuple[Tables, Tables], Decided] = {}
         for sides, one in self._visible(self._access.view()):
             if one.action in ("prepare", "reopen"):
                 signed.pop(sides, None)

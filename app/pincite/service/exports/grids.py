@@ -111,7 +111,7 @@ def _workbook(grids: Sequence[Grid]) -> bytes:
 
 
 def _fill(sheet: Any, grid: Grid) -> None:
-    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell import Cell, WriteOnlyCell
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
@@ -123,19 +123,21 @@ def _fill(sheet: Any, grid: Grid) -> None:
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(grid.header))}{len(rows)}"
     wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(name="Calibri", size=11, bold=True)
     for number, row in enumerate(rows, 1):
-        cells = []
+        cells: list[Cell | None] = []
         for at, value in enumerate(row, 1):
             if isinstance(value, Picture):
                 place_picture(sheet, value, get_column_letter(at), number)
             if (plain := _plain(value)) in (None, ""):
                 cells.append(None)
                 continue
-            cells.append(cell := WriteOnlyCell(sheet, None if isinstance(plain, str) else plain))
+            cells.append(cell := WriteOnlyCell(sheet))
             if isinstance(plain, str):
                 text = storable(plain)[:_LONGEST_CELL]
                 cell.value, cell.data_type = text, "s"
                 # Without the prefix, editing the cell would turn its text into a formula.
                 cell.quotePrefix = _looks_like_formula(text)
+            else:
+                cell.value = plain
             cell.alignment = wrapped
             if isinstance(value, Money):
                 cell.number_format = _MONEY
@@ -155,6 +157,6 @@ def place_picture(sheet: Any, picture: Picture, letter: str, row: int) -> None:
 
     image = Image(io.BytesIO(picture.png))
     scale = min(1, _WIDEST_PICTURE / image.width, _TALLEST_ROW / _POINTS_A_PIXEL / image.height)
-    image.width, image.height = image.width * scale, image.height * scale
+    image.width, image.height = round(image.width * scale), round(image.height * scale)
     sheet.row_dimensions[row].height = image.height * _POINTS_A_PIXEL + 6
     sheet.add_image(image, f"{letter}{row}")
