@@ -1,15 +1,18 @@
 """The clause finder and the clause reader.
 
-Each sees one pass over as many examples as one core gets through in about ten and thirty minutes. Raise the shares
-below on a machine that has the time.
+Each is tuned in rounds, on a fresh sample of the examples. A round takes one core about fifteen minutes for the finder
+and thirty-five for the reader. Neither has stopped improving, so add rounds on a machine that has the time.
 """
 
 import random
+import re
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
+from pincite.domain.rights import REDACTED
 from pincite.inference.encoder import FINDER, READER
 from pincite.inference.trained import Provenance
 from training import clause_examples
@@ -17,11 +20,15 @@ from training.clause_examples import Example
 from training.encoders import Group, Pair, pack, store
 from training.papers import records, span_in
 
+_ROUNDS = 2
 # Of the questions that were written for this, and of the public ones.
 _FINDER_SHARES = (0.55, 0.05)
 _READER_SHARES = (0.75, 0.1)
 _READER_SEES_A_RIVAL = 0.4
 _LONGEST_TAUGHT = 780
+_BLANKED = 0.1
+_BLANKS = ("[***]", "***", "[*]", REDACTED, "____")
+_FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
 _VERDICTS = ("yes", "no", "silent")
 _DATA = (
     "Model-written questions and fictional papers (training/questions)",
@@ -38,6 +45,10 @@ _FINDER = Provenance(
 _READER = Provenance(
     "Says whether a clause settles a question, with which verdict or in which words.", "training/clauses.py", _DATA
 )
+_TUNING = {
+    FINDER: ({}, _FINDER, 1e-3, ("--frozen=2", "--rank=32", "--tokens=2400")),
+    READER: ({"verdict": _VERDICTS}, _READER, 8e-4, ("--frozen=6", "--rank=16", "--tokens=1500")),
+}
 
 
 def examples(data: Path, work: Path) -> list[Example]:
@@ -66,8 +77,15 @@ def _rivals(example: Example, among: int, count: int, seeded: random.Random) -> 
     return seeded.sample(texts[:among], min(count, len(texts)))
 
 
-def finder_groups(taught: Sequence[Example], data: Path, work: Path) -> Iterator[Group]:
-    seeded = random.Random(0)
+def _blanked(pair: Pair) -> Pair:
+    """Where a figure was blanked out, the reader must point at the blank, and not at the next best figure."""
+    words, (first, last) = pair.text.split(), pair.span or (0, -1)
+    for at in range(first, last + 1):
+        words[at] = _FIGURE.sub(_BLANKS[len(words) % len(_BLANKS)], words[at])
+    return pair._replace(text=" ".join(words))
+
+
+def finder_groups(taught: Sequence[Example], data: Path, work: Path, seeded: random.Random) -> Iterator[Group]:
     # `search` is ordered by the finder too, and is asked for figures as often as for words.
     for example in _sampled([*taught, *clause_examples.report_figures(data, work)], _FINDER_SHARES, seeded):
         for at in example.decisive[:1]:
@@ -81,28 +99,32 @@ def finder_groups(taught: Sequence[Example], data: Path, work: Path) -> Iterator
             yield Group(seeded.choice(request["wordings"]), [Pair(texts[clause], True), *rivals])
 
 
-def reader_groups(taught: Sequence[Example]) -> Iterator[Group]:
-    seeded = random.Random(0)
+def reader_groups(taught: Sequence[Example], seeded: random.Random) -> Iterator[Group]:
     for example in _sampled(taught, _READER_SHARES, seeded):
         silent, verdict = ({"verdict": kind} if example.kind in _VERDICTS else {} for kind in ("silent", example.kind))
         decisive = (example.paper.clauses[at] for at in example.decisive[:1])
         pairs = [Pair(clause.text, True, verdict, span_in(clause, example.answer)) for clause in decisive]
+        pairs = [_blanked(pair) if seeded.random() < _BLANKED else pair for pair in pairs]
         if not pairs or seeded.random() < _READER_SEES_A_RIVAL:
             pairs += [Pair(text, False, silent) for text in _rivals(example, 3, 1, seeded)]
         yield Group(example.asked, pairs)
 
 
-def _tune(model: str, folder: Path, manifest: Provenance, *options: str) -> None:
-    subprocess.run([sys.executable, "-m", "training.tuning", str(folder), "--epochs=1", *options], check=True)
-    store(model, folder, folder / "adapter.npz", manifest)
+def tune_round(model: str, number: int, groups: Callable[[random.Random], Iterator[Group]], work: Path) -> None:
+    heads, manifest, rate, options = _TUNING[model]
+    folder = work / model
+    pack(model, list(groups(random.Random(number))), heads, folder)
+    start = [f"--start={folder}/round-{number - 1}.npz"] if number else []
+    command = [str(folder), f"--name=round-{number}", "--epochs=1", f"--rate={rate / (1 + number) ** 0.5}"]
+    subprocess.run([sys.executable, "-m", "training.tuning", *command, *start, *options], check=True)
+    store(model, folder, folder / f"round-{number}.npz", manifest)
 
 
 def main(data: Path, work: Path) -> None:
     taught = [example for example in examples(data, work) if not example.is_held_out]
-    pack(FINDER, list(finder_groups(taught, data, work)), {}, work / FINDER)
-    _tune(FINDER, work / FINDER, _FINDER, "--frozen=2", "--rank=32", "--tokens=2400", "--rate=1e-3")
-    pack(READER, list(reader_groups(taught)), {"verdict": _VERDICTS}, work / READER)
-    _tune(READER, work / READER, _READER, "--frozen=6", "--rank=16", "--tokens=1500", "--rate=8e-4")
+    for number in range(_ROUNDS):
+        tune_round(FINDER, number, partial(finder_groups, taught, data, work), work)
+        tune_round(READER, number, partial(reader_groups, taught), work)
 
 
 if __name__ == "__main__":

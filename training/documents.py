@@ -19,7 +19,8 @@ from training.papers import QUESTIONS, is_held_out, records, text_pages
 from training.saving import save
 
 _LIBRARY = 8
-_PAPER_IS_ABSENT = 0.12
+_SIZES = (1, 2, 4, _LIBRARY, _LIBRARY, _LIBRARY)
+_PAPER_IS_ABSENT = 0.2
 _IN_A_THREAD = 0.15
 _KEEPS_TO_THE_THREAD = 0.75
 
@@ -41,28 +42,34 @@ def _trials(data: Path, work: Path) -> Iterator[tuple[NDArray[np.float64], int, 
     for row in rows:
         own = papers[row["paper"]]
         library = [own, *seeded.sample([one for one in papers.values() if one is not own], _LIBRARY)]
-        is_named = any(name in own.text[:2000] for name in proper_names(row["question"]))
+        names = (name for name in proper_names(row["question"]) if name.lower() not in own.text)
+        is_named = any(name.lower() in own.text[:2000].lower() for name in names)
         is_absent = is_named and not row.get("follows") and seeded.random() < _PAPER_IS_ABSENT
         if row.get("follows") or seeded.random() < _IN_A_THREAD:
             at = 0 if not is_named or seeded.random() < _KEEPS_TO_THE_THREAD else 1
             library[at] = library[at]._replace(is_in_thread=True)
-        table = features(row["question"], library[1:] if is_absent else library[:-1])
-        yield table, _LIBRARY if is_absent else 0, is_held_out(row["paper"])
+        size = seeded.choice(_SIZES)
+        table = features(row["question"], library[is_absent : is_absent + size])
+        # None of them is the last row. The rows between are padding.
+        padded = np.insert(table, [size] * (_LIBRARY - size), np.nan, axis=0) if size < _LIBRARY else table
+        yield padded, _LIBRARY if is_absent else 0, is_held_out(row["paper"])
 
 
 def main(data: Path, work: Path) -> None:
     tables, meant, held = (torch.tensor(np.array(part)) for part in zip(*_trials(data, work), strict=True))
+    padding, tables = torch.where(tables[..., 0].isnan(), -1e4, 0), tables.nan_to_num()
     weights = torch.zeros(len(FEATURES), dtype=torch.float64, requires_grad=True)
     optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        value = torch.nn.functional.cross_entropy(tables[~held] @ weights, meant[~held]) + 1e-4 * weights.square().sum()
+        odds = tables @ weights + padding
+        value = torch.nn.functional.cross_entropy(odds[~held], meant[~held]) + 1e-4 * weights.square().sum()
         value.backward()
         return value
 
     optimizer.step(loss)
-    chances, best = (tables[held] @ weights).softmax(1).max(1)
+    chances, best = (tables @ weights + padding)[held].softmax(1).max(1)
     is_right, is_sure = (best == meant[held]).double(), chances > 0.9
     scores = {"right": is_right.mean(), "sure": is_sure.double().mean(), "right when sure": is_right[is_sure].mean()}
     manifest = Provenance(

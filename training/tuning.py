@@ -141,6 +141,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--name", default="adapter")
     parser.add_argument("--out", type=Path, help="default: the folder")
+    parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--hold-out", type=int, nargs="*", default=[], metavar="FOLD")
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--rank", type=int, default=16)
@@ -153,6 +154,8 @@ def main() -> None:
     pack = Pack(options.folder, device)
     network = Network({name: t.to(device) for name, t in read_base(options.folder).items()}, pack.heads, options.rank)
     network.freeze(options.frozen)
+    for name, array in np.load(options.start).items() if options.start else ():
+        network.tuned[name].data.copy_(torch.tensor(array))
     is_held = np.isin(pack.folds, options.hold_out)
     is_taught = pack.taught & ~is_held
     taught = [rows for rows in pack.rows if is_taught[pack.pairs[rows[0], _GROUP]]]

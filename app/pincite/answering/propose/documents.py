@@ -119,10 +119,20 @@ class Library:
             *list(investigation.sources)[: _BY_LABEL if investigation.question.mentions else 0],
             *sorted(weights, key=lambda name: -weights[name])[:_BY_LABEL],
             *(hit.document for hit in investigation.hits),
+            *self._unlabelled(),
             *list(investigation.sources)[:_CANDIDATES],
         ]
         found = (documents[name] for name in dict.fromkeys(names))
         return [d for d in found if not is_spreadsheet(d.name) or d.pages == 1]
+
+    def _unlabelled(self) -> list[str]:
+        """A letter or an email may speak of a party that its card does not name."""
+        investigation = self.investigation
+        others = (d for name, d in investigation.documents.items() if name not in investigation.sources)
+        within = {d.name: 1 for d in others if d.card.kind not in (*REPORTS, "contract") and not is_spreadsheet(d.name)}
+        reason = "Look in the papers that are not filed under that name."
+        hits = investigation.search(investigation.question.text, within, reason=reason, limit=_BY_LABEL) if within else []
+        return [hit.document for hit in hits]
 
     def _text(self, document: Document) -> str:
         if self._is_read_whole(document):

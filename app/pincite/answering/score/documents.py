@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,9 @@ FEATURES = (
     "thread",
     "none",
     "strangers",
+    "stranger's paper",
+    "stranger, named rival",
+    "stranger, text",
 )
 _OPENING = 1200
 _USUAL_LENGTH = 2000
@@ -79,9 +83,15 @@ def features(question: str, candidates: Sequence[Candidate]) -> NDArray[np.float
         # A long document has nearly every word somewhere.
         dense = sum(telling[t] * math.log1p(_USUAL_LENGTH * own.counts[t] / own.length) for t in asked & own.terms)
         in_text = sum(telling[term] for term in asked & own.opening), dense
-        rows.append([*best_and_all, *in_text, math.log((1 + len(own.terms)) / usual), candidate.is_in_thread, 0, 0])
+        rows.append([*best_and_all, *in_text, math.log((1 + len(own.terms)) / usual), candidate.is_in_thread])
     strangers = {term for name in proper_names(question) for term in terms(unaccented(name))} - telling.keys()
-    return np.array([*rows, [0] * (len(FEATURES) - 2) + [1, min(len(strangers), 2)]], np.float64)
+    kinds = {term for c in candidates for term in terms(c.documents[0].card.title)} & asked
+    kinds -= {term for own in vocabularies for term in own.names}
+    is_a_paper = any(first in strangers and second in kinds for first, second in pairwise(terms(unaccented(question))))
+    # The paper that is missing would have shared as many ordinary words with the question as these do.
+    rivals = (max(row[FEATURES.index(name)] for row in rows) if strangers else 0 for name in ("names, best", "text"))
+    none = [1, min(len(strangers), 2), is_a_paper, *rivals]
+    return np.array([*([*row, *[0] * len(none)] for row in rows), [*[0] * len(rows[0]), *none]], np.float64)
 
 
 def log_odds(question: str, candidates: Sequence[Candidate]) -> NDArray[np.float64]:
