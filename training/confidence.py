@@ -21,7 +21,7 @@ from pincite.answering.investigation import Investigation
 from pincite.answering.loop.planned import propose
 from pincite.answering.propose.clauses import consult, form_wanted
 from pincite.answering.propose.documents import Library
-from pincite.answering.readings.text import ClauseReading, Provision, Span, Verdict
+from pincite.answering.readings.text import ClauseReading, Excerpt, Provision, Span, Verdict
 from pincite.answering.readings.types import Proposal
 from pincite.answering.score.clauses import WEIGHER
 from pincite.answering.score.confidence import CONFIDENCE, Weighed, threshold
@@ -59,6 +59,8 @@ _ANSWERS = Provenance(
         "rival paper": 0.2,
         "also quoted": 0.2,
         "on the point": 3.0,
+        "words stated": 0.75,
+        "main term": 0.5,
     },
 )
 _CONFIDENCE = Provenance(
@@ -89,7 +91,7 @@ def is_right(example: Example, reading: ClauseReading) -> bool:
     if isinstance(reading, Verdict):
         return reading.is_yes == (example.kind == "yes")
     decisive = {example.paper.clauses[at].words for at in (*example.decisive, *example.related)}
-    if not (isinstance(reading, Span) and example.answer):
+    if not (isinstance(reading, Span) and example.answer) or isinstance(reading, Excerpt):
         return reading.clause.words in decisive
     given, wanted = set(plain_words(reading.words)), set(plain_words(example.answer))
     overlap = len(given & wanted) / max(1, min(len(given), len(wanted)))

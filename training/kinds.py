@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from pincite.answering.question.kinds import BUCKETS, QUESTION_KINDS, Kinds, wording
+from pincite.answering.question.kinds import BUCKETS, JOB_IN_BOOKS, QUESTION_KINDS, Kinds, wording
 from pincite.inference.trained import Provenance
 from pincite.matter.values import dates_in, durations_in
 from training import clause_examples
@@ -22,6 +22,7 @@ from training.saving import save
 
 LEDGER_QUESTIONS = sorted(QUESTIONS.glob("ledgers/*.txt"))
 _PLAIN = {"job": "plain", "moment": "now"}
+_OF_A_FIGURE = {JOB_IN_BOOKS: "plain", "source": "figure"}
 _FORMS = {"expiry": "date", "deadline": "date", "parties": "passage", "meaning": "passage"}
 _STRENGTH = 20
 _BALANCE = 0.35
@@ -65,15 +66,15 @@ def _about_figures(data: Path) -> Iterator[Labelled]:
         for before, line in pairwise(lines):
             form = {"form": "verdict"} if line[0].lstrip("+") == "B" else {}
             earlier = before[at] if line[0].startswith("+") else ""
-            yield Labelled(line[at], earlier, {"job": "plain", "source": source} | form)
+            yield Labelled(line[at], earlier, {JOB_IN_BOOKS: "plain", "source": source} | form)
     for page in records(data / "training/programs.jsonl.gz"):
         for thread in [page["questions"][:1], *page["threads"][:1]]:
             for earlier, question in pairwise(["", *(turn["question"] for turn in thread)]):
-                yield Labelled(question, earlier, {"job": "plain", "source": "figure"})
+                yield Labelled(question, earlier, _OF_A_FIGURE)
     for page in records(data / "training/table_questions.jsonl.gz"):
         for row in page["questions"]:
             if row["type"] == "arithmetic" or not any(map(str.isalpha, str(row["answer"]))):
-                yield Labelled(row["question"], "", {"job": "plain", "source": "figure"})
+                yield Labelled(row["question"], "", _OF_A_FIGURE)
 
 
 def _jobs() -> Iterator[Labelled]:
@@ -87,9 +88,11 @@ def _jobs() -> Iterator[Labelled]:
         elif kind in ("verdict", "span", "date", "passage", "compute"):
             classes = _PLAIN | {"source": "text", "form": kind}
         elif kind == "ledger":
-            classes = {"job": "plain", "source": "ledger"}
+            classes = {JOB_IN_BOOKS: "plain", "source": "ledger"}
+        elif kind in ("reconcile", "tieout"):
+            classes = {"job": kind, JOB_IN_BOOKS: kind, "source": "ledger"}
         else:
-            classes = {"job": kind, "source": "ledger" if kind in ("reconcile", "tieout") else "text"}
+            classes = {"job": kind, "source": "text"}
         is_held = zlib.crc32(question.encode()) % 10 == 0
         yield Labelled(question, "", classes, is_held)
         yield Labelled(
@@ -103,7 +106,7 @@ def main(data: Path, work: Path) -> None:
     values = np.concatenate([np.full(len(own), len(own) ** -0.5, np.float32) for own in buckets])
     table = csr_matrix((values, np.concatenate(buckets), np.cumsum([0, *map(len, buckets)])), (len(rows), BUCKETS))
     arrays, names, scores = {}, {}, {}
-    for head in Kinds._fields:
+    for head in (*Kinds._fields, JOB_IN_BOOKS):
         labels = np.array([row.classes.get(head, "") for row in rows])
         held = np.array([row.is_held_out for row in rows])
         taught, tested = (labels != "") & ~held, (labels != "") & held

@@ -41,6 +41,8 @@ class Resources:
     calibration: Calibration | None = None
     tie_out: "Callable[..., Any] | None" = None
     """Checks the figures of a draft. It is handed in likewise."""
+    column: "Callable[..., tuple[Any, float] | None] | None" = None
+    """The verdict of a review's trained column on a paper, with its chance, if a question means one. Likewise."""
 
     def __post_init__(self) -> None:
         self.profile = profile_for(self.settings.models, self.calibration)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pincite.answering.evidence.clauses import split_clauses
 from pincite.answering.evidence.papers import Paper, plain_paper
 from pincite.answering.limits import Run
+from pincite.answering.readings.text import Verdict
 from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
@@ -69,6 +70,19 @@ class PaperReader:
             return ReviewCell(cell.document, cell.column, "unsure", citations=both, note=note, read_as=cell.read_as)
         note = " ".join(f"{edit.history}." for edit in edits)
         return replace(cell, citations=tuple(dict.fromkeys(citations)), note=note)
+
+
+def trained_verdict(run: Run, question: str, paper: Paper) -> tuple[Verdict, float] | None:
+    """For `ask`, which must not disagree with a review. Silence is no verdict there."""
+    if not (topic := trained_topic(Column("answer", "yes_no", question))):
+        return None
+    run.relies_on(MATCHER)
+    run.relies_on(SCORERS)
+    weighing = weigh(topic, Views(paper.clauses, rarity()))
+    if weighing.says_no is not None and weighing.denied > weighing.found:
+        return Verdict(paper, paper.clauses[weighing.says_no], False), weighing.denied
+    first, *also = (paper.clauses[at] for at in weighing.clauses)
+    return Verdict(paper, first, True, tuple(also)), weighing.found
 
 
 class Row:

@@ -43,6 +43,8 @@ class Weighing(NamedTuple):
     says_no: int | None = None
     sure: float = 1.0
     """The chance at which the model's manifest lets a cell be decided."""
+    denied: float = 0.0
+    """The part of `absent` that is a clause saying No."""
 
 
 class Evidence(NamedTuple):
@@ -83,7 +85,7 @@ def weigh(topic: Topic, views: Views) -> Weighing:
     if topic.form == "yes_no":
         clauses = (best, *(at for at in others if evidence.yes[at] > 0))
         says_no = int(evidence.no.argmax()) if other > silent else None
-        return Weighing(found, other + silent, clauses, "Yes", says_no, sure)
+        return Weighing(found, other + silent, clauses, "Yes", says_no, sure, other)
     if not (chosen := evidence.value) or not chosen.value:
         return Weighing(0.0, silent, (best,), sure=sure)
     return Weighing(found, silent, (chosen.clause if found > other else best,), chosen.value.text, sure=sure)

@@ -40,6 +40,7 @@ class Session:
     def resources(self) -> "Resources":
         from pincite.answering.limits import Resources
         from pincite.inference.calibration import calibration_for
+        from pincite.review.cells import trained_verdict
         from pincite.review.grid import review_each
         from pincite.tieout.tying import Tying
 
@@ -53,4 +54,5 @@ class Session:
             review_each,
             calibration_for(workspace.settings.models, workspace.home),
             Tying,
+            trained_verdict,
         )

@@ -39,11 +39,18 @@ def conclude(investigation: Investigation) -> Finding:
     if job == "two" and (parts := _parts(investigation)):
         return joined([_answer(Library(investigation.for_part(part))) for part in parts])
     if proposals := sorted(jobs.propose(library, job), key=lambda proposal: -proposal.chance):
-        offered = [Weighed(reading, chance, "text", {}) for reading, chance in proposals]
-        if chosen := _picked(investigation, offered) or (offered[0].confidence >= threshold("job") and offered[0]):
-            return _carried_out(investigation, chosen.reading, None)
-        return closest_evidence(investigation, library, offered)
+        return _job_done(library, proposals, job)
     return _answer(library)
+
+
+def _job_done(library: Library, proposals: Sequence[Proposal], job: str) -> Finding:
+    """A comparison is made of answers whose chances were measured. The other jobs only have to find their paper."""
+    investigation, is_measured = library.investigation, job == "compare"
+    offered = [Weighed(reading, chance, "text", {}) for reading, chance in proposals]
+    is_sure = offered[0].confidence >= threshold("answer" if is_measured else "job")
+    if chosen := _picked(investigation, offered) or (offered[0] if is_sure else None):
+        return _carried_out(investigation, chosen.reading, chosen.confidence if is_measured else None)
+    return closest_evidence(investigation, library, offered)
 
 
 def propose(library: Library) -> list[Weighed]:

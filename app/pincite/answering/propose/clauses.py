@@ -15,6 +15,7 @@ from pincite.answering.readings.several import Disagreement
 from pincite.answering.readings.text import (
     ClauseReading,
     Deadline,
+    Excerpt,
     Expiry,
     Provision,
     Span,
@@ -32,6 +33,7 @@ from pincite.matter.counting import Period, written
 from pincite.matter.duration import periods_in
 from pincite.matter.key_dates import CURRENT_END, END, START, Calendar
 from pincite.matter.values import dates_in
+from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.names import party_key
 from pincite.retrieval.terms import terms
 
@@ -120,13 +122,25 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
         reading = _followed(investigation, consultation) or Span(paper, clause, span)
         if likeliest(investigation.kinds.form) == "date" or days_stated(investigation.asked):
             reading = next(_counted(investigation, reading), reading)
-    chance = consultation.chance(form) * (1 if is_set else _fit_of(form, investigation))
+    chance, column = consultation.chance(form), investigation.run.resources.column
+    trained = (
+        column(investigation.run, investigation.asked, paper)
+        if column and form == "verdict" and paper.contract
+        else None
+    )
+    if trained and not (_agree(trained[0], reading) and chance > trained[1]):
+        reading, chance = trained
+    # A report's figure is no use without its value, but a rule can be read.
+    is_vague = chance < provenance(WEIGHER).thresholds["words stated"] and paper.document.card.kind not in REPORTS
+    if type(reading) is Span and is_vague and not (reading.by_way_of or _BLANKED.search(span)):
+        reading, chance = Excerpt(paper, clause, span), consultation.chance("passage")
+    chance *= 1 if is_set else _fit_of(form, investigation)
     # The clause gives the rule, but the asker wants it applied to their own figures.
     chance *= 1 if isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
     if isinstance(reading, Span) and _BLANKED.search(reading.words):
         chance = 0
     # The words that were read may no longer be in force.
-    if any(edit.status == "not applied" for history in paper.history(clause.whole) for edit in history.edits):
+    if any(edit.status == "not applied" for history in paper.history(reading.clause.whole) for edit in history.edits):
         chance /= 2
     return Answered(reading, chance, consultation)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pincite.answering.evidence.papers import Paper, contract_paper, correspondence, plain_paper
 from pincite.answering.investigation import Investigation
 from pincite.answering.question.kinds import likeliest
-from pincite.answering.question.references import last_day_named, named_drafts
+from pincite.answering.question.references import last_day_named, named_drafts, proper_names
 from pincite.answering.score.documents import DOCUMENT_FINDER, Candidate, label_terms, log_odds
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
@@ -68,7 +68,9 @@ class Library:
             odds[[*chosen, -1]] = -math.inf
             best = int(odds.argmax())
             gains = [odds[best] - self.odds(" ".join(words[:at] + words[at + 1 :]))[best] for at in range(len(words))]
-            if len(chosen) > 1 and softmax(odds)[best] < 0.95:
+            others = (set().union(*label_terms(other)) for other in families if other != families[best])
+            own = set().union(*label_terms(families[best])).difference(*others)
+            if len(chosen) > 1 and own.isdisjoint(terms(unaccented(" ".join(proper_names(" ".join(words)))))):
                 break
             chosen.append(best)
             words = [word for word, gain in zip(words, gains, strict=True) if gain < 0.2 * max(gains)]
@@ -131,7 +133,9 @@ class Library:
         others = (d for name, d in investigation.documents.items() if name not in investigation.sources)
         within = {d.name: 1 for d in others if d.card.kind not in (*REPORTS, "contract") and not is_spreadsheet(d.name)}
         reason = "Look in the papers that are not filed under that name."
-        hits = investigation.search(investigation.question.text, within, reason=reason, limit=_BY_LABEL) if within else []
+        hits = (
+            investigation.search(investigation.question.text, within, reason=reason, limit=_BY_LABEL) if within else []
+        )
         return [hit.document for hit in hits]
 
     def _text(self, document: Document) -> str:

@@ -11,7 +11,7 @@ from pincite.answering.question.roles import as_read
 from pincite.answering.readings.changes import Amendments, Differences
 from pincite.answering.readings.mail import Chronology, OneMessage
 from pincite.answering.readings.sections import Duties, NumberedClause, Summary, parties_bound
-from pincite.answering.readings.several import EveryContract, SideBySide
+from pincite.answering.readings.several import EveryContract, MainTerms, SideBySide
 from pincite.answering.readings.types import Proposal, Reading
 from pincite.answering.score.clauses import WEIGHER, Consultation, find
 from pincite.inference.trained import provenance
@@ -21,6 +21,15 @@ from pincite.retrieval.terms import terms
 
 _MOST_COMPARED = 6
 _MESSAGES_READ = 12
+_FEWEST_MAIN_TERMS = 3
+_MAIN_TERMS = {
+    "Subject": "What is being granted, supplied or done under this agreement?",
+    "Term": "How long does this agreement last?",
+    "Price": "How much is the price, fee or other main payment?",
+    "Termination": "On what notice can this agreement be terminated?",
+    "Liability": "What is the cap on liability?",
+    "Law": "Which law governs this agreement?",
+}
 
 
 def propose(library: Library, job: str) -> list[Proposal]:
@@ -42,7 +51,14 @@ def propose(library: Library, job: str) -> list[Proposal]:
 
 
 def _summary(library: Library, paper: Paper) -> Reading:
-    return Summary(paper, named_clause(library.investigation.asked) or "")
+    investigation = library.investigation
+    if (target := named_clause(investigation.asked)) or not (paper.contract and paper.clauses):
+        return Summary(paper, target or "")
+    investigation.lanes.escalate("Each of the contract's main terms has to be found.")
+    answers = {topic: answer_from(investigation, paper, asked, "span") for topic, asked in _MAIN_TERMS.items()}
+    least = provenance(WEIGHER).thresholds["main term"]
+    found = {topic: one.reading if one.chance >= least else None for topic, one in answers.items()}
+    return MainTerms(paper, found) if sum(map(bool, found.values())) >= _FEWEST_MAIN_TERMS else Summary(paper)
 
 
 def _numbered(library: Library, paper: Paper) -> Reading | None:
@@ -110,8 +126,7 @@ def _compared(library: Library) -> list[Proposal]:
     # "Is X's longer than Y's?" has no verdict in either paper alone.
     form = "passage" if form_wanted(investigation) == "verdict" else "span"
     answers = [answer_from(investigation, paper, library.without_others(paper, papers), form) for paper in papers]
-    # Each clause is quoted whole, so it is the clause that must be right.
-    chance = math.prod(answer.consultation.chance("passage") for answer in answers) ** (1 / len(answers))
+    chance = math.prod(answer.chance for answer in answers)
     return [Proposal(SideBySide(tuple(answer.reading for answer in answers)), chance)]
 
 

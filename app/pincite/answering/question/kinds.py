@@ -12,6 +12,7 @@ from pincite.inference.trained import load_trained
 from pincite.retrieval.terms import stems
 
 QUESTION_KINDS = "question-kinds"
+JOB_IN_BOOKS = "job in books"
 BUCKETS = 2**16
 _TOKEN = re.compile(r"[^\W\d_]+|\d[\d,./]*\d|\d|[?%$£€,.:]")
 _SENTENCE = re.compile(r"(?<=[.?!,:;-]) ")
@@ -35,6 +36,10 @@ def kinds_of(question: str, earlier: str = "") -> Kinds:
     for head, names in model.manifest.names.items():
         odds = model.arrays[head][own].sum(axis=0, dtype=np.float64) / np.sqrt(len(own)) + model.arrays[f"{head} bias"]
         heads[head] = dict(zip(names, softmax(odds).tolist(), strict=True))
+    # "Compared with" makes a job of a question about contracts, but not of one about figures.
+    text, of_books = heads["source"]["text"], heads.pop(JOB_IN_BOOKS)
+    jobs = dict.fromkeys([*heads["job"], *of_books])
+    heads["job"] = {job: text * heads["job"].get(job, 0) + (1 - text) * of_books.get(job, 0) for job in jobs}
     return Kinds(**heads)
 
 

@@ -16,7 +16,6 @@ from pincite.answering.result.stopping import answered, declined
 from pincite.domain.errors import NotFoundError
 from pincite.domain.library import Denial, Document, Location
 from pincite.domain.text import sentences, shorten, squeeze
-from pincite.matter.key_terms import key_terms
 from pincite.matter.structure import Paragraph, address_of, clause_at, references, with_items
 from pincite.retrieval.terms import terms
 
@@ -24,7 +23,6 @@ _MOST_PARAGRAPHS = 80
 _MOST_DUTIES = 40
 _MOST_PAGES = 10
 _MOST_PARTS = 8
-_FEWEST_KEY_TERMS = 4
 _LONGEST_LINE = 420
 _SHORTEST_LINE = 60
 _NAMED = r"[A-Z][\w&-]*(?:\.\w+)*"
@@ -148,8 +146,6 @@ class Summary(Reading):
         target = self.target if self.paper.contract else target
         if target and (location := _locate(investigation, document, target)):
             return self._of_parts(split_clauses(_section(investigation, location)))
-        if finding := self._of_key_terms():
-            return finding
         if len({paragraph.page for paragraph in self.paper.paragraphs}) < document.pages and outline:
             top = [entry.page for entry in outline if entry.level == min(other.level for other in outline)]
             lengths = dict(zip(top, (end - start for start, end in pairwise([*top, document.pages])), strict=True))
@@ -157,20 +153,6 @@ class Summary(Reading):
             pages = investigation.read(document.name, longest, reason=f"Read the main parts of {document.name}.")
             return self._of_parts(plain_paper(document, pages).clauses)
         return self._of_parts(self.paper.clauses)
-
-    def _of_key_terms(self) -> Finding | None:
-        found = key_terms(self.paper.contract) if self.paper.contract else {}
-        if sum(map(bool, found.values())) < _FEWEST_KEY_TERMS:
-            return None
-        finding = answered()
-        for topic, one in found.items():
-            if one:
-                words = shorten(squeeze(one.paragraph.words), _LONGEST_LINE)
-                finding.sentences.append(stated(f"{topic}: {words} ", *one.citations, is_extract=True))
-        finding.assumptions.append("Each line is one sentence of the contract, without its exceptions.")
-        if missing := [topic.lower() for topic, one in found.items() if not one]:
-            finding.assumptions.append(f"No clause was recognised on: {'; '.join(missing)}.")
-        return finding
 
     def _of_parts(self, clauses: Iterable[Clause]) -> Finding:
         prose = [clause for clause in clauses if not clause.parts[-1].block.table]

@@ -1,21 +1,24 @@
-"""Readings over several contracts: one point side by side, or a review of them all."""
+"""Readings made of several: one point side by side, a contract's main terms, or a review of all contracts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
 from pincite.answering.chat.calls import Model
+from pincite.answering.evidence.papers import Paper
 from pincite.answering.investigation import Investigation
-from pincite.answering.readings.text import ClauseReading
+from pincite.answering.readings.text import ClauseReading, Span
 from pincite.answering.readings.types import Reading
 from pincite.answering.result.finding import Finding, Sentence, stated
 from pincite.answering.result.stopping import Standing, answered, declined, ended
 from pincite.domain.answers import REVIEW_NEEDED, Choice, Citation
 from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
-from pincite.domain.text import listed
+from pincite.domain.text import listed, sentences, shorten, squeeze
 
 _CONTRACTS_A_MINUTE = 60
+_LONGEST_LINE = 260
+_LEAD = 60
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,51 @@ class SideBySide(Reading):
         whole = answered()
         for reading in self.readings:
             finding, name = reading.run(investigation), reading.paper.document.name
-            verdict = {None: "see the clause" if not finding.sentences else "", True: "Yes", False: "No"}
-            opening = f"{name.rpartition('/')[2]}: {verdict[finding.verdict]}"
-            whole.sentences.append(
-                stated(opening) if finding.sentences else stated(f"{opening}. ", *finding.citations[:1])
-            )
-            whole.sentences += finding.sentences
+            verdict = {None: "", True: " Yes.", False: " No."}[finding.verdict]
+            whole.sentences.append(stated(f"{name.rpartition('/')[2]}:{verdict}"))
+            whole.sentences += finding.sentences or [_around(reading)]
             whole.quotations += finding.quotations
             whole.background += finding.background
             whole.assumptions += finding.assumptions
+            whole.beyond_scope += finding.beyond_scope
         return whole
+
+
+@dataclass(frozen=True)
+class MainTerms(Reading):
+    kind = "summary"
+    paper: Paper
+    terms: Mapping[str, ClauseReading | None]
+
+    def describe(self) -> str:
+        return f"The main terms of {self.paper.document.name}"
+
+    def run(self, investigation: Investigation) -> Finding:
+        whole, card = answered(), self.paper.document.card
+        if card.parties:
+            opening = self.paper.citations(self.paper.clauses[0])
+            whole.sentences.append(stated(f"Parties: {listed(list(card.parties))}. ", *opening[:1]))
+        for topic, reading in self.terms.items():
+            if reading:
+                finding = reading.run(investigation)
+                whole.sentences += [stated(f"{topic}:"), *(finding.sentences or [_around(reading)])]
+                whole.background += finding.citations
+                whole.assumptions += finding.assumptions
+                whole.beyond_scope += finding.beyond_scope
+        whole.assumptions = [*dict.fromkeys(whole.assumptions), "Each line is from one clause, without its exceptions."]
+        if missing := [topic.lower() for topic, reading in self.terms.items() if not reading]:
+            whole.assumptions.append(f"No clause was found with certainty on: {listed(missing)}.")
+        return whole
+
+
+def _around(reading: ClauseReading) -> Sentence:
+    """The sentence that holds the likeliest words, or its end if they come late in it."""
+    own = [squeeze(sentence) for sentence in sentences(reading.clause.words)]
+    words, whole = reading.words if isinstance(reading, Span) else "", [s for s in own if len(s) > _LEAD] or own
+    line = next((one for one in whole if words in one), whole[0])
+    if (start := line.find(words) + len(words)) > _LONGEST_LINE:
+        line = "… " + line[max(0, start - len(words) - _LEAD) :].partition(" ")[2]
+    return stated(f"{shorten(line, _LONGEST_LINE)} ", *reading.paper.citations(reading.clause), is_extract=True)
 
 
 @dataclass(frozen=True)

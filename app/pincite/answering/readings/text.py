@@ -109,6 +109,19 @@ class Span(ClauseReading):
 
 
 @dataclass(frozen=True)
+class Excerpt(Span):
+    """The clause is sure, but not which of its words answer, so they are not singled out."""
+
+    kind = "passage"
+
+    def describe(self) -> str:
+        return f"What {self.place} says"
+
+    def _state(self, finding: Finding, investigation: Investigation) -> None:
+        _as_amended(finding, self, investigation)
+
+
+@dataclass(frozen=True)
 class Provision(ClauseReading):
     """A list, a reason or a procedure is given in the paper's own words, which a paraphrase could get wrong."""
 
@@ -118,9 +131,7 @@ class Provision(ClauseReading):
         return f"The whole of {self.place}"
 
     def _state(self, finding: Finding, investigation: Investigation) -> None:
-        if any(history.is_rewritten for history in self.paper.history(self.clause.whole)):
-            words = squeeze(" ".join(history.shown for history in self.paper.history(self.clause.whole)))
-            finding.sentences = [stated(f"As amended: {words} ", *self.closest(investigation), is_extract=True)]
+        _as_amended(finding, self, investigation)
 
     def _quoted(self) -> tuple[Paragraph, ...]:
         """A long list is read in parts, and given whole."""
@@ -130,6 +141,14 @@ class Provision(ClauseReading):
             return super()._quoted()
         rest = [other for other in clauses[max(0, start - 3) : start + 4] if other.whole[0] in self.clause.whole]
         return tuple(dict.fromkeys(paragraph for clause in rest for paragraph in clause.whole))
+
+
+def _as_amended(finding: Finding, reading: ClauseReading, investigation: Investigation) -> None:
+    """Rewritten words stand on no page to be quoted from."""
+    histories = reading.paper.history(reading.clause.whole)
+    if any(history.is_rewritten for history in histories):
+        words = squeeze(" ".join(history.shown for history in histories))
+        finding.sentences = [stated(f"As amended: {words} ", *reading.closest(investigation), is_extract=True)]
 
 
 @dataclass(frozen=True)
