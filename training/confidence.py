@@ -16,9 +16,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from pincite.answering.chat.second_reader import agreement
 from pincite.answering.investigation import Investigation
 from pincite.answering.loop.planned import propose
+from pincite.answering.loop.second_reader import agreement
 from pincite.answering.propose.clauses import consult, form_wanted
 from pincite.answering.propose.documents import Library
 from pincite.answering.readings.text import ClauseReading, Excerpt, Provision, Span, Verdict
@@ -59,7 +59,7 @@ _ANSWERS = Provenance(
         "rival paper": 0.2,
         "also quoted": 0.2,
         "on the point": 3.0,
-        "words stated": 0.75,
+        "words stated": 0.7,
         "main term": 0.5,
     },
 )

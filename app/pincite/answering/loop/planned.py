@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from pincite.answering.chat.calls import Model
-from pincite.answering.chat.second_reader import agreement
 from pincite.answering.investigation import Investigation
 from pincite.answering.loop.closest import closest_evidence
+from pincite.answering.loop.second_reader import agreement
 from pincite.answering.propose import clauses, formulas, jobs, queries
 from pincite.answering.propose.documents import Library
 from pincite.answering.question.kinds import likeliest
