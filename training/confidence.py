@@ -67,7 +67,7 @@ _CONFIDENCE = Provenance(
     "The chance that an answer is right, whichever proposer gave it.",
     "training/confidence.py",
     (*_ANSWERS.data, "The practice cases of accounts, ledgers, wording (model-written) and tables (TAT-QA, CC BY 4.0)"),
-    thresholds={"answer": 0.7, "job": 0.6, "source": 0.1, "second opinion": 0.5, "choice": 0.15, "rival paper": 0.25},
+    thresholds={"answer": 0.7, "job": 0.5, "source": 0.1, "second opinion": 0.5, "choice": 0.15, "rival paper": 0.25},
 )
 
 

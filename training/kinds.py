@@ -93,6 +93,7 @@ def _jobs() -> Iterator[Labelled]:
             classes = {"job": kind, JOB_IN_BOOKS: kind, "source": "ledger"}
         else:
             classes = {"job": kind, "source": "text"}
+        classes = {"moment": "now"} | classes
         is_held = zlib.crc32(question.encode()) % 10 == 0
         yield Labelled(question, "", classes, is_held)
         yield Labelled(

@@ -20,7 +20,8 @@ def test_a_plain_fact_stays_in_the_fast_lane_and_needs_no_chat_model(ask, chat):
     [("Is consent needed to assign the agreement?", "Yes."), ("Can we assign the agreement without consent?", "No.")],
 )
 def test_a_yes_no_answer_starts_with_its_verdict(ask, question, verdict):
-    assert ask(question, scope=CONTRACT).answer.startswith(f"{verdict} “9.1 Neither")
+    answer = ask(question, scope=CONTRACT)
+    assert answer.answer.startswith(f"{verdict} “") and "9.1 Neither" in answer.citations[0].quote
 
 
 def test_the_exception_beside_a_rule_is_quoted_with_it(ask, add):

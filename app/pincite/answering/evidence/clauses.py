@@ -37,7 +37,8 @@ class Clause:
 
     @property
     def address(self) -> Address:
-        return self.parts[0].address
+        """A heading is read with the paragraph under it, which is the one to name."""
+        return next((part for part in self.parts if not _is_heading(part)), self.parts[0]).address
 
     @cached_property
     def words(self) -> str:
@@ -108,7 +109,7 @@ def _is_a_fragment(clause: Clause, following: Paragraph) -> bool:
     """A line of a form or a title page says little alone."""
     is_numbered_sentence = clause.parts[0].marker and _ENDS_A_SENTENCE.search(clause.words)
     is_short = len(clause.words) < _SHORTEST and not (clause.lead_in or is_numbered_sentence)
-    return is_short and clause.document == following.document and clause.address == following.address
+    return is_short and clause.document == following.document and clause.parts[0].address == following.address
 
 
 def _provisions(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[str, tuple[Paragraph, ...]]]:

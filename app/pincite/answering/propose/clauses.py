@@ -30,7 +30,7 @@ from pincite.domain.rights import REDACTED
 from pincite.domain.text import squeeze
 from pincite.inference.trained import provenance
 from pincite.matter.counting import Period, written
-from pincite.matter.duration import periods_in
+from pincite.matter.duration import OF_NOTICE, periods_in
 from pincite.matter.key_dates import CURRENT_END, END, START, Calendar
 from pincite.matter.values import dates_in
 from pincite.retrieval.choice import REPORTS
@@ -146,9 +146,9 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
 
 
 def _fit_of(form: str, investigation: Investigation) -> float:
-    """A span comes with its clause and a clause holds its span, but neither is a Yes or a No."""
-    verdict = forms(investigation)["verdict"]
-    return verdict if form == "verdict" else 1 - verdict
+    """A span comes with its clause and a clause holds its span, but neither is a Yes or a No, nor two answers."""
+    verdict, job = forms(investigation)["verdict"], investigation.kinds.job
+    return (verdict if form == "verdict" else 1 - verdict) * (1 - max(job["two"], job["compare"]) ** 2)
 
 
 def _followed(investigation: Investigation, consultation: Consultation) -> Span | None:
@@ -167,28 +167,34 @@ def _counted(investigation: Investigation, span: Span) -> Iterator[ClauseReading
     paper, clause, periods = span.paper, span.clause, list(periods_in(span.words))
     if len(periods) != 1 or (dates_in(span.words) and not paper.contract):
         return
-    period, days = periods[0][0], days_stated(investigation.asked)
+    period, days, way = periods[0][0], days_stated(investigation.asked), direction_of(clause, span.words)
     if len(days) == 1 and not dates_in(span.words):
-        yield Deadline(paper, clause, span.words, period, KeyDate(days[0], "", written(days[0]), "", ()))
+        yield Deadline(paper, clause, span.words, period, KeyDate(days[0], "", written(days[0]), "", ()), way)
     elif (message := paper.messages.get(clause)) and message.day:
         sent = KeyDate(message.day, message.document, "the date of the message", "", tuple(message.headers[-1:]))
-        yield Deadline(paper, clause, span.words, period, sent)
+        yield Deadline(paper, clause, span.words, period, sent, way)
     elif paper.contract:
         yield from _by_the_calendar(span, period, Calendar(paper.contract))
 
 
 def _by_the_calendar(span: Span, period: Period, calendar: Calendar) -> Iterator[ClauseReading]:
-    paper, clause, anchors = span.paper, span.clause, calendar.anchors
-    onwards = clause.words[max(0, clause.words.find(span.words)) :].partition(". ")[0]
-    is_after = direction_of(clause, span.words) == "after"
-    if END in anchors and is_after and squeeze(anchors[END].citations[0].quote or "") in clause.words:
+    """Nothing is counted from a date that is in doubt."""
+    paper, clause, way = span.paper, span.clause, direction_of(span.clause, span.words)
+    anchors = {what: anchor for what, anchor in calendar.anchors.items() if not anchor.doubt}
+    at = max(0, clause.words.find(span.words))
+    before, onwards = clause.words[:at].rpartition(". ")[2], clause.words[at:].partition(". ")[0]
+    if END in anchors and way == "after" and squeeze(anchors[END].citations[0].quote or "") in clause.words:
         yield Expiry(paper, clause, calendar)
     starts = [anchor for what, anchor in anchors.items() if what.removeprefix("the ") in onwards]
-    if is_after and START in anchors and _FROM_SIGNING.search(onwards):
+    if way == "after" and START in anchors and _FROM_SIGNING.search(onwards):
         starts.append(anchors[START])
-    if not is_after and END in anchors and _UP_TO_THE_END.search(onwards):
-        starts.append(anchors.get(CURRENT_END, anchors[END]))
-    yield from (Deadline(paper, clause, span.words, period, start) for start in starts)
+    if way == "before" and END in anchors and _UP_TO_THE_END.search(onwards):
+        starts.append(calendar.anchors.get(CURRENT_END, anchors[END]))
+    yield from (Deadline(paper, clause, span.words, period, start, way) for start in starts)
+    # Notice to end something on a named day runs up to that day.
+    if any(OF_NOTICE.match(onwards, end) for _, _, end in periods_in(onwards)):
+        ends = (anchor for what, anchor in anchors.items() if f" on {what}" in before)
+        yield from (Deadline(paper, clause, span.words, period, end, "before") for end in ends)
 
 
 def _gist(reading: ClauseReading) -> object:

@@ -158,13 +158,10 @@ class Deadline(Span):
     kind = "deadline"
     period: Period
     start: KeyDate
+    direction: Direction
 
     def describe(self) -> str:
         return f"A date counted by {self.place}"
-
-    @property
-    def direction(self) -> Direction:
-        return direction_of(self.clause, self.words)
 
     def _state(self, finding: Finding, investigation: Investigation) -> None:
         start, country = self.start, investigation.run.resources.settings.firm.country
