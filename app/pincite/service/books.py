@@ -65,7 +65,6 @@ def tie_out(
     should_stop: Callable[[], bool] = bool,
 ) -> TieOut:
     """`scope` limits the sources. A stop raises `CancelledError`, since some of the figures would pass for all."""
-    from pincite.answering.ask import concluded
     from pincite.answering.limits import Run
     from pincite.readers.provenance import with_provenance
     from pincite.tieout.tying import Tying
@@ -80,12 +79,12 @@ def tie_out(
         sources = [one for one in library.values() if in_scope(one.name, scope)]
         if scope and not sources:
             raise UsageError(f"No document matches {', '.join(scope)}. `pincite list` shows the names.")
-        tying, figures = Tying(run, concluded, library[name], pages, sources), list[TiedFigure]()
+        tying, figures = Tying(run, library[name], pages, sources), list[TiedFigure]()
 
         def shown(citation: Citation) -> Citation:
             return citation if tools.may_quote(citation.document, citation.page) else replace(citation, quote=None)
 
-        on_progress(0, len(tying.stated))
+        on_progress(0, len(tying.claims))
         for figure in tying.figures():
             (at, *citations), caveats = with_provenance(
                 [figure.at, *figure.citations], library, tools.read, tools.may_quote
@@ -94,7 +93,7 @@ def tie_out(
             figures.append(
                 replace(figure, text=at.quote or "", at=at, citations=tuple(map(shown, citations)), note=note)
             )
-            on_progress(len(figures), len(tying.stated))
+            on_progress(len(figures), len(tying.claims))
         notes = ["Pages of it that you may not read are not checked."] * (len(pages) < library[name].pages)
         notes += ["Text that the policy hides from you is not checked."] * any(REDACTED in page.text for page in pages)
         task.record("tieout", {"figures": len(figures)}, text={"figures": to_builtins(figures)})

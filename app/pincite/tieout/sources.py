@@ -1,0 +1,206 @@
+"""The cells and sentences of the library that may be a claim's source, and how well their labels fit it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from decimal import Decimal
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from pincite.answering.evidence.cells import Figure, period_score
+from pincite.answering.evidence.labels import ASIDE, label_terms, plain_label, term_sequence, undated
+from pincite.answering.limits import Run
+from pincite.domain.answers import Citation
+from pincite.domain.basis import bases_named, is_variance
+from pincite.domain.documents import Page
+from pincite.domain.library import Denial, Document
+from pincite.domain.periods import Period
+from pincite.retrieval.choice import REPORTS
+from pincite.retrieval.glossary import Entry, Glossary, Item, Metric
+from pincite.retrieval.terms import terms
+from pincite.tieout.claims import Claim, Claims
+from pincite.tieout.draft_figures import Stated, in_table
+
+Concepts = frozenset[str | Entry]
+
+_BOOKS = ("ledger", "statement", "budget", "invoice")
+_LIGHT = frozenset(terms("total amount value balance number figure annual year financial period cost expense charge spend spending"))
+_OF_THE_WHOLE = frozenset(terms("group consolidated actual debit credit restated audited unaudited gbp usd eur m k bn"))
+_PARENT = re.compile(r"\b(?:parent|company)\b(?! and)", re.I)
+_HITS = 12
+_SAME_PERIOD = 0.85
+
+
+class Standing(IntEnum):
+    """Which source holds, where two differ."""
+
+    WORDS = 0
+    SUMMARY = 1
+    BOOKS = 2
+    STATEMENT = 3
+
+
+class Fit(IntEnum):
+    NONE = 0
+    PARTLY = 1
+    """It shares a telling word with the claim."""
+    COVERS = 2
+    """It has all the claim's words, and more."""
+    EXACT = 3
+
+
+class Source:
+    def __init__(self, stated: Stated, document: Document, glossary: Glossary, said: Claim | None = None) -> None:
+        """`said` is for a figure in a sentence."""
+        self.stated, self.document, self.said, self._glossary = stated, document, said, glossary
+
+    @property
+    def standing(self) -> Standing:
+        cell, kind = self.stated.cell, self.document.card.kind
+        if cell is None:
+            return Standing.BOOKS if kind in _BOOKS else Standing.WORDS
+        if kind in REPORTS and cell.statement and not _PARENT.search(f"{cell.title[:60]} {cell.column}"):
+            return Standing.STATEMENT
+        return Standing.BOOKS if kind in _BOOKS else Standing.SUMMARY
+
+    @cached_property
+    def label(self) -> str:
+        """In a list of accounts the code comes first, and the name stands in the next column."""
+        if (cell := self.stated.cell) is None:
+            return self.said.subject if self.said else ""
+        texts = (part for part in cell.quote.split(" | ") if re.search(r"[^\W\d]{3}", undated(part)))
+        label = cell.row if re.search(r"[^\W\d]{3}", undated(cell.row)) else next(texts, "")
+        return label if set(terms(undated(label))) - _LIGHT else " ".join([*cell.parents[-1:]]) or cell.title[-60:]
+
+    @cached_property
+    def _own(self) -> Concepts:
+        printed = plain_label(self.label)
+        items = (i for i in self._glossary.items.values() if any(re.fullmatch(row, printed) for row in i.rows))
+        return frozenset([item]) if (item := next(items, None)) else concepts(ASIDE.sub(" ", self.label), self._glossary)
+
+    @cached_property
+    def _around(self) -> Concepts:
+        cell, card = self.stated.cell, self.document.card
+        texts = [cell.quote, cell.column, cell.title[-200:], *cell.parents] if cell else [self.stated.at.quote or ""]
+        texts += [card.title, *card.parties[:1]]
+        return frozenset().union(*(concepts(text, self._glossary) | _plain(text) for text in texts))
+
+    def fit(self, subject: str) -> Fit:
+        wanted, words = concepts(subject, self._glossary), _plain(subject)
+        own_words, cell = _plain(ASIDE.sub(" ", self.label)), self.stated.cell
+        column = label_terms(cell.column) - _LIGHT - _OF_THE_WHOLE - {"budget", "forecast"} if cell else frozenset()
+        is_covered = wanted <= self._own | self._around or words <= self._around
+        is_named = bool(self._own) and (self._own <= wanted or own_words <= words)
+        if is_covered and is_named and {word for word in column if word.isalpha()} <= words:
+            return Fit.EXACT
+        entries = [{one for one in side if isinstance(one, Entry)} for side in (wanted, self._own)]
+        if not (wanted & self._own or words & (own_words | column) or (is_covered and not cell)):
+            return Fit.NONE
+        if is_covered:
+            return Fit.COVERS
+        is_another = all(entries) and entries[0].isdisjoint(entries[1])
+        return Fit.PARTLY if not is_another and 2 * len(words & self._around) >= len(words) else Fit.NONE
+
+    def is_of(self, period: Period, basis: str) -> bool:
+        if self.said:
+            own = self.said.period
+            is_then = not (own and period) or (own.year, own.month or period.month) == (period.year, period.month or own.month)
+            return is_then and own.quarter == period.quarter and self.said.basis == basis
+        cell = self.stated.cell
+        assert cell
+        if cell.superseded or cell.basis.replace("actual", "") != basis or self.is_a_change:
+            return False
+        return _period_fit(period, cell) >= _SAME_PERIOD
+
+    @property
+    def is_a_change(self) -> bool:
+        cell = self.stated.cell
+        return bool(self.said and self.said.against) or bool(cell and is_variance(cell.column.replace("%", "")) and len(bases_named(cell.column)) != 1)
+
+
+def _period_fit(period: Period, cell: Figure) -> float:
+    """A list of balances is of the day in its title, and "the year ended 30 June" is the year of a report that ends then."""
+    fit, end = period_score(period, cell), cell.document.card.period_end
+    if period.month and end and end.month == period.month and (period.day or period.months == 12):
+        is_undated = not cell.period and end.year == period.year
+        is_its_year = cell.document.card.kind == "annual report" and period_score(Period(period.year), cell)
+        return max(fit, float(is_undated or bool(is_its_year)))
+    return fit
+
+
+def _plain(text: str) -> frozenset[str]:
+    return frozenset(_as_result(text)) - _LIGHT
+
+
+def _as_result(text: str) -> tuple[str, ...]:
+    """A loss is a profit with the other sign."""
+    text = re.sub(r"(?i)\W*profit\W*/\W*loss\W*|\W*loss\W*/\W*profit\W*|\bloss\b", " profit ", undated(text) or text)
+    return term_sequence(re.sub(r"(?i)\btaxation\b", "tax", text))
+
+
+def concepts(text: str, glossary: Glossary) -> Concepts:
+    """Its words, with each name that the glossary knows as the one thing that it stands for."""
+    words, found = _as_result(text), set[str | Entry]()
+    for start, end, entry in glossary.scan(words):
+        found |= {entry} if isinstance(entry, Item | Metric) else set(words[start:end]) - _LIGHT
+    return frozenset(found)
+
+
+class Shelf:
+    """Each page is read once, however many claims it is tried for."""
+
+    def __init__(self, run: Run, documents: Mapping[str, Document]) -> None:
+        self._run, self._documents = run, documents
+        self._pages: dict[tuple[str, int], list[Source]] = {}
+        self._found: dict[tuple[str, tuple[str, ...]], list[tuple[str, int]]] = {}
+
+    def sources(self, claim: Claim, names: Collection[str]) -> list[Source]:
+        """The pages that speak of its subject, and those that have its digits."""
+        size = claim.stated.size
+        digits = (f"{(size / scale).normalize():f}" for scale in (1, Decimal("1e3"), Decimal("1e6")) if size >= scale)
+        queries = f"{claim.subject} {claim.period}", f"{claim.subject} {claim.stated.number} {' '.join(digits)}"
+        pages = dict.fromkeys(page for query in queries for page in self._search(query, tuple(names)))
+        for name in dict.fromkeys(name for name, number in pages if (name, number) not in self._pages):
+            read = self._run.tools.read(name, [n for own, n in pages if own == name and (name, n) not in self._pages])
+            for page in [] if isinstance(read, Denial) else read:
+                self._pages[name, page.number] = list(self._of_page(self._documents[name], page))
+        return [source for page in pages for source in self._pages.get(page, ())]
+
+    def _search(self, query: str, names: tuple[str, ...]) -> list[tuple[str, int]]:
+        if (query, names) not in self._found:
+            # A long ledger's many pages would crowd the others out.
+            weights = {name: 0.5 if self._documents[name].card.kind == "ledger" and self._documents[name].pages > 2 else 1.0 for name in names}
+            hits = self._run.tools.search(query, limit=_HITS, within=weights) if names else []
+            self._found[query, names] = [(hit.document, hit.passage.page) for hit in hits if hit.passage]
+        return self._found[query, names]
+
+    def _of_page(self, document: Document, page: Page) -> Iterator[Source]:
+        glossary = self._run.glossary
+        for index, block in enumerate(page.blocks):
+            if block.table:
+                yield from (Source(one, document, glossary) for one in in_table(document, page.number, index, block))
+        year = Period(document.card.fiscal_year) if document.card.kind in REPORTS else Period()
+        for said in Claims(document, year).of_page(page, with_tables=False):
+            yield Source(said.stated, document, glossary, said)
+
+
+class Found(NamedTuple):
+    """A figure that a claim is held against."""
+
+    number: Decimal
+    scale: int
+    unit: str
+    citations: tuple[Citation, ...]
+    step: Decimal
+    """How finely it is known."""
+    note: str = ""
+
+    @property
+    def size(self) -> Decimal:
+        return abs(self.number) * self.scale
+
+
+def as_found(source: Source) -> Found:
+    one = source.stated
+    step = Decimal(1).scaleb(min(0, int(one.number.as_tuple().exponent))) * one.scale
+    return Found(one.number, one.scale, one.unit, (one.at,), step)
