@@ -25,7 +25,9 @@ def scored(figures, memo, shows):
         one = next((figure for figure in figures if figure.figure == printed), None)
         figures = figures[figures.index(one) + 1 :] if one else figures
         status = one.status if one else "not_found"
-        result = "right" if status == STATUSES[mark] else "not settled" if status == "not_found" else f"wrongly {status}"
+        result = (
+            "right" if status == STATUSES[mark] else "not settled" if status == "not_found" else f"wrongly {status}"
+        )
         tally[result] += 1
         if shows and one:
             source = [(c.document.rpartition("/")[2][:24], c.page, c.cell and c.cell.row) for c in one.citations[:1]]
@@ -39,7 +41,11 @@ def main(data, work, is_held_out, shows):
     collections = [source.replace("/", "-") for source in SOURCES]
     for source, collection in zip(SOURCES, collections, strict=True):
         pincite.add([data / source], collection=collection, text_only=True)
-    memos = [path for path in sorted(Path(__file__).with_name("memos").glob("*.md")) if path.name.startswith("held-") == is_held_out]
+    memos = [
+        path
+        for path in sorted(Path(__file__).with_name("memos").glob("*.md"))
+        if path.name.startswith("held-") == is_held_out
+    ]
     for path in memos:
         (drafts / path.name).write_text(MARKED.sub(r"\1", path.read_text(encoding="utf-8")), encoding="utf-8")
     pincite.add([drafts], text_only=True)

@@ -155,8 +155,22 @@ def test_many_rows_of_one_amount_find_their_own_names(alone):
     assert not any(one.suggested for one in found.values())
 
 
-def test_a_question_whether_an_invoice_agrees(pincite, chat):
-    chat.replies["books"] = "match"
-    first, second = (pincite.ask(Request(f"Does invoice {e.invoice} agree to payables?")) for e in ENTRIES[:2])
+def test_a_question_whether_an_invoice_agrees(pincite):
+    first, second = (
+        pincite.ask(Request(f"Reconcile invoice {e.invoice} with the payables ledger")) for e in ENTRIES[:2]
+    )
     assert first.answer.startswith("Yes") and second.answer.startswith("No")
     assert f"{ENTRIES[1].gross + 432:,.2f}" in second.answer and f"{ENTRIES[1].gross:,.2f}" in second.answer
+
+
+def test_a_question_can_ask_for_a_reconciliation_or_for_one_balance(alone):
+    balances = "Trial balance\nAccount,Debit,Credit\nBank account,150.00,\nDebtors,70.00,\nSales,,220.00\n"
+    statement = "Date,Details,Amount,Balance\n2024-05-01,Oak,100.00,110.00\n2024-05-02,Elm,50.00,160.00\n"
+    statement += "2024-05-03,Fee,-2.00,158.00\n"
+    pincite = alone(cash_book_csv=CASH_BOOK, bank_csv=BANK, trial_balance_csv=balances, savings_statement_csv=statement)
+    answer = pincite.ask(Request("Reconcile the cash book with the bank"))
+    assert answer.value == -63 and "B-1002 is -81.00 in own/cash_book.csv against" in answer.answer
+    answer = pincite.ask(Request("Reconcile the bank account in the trial balance to the savings statement"))
+    assert answer.answer.startswith("No") and answer.value == 8
+    unnamed = pincite.ask(Request("Reconcile the two lists"))
+    assert unnamed.outcome == "insufficient" and unnamed.choices

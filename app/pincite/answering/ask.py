@@ -1,6 +1,6 @@
 """Answer one question, with whichever driver suits the model, and record the answer."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import to_builtins
@@ -29,11 +29,6 @@ class Released(NamedTuple):
     read: set[tuple[str, int]]
     texts: list[str]
     page_counts: dict[str, int]
-
-
-def concluded(run: Run, only: Collection[str]) -> Finding:
-    """For a question that is one step of another job, such as a tie-out."""
-    return conclude(Investigation(run, only))
 
 
 class Asking:

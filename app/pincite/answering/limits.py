@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from pincite.answering.pace import Pace
 from pincite.domain.answers import Event, Moved, Request, State, Usage
+from pincite.domain.books import TiedFigure
+from pincite.domain.documents import Page
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
@@ -39,7 +40,7 @@ class Resources:
     review: "Callable[[Run, str, Sequence[Document]], Iterator[ReviewCell]] | None" = None
     """Puts a yes/no question to each of some documents. Reviews are built on answering, so it is handed in."""
     calibration: Calibration | None = None
-    tie_out: "Callable[..., Any] | None" = None
+    tie_out: "Callable[[Run, Document, Sequence[Page], Sequence[Document]], Iterator[TiedFigure]] | None" = None
     """Checks the figures of a draft. It is handed in likewise."""
     column: "Callable[..., tuple[Any, float] | None] | None" = None
     """The verdict of a review's trained column on a paper, with its chance, if a question means one. Likewise."""

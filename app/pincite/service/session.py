@@ -42,7 +42,7 @@ class Session:
         from pincite.inference.calibration import calibration_for
         from pincite.review.cells import trained_verdict
         from pincite.review.grid import review_each
-        from pincite.tieout.tying import Tying
+        from pincite.tieout.tying import tied_figures
 
         workspace = self.workspace
         return Resources(
@@ -53,6 +53,6 @@ class Session:
             workspace.seconds_queued,
             review_each,
             calibration_for(workspace.settings.models, workspace.home),
-            Tying,
+            tied_figures,
             trained_verdict,
         )

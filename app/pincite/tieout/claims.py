@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.labels import undated
 from pincite.domain.answers import Citation
-from pincite.domain.basis import Basis, bases_named, is_variance
+from pincite.domain.basis import bases_named
 from pincite.domain.dates import MONTH_NAMES
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
@@ -24,7 +24,9 @@ def _any(words: str) -> str:
 
 
 _UP = _any("rose risen grew grown increased? improved climbed jumped up higher above ahead over growth rise more")
-_DOWN = _any("fell fallen declined? decreased? dropped reduced down lower below behind under fall drop reduction less short")
+_DOWN = _any(
+    "fell fallen declined? decreased? dropped reduced down lower below behind under fall drop reduction less short"
+)
 _VERB = re.compile(
     _any(
         """was were is are has have had stood stands came comes totall?ed totals amounted amounts amount(?=_to) reached remained
@@ -36,29 +38,41 @@ _VERB = re.compile(
     + r"|(?<=\bwe )\w+|\b(?:paid|received|invoiced|cost)\b(?= (?:\W*$|us\b|a total))",
     re.I,
 )
-_BREAK = re.compile(r"[;()—–]|, | - |" + _any("while whilst but whereas with of_which so_that against compared versus vs"), re.I)
+_BREAK = re.compile(
+    r"[;()—–]|, | - |" + _any("while whilst but whereas with of_which so_that against compared versus vs"), re.I
+)
 _FILLER = re.compile(
     _any(
         """we it its our the an? this that they their group company firm business some about around approximately roughly
         nearly almost just only over more than further record also overall again sharply slightly strongly significantly
         still now then which period month quarter full[-_]year year[-_]end (?<!for_the_)year last prior previous
-        earlier end close ended same comparable unchanged flat stable steady worth turn meanwhile however result"""
+        earlier end close ended
+        same comparable unchanged flat stable steady worth turn meanwhile however result"""
     ),
     re.I,
 )
-_EDGES = re.compile(rf"^(?:\W|{_any('and or of in on at for to from by as during')})+|(?:\W|{_any('and or of in on at for to from by as during')})+$", re.I)
-_MOVES_BY = re.compile(rf"(?:{_UP}|{_DOWN})(?<!over)(?<!under)(?: \w+ly)?(?: of| was)?\W*$|\bby\W*$|variance (?:of|was)\W*$", re.I)
+_JOINING = _any("and or of in on at for to from by as during")
+_EDGES = re.compile(rf"^(?:\W|{_JOINING})+|(?:\W|{_JOINING})+$", re.I)
+_MOVES_BY = re.compile(
+    rf"(?:{_UP}|{_DOWN})(?<!over)(?<!under)(?: \w+ly)?(?: of| was)?\W*$|\bby\W*$|variance (?:of|was)\W*$", re.I
+)
 _IS_A_MOVE = re.compile(rf"^ ?(?:{_UP}|{_DOWN}|adverse|favou?rable)(?! (?:the|a) (?:year|month|period))", re.I)
 _MOVE_WORDS = re.compile(rf"{_UP}|{_DOWN}|\b(?:variance|adverse|favou?rable)\b", re.I)
 _WAS_BEFORE = re.compile(r"\b(?:from|against|compared (?:with|to)|versus|vs\.?)\W*$", re.I)
-_COMPARES = re.compile(r"\d.*\b(?:against|compared|versus|vs|than)\b[^,;]*$|\bfrom \S*\d\S*(?: \w+){0,2} $|\b(?:on|than|than in) $")
+_COMPARES = re.compile(
+    r"\d.*\b(?:against|compared|versus|vs|than)\b[^,;]*$"
+    r"|\bfrom \S*\d\S*(?: \w+){0,2} $|\b(?:on|than|than in) $"
+)
 _TO_DATE = re.compile(r"\byear[- ]to[- ]date\b|\bYTD\b", re.I)
 _EARLIER = re.compile(r"\b(?:last|prior|previous) year|\byear (?:earlier|before|ago)", re.I)
 _BASIS = re.compile(r"\b(?:budget(?:ed)?|forecast|plan(?:ned)?|actuals?)\b", re.I)
 _MONTH_ALONE = re.compile(rf"\b(?:(\d\d?)(?:st|nd|rd|th)? )?({'|'.join(MONTH_NAMES)})\b(?:['’]s)?")
 _AT_LEAST = re.compile(r"\b(?:over|more than|above|at least|in excess of) $", re.I)
 _AT_MOST = re.compile(r"\b(?:under|less than|below|nearly|almost) $", re.I)
+_HEADS_A_CHANGE = re.compile(r"\b(?:change|var(?:iance)?|movement|difference|growth|increase|decrease)\b", re.I)
 _CONTEXT = 2000
+
+Plan = Literal["", "budget", "forecast"]
 
 
 class Claim(NamedTuple):
@@ -67,7 +81,7 @@ class Claim(NamedTuple):
     period: Period
     clause: str = ""
     """Its words, without the figure or the period."""
-    basis: Basis = ""
+    basis: Plan = ""
     against: Literal["", "earlier", "budget", "forecast"] = ""
     """It is the change from that, as an amount or a percentage."""
     direction: int = 0
@@ -111,14 +125,14 @@ class Claims:
         period = self._completed(cell.period) if cell.period else self._period
         row = undated(cell.row) if parse_period(cell.row) else cell.row
         parents = cell.parents[-1:] if set(terms(row)) <= {"total"} else ()
-        is_a_change = is_variance(cell.column) and "%" not in cell.column or _MOVE_WORDS.search(cell.column) or "change" in cell.column.lower()
-        bases = [basis for basis in bases_named(f"{cell.column} {cell.row}") if basis != "actual"]
+        is_a_change = bool(_HEADS_A_CHANGE.search(cell.column)) or len(bases_named(cell.column)) > 1
+        basis = _planned(f"{cell.column} {cell.row}")
         column = "" if is_a_change else undated(cell.column)
         subject = squeeze(_BASIS.sub(" ", " ".join([column, row, *parents])))
         claim = Claim(stated, subject, period, subject, before=self._before)
         if is_a_change:
-            return claim._replace(against=bases[0] if bases else "budget" if "var" in cell.column.lower() else "earlier")  # type: ignore[arg-type]
-        return claim._replace(basis=bases[0] if bases else "")
+            return claim._replace(against=basis or ("budget" if "var" in cell.column.lower() else "earlier"))
+        return claim._replace(basis=basis)
 
     def _completed(self, period: Period) -> Period:
         return period if period.year else replace(period, year=self._period.year)
@@ -126,7 +140,9 @@ class Claims:
     def _of_sentence(self, at: Citation) -> Iterator[Claim]:
         text, figures = at.quote or "", list(in_sentence(at))
         periods = _periods(text)
-        plain = _blanked(text, [*((start, end) for start, end, _ in periods), *(m.span() for m in self._names.finditer(text))])
+        plain = _blanked(
+            text, [*((start, end) for start, end, _ in periods), *(m.span() for m in self._names.finditer(text))]
+        )
         main = next((one for start, _, one in periods if not _is_aside(text, start)), None)
         if main:
             self._period = self._completed(main)
@@ -135,20 +151,24 @@ class Claims:
             end = _tail_end(plain, stated.end, following.start if following else None)
             own = [one for first, _, one in periods if start <= first < end]
             near = [one for first, _, one in periods if stated.end <= first < end] or own[-1:]
-            yield self._claim(stated, plain[start : stated.start], plain[stated.end : end], near, _is_aside(text, stated.start))
+            yield self._claim(
+                stated, plain[start : stated.start], plain[stated.end : end], near, _is_aside(text, stated.start)
+            )
             start = end
 
     def _claim(self, stated: Stated, lead: str, tail: str, periods: Sequence[Period], is_aside: bool) -> Claim:
         last = _BREAK.split(lead)[-1]
         is_a_move = bool(_MOVES_BY.search(lead) or _IS_A_MOVE.match(tail))
-        bases = [basis for basis in bases_named(f"{last} {tail}") if basis != "actual"]
-        was_before = not is_a_move and not bases and bool(_EARLIER.search(f"{last} {tail}") or _WAS_BEFORE.search(lead))
+        basis = _planned(f"{last} {tail}")
+        was_before = not is_a_move and not basis and bool(_EARLIER.search(f"{last} {tail}") or _WAS_BEFORE.search(lead))
         period = self._completed(periods[0]) if periods else earlier(self._period) if was_before else self._period
         if is_a_move and periods and period.order < self._period.order:
             period = self._period  # "Up 11% on 2023" is a change in 2024.
         elif not (is_aside or was_before or is_a_move):
             self._period = period
-        subject = _subject(_TO_DATE.sub(" ", lead), _TO_DATE.sub(" ", tail), is_a_move=is_a_move, is_counted=not stated.unit)
+        subject = _subject(
+            _TO_DATE.sub(" ", lead), _TO_DATE.sub(" ", tail), is_a_move=is_a_move, is_counted=not stated.unit
+        )
         subject += " YTD" if subject and _TO_DATE.search(f"{lead} {tail}") else ""
         is_its_own = bool(subject)
         subject = subject or self._subject
@@ -158,8 +178,13 @@ class Claims:
         if is_a_move:
             said = f"{last} {tail}" if _MOVE_WORDS.search(f"{last} {tail}") else lead
             direction = bool(re.search(_UP, said, re.I)) - bool(re.search(_DOWN, said, re.I))
-            return claim._replace(against=bases[0] if bases else "earlier", direction=direction)  # type: ignore[arg-type]
-        return claim._replace(basis=bases[0] if bases else "", bound=bool(_AT_LEAST.search(lead)) - bool(_AT_MOST.search(lead)))
+            return claim._replace(against=basis or "earlier", direction=direction)
+        return claim._replace(basis=basis, bound=bool(_AT_LEAST.search(lead)) - bool(_AT_MOST.search(lead)))
+
+
+def _planned(words: str) -> Plan:
+    named = bases_named(words)
+    return "budget" if "budget" in named else "forecast" if "forecast" in named else ""
 
 
 def _name_pattern(name: str) -> str:
@@ -171,7 +196,9 @@ def _name_pattern(name: str) -> str:
 def _periods(text: str) -> list[tuple[int, int, Period]]:
     found = [(start, end, period) for start, end, period in periods_in(text) if period]
     for alone in _MONTH_ALONE.finditer(text):
-        if not any(start < alone.end() and alone.start() < end for start, end, _ in found) and (alone.start() or alone[2] != "May"):
+        if not any(start < alone.end() and alone.start() < end for start, end, _ in found) and (
+            alone.start() or alone[2] != "May"
+        ):
             found.append((*alone.span(), replace(parse_period(alone[2]), day=int(alone[1]) if alone[1] else None)))
     found.sort(key=lambda one: one[0])
     # "The year ended 31 December 2024" is twelve months, and not a day.

@@ -20,7 +20,8 @@ _PRINTED = re.compile(
     re.I,
 )
 _NUMBERED = re.compile(
-    r"(?:\b(?:note|section|item|clause|page|no|table|figure|appendix|version|ref|invoice|account|I?FRS|IAS)\.?|#) ?$", re.I
+    r"(?:\b(?:note|section|item|clause|page|no|table|figure|appendix|version|ref|invoice|account|I?FRS|IAS)\.?|#) ?$",
+    re.I,
 )
 
 
@@ -72,6 +73,9 @@ def in_sentence(at: Citation) -> Iterator[Stated]:
         is_a_date = any(start <= found.start("digits") < end for start, end in dates)
         is_a_label = not found.start() or _NUMBERED.search(text[: found.start()]) or found["digits"][0] == "0"
         if is_marked or not (is_a_date or is_a_label or len(found["digits"]) < 2):
-            number, scale = Decimal(found["digits"].replace(",", "")), SCALE_WORDS.get((found["scale"] or "").lower(), 1)
+            number, scale = (
+                Decimal(found["digits"].replace(",", "")),
+                SCALE_WORDS.get((found["scale"] or "").lower(), 1),
+            )
             unit = "%" if found["percent"] else currency_named(found["sign"] or "")
             yield Stated(found[0], number, scale, unit, at, found.start())

@@ -24,7 +24,9 @@ from pincite.tieout.draft_figures import Stated, in_table
 Concepts = frozenset[str | Entry]
 
 _BOOKS = ("ledger", "statement", "budget", "invoice")
-_LIGHT = frozenset(terms("total amount value balance number figure annual year financial period cost expense charge spend spending"))
+_LIGHT = frozenset(
+    terms("total amount value balance number figure annual year financial period cost expense charge spend spending")
+)
 _OF_THE_WHOLE = frozenset(terms("group consolidated actual debit credit restated audited unaudited gbp usd eur m k bn"))
 _PARENT = re.compile(r"\b(?:parent|company)\b(?! and)", re.I)
 _HITS = 12
@@ -76,7 +78,9 @@ class Source:
     def _own(self) -> Concepts:
         printed = plain_label(self.label)
         items = (i for i in self._glossary.items.values() if any(re.fullmatch(row, printed) for row in i.rows))
-        return frozenset([item]) if (item := next(items, None)) else concepts(ASIDE.sub(" ", self.label), self._glossary)
+        return (
+            frozenset([item]) if (item := next(items, None)) else concepts(ASIDE.sub(" ", self.label), self._glossary)
+        )
 
     @cached_property
     def _around(self) -> Concepts:
@@ -104,7 +108,10 @@ class Source:
     def is_of(self, period: Period, basis: str) -> bool:
         if self.said:
             own = self.said.period
-            is_then = not (own and period) or (own.year, own.month or period.month) == (period.year, period.month or own.month)
+            is_then = not (own and period) or (own.year, own.month or period.month) == (
+                period.year,
+                period.month or own.month,
+            )
             return is_then and own.quarter == period.quarter and self.said.basis == basis
         cell = self.stated.cell
         assert cell
@@ -115,11 +122,13 @@ class Source:
     @property
     def is_a_change(self) -> bool:
         cell = self.stated.cell
-        return bool(self.said and self.said.against) or bool(cell and is_variance(cell.column.replace("%", "")) and len(bases_named(cell.column)) != 1)
+        return bool(self.said and self.said.against) or bool(
+            cell and is_variance(cell.column.replace("%", "")) and len(bases_named(cell.column)) != 1
+        )
 
 
 def _period_fit(period: Period, cell: Figure) -> float:
-    """A list of balances is of the day in its title, and "the year ended 30 June" is the year of a report that ends then."""
+    """A list of balances is of the day in its title, and a report's year is the one that ends on its date."""
     fit, end = period_score(period, cell), cell.document.card.period_end
     if period.month and end and end.month == period.month and (period.day or period.months == 12):
         is_undated = not cell.period and end.year == period.year
@@ -169,7 +178,10 @@ class Shelf:
     def _search(self, query: str, names: tuple[str, ...]) -> list[tuple[str, int]]:
         if (query, names) not in self._found:
             # A long ledger's many pages would crowd the others out.
-            weights = {name: 0.5 if self._documents[name].card.kind == "ledger" and self._documents[name].pages > 2 else 1.0 for name in names}
+            weights = {
+                name: 0.5 if self._documents[name].card.kind == "ledger" and self._documents[name].pages > 2 else 1.0
+                for name in names
+            }
             hits = self._run.tools.search(query, limit=_HITS, within=weights) if names else []
             self._found[query, names] = [(hit.document, hit.passage.page) for hit in hits if hit.passage]
         return self._found[query, names]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pincite.answering.investigation import Investigation
 from pincite.answering.limits import OutOfBudgetError, Run
 from pincite.answering.propose import formulas
-from pincite.answering.readings.types import Proposal, execute
+from pincite.answering.readings.types import execute
 from pincite.answering.result.finding import Finding
 from pincite.domain.answers import Request
 from pincite.domain.numbers import currency_named, scale_named
@@ -20,7 +20,9 @@ def worked_out(run: Run, claim: Claim, names: Collection[str]) -> Iterator[tuple
     if not names:
         return
     for propose, question in ((formulas.propose, _question(claim)),):
-        own = Run(run.task, Request(question), run.resources, lambda _: None, run.should_stop, run.resources.settings.deep)
+        own = Run(
+            run.task, Request(question), run.resources, lambda _: None, run.should_stop, run.resources.settings.deep
+        )
         investigation = Investigation(own, names)
         with suppress(OutOfBudgetError):
             for reading, chance in propose(investigation):
@@ -34,7 +36,11 @@ def _question(claim: Claim) -> str:
     when = f" {'at' if period.day and not period.months else 'in'} {period}" if period else ""
     if claim.against:
         change = "percentage change" if claim.stated.unit == "%" else "change"
-        return f"What was the {change} in {subject}{when}?" if claim.against == "earlier" else f"How far was {subject} from {claim.against}{when}?"
+        return (
+            f"What was the {change} in {subject}{when}?"
+            if claim.against == "earlier"
+            else f"How far was {subject} from {claim.against}{when}?"
+        )
     return f"What was the {subject}{when}?"
 
 
@@ -44,4 +50,6 @@ def _as_found(finding: Finding, description: str) -> Found | None:
     unit, number = finding.unit or "", finding.value
     scale = scale_named(unit) or 1
     step = Decimal(1).scaleb(min(0, int(number.as_tuple().exponent))) * scale
-    return Found(number, scale, "%" if unit == "%" else currency_named(unit), tuple(finding.citations), step, f"{description}.")
+    return Found(
+        number, scale, "%" if unit == "%" else currency_named(unit), tuple(finding.citations), step, f"{description}."
+    )

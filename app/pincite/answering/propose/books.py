@@ -1,4 +1,4 @@
-"""Propose which records a question wants reconciled, or which draft tied out. Those that it names equally share the chance."""
+"""Propose which records a question wants reconciled, or which draft tied out."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,16 +28,23 @@ def reconciliations(investigation: Investigation) -> list[Proposal]:
         return _shared({TwoLists(invoice, one): len(own) for one, own in named.items() if one != invoice})
     asked, scores = terms(investigation.asked), dict[tuple[Document, Document], int]()
     for a, b in combinations(named, 2):
-        first, second = (min(map(asked.index, own), default=len(asked)) for own in (named[a] - named[b], named[b] - named[a]))
+        first, second = (
+            min(map(asked.index, own), default=len(asked)) for own in (named[a] - named[b], named[b] - named[a])
+        )
         scores[(a, b) if first <= second else (b, a)] = len(named[a] | named[b])
     most = max(scores.values(), default=0)
     best = [pair for pair, score in scores.items() if score == most]
-    return [Proposal(_reading(investigation, *pair), 1 / len(best)) for pair in best[:_OFFERED]]
+    return [Proposal(_reading(investigation, *pair), _chance(len(best))) for pair in best[:_OFFERED]]
 
 
 def tie_outs(investigation: Investigation) -> list[Proposal]:
-    drafts = [d for d in investigation.documents.values() if d.card.kind not in _NO_DRAFTS and not is_spreadsheet(d.name)]
-    return _shared({DraftFigures(one): len(own) for one, own in _named(investigation, drafts).items()})
+    drafts = [
+        d for d in investigation.documents.values() if d.card.kind not in _NO_DRAFTS and not is_spreadsheet(d.name)
+    ]
+    named = {one: own - set(terms(" ".join(one.card.parties))) for one, own in _named(investigation, drafts).items()}
+    if not any(named.values()) and _CODE.search(investigation.asked):
+        return []  # It brings its own figure to be checked.
+    return _shared({DraftFigures(one): len(own) for one, own in named.items()})
 
 
 def _named(investigation: Investigation, documents: Sequence[Document]) -> dict[Document, set[str]]:
@@ -47,15 +54,22 @@ def _named(investigation: Investigation, documents: Sequence[Document]) -> dict[
     return {d: own[d] for d in sorted(own, key=lambda d: -len(own[d]))[:_MOST_TRIED]}
 
 
+def _chance(alike: int) -> float:
+    """Where the question fits several as well, it is for the user to pick."""
+    return 1.0 if alike == 1 else 1 / (alike + 1)
+
+
 def _shared(scores: Mapping[Reading, int]) -> list[Proposal]:
     best = [reading for reading, score in scores.items() if score == max(scores.values())]
-    return [Proposal(reading, 1 / len(best)) for reading in best[:_OFFERED]]
+    return [Proposal(reading, _chance(len(best))) for reading in best[:_OFFERED]]
 
 
 def _reading(investigation: Investigation, left: Document, right: Document) -> Reading:
     gate = Ledgers(investigation.run.task)
     balances = [d for d in (left, right) if (tables := gate.describe(d.name)) and all(t.holds_balances for t in tables)]
-    return OneBalance(balances[0], right if balances[0] == left else left) if len(balances) == 1 else TwoLists(left, right)
+    return (
+        OneBalance(balances[0], right if balances[0] == left else left) if len(balances) == 1 else TwoLists(left, right)
+    )
 
 
 def _invoice_named(investigation: Investigation) -> Document | None:

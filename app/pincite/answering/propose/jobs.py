@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from pincite.answering.evidence.papers import Paper
+from pincite.answering.propose import books
 from pincite.answering.propose.clauses import EFFORTS, answer_from, consult, form_wanted
 from pincite.answering.propose.documents import Library
 from pincite.answering.question.references import named_amendments, named_clause, named_drafts
@@ -36,6 +37,8 @@ def propose(library: Library, job: str) -> list[Proposal]:
     """None, if the library has nothing that such a job could be done on."""
     if job == "every":
         return _every(library)
+    if job in ("reconcile", "tieout"):
+        return (books.reconciliations if job == "reconcile" else books.tie_outs)(library.investigation)
     if job == "compare":
         return _compared(library)
     if job in ("timeline", "latest", "first", "author"):

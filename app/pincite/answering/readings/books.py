@@ -54,7 +54,12 @@ class TwoLists(Reading):
     def _compared(self, investigation: Investigation) -> Finding:
         result = Reconciling(investigation.run.task, self.left.name, self.right.name, MatchKey()).result()
         finding = _one_invoice(result) if self.left.card.kind == "invoice" else _two_lists(result)
-        finding.assumptions += [*result.left.left_out, *result.right.left_out, *result.left.doubts, *result.right.doubts]
+        finding.assumptions += [
+            *result.left.left_out,
+            *result.right.left_out,
+            *result.left.doubts,
+            *result.right.doubts,
+        ]
         finding.assumptions.append(f"They are matched by {result.key}. `pincite reconcile` lists every item.")
         return finding
 
@@ -72,7 +77,9 @@ def _two_lists(result: Reconciliation) -> Finding:
     finding, left, right = answered(), result.left, result.right
     open_items = [one for one in result.pairings if one.status != "matched" or one.suggested]
     counts = ", ".join(f"{one.items:,} {one.status.replace('_', ' ')}" for one in result.subtotals)
-    totals = [f"{side.name} comes to {_money(side.total + side.brought_forward, result.unit)}" for side in (left, right)]
+    totals = [
+        f"{side.name} comes to {_money(side.total + side.brought_forward, result.unit)}" for side in (left, right)
+    ]
     is_matched = all(one.status == "matched" for one in result.pairings)
     finding.verdict = None if is_matched and open_items else is_matched
     finding.value, finding.unit = Decimal(str(result.difference)), result.unit or None
@@ -173,7 +180,9 @@ class DraftFigures(Reading):
         differ, unfound, agree = (sum(one.status == status for one in figures) for status in _TIE_ORDER)
         rest = f"; {unfound} were not found" if unfound else ""
         finding = answered()
-        finding.sentences = [stated(f"Of {len(figures)} figures in {name}, {agree} agree with their sources and {differ} differ{rest}.")]
+        finding.sentences = [
+            stated(f"Of {len(figures)} figures in {name}, {agree} agree with their sources and {differ} differ{rest}.")
+        ]
         for one in sorted(figures, key=lambda one: _TIE_ORDER.index(one.status))[:_FIGURES_LISTED]:
             verdict = {"agrees": "agrees", "differs": f"differs: the source has {one.source_text}"}.get(one.status)
             what = f"{one.read_as[0].upper()}{one.read_as[1:]}: " if one.read_as else ""
