@@ -29,7 +29,8 @@ _DOWN = _any(
 )
 _VERB = re.compile(
     _any(
-        """was were is are has have had stood stands came comes totall?ed totals amounted amounts amount(?=_to) reached remained
+        """was were is are has have had stood stands came comes totall?ed totals amounted amounts amount(?=_to)
+        reached remained
         rose risen grew grown increased improved climbed jumped fell fallen declined decreased dropped reduced widened
         narrowed closed ended finished held holds made earned generated reported recorded posted delivered achieved
         produced incurred spent billed charged owed owes employed employs carried raised giving leaving including shows
@@ -43,7 +44,8 @@ _BREAK = re.compile(
 )
 _FILLER = re.compile(
     _any(
-        """we it its our the an? this that they their group company firm business some about around approximately roughly
+        """we it its our the an? this that they their group company firm business
+        some about around approximately roughly
         nearly almost just only over more than further record also overall again sharply slightly strongly significantly
         still now then which period month quarter full[-_]year year[-_]end (?<!for_the_)year last prior previous
         earlier end close ended
@@ -79,8 +81,6 @@ class Claim(NamedTuple):
     stated: Stated
     subject: str
     period: Period
-    clause: str = ""
-    """Its words, without the figure or the period."""
     basis: Plan = ""
     against: Literal["", "earlier", "budget", "forecast"] = ""
     """It is the change from that, as an amount or a percentage."""
@@ -129,7 +129,7 @@ class Claims:
         basis = _planned(f"{cell.column} {cell.row}")
         column = "" if is_a_change else undated(cell.column)
         subject = squeeze(_BASIS.sub(" ", " ".join([column, row, *parents])))
-        claim = Claim(stated, subject, period, subject, before=self._before)
+        claim = Claim(stated, subject, period, before=self._before)
         if is_a_change:
             return claim._replace(against=basis or ("budget" if "var" in cell.column.lower() else "earlier"))
         return claim._replace(basis=basis)
@@ -170,11 +170,10 @@ class Claims:
             _TO_DATE.sub(" ", lead), _TO_DATE.sub(" ", tail), is_a_move=is_a_move, is_counted=not stated.unit
         )
         subject += " YTD" if subject and _TO_DATE.search(f"{lead} {tail}") else ""
-        is_its_own = bool(subject)
         subject = subject or self._subject
-        self._subject = self._subject if is_aside or not is_its_own else subject
+        self._subject = self._subject if is_aside else subject
         before = f"{self._before} {(stated.at.quote or '')[: stated.start]}"
-        claim = Claim(stated, subject, period, squeeze(f"{lead} {tail}") if is_its_own else subject, before=before)
+        claim = Claim(stated, subject, period, before=before)
         if is_a_move:
             said = f"{last} {tail}" if _MOVE_WORDS.search(f"{last} {tail}") else lead
             direction = bool(re.search(_UP, said, re.I)) - bool(re.search(_DOWN, said, re.I))

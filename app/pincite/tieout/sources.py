@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pincite.answering.evidence.cells import Figure, period_score
@@ -27,9 +27,12 @@ _BOOKS = ("ledger", "statement", "budget", "invoice")
 _LIGHT = frozenset(
     terms("total amount value balance number figure annual year financial period cost expense charge spend spending")
 )
-_OF_THE_WHOLE = frozenset(terms("group consolidated actual debit credit restated audited unaudited gbp usd eur m k bn"))
+_OF_THE_WHOLE = frozenset(
+    terms("group consolidated actual budget forecast debit credit restated audited unaudited gbp usd eur m k bn")
+)
 _PARENT = re.compile(r"\b(?:parent|company)\b(?! and)", re.I)
-_HITS = 12
+_HITS = 8
+_KEPT = 8192
 _SAME_PERIOD = 0.85
 
 
@@ -75,14 +78,6 @@ class Source:
         return label if set(terms(undated(label))) - _LIGHT else " ".join([*cell.parents[-1:]]) or cell.title[-60:]
 
     @cached_property
-    def _own(self) -> Concepts:
-        printed = plain_label(self.label)
-        items = (i for i in self._glossary.items.values() if any(re.fullmatch(row, printed) for row in i.rows))
-        return (
-            frozenset([item]) if (item := next(items, None)) else concepts(ASIDE.sub(" ", self.label), self._glossary)
-        )
-
-    @cached_property
     def _around(self) -> Concepts:
         cell, card = self.stated.cell, self.document.card
         texts = [cell.quote, cell.column, cell.title[-200:], *cell.parents] if cell else [self.stated.at.quote or ""]
@@ -90,18 +85,15 @@ class Source:
         return frozenset().union(*(concepts(text, self._glossary) | _plain(text) for text in texts))
 
     def fit(self, subject: str) -> Fit:
-        wanted, words = concepts(subject, self._glossary), _plain(subject)
-        own_words, cell = _plain(ASIDE.sub(" ", self.label)), self.stated.cell
-        column = label_terms(cell.column) - _LIGHT - _OF_THE_WHOLE - {"budget", "forecast"} if cell else frozenset()
-        is_covered = wanted <= self._own | self._around or words <= self._around
-        is_named = bool(self._own) and (self._own <= wanted or own_words <= words)
-        if is_covered and is_named and {word for word in column if word.isalpha()} <= words:
-            return Fit.EXACT
-        entries = [{one for one in side if isinstance(one, Entry)} for side in (wanted, self._own)]
-        if not (wanted & self._own or words & (own_words | column) or (is_covered and not cell)):
+        wanted, words, cell = concepts(subject, self._glossary), _plain(subject), self.stated.cell
+        own, own_words = _named_by(self.label, self._glossary), _plain(ASIDE.sub(" ", self.label))
+        column = label_terms(cell.column) - _LIGHT - _OF_THE_WHOLE if cell else frozenset()
+        if cell and not (wanted & own or words & (own_words | column)):
             return Fit.NONE
-        if is_covered:
-            return Fit.COVERS
+        if wanted <= own | self._around or words <= self._around:
+            is_named = bool(own) and (own <= wanted or own_words <= words)
+            return Fit.EXACT if is_named and {word for word in column if word.isalpha()} <= words else Fit.COVERS
+        entries = [{one for one in side if isinstance(one, Entry)} for side in (wanted, own)]
         is_another = all(entries) and entries[0].isdisjoint(entries[1])
         return Fit.PARTLY if not is_another and 2 * len(words & self._around) >= len(words) else Fit.NONE
 
@@ -137,6 +129,14 @@ def _period_fit(period: Period, cell: Figure) -> float:
     return fit
 
 
+@lru_cache(maxsize=_KEPT)
+def _named_by(label: str, glossary: Glossary) -> Concepts:
+    printed = plain_label(label)
+    items = (item for item in glossary.items.values() if any(re.fullmatch(row, printed) for row in item.rows))
+    return frozenset([item]) if (item := next(items, None)) else concepts(ASIDE.sub(" ", label), glossary)
+
+
+@lru_cache(maxsize=_KEPT)
 def _plain(text: str) -> frozenset[str]:
     return frozenset(_as_result(text)) - _LIGHT
 
@@ -147,6 +147,7 @@ def _as_result(text: str) -> tuple[str, ...]:
     return term_sequence(re.sub(r"(?i)\btaxation\b", "tax", text))
 
 
+@lru_cache(maxsize=_KEPT)
 def concepts(text: str, glossary: Glossary) -> Concepts:
     """Its words, with each name that the glossary knows as the one thing that it stands for."""
     words, found = _as_result(text), set[str | Entry]()

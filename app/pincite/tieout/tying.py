@@ -75,7 +75,7 @@ class Tying:
 
     def _worked_out(self, claim: Claim, names: Sequence[str], differing: Found | None) -> Found | None:
         least, likeliest = _SURE if differing else _PLAUSIBLE if is_telling(claim) else _LIKELY, None
-        for found, chance in worked_out(self._run, claim, names):
+        for found, chance in worked_out(self._run, claim, {name: self._sources[name] for name in names}):
             if is_comparable(claim, found) and chance >= least and is_agreed(claim, found):
                 return found
             if is_comparable(claim, found) and chance >= _SURE:

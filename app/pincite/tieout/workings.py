@@ -1,39 +1,72 @@
 """Figures that no one cell holds, such as a margin or a ledger's total. The trained models of `ask` propose them."""
 
-from collections.abc import Collection, Iterator
+import dataclasses
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from pincite.answering.investigation import Investigation
 from pincite.answering.limits import OutOfBudgetError, Run
-from pincite.answering.propose import formulas
+from pincite.answering.propose import formulas, queries
+from pincite.answering.readings.ledger import LedgerReading
 from pincite.answering.readings.types import execute
 from pincite.answering.result.finding import Finding
 from pincite.domain.answers import Request
+from pincite.domain.dates import MONTH_NAMES
+from pincite.domain.library import Document
 from pincite.domain.numbers import currency_named, scale_named
+from pincite.gate.tools.ledger_finding import may_hold_a_ledger
 from pincite.tieout.claims import Claim
 from pincite.tieout.sources import Found
 
 
-def worked_out(run: Run, claim: Claim, names: Collection[str]) -> Iterator[tuple[Found, float]]:
+def worked_out(run: Run, claim: Claim, documents: Mapping[str, Document]) -> Iterator[tuple[Found, float]]:
     """Each with the chance that it is what the claim means."""
-    if not names:
+    if not documents:
         return
-    for propose, question in ((formulas.propose, _question(claim)),):
+    has_ledgers = any(may_hold_a_ledger(document) for document in documents.values())
+    of_rows = [(queries.propose, _of_a_ledger(claim))] if has_ledgers and not claim.against else []
+    for propose, question in (*of_rows, (formulas.propose, _question(claim))):
         own = Run(
             run.task, Request(question), run.resources, lambda _: None, run.should_stop, run.resources.settings.deep
         )
-        investigation = Investigation(own, names)
+        own.trained = run.trained
+        investigation = Investigation(own, documents)
         with suppress(OutOfBudgetError):
-            for reading, chance in propose(investigation):
-                if found := _as_found(execute(reading, investigation), reading.describe()):
-                    yield found, chance
-        run.trained |= own.trained
+            for proposal in propose(investigation):
+                for reading, chance in (proposal, *_of_other_amounts(proposal)):
+                    if found := _as_found(execute(reading, investigation), reading.describe()):
+                        yield found, chance
+
+
+def _of_other_amounts(proposal: Proposal) -> Iterator[Proposal]:
+    """A draft seldom says whether a total is before or after tax. Either may agree, but neither is sure to be meant."""
+    reading = proposal.reading
+    if isinstance(reading, LedgerReading) and (query := reading.report.query).operation == "sum":
+        amounts = [at for at, column in enumerate(reading.match.ledger.columns) if column.role in ("net", "gross")]
+        for at in (at for at in amounts if query.columns[0] in amounts and at != query.columns[0]):
+            report = replace(reading.report, query=replace(query, columns=(at,)))
+            yield Proposal(dataclasses.replace(reading, report=report), proposal.chance / 2)
+
+
+def _when(claim: Claim) -> str:
+    period = claim.period
+    if period.year and period.month and not (period.day or period.months):
+        return f" in {MONTH_NAMES[period.month - 1]} {period.year}"
+    if period.months == 12:
+        return f" in {period.year}"
+    return f" {'at' if period.day and not period.months else 'in'} {period}" if period else ""
+
+
+def _of_a_ledger(claim: Claim) -> str:
+    is_a_count = not claim.stated.unit and claim.stated.scale == 1 and "." not in claim.stated.printed
+    return f"{'How many' if is_a_count else 'Total'} {claim.basis} {claim.subject}{_when(claim)}?"
 
 
 def _question(claim: Claim) -> str:
-    subject, period = f"{claim.basis} {claim.subject}".strip(), claim.period
-    when = f" {'at' if period.day and not period.months else 'in'} {period}" if period else ""
+    subject, when = f"{claim.basis} {claim.subject}".strip(), _when(claim)
     if claim.against:
         change = "percentage change" if claim.stated.unit == "%" else "change"
         return (
