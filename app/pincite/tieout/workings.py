@@ -11,7 +11,7 @@ from pincite.answering.investigation import Investigation
 from pincite.answering.limits import OutOfBudgetError, Run
 from pincite.answering.propose import formulas, queries
 from pincite.answering.readings.ledger import LedgerReading
-from pincite.answering.readings.types import execute
+from pincite.answering.readings.types import Proposal, execute
 from pincite.answering.result.finding import Finding
 from pincite.domain.answers import Request
 from pincite.domain.dates import MONTH_NAMES
