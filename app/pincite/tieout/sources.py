@@ -15,15 +15,18 @@ from pincite.domain.basis import bases_named, is_variance
 from pincite.domain.documents import Page
 from pincite.domain.library import Denial, Document
 from pincite.domain.periods import Period
+from pincite.gate.tools.ledger_tables import is_long
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.glossary import Entry, Glossary, Item, Metric
+from pincite.retrieval.ledgers import DAY
 from pincite.retrieval.terms import terms
 from pincite.tieout.claims import Claim, Claims
 from pincite.tieout.draft_figures import Stated, in_table
 
 Concepts = frozenset[str | Entry]
 
-_BOOKS = ("ledger", "statement", "budget", "invoice")
+_LISTS = ("ledger", "statement")
+_BOOKS = (*_LISTS, "budget", "invoice")
 _LIGHT = frozenset(
     terms("total amount value balance number figure annual year financial period cost expense charge spend spending")
 )
@@ -84,14 +87,17 @@ class Source:
         texts += [card.title, *card.parties[:1]]
         return frozenset().union(*(concepts(text, self._glossary) | _plain(text) for text in texts))
 
-    def fit(self, subject: str) -> Fit:
+    def fit(self, subject: str, *, is_equal: bool) -> Fit:
+        """A cell with the claim's very figure may be named by the rest of its row, or by its document."""
         wanted, words, cell = concepts(subject, self._glossary), _plain(subject), self.stated.cell
         own, own_words = _named_by(self.label, self._glossary), _plain(ASIDE.sub(" ", self.label))
         column = label_terms(cell.column) - _LIGHT - _OF_THE_WHOLE if cell else frozenset()
         if cell and not (wanted & own or words & (own_words | column)):
-            return Fit.NONE
+            return Fit.PARTLY if is_equal and words and words <= self._around else Fit.NONE
         if wanted <= own | self._around or words <= self._around:
-            is_named = bool(own) and (own <= wanted or own_words <= words)
+            # One entry of a ledger is not all that was paid to its party.
+            is_an_entry = cell and self.document.card.kind in _LISTS and any(map(DAY.match, cell.quote.split(" | ")))
+            is_named = bool(own) and (own <= wanted or own_words <= words) and not is_an_entry
             return Fit.EXACT if is_named and {word for word in column if word.isalpha()} <= words else Fit.COVERS
         entries = [{one for one in side if isinstance(one, Entry)} for side in (wanted, own)]
         is_another = all(entries) and entries[0].isdisjoint(entries[1])
@@ -167,6 +173,9 @@ class Shelf:
     def sources(self, claim: Claim, names: Collection[str]) -> list[Source]:
         """The pages that speak of its subject, and those that have its digits."""
         size = claim.stated.size
+        if not any(map(str.isdigit, claim.subject)):
+            # Unless an entry is named by its number, a long ledger is there to be added up, and would crowd others out.
+            names = [name for name in names if not is_long(self._documents[name])]
         digits = (f"{(size / scale).normalize():f}" for scale in (1, Decimal("1e3"), Decimal("1e6")) if size >= scale)
         queries = f"{claim.subject} {claim.period}", f"{claim.subject} {claim.stated.number} {' '.join(digits)}"
         pages = dict.fromkeys(page for query in queries for page in self._search(query, tuple(names)))
@@ -178,12 +187,8 @@ class Shelf:
 
     def _search(self, query: str, names: tuple[str, ...]) -> list[tuple[str, int]]:
         if (query, names) not in self._found:
-            # A long ledger's many pages would crowd the others out.
-            weights = {
-                name: 0.5 if self._documents[name].card.kind == "ledger" and self._documents[name].pages > 2 else 1.0
-                for name in names
-            }
-            hits = self._run.tools.search(query, limit=_HITS, within=weights) if names else []
+            within = dict.fromkeys(names, 1.0)
+            hits = self._run.tools.search(query, limit=_HITS, within=within, by_meaning=False) if names else []
             self._found[query, names] = [(hit.document, hit.passage.page) for hit in hits if hit.passage]
         return self._found[query, names]
 

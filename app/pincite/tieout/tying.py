@@ -65,7 +65,7 @@ class Tying:
             for source in self._shelf.sources(claim, names)
             # A document that only repeats the draft's sentence proves nothing.
             if source.stated.cell or _wording(source.stated.at.quote) != wording
-            if (fit := source.fit(claim.subject))
+            if (fit := source.fit(claim.subject, is_equal=source.stated.size == claim.stated.size))
         }
         found = change_for(claim, fits) if claim.against else level_for(claim, fits)
         exact = {one.stated.at for one in fits if fits[one] == Fit.EXACT and one.standing >= Standing.BOOKS}
