@@ -2,8 +2,9 @@
 
     python benchmarks/tie_outs.py DATA_FOLDER WORK_FOLDER [--held-out] [--show]
 
-The memos are model-written. Their sources are the practice files of `accounts`, `ledgers` and `practice/monthend`, in
-one library. Those named held-* are scored only with --held-out, and did not guide the work.
+The memos are model-written. Their sources are the practice files of `accounts`, `ledgers`, `practice/monthend` and
+`wording`, and a filing of `finance`, in one library.
+Those named held-* are scored only with --held-out, and did not guide the work.
 """
 
 import re
@@ -16,7 +17,8 @@ from pincite import Pincite, Workspace
 
 MARKED = re.compile(r"\{([^|{}]+)\|([=x?])\}")
 STATUSES = {"=": "agrees", "x": "differs", "?": "not_found"}
-SOURCES = ("accounts/practice", "ledgers/practice", "practice/monthend")
+SOURCES = ("accounts/practice", "ledgers/practice", "practice/monthend", "wording/ifrs")
+FILINGS = ("NETFLIX_2017_10K.pdf",)
 
 
 def scored(figures, memo, shows):
@@ -41,6 +43,7 @@ def main(data, work, is_held_out, shows):
     collections = [source.replace("/", "-") for source in SOURCES]
     for source, collection in zip(SOURCES, collections, strict=True):
         pincite.add([data / source], collection=collection, text_only=True)
+    pincite.add([data / "finance/filings" / name for name in FILINGS], text_only=True)
     memos = [
         path
         for path in sorted(Path(__file__).with_name("memos").glob("*.md"))
@@ -51,7 +54,7 @@ def main(data, work, is_held_out, shows):
     pincite.add([drafts], text_only=True)
     started = time.process_time()
     for path in memos:
-        tally += scored(pincite.tie_out(f"drafts/{path.name}", scope=collections).figures, path, shows)
+        tally += scored(pincite.tie_out(f"drafts/{path.name}", scope=[*collections, "filings"]).figures, path, shows)
     seconds = (time.process_time() - started) / tally.total()
     print(f"{tally.total()} figures: {dict(tally)}; {seconds:.1f} CPU seconds each")
 

@@ -105,7 +105,8 @@ def write_books(folder):
     write(folder / "statement.pdf", pdf(_statement_page(0, 6), _statement_page(6, 10)))
     _budget(folder / "plan.xlsx")
     for number, extra in ((0, 0), (1, 360)):
-        write(folder / f"invoices/{number}.pdf", invoice(ENTRIES[number].invoice, ENTRIES[number].net + extra))
+        entry = ENTRIES[number]
+        write(folder / f"invoices/{number}.pdf", invoice(entry.invoice, entry.net + extra, entry.vendor))
     write(folder / "invoices/2.pdf", invoice("X-9", Decimal(50)))
     memo = """# Memo to the board
 

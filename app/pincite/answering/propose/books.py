@@ -56,7 +56,7 @@ def _named(investigation: Investigation, documents: Sequence[Document]) -> dict[
 
 def _chance(alike: int) -> float:
     """Where the question fits several as well, it is for the user to pick."""
-    return 1.0 if alike == 1 else 1 / (alike + 1)
+    return 1.0 if alike == 1 else 1 / (min(alike, _OFFERED) + 1)
 
 
 def _shared(scores: Mapping[Reading, int]) -> list[Proposal]:

@@ -35,6 +35,9 @@ class TwoLists(Reading):
     def describe(self) -> str:
         return f"Whether {self.left.name} agrees with {self.right.name}"
 
+    def closest(self, investigation: Investigation) -> list[Citation]:
+        return [Citation(self.left.name, 1), Citation(self.right.name, 1)]
+
     def run(self, investigation: Investigation) -> Finding:
         run = investigation.run
         run.move("read", "ledger", f"Match {self.left.name} with {self.right.name}.", counts=False)
@@ -160,6 +163,9 @@ class DraftFigures(Reading):
 
     def describe(self) -> str:
         return f"A tie-out of the figures in {self.draft.name}"
+
+    def closest(self, investigation: Investigation) -> list[Citation]:
+        return [Citation(self.draft.name, 1)]
 
     def run(self, investigation: Investigation) -> Finding:
         run, name, figures = investigation.run, self.draft.name, []
