@@ -11,7 +11,7 @@ from tests.tui.driver import workspace
 
 
 def test_the_service_gives_the_same(remote, pincite, chat):  # noqa: F811
-    chat.replies |= {"ledger": "sum [Net] by month of [Date]", "stated_figure": "vans"}
+    chat.replies |= {"ledger": "sum [Net] by month of [Date]"}
     answer = remote.ask(Request("Net by month", scope=("payables.csv",)))
     assert remote.ledger_rows(answer.query, ["2023-02"]) == pincite.ledger_rows(answer.query, ["2023-02"])
     for call in (
@@ -81,7 +81,6 @@ async def test_examining_and_sampling_in_the_workspace(pincite, user_folder):  #
 
 @pytest.mark.asyncio
 async def test_reconciling_and_tying_out_in_the_workspace(pincite, chat, user_folder):  # noqa: F811
-    chat.replies |= {"stated_figure": "freight|March 2024", "budget": "actual [Freight]"}
     async with workspace(pincite) as user:
         await user.until(lambda: user.app.books.is_mounted and user.app.books._documents)
         await user.press("f9", "r")

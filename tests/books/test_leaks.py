@@ -40,7 +40,6 @@ def what_is_seen(root, hidden, is_other):
     write(root / "firm/bill.pdf", invoice("B-1150", Decimal(amount if hidden == "amount" else 700)))
     write(root / "firm/memo.md", "# Memo\n\nThe amount of B-1150 was £840.")
     chat = ScriptedChat(ledger=lambda p: next((w for q, w in QUERIES.items() if q in p.user), "sum [Amount]"))
-    chat.replies["stated_figure"] = "amount"
     admin = open_pincite(root / "home", chat)
     admin.add([root / "firm"], text_only=True)
     first = (

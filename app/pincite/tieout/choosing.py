@@ -5,12 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from pincite.domain.numbers import rounded
 from pincite.domain.periods import Period
 from pincite.tieout.claims import Claim, earlier
-from pincite.tieout.comparing import distance, is_agreed, is_comparable, is_telling, scale_differs, worded
-from pincite.tieout.sources import Fit, Found, Source, Standing, as_found
+from pincite.tieout.comparing import (
+    distance,
+    has_its_size,
+    is_agreed,
+    is_comparable,
+    is_far,
+    is_same,
+    is_telling,
+    worded,
+)
+from pincite.tieout.sources import Fit, Found, Source, Standing, as_found, says_cost
 
 Fits = Mapping[Source, Fit]
-
-_FAR = 3
 
 
 def level_for(claim: Claim, fits: Fits) -> Found | None:
@@ -23,23 +30,26 @@ def level_for(claim: Claim, fits: Fits) -> Found | None:
         one for one in ranked if is_agreed(claim, as_found(one)) and (fits[one] >= Fit.COVERS or is_telling(claim))
     ]
     if not ranked or fits[best := ranked[0]] < Fit.EXACT:
-        return as_found(max(agreeing, key=lambda one: one.standing)) if agreeing else None
+        return as_found(max(agreeing, key=lambda one: (one.standing, -as_found(one).step))) if agreeing else None
     if best in agreeing:
         return as_found(best)
-    if rival := next((one for one in agreeing if _holds_as_well(one, best, fits[one])), None):
+    if rival := next((one for one in agreeing if _holds_as_well(claim, one, best, fits[one])), None):
         return _beside(rival, best, "has") if rival.document != best.document else as_found(rival)
-    is_far = distance(claim, as_found(best)) > _FAR and not scale_differs(claim, as_found(best))
-    if best.standing < Standing.BOOKS and is_far:
-        return None  # A table in the notes may use the same label for something else.
+    alike = [as_found(one) for one in ranked if (fits[one], one.standing) == (fits[best], best.standing)]
+    is_unclear = not (has_its_size(claim, alike[0]) or all(is_same(alike[0], other) for other in alike))
+    if best.standing < Standing.BOOKS and (is_unclear or is_far(claim, alike[0])):
+        return None  # The notes use one label for the whole and for its parts, such as each segment's.
     misplaced = (one for one in comparable if fits[one] == Fit.EXACT and is_agreed(claim, as_found(one)))
     other = next(misplaced, None) if is_telling(claim) else None
     return _beside(best, other, "has the draft's") if other else as_found(best)
 
 
-def _holds_as_well(rival: Source, best: Source, fit: Fit) -> bool:
+def _holds_as_well(claim: Claim, rival: Source, best: Source, fit: Fit) -> bool:
     """A statement holds against a summary, and the books against an email. Two records may differ, as a bank does."""
     if best.standing == Standing.STATEMENT:
-        return False
+        # "Acquisitions" may be "Acquisition of subsidiaries" as well as "Acquisition costs".
+        is_loose = says_cost(best.label) and not says_cost(claim.subject)
+        return is_loose and rival.standing == best.standing and fit >= Fit.COVERS
     if best.standing == Standing.BOOKS:
         return rival.standing >= best.standing and rival.document != best.document
     return fit >= Fit.COVERS

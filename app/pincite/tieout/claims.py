@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from pincite.answering.evidence.labels import undated
 from pincite.domain.answers import Citation
 from pincite.domain.basis import bases_named
 from pincite.domain.dates import MONTH_NAMES
@@ -14,6 +13,7 @@ from pincite.domain.documents import Page
 from pincite.domain.library import Document
 from pincite.domain.periods import Period, parse_period
 from pincite.domain.text import sentences, squeeze
+from pincite.figures.labels import undated
 from pincite.retrieval.periods import periods_in
 from pincite.retrieval.terms import terms
 from pincite.tieout.draft_figures import Stated, in_sentence, in_table
@@ -32,24 +32,28 @@ _VERB = re.compile(
         """was were is are has have had stood stands came comes totall?ed totals amounted amounts amount(?=_to)
         reached remained
         rose risen grew grown increased improved climbed jumped fell fallen declined decreased dropped reduced widened
-        narrowed closed ended finished held holds made earned generated reported recorded posted delivered achieved
-        produced incurred spent billed charged owed owes employed employs carried raised giving leaving including shows
-        showed accounted_for represented"""
+        doubled tripled halved narrowed closed ended finished held holds made earned generated reported recorded posted
+        delivered achieved produced incurred spent billed charged owed owes employed employs carried raised giving
+        leaving including shows showed accounted_for represented"""
     )
     + r"|(?<=\bwe )\w+|\b(?:paid|received|invoiced|cost)\b(?= (?:\W*$|us\b|a total))",
     re.I,
 )
+# A comma within a list, as in "property, plant and equipment", ends no clause. Nor does "with" before a name.
 _BREAK = re.compile(
-    r"[;()—–]|, | - |" + _any("while whilst but whereas with of_which so_that against compared versus vs"), re.I
+    r"[;()—–]|,(?! [a-z]+ and [a-z]+) | - |: (?=\w)|"
+    + _any("while whilst but whereas with(?!_(?-i:[A-Z][a-z])) of_which so_that against compared versus vs"),
+    re.I,
 )
+_APPOSITION = re.compile(rf",[^,;]+,(?= +(?:{_VERB.pattern}))", re.I)
 _FILLER = re.compile(
     _any(
-        """we it its our the an? this that they their group company firm business
+        """we it its our the (?<!&)an? this that they their group company firm business
         some about around approximately roughly
         nearly almost just only over more than further record also overall again sharply slightly strongly significantly
-        still now then which period month quarter full[-_]year year[-_]end (?<!for_the_)year last prior previous
-        earlier end close ended
-        same comparable unchanged flat stable steady worth turn meanwhile however result"""
+        still now then which period month quarter full[-_]year year[-_]end (?<!for_the_)year(?:['’]s)? last prior
+        previous earlier end close ended
+        same comparable unchanged flat stable steady worth turn well(?=_down|_up) meanwhile however result"""
     ),
     re.I,
 )
@@ -90,6 +94,8 @@ class Claim(NamedTuple):
     """1 if the true figure is said to be a little over it, and -1 under."""
     before: str = ""
     """The text up to it, which may say whose figure it is."""
+    words: str = ""
+    """Its own clause without the figure and the period, if that is where its subject is."""
 
     def __str__(self) -> str:
         what = f"{self.basis} {self.subject}".strip() if self.subject else ""
@@ -170,10 +176,11 @@ class Claims:
             _TO_DATE.sub(" ", lead), _TO_DATE.sub(" ", tail), is_a_move=is_a_move, is_counted=not stated.unit
         )
         subject += " YTD" if subject and _TO_DATE.search(f"{lead} {tail}") else ""
+        words = _EDGES.sub("", squeeze(f"{last} {tail}")) if subject and subject.split()[0] in f"{last} {tail}" else ""
         subject = subject or self._subject
         self._subject = self._subject if is_aside else subject
         before = f"{self._before} {(stated.at.quote or '')[: stated.start]}"
-        claim = Claim(stated, subject, period, before=before)
+        claim = Claim(stated, subject, period, before=before, words=words)
         if is_a_move:
             said = f"{last} {tail}" if _MOVE_WORDS.search(f"{last} {tail}") else lead
             direction = bool(re.search(_UP, said, re.I)) - bool(re.search(_DOWN, said, re.I))
@@ -233,11 +240,13 @@ def _tail_end(text: str, start: int, following: int | None) -> int:
 def _subject(lead: str, tail: str, *, is_a_move: bool, is_counted: bool) -> str:
     def content(words: str) -> str:
         words = _BASIS.sub(" ", _FILLER.sub(" ", _MOVE_WORDS.sub(" ", words) if is_a_move else words))
-        words = _EDGES.sub("", squeeze(re.sub(r"\b(?:up|down)\W+(?=from\W*$)", "", words)))
+        words = _EDGES.sub("", squeeze(re.sub(r"\b(?:up|down)\W+(?=(?:from|on)\W*$)", "", words)))
         return words if terms(words) else ""
 
+    if re.search(r"\ban? $", lead, re.I) and not is_a_move and (noun := content(tail)) and tail.split()[0] in noun:
+        return noun  # "A £5m tax credit".
     subject = ""
-    for clause in reversed(_BREAK.split(lead)):
+    for clause in reversed(_BREAK.split(_APPOSITION.sub("", lead))):
         *before, after = _VERB.split(clause)
         # "We made a profit of" names the figure after its verb, and "the profit was" before it.
         is_named_last = not before or re.search(r"\b(?:of|at)\W*$|:\s*$", after)

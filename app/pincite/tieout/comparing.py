@@ -17,6 +17,7 @@ _PROFIT = re.compile(r"\b(?:profit|income|earnings|surplus)\b(?!.* tax(?:es)?$)|
 _LOSS = re.compile(r"\b(?:loss|deficit)\b", re.I)
 _OTHER_SCALES = tuple(map(Decimal, ("1e3", "1e6", "1e-3", "1e-6")))
 _TOO_MANY_DIGITS_FOR_CHANCE = 3
+_FAR = 3
 
 
 def is_telling(claim: Claim) -> bool:
@@ -36,11 +37,28 @@ def distance(claim: Claim, found: Found) -> Decimal:
     return large / small if small else Decimal("Infinity")
 
 
+def is_far(claim: Claim, found: Found) -> bool:
+    """So far off that it is sooner another thing than the same one misprinted."""
+    return distance(claim, found) > _FAR and not _scale_differs(claim, found)
+
+
+def is_same(one: Found, other: Found) -> bool:
+    return abs(one.size - other.size) <= max(one.step, other.step) / 2
+
+
+def is_too_coarse(claim: Claim, found: Found) -> bool:
+    """A source that says £17m cannot bear out £16.6m."""
+    is_coarser = found.step > claim.stated.step and found.size != claim.stated.size
+    return is_coarser and found.size < found.step * 10 ** (_TOO_MANY_DIGITS_FOR_CHANCE - 1)
+
+
 def is_agreed(claim: Claim, found: Found) -> bool:
-    stated = claim.stated
-    gap, step = found.size - stated.size, max(stated.step, found.step)
-    is_near = 0 <= gap * claim.bound < step if claim.bound else abs(gap) <= step / 2
-    return is_near and not _is_turned(claim, found)
+    return has_its_size(claim, found) and not _is_turned(claim, found)
+
+
+def has_its_size(claim: Claim, found: Found) -> bool:
+    gap, step = found.size - claim.stated.size, max(claim.stated.step, found.step)
+    return 0 <= gap * claim.bound < step if claim.bound else abs(gap) <= step / 2
 
 
 def _is_turned(claim: Claim, found: Found) -> bool:
@@ -57,7 +75,7 @@ def _is_turned(claim: Claim, found: Found) -> bool:
     return is_a_loss(claim.subject, claim.stated.number) != is_a_loss(label, found.number)
 
 
-def scale_differs(claim: Claim, found: Found) -> bool:
+def _scale_differs(claim: Claim, found: Found) -> bool:
     stated = claim.stated
     return any(abs(stated.size * factor - found.size) <= stated.step * factor / 2 for factor in _OTHER_SCALES)
 
@@ -82,7 +100,7 @@ def verdict(claim: Claim, found: Found | None, note: str = "") -> TiedFigure:
     elif _is_turned(claim, found):
         remark = "The source has the other sign."
     else:
-        remark = "The digits agree, but not the scale." if scale_differs(claim, found) else ""
+        remark = "The digits agree, but not the scale." if _scale_differs(claim, found) else ""
     return replace(
         tied,
         status="agrees" if agrees else "differs",

@@ -10,6 +10,7 @@ from pincite.domain.dates import MONTH
 from pincite.domain.documents import Block, row_text
 from pincite.domain.library import Document, Passage
 from pincite.domain.numbers import CURRENCY_CODES, DIGITS, SIGN, currency_named
+from pincite.figures.cells import Figure, table_figures
 from pincite.retrieval.periods import periods_in
 from pincite.retrieval.question import SCALE_WORDS
 

@@ -1,24 +1,26 @@
 """The cells and sentences of the library that may be a claim's source, and how well their labels fit it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from decimal import Decimal
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from pincite.answering.evidence.cells import Figure, period_score
-from pincite.answering.evidence.labels import ASIDE, label_terms, plain_label, term_sequence, undated
 from pincite.answering.limits import Run
 from pincite.domain.answers import Citation
 from pincite.domain.basis import bases_named, is_variance
-from pincite.domain.documents import Page
+from pincite.domain.documents import Page, Statement
 from pincite.domain.library import Denial, Document
 from pincite.domain.periods import Period
+from pincite.figures.cells import Figure, period_fit
+from pincite.figures.labels import ASIDE, label_terms, plain_label, term_sequence, undated
 from pincite.gate.tools.ledger_tables import is_long
+from pincite.retrieval import choice
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.glossary import Entry, Glossary, Item, Metric
 from pincite.retrieval.ledgers import DAY
+from pincite.retrieval.statements import primary_pages
 from pincite.retrieval.terms import terms
 from pincite.tieout.claims import Claim, Claims
 from pincite.tieout.draft_figures import Stated, in_table
@@ -27,14 +29,14 @@ Concepts = frozenset[str | Entry]
 
 _LISTS = ("ledger", "statement")
 _BOOKS = (*_LISTS, "budget", "invoice")
-_LIGHT = frozenset(
-    terms("total amount value balance number figure annual year financial period cost expense charge spend spending")
-)
+_COSTS = frozenset(terms("cost expense charge spend spending"))
+_LIGHT = _COSTS | frozenset(terms("total amount value balance number figure annual year financial period"))
 _OF_THE_WHOLE = frozenset(
     terms("group consolidated actual budget forecast debit credit restated audited unaudited gbp usd eur m k bn")
 )
 _PARENT = re.compile(r"\b(?:parent|company)\b(?! and)", re.I)
-_HITS = 8
+_HITS = 12
+_MOST_REPORTS = 2
 _KEPT = 8192
 _SAME_PERIOD = 0.85
 
@@ -127,12 +129,22 @@ class Source:
 
 def _period_fit(period: Period, cell: Figure) -> float:
     """A list of balances is of the day in its title, and a report's year is the one that ends on its date."""
-    fit, end = period_score(period, cell), cell.document.card.period_end
+    card, is_flow = cell.document.card, cell.statement in ("income", "cash_flow")
+    fit, end = period_fit(period, cell.period, card, is_flow=is_flow) if period else 1.0, card.period_end
     if period.month and end and end.month == period.month and (period.day or period.months == 12):
         is_undated = not cell.period and end.year == period.year
-        is_its_year = cell.document.card.kind == "annual report" and period_score(Period(period.year), cell)
+        is_its_year = card.kind == "annual report" and period_fit(Period(period.year), cell.period, card)
         return max(fit, float(is_undated or bool(is_its_year)))
     return fit
+
+
+def says_cost(text: str) -> bool:
+    return not _COSTS.isdisjoint(terms(text))
+
+
+def share_named(subject: str, text: str) -> float:
+    """Of the subject's telling words, those that the text has."""
+    return len(words & _plain(text)) / len(words) if (words := _plain(subject)) else 0.0
 
 
 @lru_cache(maxsize=_KEPT)
@@ -168,29 +180,46 @@ class Shelf:
     def __init__(self, run: Run, documents: Mapping[str, Document]) -> None:
         self._run, self._documents = run, documents
         self._pages: dict[tuple[str, int], list[Source]] = {}
-        self._found: dict[tuple[str, tuple[str, ...]], list[tuple[str, int]]] = {}
+        self._found: dict[Hashable, list[tuple[str, int]]] = {}
+        self._statements: dict[str, list[tuple[str, int]]] = {}
 
     def sources(self, claim: Claim, names: Collection[str]) -> list[Source]:
-        """The pages that speak of its subject, and those that have its digits."""
+        """The primary statements, the pages that speak of its subject, and those that have its digits."""
         size = claim.stated.size
         if not any(map(str.isdigit, claim.subject)):
             # Unless an entry is named by its number, a long ledger is there to be added up, and would crowd others out.
             names = [name for name in names if not is_long(self._documents[name])]
         digits = (f"{(size / scale).normalize():f}" for scale in (1, Decimal("1e3"), Decimal("1e6")) if size >= scale)
         queries = f"{claim.subject} {claim.period}", f"{claim.subject} {claim.stated.number} {' '.join(digits)}"
-        pages = dict.fromkeys(page for query in queries for page in self._search(query, tuple(names)))
+        fits = {name: choice.period_fit(self._documents[name].card, claim.period) for name in names}
+        best = max(fits.values(), default=1.0)
+        hits = [page for query in queries for page in self._search(query, {n: fit / best for n, fit in fits.items()})]
+        reports = dict.fromkeys(name for name in (*(name for name, _ in hits), *names) if self._is_a_report(name))
+        likeliest = sorted(reports, key=lambda name: (-fits[name], -(self._documents[name].card.fiscal_year or 0)))
+        statements = [page for name in likeliest[:_MOST_REPORTS] for page in self._statements_of(name)]
+        pages = dict.fromkeys([*statements, *hits])
         for name in dict.fromkeys(name for name, number in pages if (name, number) not in self._pages):
             read = self._run.tools.read(name, [n for own, n in pages if own == name and (name, n) not in self._pages])
             for page in [] if isinstance(read, Denial) else read:
                 self._pages[name, page.number] = list(self._of_page(self._documents[name], page))
         return [source for page in pages for source in self._pages.get(page, ())]
 
-    def _search(self, query: str, names: tuple[str, ...]) -> list[tuple[str, int]]:
-        if (query, names) not in self._found:
-            within = dict.fromkeys(names, 1.0)
-            hits = self._run.tools.search(query, limit=_HITS, within=within, by_meaning=False) if names else []
-            self._found[query, names] = [(hit.document, hit.passage.page) for hit in hits if hit.passage]
-        return self._found[query, names]
+    def _is_a_report(self, name: str) -> bool:
+        return self._documents[name].card.kind in REPORTS
+
+    def _statements_of(self, name: str) -> list[tuple[str, int]]:
+        if name not in self._statements:
+            opened = self._run.tools.open(name)
+            tables = () if isinstance(opened, Denial) else opened.contents.tables
+            numbers = [page for kind in get_args(Statement) if kind for page in primary_pages(tables, kind)]
+            self._statements[name] = [(name, number) for number in numbers]
+        return self._statements[name]
+
+    def _search(self, query: str, within: Mapping[str, float]) -> list[tuple[str, int]]:
+        if (key := (query, *within.items())) not in self._found:
+            hits = self._run.tools.search(query, limit=_HITS, within=within, by_meaning=False) if within else []
+            self._found[key] = [(hit.document, hit.passage.page) for hit in hits if hit.passage]
+        return self._found[key]
 
     def _of_page(self, document: Document, page: Page) -> Iterator[Source]:
         glossary = self._run.glossary

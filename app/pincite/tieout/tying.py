@@ -17,13 +17,15 @@ from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.names import Directory, entities
 from pincite.tieout.choosing import change_for, level_for
 from pincite.tieout.claims import Claim, Claims
-from pincite.tieout.comparing import is_agreed, is_comparable, is_telling, verdict, worded
-from pincite.tieout.sources import Fit, Found, Shelf, Standing
+from pincite.tieout.comparing import is_agreed, is_comparable, is_far, is_telling, is_too_coarse, verdict, worded
+from pincite.tieout.sources import Fit, Found, Shelf, Standing, share_named
 from pincite.tieout.workings import worked_out
 
-# The least chance that a proposed reading needs: to agree in telling digits, to agree in few, and to differ.
+# The least chance that a proposed reading needs: to agree in telling digits, to agree in few, to differ if it has
+# all the claim's words, and to differ.
 _PLAUSIBLE = 0.02
 _LIKELY = 0.3
+_LIKELIER = 0.6
 _SURE = 0.8
 
 
@@ -45,6 +47,8 @@ class Tying:
         }
         self._companies = Directory(d for d in self._sources.values() if d.card.kind in REPORTS)
         self._shelf = Shelf(run, self._sources)
+        self._own_report: Document | None = None
+        """One of the company last named. If the draft names none, the one that a figure has agreed with."""
 
     def figures(self) -> Iterator[TiedFigure]:
         checked: list[tuple[Claim, TiedFigure]] = []
@@ -58,7 +62,22 @@ class Tying:
     def _tied(self, claim: Claim) -> TiedFigure:
         if not claim.subject:
             return verdict(claim, None, "Its words do not say what it is.")
-        claim, names = self._whose(claim)
+        claim, owner = self._whose(claim)
+        names = [name for name, document in self._sources.items() if _may_speak(document, owner)]
+        found, note = self._found(claim, names)
+        reports = [self._sources[name] for name in names if self._sources[name].card.kind in REPORTS]
+        if found and (source := self._sources[found.citations[0].document]) in reports and not owner.card.parties:
+            if is_agreed(claim, found) and is_telling(claim):
+                self._own_report = source
+            elif entities(reports)[1:]:
+                found, note = (
+                    None,
+                    "It does not say whose figure it is, and there are several companies' reports.",
+                )
+        return verdict(claim, found, note)
+
+    def _found(self, claim: Claim, names: Sequence[str]) -> tuple[Found | None, str]:
+        """What to hold it against, or else why there is nothing."""
         wording = _wording(claim.stated.at.quote)
         fits = {
             source: fit
@@ -68,35 +87,45 @@ class Tying:
             if (fit := source.fit(claim.subject, is_equal=source.stated.size == claim.stated.size))
         }
         found = change_for(claim, fits) if claim.against else level_for(claim, fits)
+        coarse = found if found and is_agreed(claim, found) and is_too_coarse(claim, found) else None
         exact = {one.stated.at for one in fits if fits[one] == Fit.EXACT and one.standing >= Standing.BOOKS}
-        if not found or not (is_agreed(claim, found) or found.citations[0] in exact):
-            found = self._worked_out(claim, names, found)
-        return verdict(claim, found, "" if found else "No source was found.")
+        if found and not coarse and (is_agreed(claim, found) or found.citations[0] in exact):
+            return found, ""
+        found, closest = self._worked_out(claim, names, None if coarse else found)
+        if not found and (closest := coarse or closest):
+            where = closest.note or f"{closest.citations[0].document}, page {closest.citations[0].page}."
+            return None, f"No source is sure enough. The closest is {worded(*closest[:3])}: {where}"
+        return found, "" if found else "No source was found."
 
-    def _worked_out(self, claim: Claim, names: Sequence[str], differing: Found | None) -> Found | None:
-        least, likeliest = _SURE if differing else _PLAUSIBLE if is_telling(claim) else _LIKELY, None
+    def _worked_out(
+        self, claim: Claim, names: Sequence[str], differing: Found | None
+    ) -> tuple[Found | None, Found | None]:
+        """What settles it, and the likeliest reading that does not."""
+        least = _SURE if differing else _PLAUSIBLE if is_telling(claim) else _LIKELY
+        closest, best = None, _LIKELY
         for found, chance in worked_out(self._run, claim, {name: self._sources[name] for name in names}):
-            if is_comparable(claim, found) and chance >= least and is_agreed(claim, found):
-                return found
-            if is_comparable(claim, found) and chance >= _SURE:
-                likeliest = likeliest or found
-        return differing or likeliest
+            if not is_comparable(claim, found) or is_far(claim, found):
+                continue
+            if not is_agreed(claim, found):
+                # The models were trained on questions that have an answer, and a draft's figure may have no source.
+                named = share_named(claim.subject, found.note)
+                chance = max(chance, _SURE) if named == 1 and chance > _LIKELIER else chance
+                closest, best = (found, chance) if chance > best and 2 * named > 1 else (closest, best)
+            # An unlikely reading that has the draft's figure may be the very slip that was made.
+            elif chance >= max(least, _LIKELY if best >= _SURE else 0) and not is_too_coarse(claim, found):
+                return found, None
+        return differing or (closest if best >= _SURE else None), closest
 
-    def _whose(self, claim: Claim) -> tuple[Claim, list[str]]:
-        """The reports of the company last named, or else of the draft's own, and every other kind of document."""
+    def _whose(self, claim: Claim) -> tuple[Claim, Document]:
+        """The claim without its company's name, and a document of that company: the last named, or the firm itself."""
         for mention in reversed(self._companies.mentions(claim.subject)):
             claim = claim._replace(
                 subject=f"{claim.subject[: mention.start]}{claim.subject[mention.end :]}".strip() or claim.subject
             )
-        text = " ".join([*self._draft.card.parties[:1], claim.before])
-        mention = next(reversed(self._companies.mentions(text)), None)
-        owner = mention.documents[0] if mention else self._draft
-
-        def may_speak(document: Document) -> bool:
-            is_anyone_s = document.card.kind not in REPORTS or not (document.card.parties and owner.card.parties)
-            return is_anyone_s or len(entities([document, owner])) == 1
-
-        return claim, [name for name, document in self._sources.items() if may_speak(document)]
+        own = self._draft.card.parties[:1] or [self._run.resources.settings.firm.name]
+        mention = next(reversed(self._companies.mentions(" ".join([*own, claim.before]))), None)
+        self._own_report = mention.documents[0] if mention else self._own_report
+        return claim, self._own_report or self._draft
 
     def _as_a_total(self, claim: Claim, tied: TiedFigure, checked: Sequence[tuple[Claim, TiedFigure]]) -> TiedFigure:
         """A total must be the sum of its rows. If it is, and they all agree, it needs no source of its own."""
@@ -129,6 +158,12 @@ class Tying:
                 found = Found(stated.number, stated.scale, stated.unit, citations, stated.step)
                 return verdict(claim, found, "It is the sum of figures that agree.")
         return tied
+
+
+def _may_speak(document: Document, owner: Document) -> bool:
+    """A report speaks only for its own company."""
+    is_anyone_s = document.card.kind not in REPORTS or not (document.card.parties and owner.card.parties)
+    return is_anyone_s or len(entities([document, owner])) == 1
 
 
 def _wording(text: str | None) -> str:

@@ -27,7 +27,7 @@ def worked_out(run: Run, claim: Claim, documents: Mapping[str, Document]) -> Ite
     if not documents:
         return
     has_ledgers = any(may_hold_a_ledger(document) for document in documents.values())
-    of_rows = [(queries.propose, _of_a_ledger(claim))] if has_ledgers and not claim.against else []
+    of_rows = [(queries.propose, one) for one in _of_a_ledger(claim)] if has_ledgers and not claim.against else []
     for propose, question in (*of_rows, (formulas.propose, _question(claim))):
         own = Run(
             run.task, Request(question), run.resources, lambda _: None, run.should_stop, run.resources.settings.deep
@@ -60,9 +60,12 @@ def _when(claim: Claim) -> str:
     return f" {'at' if period.day and not period.months else 'in'} {period}" if period else ""
 
 
-def _of_a_ledger(claim: Claim) -> str:
+def _of_a_ledger(claim: Claim) -> list[str]:
+    """The draft's own words say whether it was spent, billed or paid."""
     is_a_count = not claim.stated.unit and claim.stated.scale == 1 and "." not in claim.stated.printed
-    return f"{'How many' if is_a_count else 'Total'} {claim.basis} {claim.subject}{_when(claim)}?"
+    plain = f"{'How many' if is_a_count else 'What is the total amount for'} {claim.basis} {claim.subject}"
+    own = [f"{'How many' if is_a_count else 'How much'} {claim.words}"] if claim.words else []
+    return [f"{question}{_when(claim)}?" for question in (*own, plain)]
 
 
 def _question(claim: Claim) -> str:
@@ -83,6 +86,5 @@ def _as_found(finding: Finding, description: str) -> Found | None:
     unit, number = finding.unit or "", finding.value
     scale = scale_named(unit) or 1
     step = Decimal(1).scaleb(min(0, int(number.as_tuple().exponent))) * scale
-    return Found(
-        number, scale, "%" if unit == "%" else currency_named(unit), tuple(finding.citations), step, f"{description}."
-    )
+    own = "%" if unit == "%" else currency_named(unit)
+    return Found(number, scale, own, tuple(finding.citations), step, f"{description.rstrip('.')}.")
