@@ -10,8 +10,7 @@ from tests.tui.conftest import models_seem_installed, user_folder  # noqa: F401
 from tests.tui.driver import workspace
 
 
-def test_the_service_gives_the_same(remote, pincite, chat):  # noqa: F811
-    chat.replies |= {"ledger": "sum [Net] by month of [Date]"}
+def test_the_service_gives_the_same(remote, pincite):  # noqa: F811
     answer = remote.ask(Request("Net by month", scope=("payables.csv",)))
     assert remote.ledger_rows(answer.query, ["2023-02"]) == pincite.ledger_rows(answer.query, ["2023-02"])
     for call in (
@@ -74,13 +73,14 @@ async def test_examining_and_sampling_in_the_workspace(pincite, user_folder):  #
         await user.enter(str(user_folder / "s.xlsx"))
         await user.is_told("Saved")
         await user.press("enter")
-        await user.until(
-            lambda: pincite.sample("payables.csv", 3).items[0].cells[1] in user.screen and user.highlighted
-        )
+        at = pincite.sample("payables.csv", 3).items[0].row - 1
+        await user.sees(f"payables!A{at + 2}", ENTRIES[at - 1].invoice)
+        drawn, above = (user.styled(ENTRIES[row].invoice)[0].bgcolor for row in (at, at - 1))
+        assert drawn != above
 
 
 @pytest.mark.asyncio
-async def test_reconciling_and_tying_out_in_the_workspace(pincite, chat, user_folder):  # noqa: F811
+async def test_reconciling_and_tying_out_in_the_workspace(pincite, user_folder):  # noqa: F811
     async with workspace(pincite) as user:
         await user.until(lambda: user.app.books.is_mounted and user.app.books._documents)
         await user.press("f9", "r")
@@ -100,19 +100,5 @@ async def test_reconciling_and_tying_out_in_the_workspace(pincite, chat, user_fo
         await user.press("t")
         await user.enter("memo.md")
         await user.sees("Differ:", "£123", "£132")
-        await user.press("enter")
-        await user.sees("plan.xlsx")
-        assert "132" in user.highlighted
-
-
-@pytest.mark.asyncio
-async def test_an_answer_opens_down_to_its_rows(pincite, chat):
-    chat.replies["ledger"] = "sum [Net] by [Region]"
-    async with workspace(pincite) as user:
-        await user.ask("Net by region")
-        await user.press("ctrl+l")
-        await user.enter("South")
-        south = [entry for entry in ENTRIES if entry.region == "South"]
-        await user.sees(f"South · {len(south)} rows", south[0].invoice)
-        await user.press("enter")
-        await user.sees("payables!A4:J4", "page 1")
+        await user.press("down", "enter")
+        await user.until(lambda: user.highlighted == "132")

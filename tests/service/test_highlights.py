@@ -1,6 +1,6 @@
 from pincite.domain.answers import CellReference, Citation
 from pincite.domain.documents import Block, Cell, Page, Row, Table
-from pincite.service.display.highlights import of_citation
+from pincite.service.highlights import of_citation
 
 ROWS = (Row("Total", (Cell("5", box=(1, 1, 2, 2)),)), Row("Total", (Cell("9", box=(1, 3, 2, 4)),)))
 PAGE = Page(

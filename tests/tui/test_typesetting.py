@@ -1,7 +1,7 @@
 from decimal import Decimal
 
 from pincite.domain.documents import Block, Cell, Page, Row, Table
-from pincite.service.display.highlights import Highlights, of_phrase
+from pincite.service.highlights import Highlights, of_phrase
 from pincite.tui.literal import MARKED
 from pincite.tui.typesetting import set_page
 

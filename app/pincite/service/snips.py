@@ -8,7 +8,7 @@ from pincite.domain.errors import UnreadableFileError
 from pincite.domain.library import Denial
 from pincite.domain.text import scrub, shorten
 from pincite.gate.tools import Tools, images
-from pincite.service.display.highlights import Highlights, of_citation
+from pincite.service.highlights import Highlights, of_citation
 from pincite.service.session import Session
 
 Pieces = list[tuple[str, bool]]

@@ -194,9 +194,9 @@ def _planned(words: str) -> Plan:
 
 
 def _name_pattern(name: str) -> str:
-    """A firm's name, or its first words."""
+    """A firm's name, or its first words. After "with" or "to" it is the other party, and part of what a figure is."""
     first, *others = map(re.escape, name.rstrip(".").split() or ["\0"])
-    return rf"\b{first}{''.join(f'(?: {word})?' for word in others)}\b(?:['’]s)?"
+    return rf"(?<!with )(?<!by )(?<!to )(?<!from )\b{first}{''.join(f'(?: {word})?' for word in others)}\b(?:['’]s)?"
 
 
 def _periods(text: str) -> list[tuple[int, int, Period]]:

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from pincite.domain.documents import Page
-from pincite.service.display.highlights import Highlights
+from pincite.service.highlights import Highlights
 from pincite.tui.literal import MUTED
 from pincite.tui.typesetting import Setting, set_page
 

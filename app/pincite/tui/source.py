@@ -15,7 +15,8 @@ from pincite.domain.answers import Citation
 from pincite.domain.documents import Page
 from pincite.domain.errors import NotFoundError
 from pincite.domain.matter import AmendedContract, Amendment
-from pincite.service.display import changes, highlights
+from pincite.service import highlights
+from pincite.service.display import changes
 from pincite.service.exports import answers as exports
 from pincite.tui import answer_text, page_images, redline
 from pincite.tui.controls import Link

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.geometry import Region
 
 from pincite.domain.documents import Page, Row, Table
-from pincite.service.display.highlights import Highlights
+from pincite.service.highlights import Highlights
 from pincite.tui.literal import BANDED, MARKED, MUTED, literal, one_line
 
 _GAP = 2

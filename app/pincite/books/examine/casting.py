@@ -52,7 +52,7 @@ class _Item(NamedTuple):
 
 
 class _Sum(NamedTuple):
-    count: int
+    rows: int
     figures: Figures
     is_plain: bool
 
@@ -112,8 +112,8 @@ class _Casting:
             wrong = [] if found is None else self._disagreeing(figures, found)
             if found:
                 totals += sum(map(bool, figures))
-                parts = self._open[-found.count :]
-                del self._open[-found.count :]
+                parts = self._open[-found.rows :]
+                del self._open[-found.rows :]
                 # A cell that was not read as a figure is the reader's doubt, and no fault of the accounts.
                 for place in (place for place in wrong if self._is_whole(at, parts, self._columns[place])):
                     if figures[place] == -found.figures[place] and not self._table.statement:
@@ -132,7 +132,7 @@ class _Casting:
 
     def _disagreeing(self, figures: Figures, found: _Sum) -> list[int]:
         columns = zip(figures, found.figures, self._steps, strict=True)
-        return [at for at, (a, b, step) in enumerate(columns) if not _agrees(a, b, step, found.count)]
+        return [at for at, (a, b, step) in enumerate(columns) if not _agrees(a, b, step, found.rows)]
 
     def _sum_for(self, row: Row, figures: Figures) -> _Sum | None:
         is_labelled = bool(TOTAL_LABEL.match(row.label)) or not row.label
@@ -140,7 +140,7 @@ class _Casting:
         for one in sums:
             digits = sum(map(significant, figures))
             is_no_chance = digits >= (5 if one.is_plain else 7) or (
-                one.figures == figures and digits > 2 and one.count < 4
+                one.figures == figures and digits > 2 and one.rows < 4
             )
             if not self._disagreeing(figures, one) and (is_no_chance or (is_labelled and one.is_plain)):
                 return one
@@ -148,10 +148,10 @@ class _Casting:
             return None
         # Columns that add up to the last digit show what the others were meant to be.
         is_expected = is_labelled or bool(_RESULT.match(row.label))
-        for one in (one for one in sums if one.count > 1):
+        for one in (one for one in sums if one.rows > 1):
             exact = [at for at, (a, b) in enumerate(zip(figures, one.figures, strict=True)) if a and a == b]
-            has_parts = any(sum(bool(item.figures[at]) for item in self._open[-one.count :]) > 1 for at in exact)
-            needed = (2 if is_expected else 4) + (0 if one.is_plain else 2) + (one.count > 3 and not is_expected)
+            has_parts = any(sum(bool(item.figures[at]) for item in self._open[-one.rows :]) > 1 for at in exact)
+            needed = (2 if is_expected else 4) + (0 if one.is_plain else 2) + (one.rows > 3 and not is_expected)
             wrong = self._disagreeing(figures, one)
             is_enough = sum(significant(figures[at]) for at in exact) >= needed and 2 * len(wrong) <= len(figures)
             # Among a year's rounded months, some row is the sum of others by chance.
@@ -207,7 +207,7 @@ class _Casting:
         near = [
             one
             for one in sums
-            if one.is_plain and one.count in counts and one.count > 1
+            if one.is_plain and one.rows in counts and one.rows > 1
             if all(
                 abs(a - b) <= reach * abs(a) or _are_transposed(a, b) for a, b in zip(figures, one.figures, strict=True)
             )
@@ -243,7 +243,7 @@ def _across(table: Table, columns: Sequence[int]) -> Cast:
         step = _step([cells[column].number or Decimal(0) for cells in rows.values()])
         tried = []
         for parts in (columns[start:place] for start in range(place - 1)):
-            sums = {at: sum((cells[c].number or 0 for c in parts), Decimal(0)) for at, cells in rows.items()}
+            sums = {at: sum(filter(None, (cells[c].number for c in parts)), Decimal(0)) for at, cells in rows.items()}
             wrong = [
                 at for at in rows if not _agrees(rows[at][column].number or Decimal(0), sums[at], step, len(parts))
             ]

@@ -65,7 +65,7 @@ def _labelled(
     pages = Tools(task).read(document, [page])
     ledger, found = listing.ledger, []
     is_signed = listing.columns[measure[0]].role == "signed"
-    sides = [at for role in ("debit", "credit") if (at := ledger.with_role(role)) is not None]  # type: ignore[arg-type]
+    sides = [at for role in ("debit", "credit") if (at := ledger.with_role(role)) is not None]
     if is_signed:
         # Its name says which side counts as positive, as in "Paid in less Paid out".
         measure = tuple(

@@ -127,7 +127,7 @@ def _is_a_run(whole: Row, rows: Sequence[Row]) -> bool:
 
 def _runs(rows: Sequence[Row]) -> Iterator[list[Row]]:
     """A day's rows, its payments or its receipts, and those under one reference."""
-    keys: list[Hashable]
+    keys: Sequence[Hashable]
     for keys in (
         [(row.day, row.amount < 0) for row in rows],
         [row.day for row in rows],

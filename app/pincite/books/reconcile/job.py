@@ -30,8 +30,8 @@ class Reconciling:
     def __init__(self, task: Task, left: str, right: str, given: MatchKey) -> None:
         """Each side is a document, DOCUMENT#SHEET, a folder or a glob. What `given` leaves open is proposed."""
         self._task, documents = task, Tools(task).documents()
-        self._sides = sides = [side_named(task, wanted, documents) for wanted in (left, right)]
-        tables = [{(s.document, s.position) for s in side.ledger.sources} or {*side.documents} for side in sides]
+        self._sides = sides = side_named(task, left, documents), side_named(task, right, documents)
+        tables = [({(s.document, s.position) for s in side.ledger.sources}, {*side.documents}) for side in sides]
         if tables[LEFT] == tables[RIGHT]:
             raise UsageError(f"Both sides are {sides[LEFT].name}. Name two lists.")
         self._tables = [Tables(side.documents, side.ledger.sheet.strip("'")) for side in sides]
@@ -179,8 +179,8 @@ def _of_a_match(match: Match, number: int, comments: Mapping[str, str]) -> Itera
         rows: Sequence[Row] = [row for row in (a, b) if row]
         yield Pairing(
             "matched" if left == right else "differs",
-            a and a.item,
-            b and b.item,
+            a.item if a else None,
+            b.item if b else None,
             tuple([row.citation for row in rows]),
             0 if is_a_pair and left == right else as_number((a.amount if a else Decimal(0)) - (b.amount if b else 0)),
             note,

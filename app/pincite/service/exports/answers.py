@@ -10,7 +10,8 @@ from pincite.domain.answers import Answer, Citation
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.library import Denial
 from pincite.domain.text import scrub
-from pincite.service.display import highlights, outcomes
+from pincite.service import highlights
+from pincite.service.display import outcomes
 from pincite.service.exports.files import write_file
 from pincite.service.exports.grids import check_destination
 from pincite.service.exports.memos import Memo, markdown_memo, word_memo

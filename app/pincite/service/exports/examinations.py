@@ -24,7 +24,8 @@ def export_examination(pincite: Client, result: Examination, path: Path) -> None
         for one in result.findings
     ]
     summary: list[list[Value]] = [[one.test, result_of(one), one.how] for one in result.tests]
-    summary += [[], *([None, None, note] for note in (result.name, *result.notes, f"Trace {result.trace}"))]
+    summary.append([])
+    summary += [[None, None, note] for note in (result.name, *result.notes, f"Trace {result.trace}")]
     sheets = [Grid("Summary", ("Test", "Result", "Method"), summary, is_a_list=False)]
     sheets += [
         Grid(t.test.title(), _FINDING, [row for row in rows if row[0] == t.test]) for t in result.tests if t.findings

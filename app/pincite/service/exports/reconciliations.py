@@ -36,7 +36,8 @@ def _summary(result: Reconciliation) -> Grid:
     rows += [[end, *(side.period and side.period[at] for side in sides)] for at, end in enumerate(("From", "To"))]
     rows += [*map(figures, words.balances(result)), [], *map(figures, words.proof(result)), []]
     rows += [[note] for note in (words.counts(result), *words.basis(result), *words.warnings(result))]
-    rows += [[], *([Bold(words.signed(one)), f"Trace {one.trace}"] for one in result.sign_offs)]
+    rows.append([])
+    rows += [[Bold(words.signed(one)), f"Trace {one.trace}"] for one in result.sign_offs]
     rows += [[Bold(f"Not yet {done}")] for done in ("prepared", "reviewed")[len(result.sign_offs) :]]
     rows += [[f"Trace {result.trace}"], [f"Digest {result.digest}"]]
     return Grid("Summary", ["Reconciliation", f"Left{unit}", f"Right{unit}"], rows, is_a_list=False)

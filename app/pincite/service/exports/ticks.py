@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import docx
 from docx.oxml import OxmlElement
+from docx.oxml.text.run import CT_R
 from docx.shared import RGBColor
 from docx.text.run import Run
 
@@ -27,7 +28,7 @@ def ticked_draft(result: TieOut, original: bytes | None, pages: Sequence[Page], 
     places = _places([tracking.text_of(paragraph) for paragraph in paragraphs], result.figures)
     # From the last to the first, so that a mark moves no figure that is still to be marked.
     for (at, end), number in sorted(((place, number) for number, place in places.items()), reverse=True):
-        mark = Run(OxmlElement("w:r"), document)
+        mark = Run(cast(CT_R, OxmlElement("w:r")), document)
         tracking.cut(paragraphs[at], [end])[0][-1].addnext(mark.element)
         _write_mark(mark, number, result.figures[number - 1])
         mark.font.superscript = True
