@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from pincite.answering.pace import Pace
 from pincite.domain.answers import Event, Moved, Request, State, Usage

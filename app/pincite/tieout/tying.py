@@ -118,9 +118,9 @@ class Tying:
 
     def _whose(self, claim: Claim) -> tuple[Claim, Document]:
         """The claim without its company's name, and a document of that company: the last named, or the firm itself."""
-        for mention in reversed(self._companies.mentions(claim.subject)):
+        for named in reversed(self._companies.mentions(claim.subject)):
             claim = claim._replace(
-                subject=f"{claim.subject[: mention.start]}{claim.subject[mention.end :]}".strip() or claim.subject
+                subject=f"{claim.subject[: named.start]}{claim.subject[named.end :]}".strip() or claim.subject
             )
         own = self._draft.card.parties[:1] or [self._run.resources.settings.firm.name]
         mention = next(reversed(self._companies.mentions(" ".join([*own, claim.before]))), None)
