@@ -1,7 +1,7 @@
-import struct
+import random
 from base64 import encodebytes
+from contextlib import suppress
 from datetime import datetime
-from types import SimpleNamespace
 
 import pytest
 from compressed_rtf import compress
@@ -13,6 +13,8 @@ from cryptography.hazmat.primitives.serialization import pkcs7
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers.containers import unpack
 from pincite.readers.files import read_file
+from pincite.readers.mail.pst import pst_messages
+from tests.readers.mailboxes import Mailbox
 from tests.readers.samples import compound_file, tables_of, text_of, write
 
 LETTER = b"Content-Type: text/plain\r\n\r\nWe accept.\r\n"
@@ -74,54 +76,53 @@ def test_signed_mail_is_read_and_sealed_mail_refused(tmp_path, signer):
         read_file(write(tmp_path / "b.msg", outlook({"001A": "IPM.Note.SMIME"}, attachment=sealed)))
 
 
-def records(**properties):
-    """As libpff gives them."""
+@pytest.mark.parametrize("scrambling", [0, 1, 2])
+@pytest.mark.parametrize("is_ansi", [False, True])
+def test_a_pst_gives_each_message_under_its_folder(tmp_path, is_ansi, scrambling):
+    import pypff
 
-    def entry(key, value):
-        is_text = isinstance(value, str)
-        data = value.encode("utf-16-le") if is_text else struct.pack("<Q", value)
-        return SimpleNamespace(entry_type=int(key[1:], 16), value_type=0x1F if is_text else 0x14, data=data)
+    long_file = bytearray(b"Net 30. " * 3000)
+    attached = [{0x3707: "a.txt", 0x3701: long_file}, {"message": {0x0037: "Offer", 0x1000: "Ten."}}, {0x3705: 2}]
+    own = {0x0037: "\x01\x05RE: A/B", 0x1000: "Agreed.", 0x0039: 133541136000000000, 0x0E04: "Bo", 0x0E07: 0x10}
+    path = tmp_path / "a.pst"
+    Mailbox(path, is_ansi=is_ansi, scrambling=scrambling).write({"Inbox": [own | {"attached": attached}]})
 
-    return SimpleNamespace(entries=[entry(key, value) for key, value in properties.items()])
+    # Another reader vouches for the made-up file.
+    other = pypff.open(str(path)).root_folder.sub_folders[0].sub_messages[0]
+    assert (other.subject, other.attachments[0].read_buffer(len(long_file))) == ("RE: A/B", long_file)
 
-
-def test_a_pst_gives_each_message_under_its_folder(tmp_path, monkeypatch):
-    def item(held, **more):
-        return SimpleNamespace(get_record_set=lambda _: held, **more)
-
-    def message(index):
-        if index:
-            raise OSError
-        files = [item(records(x3707="a.txt"), size=3, read_buffer=lambda _: b"Net"), item(records(x3705=5))]
-        own = records(x0037="\x01\x05RE: A/B", x1000="Agreed.", x0039=133541136000000000)
-        people = SimpleNamespace(record_sets=[records(x3001="Bo", x39FE="bo@example.com")])
-        return item(own, attachments=files, number_of_attachments=2, recipients=people)
-
-    inbox = SimpleNamespace(name="Inbox", number_of_sub_messages=2, get_sub_message=message, sub_folders=[])
-    root = SimpleNamespace(number_of_sub_messages=0, sub_folders=[inbox])
-    path = write(tmp_path / "a.pst", b"!BDN")
-    with pytest.raises(UnreadableFileError, match="not an Outlook mailbox"):
-        list(unpack(path, tmp_path, None, 10**6))
-    opened = SimpleNamespace(open_file_object=lambda _: None, root_folder=root, name_to_id_map=None)
-    monkeypatch.setattr("pypff.file", lambda: opened)
-    monkeypatch.setattr("pypff.message", SimpleNamespace)
-    first, attached, damaged = unpack(path, tmp_path, None, 10**6)
+    first, link = unpack(path, tmp_path, None, 10**6)
     assert first.subject_name == "2024-03-05 1200 RE: A-B.eml" and first.name.startswith("Inbox/2024-03-05 1200 ")
-    assert "A-B" not in first.name + attached.name
-    assert text_of(first.file).split("\n") == [
-        *["Subject: RE: A/B", "To: Bo <bo@example.com>", "Date: Tue, 05 Mar 2024 12:00:00 +0000"],
-        *["Attachments: a.txt", "Agreed."],
-    ]
-    assert "save its message as MSG" in attached.reason
-    assert (damaged.name, damaged.reason) == ("Inbox/message 2", "it is damaged in the mailbox")
+    assert "A-B" not in first.name + link.name and "a link" in link.reason
+    lines = text_of(first.file).split("\n")
+    assert lines[:3] + lines[4:] == ["Subject: RE: A/B", "To: Bo", "Date: Tue, 05 Mar 2024 12:00:00 +0000", "Agreed."]
+    file, message = unpack(first.file, tmp_path, None, 10**6)
+    assert (file.file.read_bytes(), text_of(message.file)) == (long_file, "Subject: Offer\nTen.")
     with pytest.raises(UnreadableFileError, match="bytes when unpacked"):
         list(unpack(path, tmp_path, None, 10))
+
+
+def test_damage_to_a_pst_costs_only_the_messages_that_it_touches(tmp_path):
+    with pytest.raises(UnreadableFileError, match="not an Outlook mailbox"):
+        list(unpack(write(tmp_path / "a.pst", b"!BDN"), tmp_path, None, 10**6))
+    Mailbox(path := tmp_path / "b.pst").write({"Inbox": [{0x0037: f"Rent {n}", 0x1000: "Paid."} for n in range(20)]})
+    whole, chance = path.read_bytes(), random.Random(1)
+    at = whole.rindex(b"\xec\xbc", 0, whole.index("Rent 7".encode("utf-16-le")))
+    path.write_bytes(whole[:at] + b"\0" + whole[at + 1 :])
+    reasons = [str(one.data) for one in pst_messages(path) if not isinstance(one.data, bytes)]
+    assert reasons == ["it is damaged in the mailbox"] and len(list(pst_messages(path))) == 20
+    for _ in range(10):
+        damaged = bytearray(whole)
+        for _ in range(30):
+            damaged[chance.randrange(0x4800, len(whole))] = chance.randrange(256)
+        path.write_bytes(damaged)
+        with suppress(UnreadableFileError):
+            assert len(list(pst_messages(path))) < 40
 
 
 def test_a_long_mailbox_is_unpacked_in_batches_that_lose_nothing(tmp_path, monkeypatch):
     from pincite.ingest.worker import read_request
     from tests.conftest import open_pincite
-    from tests.readers.mailboxes import Mailbox
 
     monkeypatch.setattr("pincite.readers.containers._BATCH_MESSAGES", 2)
     monkeypatch.setattr("pincite.ingest.pool.ReadingProcess.read", lambda _, one: read_request(one, lambda: None))
