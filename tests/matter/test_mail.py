@@ -2,6 +2,8 @@
 
 import pytest
 
+from pincite.matter.messages import distinct, split_messages
+from pincite.readers.files import read_file
 from pincite.readers.mail.people import people_in
 from tests.readers.mailboxes import Mailbox
 
@@ -94,3 +96,63 @@ def test_a_mailbox_has_its_appointments_and_ansi_subjects_and_not_its_bookkeepin
     entries = {(entry.when, entry.who, entry.thread): entry.what for entry in pincite.timeline(["post"]).entries}
     assert entries["2024-03-05", "Priya Nair on behalf of Tom Okoro", "Счёт"] == "Paid."
     assert entries["2024-03-07", "Priya Nair", "Survey"].endswith("2024-03-07 12:00 to 2024-03-07 13:00 UTC")
+
+
+def said(tmp_path, *emails):
+    """Without a library, which would only be slower."""
+    messages = []
+    for number, text in enumerate(emails):
+        (path := tmp_path / f"{number}.eml").write_bytes(text.encode())
+        messages += split_messages(path.name, read_file(path).pages)
+    return distinct(messages)
+
+
+OUTLOOK = (
+    "<div style='border-top:solid #E1E1E1 1.0pt'><p><b>{}</b> Bo Finch &lt;bo@skua.example&gt;<br><b>{}</b> {}<br>"
+    "<b>{}</b> Ann Lee<br><b>{}</b> Fee</p></div>"
+)
+ENGLISH = OUTLOOK.format("From:", "Sent:", "Monday, March 4, 2024 4:10 PM", "To:", "Subject:")
+IN_HTML = f"{HEAD}Subject: RE: Fee\nContent-Type: text/html; charset=utf-8\n\n"
+ASKED = "<p>Will you pay?</p>"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<p>Never.</p>{ENGLISH}{ASKED}",
+        "<p>Never.</p>" + OUTLOOK.format("From:", "Sent:", "04/03/2024 16:10", "To:", "Subject:") + ASKED,
+        "<p>Never.</p>" + OUTLOOK.format("Von:", "Gesendet:", "Montag, 4. März 2024 16:10", "An:", "Betreff:") + ASKED,
+        "<p>Never.</p>" + OUTLOOK.format("De :", "Envoyé :", "lundi 4 mars 2024 16:10", "À :", "Objet :") + ASKED,
+        f"<div>Le lun. 4 mars 2024 à 16:10, Bo Finch a écrit :</div><blockquote type=cite>{ASKED}</blockquote>Never.",
+        f"<div>Am 04.03.2024 um 16:10 schrieb Bo Finch:</div><blockquote type=cite>{ASKED}</blockquote>Never.",
+        "<div class=yahoo_quoted><div><div>On Monday, March 4, 2024 at 04:10:00 PM GMT, Bo Finch wrote:</div>"
+        f"<div><br></div><div>{ASKED}</div></div></div><div>Never.</div>",
+        f"<div class=gmail_quote><div class=gmail_attr>{WROTE}<br></div><blockquote class=gmail_quote>{ASKED}"
+        "</blockquote><div><br></div><div>Never.</div></div>",
+    ],
+)
+def test_each_mail_program_s_way_of_quoting(tmp_path, body):
+    assert [(str(one.day), one.sender.name, one.text) for one in said(tmp_path, IN_HTML + body)] == [
+        ("2024-03-04", "Bo Finch", "Will you pay?"),
+        ("2024-03-05", "Ann Lee", "Never."),
+    ]
+
+
+def test_a_table_at_the_edge_of_a_quotation_is_quoted(tmp_path):
+    table = "<table><tr><td>Item<td>Price<tr><td>Hinges<td>£40<tr><td>Bolts<td>£7</table>"
+    quoted, reply = said(tmp_path, f"{IN_HTML}{WROTE}<blockquote type=cite>{table}</blockquote>Too dear.")
+    assert "Hinges | £40" in quoted.text and reply.text == "Too dear."
+
+
+def test_answers_typed_into_an_unmarked_quotation_are_found_or_warned_of(tmp_path):
+    original = "From: Bo Finch <bo@skua.example>\nSubject: Fee\nDate: Mon, 04 Mar 2024 16:10:00 +0000\n\nWill you pay?"
+    reply = f"{IN_HTML}<p>My answers are in red.</p><p>Regards,</p><p>Ann</p>{ENGLISH}{ASKED}<p>{{}}We never will.</p>"
+    assert [one.text for one in said(tmp_path, original, reply.format(""))] == [
+        "Will you pay?",
+        "My answers are in red. We never will.",
+    ]
+    assert [(one.text, one.may_hold_answers) for one in said(tmp_path, reply.format("[AL] "))] == [
+        ("Will you pay?", False),
+        ("My answers are in red. [AL] We never will.", False),
+    ]
+    assert said(tmp_path, reply.format(""))[0].may_hold_answers

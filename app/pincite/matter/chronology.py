@@ -52,6 +52,11 @@ def chronology(files: Files, about: str = "") -> Timeline:
         people = " ".join(map(str, [message.sender, *message.recipients]))
         if not wanted <= set(terms(f"{message.document} {message.thread} {people} {message.text}")):
             continue
+        if message.may_hold_answers and message.quoted_by:
+            warnings.append(
+                f"In {message.document}, {message.quoted_by.sender.name} says that answers are typed into the quoted "
+                f"text. Some of the words under {message.sender.name} may be those answers."
+            )
         if message.day:
             entries += [message_entry(message, days[message]), *_recalled(message, message.day)]
             if days[message] != message.day:

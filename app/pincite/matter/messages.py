@@ -7,20 +7,44 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
 from pincite.domain.answers import Citation
+from pincite.domain.dates import MONTH_NAMES, parse_date
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
 from pincite.domain.text import squeeze
 from pincite.matter.values import amounts_in, dates_in
 from pincite.readers.mail.people import Person, people_in
 
-_FIELDS = "From|Sent|Date|To|Cc|Bcc|Subject|Attachments|Importance"
-_HEADER = re.compile(rf"\*?({_FIELDS}):\*? *(.*)")
-_NEXT_HEADER = re.compile(rf" (?:> )*(?=\*?(?:{_FIELDS}):\*? )")
-_DIVIDER = re.compile(r"(?i)-{2,} ?(?:original|forwarded) message ?-{2,}|begin forwarded message:|_{10,}")
-_WROTE = re.compile(r"\bOn (?=[^.!?]{0,24}\d)(?:(?!\. [A-Z][a-z]+ [a-z]).){6,160}? wrote:")
+# As Outlook words them in English, German, French, Spanish, Italian and Dutch.
+_HEADER_WORDS = {
+    "From": "From|Von|De|Da|Van",
+    "Date": "Sent|Date|Gesendet|Datum|Envoyé|Enviado(?: el)?|Fecha|Inviato|Verzonden",
+    "To": "To|An|À|Para|A|Aan",
+    "Cc": "Cc|CC",
+    "Bcc": "Bcc",
+    "Subject": "Subject|Betreff|Objet|Asunto|Oggetto|Onderwerp",
+    "Attachments": "Attachments",
+    "Importance": "Importance",
+}
+_FIELDS = "|".join(_HEADER_WORDS.values())
+_HEADER = re.compile(rf"\*?({_FIELDS})(?: (?=: ))?:\*? *(.*)")
+_NEXT_HEADER = re.compile(rf" (?:> )*(?=\*?(?:{_FIELDS}) ?:\*? )")
+_OPENS_HEADERS = re.compile(rf"\*?(?:{_HEADER_WORDS['From']}|Sent) ?:")
+_DIVIDER = re.compile(
+    r"(?i)-{2,} ?(?:(?:original|forwarded) message|ursprüngliche nachricht|message d.origine|mensaje original) ?-{2,}"
+    r"|begin forwarded message:|_{10,}"
+)
+_WROTE = re.compile(
+    r"\bOn (?=[^.!?]{0,24}\d)(?:(?!\. [A-Z][a-z]+ [a-z]).){6,160}? wrote:"
+    r"|^(?:Am|Op|Le|El|Il) (?=.{0,24}\d).{6,140}?(?: (?:schrieb|schreef) .{2,80}?| a écrit ?| escribió| ha scritto):"
+)
+_SAID = re.compile(r" (?:wrote|schrieb|schreef|a écrit|escribió|ha scritto)\b")
+_ANSWERS_INSIDE = re.compile(
+    r"(?i)\b(?:comments?|answers?|responses?|replies|notes)\b[^.]{0,40}\b(?:in-?line|below|in (?:red|blue|green"
+    r"|bold|caps))"
+)
 _IN_A_TABLE = -1
 _TIME = re.compile(r"\b(\d\d?):(\d\d)(?::\d\d)?(?:\s?([AaPp])\.?[Mm]\b\.?)?")
-_PREFIXES = re.compile(r"(?i)^(?:(?:re|fwd?|aw|tr) ?: *|\[\w+\] *)+")
+_PREFIXES = re.compile(r"(?i)^(?:(?:re|fwd?|aw|wg|tr|rv) ?: *|\[\w+\] *)+")
 _GREETING = re.compile(
     r"(?:(?i:hi|hello|dear|good \w+)\b[^,.!?]{0,30}|[A-Z][\w.'’-]*(?: (?:and )?[A-Z][\w'’-]*){0,2})[,:]$"
 )
@@ -37,8 +61,22 @@ _CONTACT = re.compile(
     r"(?i)@|www\.|https?:|\b(?:tel|fax|mobile|phone|direct|registered (?:in|office|number))\b|^\W*[tmfe]: "
 )
 _ZONE = re.compile(r"(?:(?<=\d )|(?<=[AP]M )|(?<=GMT)|(?<=UTC))([+-])(\d\d?):?(\d\d)?\b|\b([A-Z]{1,3}T|UTC)\b(?![+-])")
+_ZONE_AFTER = re.compile(r" Uhr\b| (?:[+-]\d{4}|(?:GMT|UTC)(?:[+-][\d:]+)?|[A-Z]{1,3}T(?=,))")
 _HOURS_AHEAD = {"GMT": 0, "UT": 0, "UTC": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "HKT": 8, "SGT": 8, "AEST": 10}
 _HOURS_AHEAD |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_SOON = timedelta(21)
+_FOREIGN_MONTHS = (
+    "jan|ene|gen", "f[eé][bv]", "m[aä]a?r|mrt", "a[pvb]r", "ma[iy]|mei|mag", "jun|juin|giu", "jul|juil|lug",
+    "aug|ao[uû]|ago", "se[pt]", "o[ck]t|ott", "nov", "d[eé][cz]|dic",
+)  # fmt: skip
+_FOREIGN_DATE = re.compile(r"\b(\d\d?)\.? (?:de )?([^\W\d]{3,10})\.? (?:de )?(\d{4})\b")
+
+
+def _in_english(found: re.Match[str]) -> str:
+    months = (
+        name for name, start in zip(MONTH_NAMES, _FOREIGN_MONTHS, strict=True) if re.match(start, found[2].lower())
+    )
+    return f"{found[1]} {next(months, found[2])} {found[3]}"
 
 
 class Line(NamedTuple):
@@ -54,6 +92,14 @@ class Message:
     headers: list[Citation] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     quoted_by: "Message | None" = None
+    has_answers_found: bool = False
+    """Whatever it says inside its quotation has been told from the quoted words."""
+
+    @property
+    def may_hold_answers(self) -> bool:
+        """The reply that quotes it says that it has answered inside it, and those answers were not found."""
+        reply = self.quoted_by
+        return bool(reply and not reply.has_answers_found and _ANSWERS_INSIDE.search(reply.text))
 
     @property
     def sender(self) -> Person:
@@ -65,8 +111,17 @@ class Message:
 
     @property
     def day(self) -> date | None:
-        written = next((value.text for value in dates_in(self.fields.get("Date", ""))), None)
-        return date.fromisoformat(written) if written else None
+        text = _FOREIGN_DATE.sub(_in_english, self.fields.get("Date", ""))
+        if not (found := dates_in(text)):
+            return None
+        if found[0].text:
+            return date.fromisoformat(found[0].text)
+        # 03/04/2025 is the reading that is not after the message which quotes it, or the one just before it.
+        readings = {parse_date(text[found[0].start : found[0].end], order) for order in (True, False)}
+        latest = self.quoted_by.day if self.quoted_by else None
+        possible = [day for day in readings if day and latest and day <= latest + timedelta(1)]
+        recent = [day for day in possible if latest and latest - day <= _SOON]
+        return possible[0] if len(possible) == 1 else recent[0] if len(recent) == 1 else None
 
     @property
     def zone(self) -> timezone | None:
@@ -138,26 +193,85 @@ def split_messages(name: str, pages: Sequence[Page]) -> list[Message]:
             quoted.fields |= _attribution(line.text)
             quoted.headers.append(line.citation)
         elif header and (
-            (owner and not owner.lines) or (header[1] == "From" and any(_HEADER.match(n.text) for _, n in following))
+            (owner and not owner.lines and (len(header[1]) > 1 or _field(header[1]) not in owner.fields))
+            or (_field(header[1]) == "From" and any(_HEADER.match(n.text) for _, n in following))
         ):
-            key = header[1].replace("Sent", "Date")
+            key = _field(header[1])
             owner = owner if owner and not owner.lines and key not in owner.fields else begin(depth)
             owner.fields[key] = header[2]
             if key in ("From", "Date"):
                 owner.headers.append(line.citation)
         else:
             (owner or begin(depth)).lines.append(line)
+            messages[0].has_answers_found |= owner is messages[0] and len(messages) > 1
     for message in messages[1:]:
         message.fields.setdefault("Subject", messages[0].fields.get("Subject", ""))
+    if len(messages) > 1:
+        _take_back(messages[0], messages[1], _signed_lines(messages[0].sender, messages[1].lines))
     return [message for message in messages if message.lines or not message.is_quoted]
+
+
+def _field(word: str) -> str:
+    return next(name for name, words in _HEADER_WORDS.items() if re.fullmatch(words, word))
+
+
+def _signed_lines(writer: Person, lines: Sequence[Line]) -> list[Line]:
+    """Someone who answers inside a quotation often tags each answer, as in "[AL] No"."""
+    names = re.findall(r"[^\W\d]+", writer.name)
+    if len(names) < 2 or writer.name == writer.address:
+        return []
+    tag = "|".join(map(re.escape, [writer.name, names[0], names[0][0] + names[-1][0]]))
+    return [line for line in lines if re.match(rf"\[(?:{tag})[\]:]|(?:{tag})(?: ?>|: | reply| response)", line.text)]
+
+
+def _take_back(reply: Message, quoted: Message, lines: Sequence[Line]) -> None:
+    """Before the reply's farewell, or they would pass for its signature."""
+    if lines:
+        quoted.lines = [line for line in quoted.lines if line not in lines]
+        at = reply.lines.index(reply.body[-1]) + 1 if reply.body else len(reply.lines)
+        reply.lines[at:at] = lines
+        reply.has_answers_found = True
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
+
+
+def _restore_quotations(messages: Sequence[Message]) -> None:
+    """What a quotation has and its original lacks was typed into it by whoever replied."""
+    originals: dict[tuple[str, str], list[Message]] = {}
+    for message in (message for message in messages if not message.is_quoted):
+        originals.setdefault((message.sender.name, message.thread), []).append(message)
+    seen = set()
+    for quoted in messages:
+        # Only the first quotation: a deeper one may have been changed by anyone on its way.
+        if not (reply := quoted.quoted_by) or reply in seen:
+            continue
+        seen.add(reply)
+        near = (
+            one
+            for one in originals.get((quoted.sender.name, quoted.thread), ())
+            if one is not reply and abs(one.order - quoted.order) <= timedelta(1)
+        )
+        whole = _words(" ".join(line.text for line in quoted.lines))
+        for original in near:
+            if original.body and all(_words(line.text) in whole for line in original.body):
+                own = _words(" ".join(line.text for line in original.lines))
+                kept = [at for at, line in enumerate(quoted.body) if _words(line.text) in own] or [0]
+                # A mail server adds its notices above and below.
+                inside = quoted.body[kept[0] : None if quoted.may_hold_answers else kept[-1]]
+                _take_back(reply, quoted, [line for line in inside if _words(line.text) not in own])
+                reply.has_answers_found = True
+                break
 
 
 def distinct(messages: Iterable[Message]) -> list[Message]:
     """Each passage once, earliest first. A quotation stays only if its message is not there itself."""
+    _restore_quotations(messages := list(messages))
     kept: list[Message] = []
     said: dict[str, list[str]] = {}
     for message in sorted(messages, key=lambda one: (one.is_quoted, -len(one.text))):
-        words = " ".join(["", *re.findall(r"\w+", message.text.casefold()), ""])
+        words = _words(message.text)
         key = f"{message.day}" if message.is_quoted else f"{message.sender.name} {message.order}"
         # A quotation may be dated in another time zone, or not at all, but a short "Agreed" may be said twice.
         earlier = said.get("" if message.is_quoted and (len(words) > 40 or not message.day) else key, [])
@@ -212,11 +326,14 @@ def _pieces(text: str) -> list[str]:
     """A reader may have run a divider or the headers into one paragraph."""
     if found := _DIVIDER.search(text) or _WROTE.search(text):
         return [*filter(None, [text[: found.start()].strip(), found[0]]), *_pieces(text[found.end() :].strip())]
-    return _NEXT_HEADER.split(text) if text.lstrip("*").startswith(("From:", "Sent:")) else list(filter(None, [text]))
+    return _NEXT_HEADER.split(text) if _OPENS_HEADERS.match(text) else list(filter(None, [text]))
 
 
 def _attribution(text: str) -> dict[str, str]:
     """Of "On Tue, 4 Mar 2025 at 09:15, Ann Lee <ann@firm.example> wrote:"."""
-    text = text.removesuffix(" wrote:")
-    end = max([len("On "), *(value.end for value in dates_in(text)), *(time.end() for time in _TIME.finditer(text))])
+    text = _SAID.sub("", text).rstrip(": ")
+    dated = [*(value.end for value in dates_in(text)), *(time.end() for time in _TIME.finditer(text))]
+    end = max([len("On "), *dated])
+    # A zone may follow the time, as in "at 09:15:00 AM EST, Ann Lee".
+    end += zone.end() if (zone := _ZONE_AFTER.match(text[end:])) else 0
     return {"Date": text[:end], "From": text[end:].strip(", ")}

@@ -26,8 +26,8 @@ class Person(NamedTuple):
 def people_in(header: str) -> list[Person]:
     """A comma parts two people only after an address, or between two full names. "Okoro, Tom" is Tom Okoro."""
     header = re.sub(r"\[mailto:(.*?)\]", r"<\1>", header)
-    parted = _SEPARATOR.sub(lambda found: found[0][:-1] + "\n" if found[1] or found[2] else found[0], header)
-    people = []
+    parted = _SEPARATOR.sub(lambda found: f"{found[0][:-1]}\n" if found[1] or found[2] else found[0], header)
+    people: list[Person] = []
     for entry in parted.splitlines():
         names = entry.split(", ")
         are_several = '"' not in entry and len(names) > 1 and all(" " in _ADDRESS.sub("", n).strip() for n in names)

@@ -130,7 +130,7 @@ class _Flow:
             self.end_paragraph()
             for block in _table_blocks(element):
                 self._add(block)
-        elif self._is_mail and element.tag == "blockquote" and self._is_quotation(element):
+        elif self._is_mail and self._is_quotation(element):
             self.end_paragraph()
             self._depth += 1
             self._visit_children(element)
@@ -156,13 +156,21 @@ class _Flow:
         self._pending = []
 
     def _add(self, block: Block) -> None:
-        self.pages[-1].append(block if block.table else replace(block, text="> " * self._depth + block.text))
+        self.pages[-1].append(replace(block, text="> " * self._depth + block.text))
 
     def _is_quotation(self, element: lxml.html.HtmlElement) -> bool:
-        """Mail programs also use the element to indent the writer's own words."""
+        """Mail programs also use <blockquote> to indent the writer's own words."""
+        if element.tag not in ("blockquote", "div"):
+            return False
         said = " ".join(f"{name}={value}" for name, value in element.items())
         before = "".join(self._pending).strip() or "".join(block.text for block in self.pages[-1][-1:])
+        if element.tag == "div":
+            return before.endswith("wrote:") and self._is_quoted_whole(element)
         return bool(_CITES.search(said)) or before.endswith("wrote:")
+
+    def _is_quoted_whole(self, element: lxml.html.HtmlElement) -> bool:
+        """Yahoo has no element for a quotation, only a class round it and its "wrote:"."""
+        return sum("yahoo_quoted" in outer.get("class", "") for outer in element.iterancestors("div")) > self._depth
 
     def _ends_a_line(self, line_break: lxml.html.HtmlElement) -> bool:
         """Two breaks end a paragraph, and so does one beside a line that is quoted in plain text."""
