@@ -10,7 +10,14 @@ from pincite.domain.documents import Block, Card, Page
 from pincite.domain.periods import ORDINAL, ORDINALS, Period, fiscal_year_ending, parse_period
 from pincite.domain.text import shorten
 from pincite.readers.cards.books import books_card
-from pincite.readers.cards.letters import amendment_title, email_card, variation_card
+from pincite.readers.cards.letters import (
+    amending_parties,
+    amendment_title,
+    amends_by_its_words,
+    email_card,
+    subject_line,
+    variation_card,
+)
 from pincite.readers.cards.parties import (
     audited_company,
     issuer,
@@ -76,8 +83,13 @@ def _any_card(pages: Sequence[Page], file_stem: str) -> Card:
     if _RESULTS.search(opening[:1200].replace("\n", " ")) and not _CONTRACT.search(opening[:300]):
         return _release_card(pages, opening)
     named = _title(blocks)
-    if (amending := amendment_title(blocks)) and re.search(r"(?i)\b(?:agreement|contract|lease|licen[cs]e)\b", opening):
-        parties, aliases = contract_parties(_front_matter(pages))
+    amending = amendment_title(blocks)
+    if not amending and amends_by_its_words(pages, opening):
+        amending = subject_line(blocks) or (
+            named if _CONTRACT.search(named) or _CONTRACT_NAME.search(named) else file_stem
+        )
+    if amending and re.search(r"(?i)\b(?:agreement|contract|lease|licen[cs]e)\b", opening):
+        parties, aliases = amending_parties(_front_matter(pages))
         return Card(amending, "contract", parties, aliases, period_end=find_date(opening), amends=True)
     title = named or file_stem
     kind = next((kind for kind, pattern in _KINDS if pattern.search(title)), "document")

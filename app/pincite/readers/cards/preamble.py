@@ -9,8 +9,10 @@ from pincite.readers.cards.parties import NAME_WORD, SUFFIX, companies
 _MOST_PARTIES = 4
 _LONGEST_PREAMBLE = 2200
 _EARLY = 3500
+_LONGEST_BARE_DESCRIPTION = 60
 _BETWEEN = re.compile(
     r"(?i)\b(?:between|among(?:st)?)\b[:\s_-]*(?:the following(?: \w+){0,2}:\s*)?|^parties:?\n"
+    r"|(?<=\bentered into )by (?!and\b)|(?<=\bmade )by (?!and\b)"
     r"|(?-i:PARTIES):? (?=\(1\))",
     re.M,
 )
@@ -31,11 +33,12 @@ _NAME = re.compile(
 _JOINT = re.compile(r"(?:\b(?:and|AND|And)\b:?|&(?=\n)|(?<=\)),|;|\n|(?<= )(?=\([2-4]\) ))[\s,-]*")
 _DESCRIBED = re.compile(
     r"(?i),?\s+\(?(?:an?|having|whose|with (?:its|an?|offices?|principal)|located|residing|incorporated|organi[sz]ed"
-    r"|hereinafter|registered|company (?:number|no))\b"
+    r"|hereinafter|formerly|registered|company (?:number|no))\b"
 )
 _COINS = re.compile(r"[\"“‘'*]([A-Z][\w&. -]{0,30}?)[,.]?[\"”’']|\((?:the )?([A-Z][\w-]+)\)|(?i:hereinafter|hereafter)")
 _IN_PASSING = re.compile(
-    r"(?i)(?:\b(?:of|to|from|including|formerly|as|at|in|an?|subsidiary,)(?: the)?|c/o|[df]/[bk]/a|source:|by:)\s+$"
+    r"(?i)(?:\b(?:of|to|from|including|formerly|as|at|in|an?|subsidiary,)(?: the)?|c/o|[df]/[bk]/a|source:|by:"
+    r"|(?-i:\b[A-Z][a-z]+s) and)\s+$"
 )
 _LABELLED = re.compile(
     r"(?:Party [A-D]|\b(?:Buyer|Seller|Licens(?:or|ee)|Customer|Client|Supplier|To|From))[^:\n]{0,14}:\s+$"
@@ -43,7 +46,8 @@ _LABELLED = re.compile(
 _NO_NAME = re.compile(
     r"(?i)(?:the )?(?:compan(?:y|ies)|corporation|part(?:y|ies)|each|both|this|whereas|source|exhibit|in|on"
     r"|as|for|dated?"
-    r"|confidential|hereinafter|hereafter|execution|effective|article|section|page|address|attn|attention|tel|if|an?|its)\b"
+    r"|confidential|hereinafter|hereafter|execution|effective|article|section|page|address|attn|attention|tel|if|an?|its"
+    r"|with|introduction|director|holder)\b"
 )
 _ROLES = re.compile(
     r"(?:company|agreement|party|parties|customer|client|supplier|vendor|buyer|seller|distributor|licens(?:ee|or)"
@@ -83,7 +87,9 @@ def _lists(opening: str) -> Iterator[list[_Party]]:
     for between in _BETWEEN.finditer(opening, 0, recitals):
         sentence = re.split(r"[a-z]{3}\. (?=[A-Z])", opening[max(0, between.start() - 300) : between.start()])[-1]
         is_another = re.search(r"(?i)\b(?:that certain|pursuant to|means|prior|previously)\b", sentence)
-        if (_IS_MADE.search(sentence) and not is_another) or between[0][0].isupper():
+        # Past the opening, only a sentence about this very contract is its preamble.
+        is_late = between.start() > _EARLY and not re.search(r"(?i)\bthis\b|^\W*$|\n\W*$|\bdated\b", sentence[-200:])
+        if not is_late and ((_IS_MADE.search(sentence) and not is_another) or between[0][0].isupper()):
             text = opening[between.end() : between.end() + _LONGEST_PREAMBLE]
             yield _listed(re.split(r"\s\d\.\d ", _RECITALS.split(text)[0])[0])
 
@@ -110,6 +116,10 @@ def _listed(text: str) -> list[_Party]:
         is_plain = is_and and len(name["name"].split()) == 1 and not (is_company or is_described)
         if is_plain and not re.match(r",? ?\(", text[name.end() :]):
             continue
+        # "The Securities and Exchange Commission", and "listed in New York and the Hong Kong Exchange Limited".
+        is_inside_a_phrase = is_and and re.search(r"[A-Za-z] $", passed) and len(passed) > _LONGEST_BARE_DESCRIPTION
+        if is_inside_a_phrase and (not is_company or name[0].startswith("the ")):
+            continue
         if (is_company and (is_and or (is_closed and is_described))) or (
             is_closed and names and (is_described or (is_and and _COINS.search(text, name.end(), name.end() + 250)))
         ):
@@ -123,7 +133,7 @@ def _introduced(opening: str) -> Iterator[_Party]:
     """In a letter or a form: the companies that are described, given a short form, or labelled as a party."""
     for name, end in companies(opening):
         before, after = opening[: max(0, end - len(name))][-40:], opening[end : end + 300]
-        is_introduced = (
+        is_introduced = bool(
             _DESCRIBED.match(after) or re.match(r",? ?\([^()]{0,40}[\"“]", after) or _LABELLED.search(before)
         )
         is_letterhead = end < 300 and before[-1:] in "\n" and after[:1] == "\n"
@@ -145,7 +155,8 @@ def _trimmed(name: str) -> str:
 def _is_a_name(name: str) -> bool:
     return (
         len(name) > 2
-        and not name.endswith(", Company")
+        and not name.endswith((", Company", " By"))
+        and " between " not in name.lower()
         and not _NO_NAME.match(name)
         and not _ROLES.fullmatch(name)
         and bool(companies(name) or not re.search(rf"\b(?:{SUFFIX})\.?$", name))
