@@ -2,6 +2,7 @@
 
 WHAT is one of:
   families  the amendments of counsel/amendments.jsonl, in the practice folder, or with --blind in the other
+  drafting  the fictional amendments of tests/matter/drafting.txt
   dates     expiry dates and parties of the 50 contracts that no model was trained on
   redlines  20 seeded edits of the Word files in office/ and practice/matter/, accepted and rejected
 """
@@ -28,6 +29,7 @@ from pincite.service.api import Pincite
 from pincite.service.exports.tracking import open_word, saved
 from pincite.service.exports.word_redlines import accept_all, redlined
 from pincite.service.workspace import Workspace
+from tests.matter.drafting import outcomes
 from tests.matter.revisions import edit, looks, resolved, texts
 from training.dates import labelled_day
 from training.papers import as_saved, contracts
@@ -101,12 +103,14 @@ def redlines(data: Path) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["families", "dates", "redlines"])
+    parser.add_argument("what", choices=["families", "drafting", "dates", "redlines"])
     parser.add_argument("data", type=Path)
     parser.add_argument("--blind", action="store_true")
     args = parser.parse_args()
     if args.what == "families":
         totals = families(args.data, "blind" if args.blind else "practice")
+    elif args.what == "drafting":
+        totals = Counter(outcome for _, outcome in outcomes())
     else:
         totals = dates(args.data) if args.what == "dates" else redlines(args.data)
     for name, number in sorted(totals.items()):

@@ -184,3 +184,29 @@ def test_a_family_has_its_bound_amendments_and_its_order_forms(pincite, tmp_path
     pincite.add([tmp_path / "yard"], text_only=True)
     contract = pincite.amendments("storage.md")
     assert contract.text[-2:] == ("1.1 The rent is £6.", "Signed by Wren") and contract.annexes == ("yard/bay.md",)
+
+
+def test_the_chat_model_suggests_a_reading_and_only_a_person_applies_it(
+    cli, pincite, chat, deny, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("pincite.service.workspace.Workspace._load_chat", lambda _: chat)
+    (tmp_path / "yard").mkdir()
+    made = "is made on 1 May {} between Wren Limited and Kite Limited."
+    (tmp_path / "yard/storage.md").write_text(
+        f"# Storage Agreement\n\nThis Agreement {made.format(2020)}\n\n1.1 Wren stores the goods. Kite has a discount "
+        "on every pallet that it sends in the month of June."
+    )
+    (tmp_path / "yard/change.md").write_text(
+        f"# Amendment to Storage Agreement\n\nThis Amendment {made.format(2021)}\n\n1. The discount in clause "
+        "1.1 is deleted."
+    )
+    pincite.add([tmp_path / "yard"], text_only=True)
+    chat.replies["change"] = "B"
+    (suggestion,) = pincite.suggest_changes("storage.md")
+    assert (suggestion.clause, suggestion.new) == ("1.1", "1.1 Wren stores the goods.")
+    assert f"--correct {suggestion.change} " in cli("amendments", "storage.md", "--suggest")[1]
+    assert pincite.amendments("storage.md").changes[0].status == "not applied"
+    deny("yard/storage.md", "quote")
+    assert "pallet" not in repr(pincite.suggest_changes("storage.md"))
+    chat.replies["change"] = "D"
+    assert pincite.suggest_changes("storage.md") == []

@@ -11,6 +11,7 @@ from pincite.matter.counting import Period, count, last_day
 from pincite.matter.in_force import InForce
 from pincite.matter.messages import distinct, split_messages
 from pincite.matter.structure import label, split_paragraphs
+from tests.matter.drafting import outcomes
 
 AGREEMENT = """ARTICLE I DEFINITIONS
 Section 1.01. Terms.
@@ -215,3 +216,22 @@ def test_a_lettered_section_is_found(items):
     (page,) = cut_to(find_place("Section 7.B", document, [], 1), document)
     assert page.text.endswith("B. Refund it.") or page.text == "7.B Refund it."
     assert "Repair" not in page.text
+
+
+def test_no_form_of_drafting_is_applied_wrongly_and_few_are_only_shown():
+    found = list(outcomes())
+    assert [words for words, outcome in found if outcome == "wrong"] == []
+    assert sum(outcome == "right" for _, outcome in found) >= 0.9 * len(found) > 150
+
+
+def test_a_number_is_not_trusted_after_a_renumbering_that_was_not_made():
+    first = read_instructions("b", pages("Section 2.02 is deleted and the later sections are renumbered."), MADE)
+    later = 'Section 2.03 is deleted.\nIn Section 2.01, "2%" is replaced by "3%".'
+    second = read_instructions("c", pages(later), date(2021, 3, 1))
+    edits = InForce(split_paragraphs("a", pages(AGREEMENT)), [*first, *second], date(2022, 1, 1)).edits
+    assert [(edit.kind, edit.status) for edit in edits] == [
+        ("deleted", "applied"),
+        ("renumbered", "not applied"),
+        ("deleted", "not applied"),
+        ("words replaced", "applied"),
+    ]

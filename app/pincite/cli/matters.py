@@ -13,7 +13,7 @@ from pincite.cli.options import command, connect, some_text
 if TYPE_CHECKING:
     from pincite.cli.options import Commands
     from pincite.domain.answers import Citation
-    from pincite.domain.matter import Amendment, Difference, KeyDate
+    from pincite.domain.matter import AmendedContract, Amendment, Difference, KeyDate, Suggestion
 
 
 def register(commands: Commands) -> None:
@@ -26,6 +26,7 @@ def register(commands: Commands) -> None:
     ruling.add_argument("--accept", metavar="ID", help="confirm a change, or apply one that was held back")
     ruling.add_argument("--reject", metavar="ID", help="leave the clause as it was")
     ruling.add_argument("--correct", nargs=2, metavar=("ID", "TEXT"), help="say how the whole clause reads after it")
+    ruling.add_argument("--suggest", action="store_true", help="have the chat model read what could not be applied")
     amendments.add_argument("--clause", default="", help="with --correct: the clause or term, if it is another")
 
     link = command(commands, "link", "say which agreement an amendment or side letter belongs to", _link)
@@ -73,7 +74,11 @@ def _amendments(args: argparse.Namespace) -> int:
     contract = pincite.amendments(args.document, args.as_of)
     if isinstance(contract, Denial):
         return refused(contract, args.json)
-    if args.json:
+    if args.suggest:
+        found = pincite.suggest_changes(args.document)
+        text = "\n\n".join(_suggestion_text(contract, one) for one in found) or "The chat model has no suggestion."
+        show_json(found) if args.json else show(text)
+    elif args.json:
         show_json(contract)
     elif args.text:
         show("\n\n".join(contract.text))
@@ -96,6 +101,19 @@ def _amendment_text(one: Amendment) -> str:
         _sources(one.citations),
     ]
     return "\n  ".join(filter(None, lines))
+
+
+def _suggestion_text(contract: AmendedContract, one: Suggestion) -> str:
+    from pincite.system import host
+
+    change = next(change for change in contract.changes if change.id == one.change)
+    words = [contract.document, "--correct", one.change, one.new, *(["--clause", one.clause] if one.clause else [])]
+    lines = [
+        f"{change.words}  [{change.id}]",
+        f"The chat model reads it as: {_marked(one.old, one.new)}",
+        f"If that is right, run: pincite amendments {' '.join(map(host.quote, words))}",
+    ]
+    return "\n  ".join(lines)
 
 
 def _link(args: argparse.Namespace) -> int:

@@ -9,8 +9,9 @@ from pincite.domain.answers import Citation
 from pincite.domain.documents import BlockKind
 
 EditKind = Literal[
-    "words replaced", "restated", "deleted", "added", "definition changed", "qualified", "own terms", "unclear"
-]
+    "words replaced", "restated", "deleted", "added", "definition changed", "renumbered", "qualified", "own terms",
+    "unclear",
+]  # fmt: skip
 NOT_QUOTABLE = "The policy does not let you quote it; see the page cited."
 Ruling = Literal["accepted", "corrected", "rejected"]
 EditStatus = Literal["applied", "not yet in force", "beside the clause", "not applied"]
@@ -46,6 +47,17 @@ class Amendment(Struct, frozen=True):
     decision: ChangeDecision | None = None
     paragraphs: tuple[int, ...] = ()
     """Where it shows in the contract's `text`."""
+
+
+class Suggestion(Struct, frozen=True):
+    """How the chat model reads a change. Nothing follows from it unless a person makes it their correction."""
+
+    change: str
+    """The change's id."""
+    clause: str
+    old: str
+    new: str
+    """The whole clause, or nothing if it is to be deleted."""
 
 
 class AmendedContract(Struct, frozen=True):

@@ -14,7 +14,12 @@ _NAMED_AFTER = re.compile(r"(?i)[^.;()]{0,12}\([^()]{0,30}[\"“ ]effective date
 _NAMED_BEFORE = re.compile(
     r"(?i)\beffective date\W{0,2}(?: of this \w+)?(?: (?:is|shall be|(?:shall )?means?)|:)(?: the)? $"
 )
-_ON_LAST_SIGNATURE = re.compile(r"(?i)\beffective\b[^.;]{0,80}\b(?:last|later|latest)\b[^.;]{0,50}\b(?:sign|execut)")
+_ON_LAST_SIGNATURE = re.compile(
+    r"(?i)\beffective\b[^.;]{0,80}\b(?:last|later|latest)\b[^.;]{0,50}\b(?:sign|execut)"
+    r"|\b(?:last|later|latest)\b[^.;]{0,50}\b(?:sign|execut)[^.;]{0,60}\beffective date"
+)
+_ON_SIGNATURE = re.compile(r"(?i)\beffective (?:on|upon|as of) the date (?:of|on which)[^.;]{0,40}\b(?:sign|accept)")
+_MADE = {f"after {word}" for word in ("dated", "made", "entered")}
 _DEFINES = "is the Effective Date"
 _NEAR = 3
 _CONTEXT = 14
@@ -34,28 +39,32 @@ class Mention(NamedTuple):
     features: set[str]
 
 
-def effective_date(texts: Sequence[str]) -> Dated | None:
-    """`texts` are the contract's sentences."""
+def effective_date(texts: Sequence[str], *, as_made: bool = False) -> Dated | None:
+    """`texts` are the contract's sentences. `as_made` asks for the date that it bears, if that is another."""
     weighed = [(chance("effective", mention.features), mention) for mention in mentions_in(texts)]
     likely = [pair for pair in weighed if pair[0] >= threshold("date")]
     if not likely:
         return None
+    if as_made and (made := next((one for _, one in likely if not _MADE.isdisjoint(one.features)), None)):
+        return Dated(made.position, made.day)
     likelihood, best = max(likely, key=lambda pair: pair[0])
-    if defining := next((one for _, one in likely if _DEFINES in one.features), None):
-        return Dated(defining.position, defining.day)
+    for _, one in likely:
+        if _DEFINES in one.features:
+            # A form among the exhibits may define an Effective Date of its own.
+            return Dated(one.position, one.day, is_sure=one.position < len(texts) / 2)
     if any(map(_ON_LAST_SIGNATURE.search, texts)) and "signed" in best.features:
         beside = (
-            one for _, one in weighed if "signed" in one.features and abs(one.position - best.position) < 4 * _NEAR
+            one for _, one in likely if "signed" in one.features and abs(one.position - best.position) < 4 * _NEAR
         )
         last = max((one for one in beside if one.day), key=lambda one: one.day or date.min, default=best)
-        return Dated(
-            last.position,
-            last.day,
-            "It takes effect by its last signature, which bears this date.",
-        )
+        return Dated(last.position, last.day, "It takes effect by its last signature, which bears this date.")
     is_implied = not _SAYS_EFFECTIVE.search(texts[best.position])
     note = "It names no other effective date, so this is the day on which it was made." if is_implied else ""
-    return Dated(best.position, best.day, note, likelihood >= threshold("sure date"))
+    has_rival = any(one.day != best.day and own >= threshold("sure date") for own, one in likely)
+    awaits_signature = "signed" not in best.features and any(map(_ON_SIGNATURE.search, texts))
+    return Dated(
+        best.position, best.day, note, likelihood >= threshold("sure date") and not (has_rival or awaits_signature)
+    )
 
 
 def order_of_dates(texts: Sequence[str]) -> bool | None:
@@ -69,11 +78,14 @@ def mentions_in(texts: Sequence[str]) -> Iterator[Mention]:
     for text in texts:
         read.append(read[-1] + len(text))
     earlier: list[date | None] = []
+    written = {one.day for _, one in found if one.day}
     for position, (start, end, day) in found:
         text = texts[position]
         lead = " ".join(texts[max(0, position - 1) : position]) if start < 20 else ""
         before, after = plain_words(f"{lead} {text[:start]}"[-300:]), plain_words(text[end : end + 120])
-        day = day or parse_date(text[start:end], day_first)
+        # Of two readings, the one that the contract also writes out in words is meant.
+        readings = {parse_date(text[start:end], order) for order in (True, False)} & written
+        day = day or parse_date(text[start:end], day_first) or (readings.pop() if len(readings) == 1 else None)
         is_signed = any(map(_SIGNED.search, texts[max(0, position - _NEAR) : position + _NEAR]))
         features = {
             f"depth {min((read[position] + start).bit_length(), 15)}",

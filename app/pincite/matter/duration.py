@@ -18,7 +18,7 @@ _ANNIVERSARY = re.compile(
     rf"(?:\b(?P<word>{'|'.join(_ORDINALS)})|(?P<digits>\d+) ?(?:st|nd|rd|th)\)?)(?: \([^)]{{1,8}}\))? (?:annual "
     rf"|year )?anniversary"
 )
-_ENDS = re.compile(
+ENDS = re.compile(
     r"(?i)(?:\b(?:end|expir|terminat|conclud|cease)\w*(?: date\W{0,2}(?: (?:means|shall \w+|is"
     r"|of))?)?(?: automatically)?"
     r"(?: at [^,;]{0,30}?)?,?(?: on| as of)?|\buntil|\btill|\bthrough|\bthru|\d,? (?:to|[-–])|\b(?:date|extended|up) to"
@@ -53,6 +53,9 @@ _ITS_OWN_START = re.compile(
     r"(?i)\b(?:effective date|date (?:here|there|first|of this|of the agreement|set forth|written|above|and year|last)"
     r"|execut|sign|this (?:date|agreement)|(?:such|that|its) date)|^the (?:commencement|start|agreement|contract) date"
 )
+_ANOTHER_S_START = re.compile(r"the (?:[A-Z]\w+ )+Effective Date")
+_ITS_DATE = re.compile(r"(?i)the date (?:hereof|of this (?:agreement|contract|lease))")
+_ROUNDED = re.compile(r"(?i)\b(?:last day|end) of the (?:calendar )?(month|year) (?:in|during) which\b")
 _YEAR_END = re.compile(rf"(?i)\bend of (?:the (?:calendar )?year )?({YEAR})\b")
 _CHOICE = re.compile(r"(?i)\b(?:earlier|earliest|later|latest|first|last) (?:of|to occur)\b|\bwhichever\b")
 
@@ -66,6 +69,11 @@ class Lasting(NamedTuple):
     to_anniversary: bool = False
     is_a_choice: bool = False
     """It ends on the earlier or the later of this and something else."""
+    is_from_its_date: bool = False
+    """It is counted from the date that the contract bears, whenever that takes effect."""
+    rounded_to: str = ""
+    """It runs on to the end of that "month" or "year"."""
+    has_other_length: bool = False
 
 
 def periods_in(text: str) -> Iterator[tuple[Period, int, int]]:
@@ -79,25 +87,26 @@ def lasting(text: str, day_first: bool | None = None) -> Lasting | None:
         (one, day) for one in dates_in(text) if (day := one.day or parse_date(text[one.start : one.end], day_first))
     ]
     lengths = [
-        (start, end, period, False) for period, start, end in periods_in(text) if _is_a_first_term(text, start, end)
+        (start, end, period, text[end:].startswith(" anniversary"))
+        for period, start, end in periods_in(text)
+        if _is_a_first_term(text, start, end)
     ]
-    lengths = [(start, end, period, text[end:].startswith(" anniversary")) for start, end, period, _ in lengths]
     lengths += [
-        (*found.span(), _years(found), not found["eve"])
+        (found.start(), found.end(), _years(found), not found["eve"])
         for found in _ANNIVERSARY.finditer(text)
         if _years(found).number
     ]
     ends = [
         (d.start, day)
         for d, day in days
-        if _ENDS.search(text[max(0, d.start - 200) : d.start]) or _NAMED_END.match(text, d.end)
+        if ENDS.search(text[max(0, d.start - 200) : d.start]) or _NAMED_END.match(text, d.end)
     ]
     ends += [(found.start(), date(int(found[1]), 12, 31)) for found in _YEAR_END.finditer(text)]
     if not (lengths or ends):
         return None
     # What follows the first term is about its renewal.
-    opening = min(found[0] for found in (*lengths, *ends))
-    stop = found.start() if (found := _GOES_ON.search(text, opening)) else len(text)
+    opening = min([*(start for start, *_ in lengths), *(start for start, _ in ends)])
+    stop = goes_on.start() if (goes_on := _GOES_ON.search(text, opening)) else len(text)
     is_a_choice = bool(_CHOICE.search(text, 0, stop))
     first = next((day for one, day in days if one.start < stop and _BEGINS.search(text[: one.start][-60:])), None)
     if last := next((day for start, day in ends if start < stop and day != first), None):
@@ -113,7 +122,21 @@ def lasting(text: str, day_first: bool | None = None) -> Lasting | None:
     is_own = (
         not what or _ITS_OWN_START.search(what) or any(dates_in(text[since.start() : since.end() + 8]) if since else ())
     )
-    return Lasting(None, length, first, "" if is_own else what, to_anniversary, is_a_choice)
+    is_own = is_own and not _ANOTHER_S_START.match(what)
+    is_from_its_date = bool(since and since.start() >= end - len("anniversary") and _ITS_DATE.match(since["what"]))
+    rounded = _ROUNDED.search(text, 0, end)
+    has_other_length = any(own != length for start, _, own, _ in lengths if start < stop) and not is_a_choice
+    return Lasting(
+        None,
+        length,
+        first,
+        "" if is_own else what,
+        to_anniversary,
+        is_a_choice,
+        is_from_its_date,
+        rounded[1].lower() if rounded else "",
+        has_other_length,
+    )
 
 
 def _is_a_first_term(text: str, start: int, end: int) -> bool:

@@ -13,8 +13,9 @@ from pincite.domain.documents import Block, BlockKind, Page
 from pincite.domain.matter import ChangeDecision, EditKind, EditStatus
 from pincite.domain.text import squeeze
 from pincite.matter.amending.instruction import Instruction
+from pincite.matter.amending.locating import MisfitError, find_clause, place_of
 from pincite.matter.amending.reading import is_formal
-from pincite.matter.amending.rewriting import MisfitError, Rewriter, Splice, find_clause, place_of
+from pincite.matter.amending.rewriting import Rewriter, Splice
 from pincite.matter.amending.stated_values import as_words
 from pincite.matter.counting import written
 from pincite.matter.structure import Address, Paragraph, address_named, label, named
@@ -28,6 +29,7 @@ _KINDS: dict[str, EditKind] = {
     "prepend": "added",
     "add": "added",
     "delete": "deleted",
+    "renumber": "renumbered",
     "qualify": "qualified",
     "own term": "own terms",
     "unclear": "unclear",
@@ -50,6 +52,11 @@ class Edit(NamedTuple):
     decision: ChangeDecision | None = None
     fits: bool = True
     """It has a reading that could be worked in."""
+    text_before: tuple[Paragraph, ...] = ()
+    """The whole agreement as this change found it, kept only if it was not applied."""
+
+    def __hash__(self) -> int:
+        return hash(self.instruction.place)
 
     @property
     def document(self) -> str:
@@ -192,9 +199,10 @@ class InForce:
         kind = "definition changed" if term and before and after else _KINDS[one.action]
         originals = tuple(dict.fromkeys(p for clause in before for p in clause.originals))
         old, new = ("\n".join(p.text for p in side) for side in ([c.now for c in before], after))
-        address = first.address if first else one.target
+        address = first.address if first and (before or first.marker or not one.target) else one.target
         fits = bool(splices) or one.action in ("qualify", "own term")
-        edit = Edit(one, kind, status, address, term, old, new, originals, reason, decision, fits)
+        found = () if status == "applied" else tuple(paragraphs)
+        edit = Edit(one, kind, status, address, term, old, new, originals, reason, decision, fits, found)
         self.edits.append(edit)
         if status == "applied":
             for splice in reversed(splices):
@@ -214,6 +222,8 @@ class InForce:
     def _outcome(self, one: Instruction, *, is_accepted: bool) -> tuple[EditStatus, str, list[Splice]]:
         reason, splices = "" if is_accepted else one.doubt, []
         is_beside = one.action in ("qualify", "own term")
+        if not (is_accepted or is_beside or reason) and self._may_be_renumbered(one):
+            reason = "An earlier change renumbers the clauses, so it may mean another."
         if not is_beside:
             try:
                 splices = Rewriter(self.paragraphs, self._positions.__next__).splices(one)
@@ -224,6 +234,12 @@ class InForce:
         if not one.effective and not reason and self.as_of < date.today():
             reason = "Its date is not known."
         return "not applied" if reason else "beside the clause" if is_beside else "applied", reason, splices
+
+    def _may_be_renumbered(self, one: Instruction) -> bool:
+        """Words that are found prove the place. A number alone does not."""
+        unmade = (e.instruction for e in self.edits if e.kind == "renumbered" and e.status == "not applied")
+        parents = [other.target[:-1] for other in unmade if other.citations[0].document != one.citations[0].document]
+        return one.action != "words" and bool(one.target) and any(one.target[: len(p)] == p for p in parents)
 
     def _apply(self, edit: Edit, splice: Splice) -> None:
         place, after = splice

@@ -1,7 +1,9 @@
 """The dates that a contract fixes or implies: named dates, the end of its term, renewals and last days for notice."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from itertools import count as naturals
 from typing import NamedTuple
@@ -90,6 +92,16 @@ def _goes_on(text: str, following: Paragraph) -> bool:
     return following.continues or is_item or (text.endswith(":") and len(text) < 40)
 
 
+def _counted(start: date, length: Period, said: Lasting) -> tuple[date, str]:
+    """The last day of a term, and the working."""
+    end = count(start, length, "after").day if said.to_anniversary else last_day(start, length)
+    working = f"{length} {'after' if said.to_anniversary else 'from and including'} {written(start)}"
+    if not said.rounded_to:
+        return end, f"{working}."
+    month = end.month if said.rounded_to == "month" else 12
+    return date(end.year, month, monthrange(end.year, month)[1]), f"{working}, to the end of that {said.rounded_to}."
+
+
 class Calendar:
     def __init__(self, contract: Contract, country: str = "") -> None:
         """`country` is the one whose public holidays count."""
@@ -115,7 +127,9 @@ class Calendar:
         doubt = (following or end or KeyDate(date.min, "", "", "", (), "No end of its term was recognised.")).doubt
         renews = str(self.renewal[0]) if self.renewal else ""
         parties = self._contract.document.card.parties
-        return RegisterEntry(self._name, parties, start and start.date, end and end.date, renews, following, doubt)
+        return RegisterEntry(
+            self._name, parties, start.date if start else None, end.date if end else None, renews, following, doubt
+        )
 
     def _add(self, what: str, day: date, citations: tuple[Citation, ...], working: str = "", doubt: str = "") -> None:
         self.anchors.setdefault(what, KeyDate(day, self._name, what, working, tuple(dict.fromkeys(citations)), doubt))
@@ -150,24 +164,19 @@ class Calendar:
         )
         if said.is_a_choice:
             doubts.append("An event may end it on another day.")
+        if said.has_other_length:
+            doubts.append("The sentence gives more than one length.")
         if said.first:
             self._add(START, said.first, citations)
         if said.last:
             self._add(END, said.last, citations, doubt=" ".join(doubts))
-        elif said.length and (start := self.anchors.get(START) or self._find_start(said.runs_from)):
-            try:
-                end = (
-                    count(start.date, said.length, "after").day
-                    if said.to_anniversary
-                    else last_day(start.date, said.length)
-                )
-            except (OverflowError, ValueError):
-                return
-            since = (
-                f"after {written(start.date)}" if said.to_anniversary else f"from and including {written(start.date)}"
-            )
-            working = f"{said.length} {since}. {start.working}".strip()
-            self._add(END, end, citations + start.citations, working, " ".join([*doubts, start.doubt]).strip())
+        elif said.length:
+            start = self.anchors.get(START) or self._find_start(said.runs_from)
+            if start := (said.is_from_its_date and self._own_date(as_made=True)) or start:
+                with suppress(OverflowError, ValueError):
+                    end, since = _counted(start.date, said.length, said)
+                    working, doubt = f"{since} {start.working}".strip(), " ".join([*doubts, start.doubt]).strip()
+                    self._add(END, end, citations + start.citations, working, doubt)
 
     def _find_start(self, runs_from: str) -> KeyDate | None:
         """A term that starts on an event is counted from the contract's own date, which is the earliest that it can."""
@@ -176,15 +185,18 @@ class Calendar:
         ):
             self._add(START, known.date, known.citations)
             return self.anchors[START]
-        opening = " ".join(sentence.paragraph.text for sentence in self._sentences[:6])
-        dated = effective_date([sentence.paragraph.text for sentence in self._sentences])
-        if not (dated and dated.day) or re.search(r"(?i)\bdraft\b|subject to contract", opening):
+        if start := self._own_date():
+            on_an_event = "The term runs from an event that the contract does not date, so it may be later than this."
+            self.anchors[START] = replace(start, doubt=on_an_event) if runs_from else start
+        return self.anchors.get(START)
+
+    def _own_date(self, *, as_made: bool = False) -> KeyDate | None:
+        texts = [sentence.paragraph.text for sentence in self._sentences]
+        dated = effective_date(texts, as_made=as_made)
+        if not (dated and dated.day) or re.search(r"(?i)\bdraft\b|subject to contract", " ".join(texts[:6])):
             return None
         doubt = "" if dated.is_sure else "The day on which the contract takes effect is not certain."
-        if runs_from:
-            doubt = "The term runs from an event that the contract does not date, so it may be later than this."
-        self._add(START, dated.day, self._sentences[dated.position].citations, dated.note, doubt)
-        return self.anchors[START]
+        return KeyDate(dated.day, self._name, START, dated.note, self._sentences[dated.position].citations, doubt)
 
     def _allow_for_amendments(self) -> None:
         """A change to the term that was not worked in gives the end if it states one, and else casts doubt on it."""

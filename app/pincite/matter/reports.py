@@ -35,6 +35,7 @@ def amendments(files: Files, document: str, as_of: date | None) -> AmendedContra
         words = files.extract(one.text, one.citations)
         changes.append(replace(change, words=words, reason=edit.reason, decision=decision, paragraphs=shown_at))
     left = Counter(edit.document for edit in contract.text.edits if edit.status == "not applied")
+    beside = Counter(edit.document for edit in contract.text.edits if edit.status == "beside the clause")
     warnings = [
         *contract.warnings,
         *(
@@ -42,6 +43,10 @@ def amendments(files: Files, document: str, as_of: date | None) -> AmendedContra
             for d in files.strays(agreement)
         ),
         *(f"Not applied, and shown in square brackets: {n} of the changes made by {name}." for name, n in left.items()),
+        *(
+            f"{name} has terms that replace no words and may still override some: {n}, in square brackets."
+            for name, n in beside.items()
+        ),
         *map(str, filter(None, [files.closed(agreement)])),
     ]
     sources = [*(amendment.name for amendment in contract.amendments), *(e.document for e in contract.text.edits)]

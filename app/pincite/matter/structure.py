@@ -31,6 +31,7 @@ _MARKER = re.compile(
     r"|\d\d?[A-Z]?(?=\. | [A-Z][A-Za-z ,&'’-]{2,50}$))\.?(?: |$)"
     r"|(?P<sub>\((?:[a-zA-Z]|([a-z])\5|[ivx]{1,5}|\d\d?)\)|(?:[a-z]|[ivx]{2,4}|\d\d?)\)|(?:[a-z]|[ivx]{2,4})\.) "
     r"|(?P<capital>(?:[A-Z]|[IVX]{2,5})\.) (?![A-Z]\.)"
+    r"|(?P<small>\d\d?(?:\.\d\d?)+)\.? (?=[a-z])(?!(?:of|and|or|is|shall|will|here\w+|above|below|per\w*|times)\b)"
 )
 _NUMBER_WITHIN = re.compile(
     rf"(?<= )(?:(?<=[.:;”\"\])] )(?P<whole>\d\d?)\.|(?:(?<=[.:] ){CLAUSE} )?(?P<dotted>\d\d?(?:\.\d\d?)+)\.?"
@@ -49,7 +50,12 @@ _DEFINES = re.compile(
     r"(?:(?i:the term|the|an?) )?(?:[\"“‘']([^\"”]{1,60}?)[\"”’'],?|([A-Z][\w-]*(?: [A-Z][\w-]*){0,4}))"
     r"(?:(?: shall)? (?:means?|ha(?:s|ve) the meaning)\b|(?<=[\"”’])(?::| includes| is ))"
 )
+_LISTS_A_TERM = re.compile(
+    r"(?!(?i:tel|phone|fax|facsimile|e-?mail|att[en]|address|date|note|by|name|title|with|if)\w*\b)"
+    r"([A-Z][a-z]+(?: [A-Z][a-z]+){0,4}): (?=[a-z\d£$€].*\.$)"
+)
 NAMES_A_TERM = re.compile(r"\((?:[^()\"“]{0,30})[\"“‘]([A-Z][^\"”’]{0,50})[\"”’]")
+_HAS_A_VERB = re.compile(r" (?:shall|will|may|must|is|are|has|have|agrees?)\b| [a-z]+s (?:the|an?|all|its|no)\b")
 _CLOSING = re.compile(r"(?i)in witness|(?:executed|signed) (?:as a deed|by|for)|this \w+ has been (?:entered|executed)")
 _FURNITURE = re.compile(r"(?i)(?:page )?-? ?\d{1,3}(?: of \d+)? ?-?|[-_=. ]+")
 _ROMAN = {"I": 1, "V": 5, "X": 10}
@@ -77,7 +83,8 @@ class Paragraph(NamedTuple):
     def term(self) -> str:
         """What it defines, if it is a definition."""
         found = _DEFINES.match(self.words)
-        return (found[1] or found[2]).strip(",") if found else ""
+        listed = _LISTS_A_TERM.match(self.text) if self.address and not (self.marker or self.block.table) else None
+        return (found[1] or found[2]).strip(",") if found else listed[1] if listed else ""
 
     @property
     def caption(self) -> str:
@@ -89,6 +96,11 @@ class Paragraph(NamedTuple):
             if 0 < len(first.split()) <= 6 and first[0].isupper() and not (is_sentence or self.block.table)
             else ""
         )
+
+    @property
+    def heading(self) -> str:
+        """Its caption, unless that is only a short first sentence."""
+        return "" if _HAS_A_VERB.search(self.caption) else self.caption
 
     def citation(self, quote: str = "") -> Citation:
         return Citation(self.document, self.page, quote or self.text, box=self.block.box)
@@ -281,6 +293,9 @@ class _Numbering:
         marker = _MARKER.match(text)
         if marker and re.match(r"\d{3}", text) and not comes_next(address_of(marker["number"]), self._number):
             return None
+        if marker and (small := address_of(marker["small"] or "")):
+            # Before a small letter, only the next number is a clause's.
+            return marker if small == self._number or comes_next(small, self._number) else None
         if marker and (capital := marker["capital"]) and capital != "A." and not self._is_roman_clause(capital):
             return marker if len(capital) == 2 and chr(ord(capital[0]) - 1) == self._last_capital else None
         return marker
@@ -303,7 +318,7 @@ class _Numbering:
 
     def enter(self, marker: re.Match[str], *, is_heading: bool) -> None:
         is_roman = marker["capital"] and self._is_roman_clause(marker["capital"])
-        number = marker["named"] or marker["number"] or (marker["capital"] if is_roman else "")
+        number = marker["named"] or marker["number"] or marker["small"] or (marker["capital"] if is_roman else "")
         if marker["annex"]:
             # A filing's own label, such as "Exhibit A" over the title, opens no schedule.
             if self._has_clauses:

@@ -1,4 +1,4 @@
-"""A contract as amended, two drafts compared, a chronology and key dates. None of them uses the model."""
+"""A contract as amended, two drafts compared, a chronology and key dates."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pincite.domain.errors import NotFoundError
 from pincite.domain.library import Denial
-from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Ruling, Timeline
+from pincite.domain.matter import AmendedContract, Comparison, KeyDates, Ruling, Suggestion, Timeline
 from pincite.gate.task import Task
 from pincite.service.session import Session
 
@@ -46,6 +46,15 @@ def decide_change(
         contract = reports.decide_change(_files(task), document, change, ruling, clause, text)
         task.end("denied" if isinstance(contract, Denial) else "done")
         return contract
+
+
+def suggest_changes(session: Session, document: str, change: str = "") -> list[Suggestion]:
+    """Have the chat model read the change with this id, or each that has no reading. Nothing is applied."""
+    from pincite.review.suggestions import suggestions
+
+    with session.task("amendment suggestions") as task:
+        files = _files(task)
+        return list(suggestions(task, files, files.agreement_of(files.find(document)), change, session.resources()))
 
 
 def compare(session: Session, old: str, new: str) -> Comparison | Denial:

@@ -87,6 +87,7 @@ class Client(ABC):
 
     amendments = _call(matters.amendments)
     decide_change = _call(matters.decide_change)
+    suggest_changes = _call(matters.suggest_changes)
     compare = _call(matters.compare)
     word_original = _call(matters.word_original)
     timeline = _call(matters.timeline)

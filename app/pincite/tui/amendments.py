@@ -10,11 +10,11 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, OptionList, Static, TextArea
 
 from pincite.domain.library import Denial
-from pincite.domain.matter import AmendedContract, Amendment, Ruling
+from pincite.domain.matter import AmendedContract, Amendment, Ruling, Suggestion
 from pincite.service.display.changes import amendment_heading
 from pincite.tui.dialogs import Dialog, SaveAs
 from pincite.tui.literal import file_name, one_line, tell
-from pincite.tui.redline import history
+from pincite.tui.redline import history, redlined
 from pincite.tui.session import Session, reported
 
 if TYPE_CHECKING:
@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 
 class Changes(Dialog[None]):
-    HINT = "a accept · r reject · c correct · x conformed copy · esc close"
+    HINT = "a accept · r reject · c correct · s suggest · x conformed copy · esc close"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "decide('accepted')"),
         Binding("r", "decide('rejected')"),
         Binding("c", "decide('corrected')"),
+        Binding("s", "suggest"),
         Binding("x", "export"),
     ]
 
@@ -67,12 +68,29 @@ class Changes(Dialog[None]):
     async def action_decide(self, ruling: Ruling) -> None:
         if not (one := self._current):
             return
-        corrected = await self.app.push_screen_wait(Correction(one)) if ruling == "corrected" else ("", None)
-        if corrected:
-            (clause, text), name = corrected, self._contract.document
-            self._show(
-                await self._session.call(lambda p: p.decide_change(name, one.id, ruling, clause=clause, text=text))
-            )
+        if ruling != "corrected":
+            await self._decide(one, ruling)
+        elif corrected := await self.app.push_screen_wait(Correction(one)):
+            await self._decide(one, ruling, *corrected)
+
+    @work(exclusive=True, group="dialog")
+    @reported
+    async def action_suggest(self) -> None:
+        if not (one := self._current):
+            return
+        if one.status == "applied":
+            tell(self, "This change was applied. Press c to correct it.")
+            return
+        tell(self, "The chat model is reading the change.")
+        name = self._contract.document
+        if not (found := await self._session.call(lambda p: p.suggest_changes(name, one.id))):
+            tell(self, "The chat model has no suggestion. Press c to write the clause yourself.")
+        elif corrected := await self.app.push_screen_wait(Correction(one, found[0])):
+            await self._decide(one, "corrected", *corrected)
+
+    async def _decide(self, one: Amendment, ruling: Ruling, clause: str = "", text: str | None = None) -> None:
+        name = self._contract.document
+        self._show(await self._session.call(lambda p: p.decide_change(name, one.id, ruling, clause=clause, text=text)))
 
     @work(exclusive=True, group="dialog")
     @reported
@@ -99,13 +117,19 @@ class Correction(Dialog[tuple[str, str]]):
     AUTO_FOCUS = "TextArea"
     HINT = "tab, then enter to save · esc cancel"
 
-    def __init__(self, change: Amendment) -> None:
+    def __init__(self, change: Amendment, suggestion: Suggestion | None = None) -> None:
         super().__init__("How the whole clause reads after this change", "Save")
         self._clause = Input(placeholder=change.clause or "Its number, or none for a new last clause")
         self._text = TextArea(change.new or change.old or change.words, compact=True)
-        self._text.styles.height = 12
+        self._text.styles.height = 8 if suggestion else 12
+        self._suggestion = suggestion
+        if suggestion:
+            self._clause.value, self._text.text = suggestion.clause, suggestion.new
 
     def fields(self) -> Iterable[Widget]:
+        if self._suggestion:
+            yield Label("The chat model suggests this. Check it against the amendment.")
+            yield Static(redlined(self._suggestion.old, self._suggestion.new))
         yield Label("The clause, if it is another")
         yield self._clause
         yield self._text

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pincite.domain.answers import Citation
@@ -12,6 +13,8 @@ from pincite.matter.amending.quotations import QUOTE, Quotations, closing_of, do
 from pincite.matter.amending.vocabulary import (
     AMENDING_PAPER,
     IS,
+    NEW_LABEL,
+    OLD_LABEL,
     SIGNATURE,
     VERB,
     WAS,
@@ -20,13 +23,28 @@ from pincite.matter.amending.vocabulary import (
     is_label,
     is_order,
 )
-from pincite.matter.structure import ANNEX, CLAUSE, Address, address_of, body_blocks, comes_next, is_cut, references
+from pincite.matter.structure import (
+    ANNEX,
+    CLAUSE,
+    SUB,
+    Address,
+    address_of,
+    body_blocks,
+    comes_next,
+    is_cut,
+    references,
+)
 
 _NUMBER = re.compile(
     rf"(?:{CLAUSE} (?:\d+(?:\.\d+)*|[IVX]+)[.:](?= [A-Z]|$)|\d\d?(?:\.\d+)*[.)]?(?= [^a-z]|$)|\d\d?[.)]"
+    r"|\d\d?(?:\.\d+)+(?= [a-z])(?! (?:is|are|shall|will|of|and|or|to|per\w*|times)\b)"
+    r"|(?:FIRST|SECOND|THIRD|FOURTH|FIFTH|SIXTH)[:.]"
     r"|\(?(?:[a-zA-Z]|[ivx]{2,4}|\d\d?)\)|(?:[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})\.|[•▪·])(?: |$)"
 )
-_RUNS_ON = re.compile(r"(?:(?<=[.:;”\"] )|(?<=; and ))(?:\d\d?\.|[A-H]\.) (?=[A-Z])")
+_RUNS_ON = re.compile(
+    rf"(?<= )(?P<before_a_clause>\d\d?\. (?={CLAUSE}s? \d))|(?:(?<=[.:;”\"] )|(?<=; and ))(?:\d\d?\.|[A-H]\.) (?=[A-Z])"
+    rf"|(?:(?<=[.:;”\"] )|(?<=; and ))\([a-z]\) (?=(?:In |The \w+ \w+ of )?{CLAUSE} \d[^:;]{{0,80}} {IS} {VERB})"
+)
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
 _SETS_OUT_OLD = re.compile(rf"(?i)(?:{WAS}|\b(?:delet|strik|remov|replac)\w+ the following|\bfrom)(?:(?!{VERB}).)*$")
 _GOES_ON = re.compile(
@@ -35,9 +53,13 @@ _GOES_ON = re.compile(
     r"|to)(?: the following)?:)"
 )
 _PIVOT = re.compile(rf"(?<=[.,;] )(?={_GOES_ON.pattern.removeprefix('(?i)')}[^.:]{{0,60}}:)", re.I)
-_AWAITS_TEXT = re.compile(r"(?i)\b(?:follow(?:s|ing)?|below|read)\b[^⟦]*$")
+_AWAITS_TEXT = re.compile(r"(?i)\b(?:follow(?:s|ing)?|below|read(?! as (?:an?|if|though) | and ))\b[^⟦]*$")
 _OPENS = re.compile(r"(?i)\bnow,? therefore|\bagree[sd]? as follows|^(?:agreed terms|operative provisions)")
-_ATTACHED = re.compile(rf"(?:(?i:amended|revised|new|restated|and) )*({ANNEX} [\"“]?[\w.-]{{1,6}}\b)(?![^.]*\.$)")
+_OLD, _NEW = re.compile(OLD_LABEL, re.I), re.compile(NEW_LABEL, re.I)
+_NAMES_CLAUSES = re.compile(rf"(?i)(?:{CLAUSE}|provision|ref\w*)s?\b")
+_LONGEST_OLD_TEXT = 6
+_LONGEST_TITLE = 3
+_ATTACHED = re.compile(rf"(?:(?i:amended|revised|new|restated|and) )*({ANNEX}(?: [\"“]?[\w.-]{{1,6}}\b|$))(?![^.]*\.$)")
 
 
 class Item(NamedTuple):
@@ -45,6 +67,7 @@ class Item(NamedTuple):
     block: Block
     citations: tuple[Citation, ...]
     place: tuple[int, int]
+    opens_a_row: bool = False
 
     @property
     def number(self) -> str:
@@ -94,9 +117,11 @@ class Layout:
             signed -= 1
         kept, attached = self.items[start:signed], None
         for at, item in enumerate(self.items[signed:] if signed else [], signed or 0):
-            if (heading := _ATTACHED.match(item.text)) and not is_order(item.text):
+            if (heading := _ATTACHED.match(item.text)) and not is_order(item.text[heading.start(1) :]):
                 attached = self.attachments.setdefault((re.sub('["“]', "", heading[1].lower()),), [])
-            if at in orders and any(references(item.text)):
+            elif at in orders and any(references(item.text)):
+                if attached and len(attached) <= _LONGEST_TITLE:
+                    attached.clear()
                 attached = None  # A schedule of amendments.
             is_signature = SIGNATURE.match(item.text) or item.block.table or _names_a_signatory(item)
             if attached is not None:
@@ -113,6 +138,9 @@ class Layout:
             item = self._waiting.popleft()
             self._enter(item.number)
             if SIGNATURE.match(item.text) and not is_instruction(self._masked(item)):
+                continue
+            if pair := self._labelled_pair(item):
+                yield pair
                 continue
             masked, cited = item.text if item.block.table else self._masked(item), list(item.citations)
             is_heading = not item.block.table and is_label(masked) and not is_order(masked)
@@ -132,14 +160,32 @@ class Layout:
                 masked = f"{masked}, {self.quotations.masked(after)}"
             yield Unit(masked, item, tuple(dict.fromkeys(cited)), tuple(self._outline), is_heading)
 
+    def _labelled_pair(self, item: Item) -> Unit | None:
+        """Such as "From: X" and then "To: Y"."""
+        run = [item, *islice(self._waiting, _LONGEST_OLD_TEXT)]
+        old = _OLD.match(item.words)
+        new_at = next((at for at, later in enumerate(run) if at and _NEW.match(later.text)), 0)
+        if not old or not new_at or not (new := _NEW.match(run[new_at].text)):
+            return None
+        cited = [citation for own in run[: new_at + 1] for citation in own.citations]
+        was = _blocks([item._replace(text=item.words[old.end() :].strip(' "“”')), *run[1:new_at]])
+        for _ in range(new_at):
+            self._waiting.popleft()
+        now, _ = self._text(run[new_at]._replace(text=run[new_at].text[new.end() :].strip()), "", cited, is_old=False)
+        masked = f"{old[0]} {self.quotations.set_out(was)}, {new[0]} {self.quotations.set_out(now)}"
+        return Unit(masked, item, tuple(dict.fromkeys(cited)), tuple(self._outline))
+
     def _where_text_starts(self, masked: str) -> int | None:
         """After the colon of an order, or at a quotation mark that this paragraph does not close."""
         done = max((f.end() for f in re.finditer(QUOTE, masked) if self.quotations[f[1]].is_set_out), default=0)
         unclosed = next((start for start, end in double_quoted(masked) if end is None), None)
-        for found in re.finditer(r":-?(?= |⟦|[\"“]|$)|$", masked[: unclosed or None]):
+        for found in re.finditer(r":-?(?= |⟦|[\"“]|$)|[—–]$|$", masked[: unclosed or None]):
             lead = (self.quotations.sentences(masked[: found.end()]) or [""])[-1]
             is_lead = is_order(lead) or re.search(WAS, lead) or (done and _GOES_ON.search(masked, done))
-            if found.end() <= done or not is_lead or is_formality(lead):
+            is_bare_verb = re.fullmatch(rf"(?i){VERB}:", lead) and re.match(
+                rf" (?:{CLAUSE}|{ANNEX}) .*(?:[Ff]ollow|entire|:)", masked[found.end() :]
+            )
+            if found.end() <= done or not is_lead or is_formality(lead) or is_bare_verb:
                 continue
             inline = re.match(rf" ?{QUOTE}", masked[found.end() :])
             if inline and opens_quotation(self.quotations.unmasked(masked[found.end() :].strip())):
@@ -163,7 +209,7 @@ class Layout:
             self.quotations.masked(_NUMBER.sub("", text, 1) if _NUMBER.match(text) else text) for text in following
         ]
         first = next((text for text in texts if not (is_label(text) and not is_order(text))), "")
-        if self._is_about_the_text(first):
+        if self._is_about_the_text(first) or (_OLD.match(first) and any(map(_NEW.match, following))):
             return True
         last_sentence = self.quotations.sentences(lead)[-1]
         is_general = not re.search(
@@ -179,7 +225,7 @@ class Layout:
         ]:
             has_place = any(references(sentence)) or re.search(
                 rf"(?i)⟦|\bdefinitions?\b|\bfollowing (?:new |additional )?(?:is|shall|{CLAUSE}|sentence"
-                rf"|provision|language)"
+                rf"|provision|language)|\b{CLAUSE}s? {SUB}"
                 r"|\b(?:first|second|third|last|final) (?:sentence|paragraph)|\bis hereby\b|^by \w+ing\b",
                 sentence,
             )
@@ -221,7 +267,11 @@ class Layout:
 
     def _ends_text(self, item: Item, taken: Sequence[Item], targets: Sequence[Address], *, is_quoted: bool) -> bool:
         masked = self._masked(item)
-        if SIGNATURE.match(item.text) or (not opens_quotation(item.text) and self._is_about_the_text(masked)):
+        is_inner = bool(item.number) and any(_follows(item.number, earlier.number) for earlier in taken)
+        is_outer = bool(item.number) and any(_follows(item.number, own) for own in self._outline)
+        # An item of the new text may itself say that some clause ceases to apply.
+        is_text = opens_quotation(item.text) or (is_inner and not is_outer and not re.search(rf"(?i)\b{VERB}", masked))
+        if SIGNATURE.match(item.text) or (not is_text and self._is_about_the_text(masked)):
             return True
         if is_quoted and self._closes_ahead():
             return False
@@ -230,19 +280,23 @@ class Layout:
         )
         if (is_own and is_formality(masked)) or _GOES_ON.match(item.text):
             return True
+        if item.opens_a_row or (_OLD.match(item.words) and any(_NEW.match(i.text) for i in islice(self._waiting, 3))):
+            return True
         if is_label(masked) and re.match(r"(?i)amendments? (?:to|of)\b", masked):
             return True
         if not item.number:
             return is_label(masked) and self._heads_an_order()
         address = address_of(item.number.split()[-1]) if re.search(r"\d", item.number) and item.number[0] != "(" else ()
         is_named = any(address[: len(target)] == target for target in targets if address) and not is_formality(masked)
-        is_inner = any(_follows(item.number, earlier.number) for earlier in taken)
-        is_outer = any(_follows(item.number, own) for own in self._outline)
         return is_outer and (self._heads_an_order() or not (is_named or is_inner) or is_formality(masked))
 
     def _heads_an_order(self) -> bool:
         first, *rest = (self._masked(item) for item in list(self._waiting)[:2])
-        return len(first) < 90 and any(map(self._is_about_the_text, rest)) and any(references(first))
+        return (
+            len(first) < 90
+            and any(self._is_about_the_text(r) or _OLD.match(r) for r in rest)
+            and any(references(first))
+        )
 
     def _closes_ahead(self) -> bool:
         """Typists leave out the closing mark, so it counts only if it comes before the next order."""
@@ -291,6 +345,25 @@ def _blocks(items: Sequence[Item]) -> list[Block]:
     return [item.block if item.block.table else Block(item.text, item.block.kind) for item in kept]
 
 
+def _by_row(item: Item) -> Iterator[Item]:
+    """A table of changes is read as paragraphs: each row's clause as a heading, and then its other cells."""
+    header, *rows = item.block.table.grid() if item.block.table else [[""]]
+    has_header = _NAMES_CLAUSES.match(header[0]) and not any(references(header[0]))
+    rows = rows if has_header else [header, *rows]
+    labels = [f"{h}: " if has_header and (_OLD.match(f"{h}:") or _NEW.match(f"{h}:")) else "" for h in header]
+    clauses = [f"Section {row[0]}" if has_header and row[0][:1].isdigit() else row[0] for row in rows]
+    has_orders = any(is_order(Quotations().masked(cell)) for row in rows for cell in row[1:])
+    if not (any(any(references(clause)) for clause in clauses) and (has_orders or sum(map(bool, labels)) > 1)):
+        yield item
+        return
+    for clause, row in zip(clauses, rows, strict=True):
+        heading = re.sub(rf"(?i) (?:{VERB})?:?$", "", clause.rstrip(":"))
+        cells = [heading, *(f"{label}{cell}" for label, cell in zip(labels[1:], row[1:], strict=False) if cell)]
+        yield from (
+            item._replace(text=text, block=Block(text), opens_a_row=not at) for at, text in enumerate(cells) if text
+        )
+
+
 def _items(name: str, pages: Sequence[Page]) -> Iterator[Item]:
     """A paragraph that a page break has cut is joined, and numbered paragraphs that were run together are parted."""
     joined: list[Item] = []
@@ -306,13 +379,14 @@ def _items(name: str, pages: Sequence[Page]) -> Iterator[Item]:
         else:
             joined.append(item)
     numbers = ["0.", "@."]
-    for item in joined:
+    for item in (own for whole in joined for own in _by_row(whole)):
         numbers.append(item.number)
         start = 0
         quoted = [range(begin, end) for begin, end in double_quoted(item.text) if begin is not None and end]
         for found in () if item.block.table else _RUNS_ON.finditer(item.text):
-            is_next = any(_follows(found[0].strip(), earlier) for earlier in numbers[-6:])
-            is_cited = re.search(rf"{CLAUSE} [\d.]* $", item.text[: found.start()])
+            is_next = found[0][0] == "(" or any(_follows(found[0].strip(), earlier) for earlier in numbers[-6:])
+            lead = rf"(?:{CLAUSE}s?|\b(?:and|or|to|of)) $" if found["before_a_clause"] else rf"{CLAUSE} [\d.]* $"
+            is_cited = re.search(lead, item.text[: found.start()]) and not item.text[: found.start()].endswith("; and ")
             if is_next and not is_cited and not any(found.start() in span for span in quoted):
                 yield item._replace(text=item.text[start : found.start()].strip())
                 start = found.start()

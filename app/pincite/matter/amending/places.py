@@ -9,9 +9,12 @@ from pincite.matter.structure import ANNEX, CLAUSE, SUB, Address, address_of, re
 
 _DEFINITION = re.compile(
     rf"(?i:definitions? (?:of|for) (?:the (?:defined )?term |the )?)(?:{QUOTE}|((?:[A-Z][\w-]* ?)+))"
-    rf"|(?i:the (?:defined )?term) {QUOTE}(?=,? (?:in|as|is (?:hereby )?amended))|(?i:the) {QUOTE} definition"
+    rf"|(?i:the (?:defined )?term) {QUOTE}(?=,? (?:in|as|(?:is|shall be) (?:hereby )?amended|shall (?:\w+ )?mean))"
+    rf"|(?i:the) {QUOTE} definition"
 )
+_MORE_TERMS = re.compile(rf"(?:,? (?:and |or )?{QUOTE})+")
 _RANGE = re.compile(rf"({CLAUSE}s )((?:\d+\.)*)(\d{{1,3}}) ?(?:to|through|[-–]) ?\2(\d{{1,3}})\b")
+_ANNEXES = re.compile(rf"({ANNEX})[sS] ([A-Z\d][\d.-]*(?:(?:,|,? and) [A-Z\d][\d.-]*)+)\b")
 _QUOTED_ANNEX = re.compile(rf"({ANNEX}) {QUOTE}")
 _CAPTION = re.compile(
     rf"(?<=[\dA-Z)]) \((?P<plain>[A-Z][A-Za-z]{{2}}[^()⟦]*)\)|(?<=[\dA-Z)]) \(⟦(?P<bracketed>\d+)⟧\)"
@@ -22,7 +25,8 @@ _CAPTION = re.compile(
 )
 # In "In Section 5, 'X' is replaced", the quotation is no caption.
 _APPOSED = re.compile(
-    rf"(?<![Ii]n )(?<!of )(?<!from )\b((?:{CLAUSE}|{ANNEX}) [\w.()]+?)[,.]?(?: [-–—])? {QUOTE},?(?= of the"
+    rf"(?<![Ii]n )(?<!of )(?<!from )\b((?:{CLAUSE}|{ANNEX}) [\w.()]+?(?: of the(?: [A-Z]\w+)+(?=,))?)"
+    rf"(?<!\.),?(?: [-–—])? {QUOTE},?(?= (?:of|to) the| which| as follows"
     rf"| {IS}| shall)"
 )
 _ITEM = re.compile(rf"\b(?:{CLAUSE}|(?i:item))s? (?P<items>{SUB}(?:{SUB})*(?:(?:, |,? and ){SUB})*)")
@@ -42,16 +46,23 @@ class Places(NamedTuple):
     attached: tuple[Address, ...] = ()
     """The amendment's own attachments."""
     document: str = ""
+    more_terms: tuple[str, ...] = ()
+    parent: Address = ()
+    """The clause whose items are the targets."""
 
 
 def places_in(masked: str, quotations: Quotations, context: Places) -> tuple[Places, str]:
     """And the sentence without its captions. What it does not name is taken from the `context`."""
     masked = _QUOTED_ANNEX.sub(lambda found: f"{found[1]} {quotations[found[2]].words.strip('.,')}", masked)
+    masked = _ANNEXES.sub(lambda found: re.sub(r"(?<![\w-])(?!and\b)(?=\w)", f"{found[1]} ", found[2]), masked)
     term = caption = ""
+    more: tuple[str, ...] = ()
     if defined := _DEFINITION.search(masked):
         term = defined[2] or quotations[defined[1] or defined[3] or defined[4]].words
-        masked = masked.replace(defined[0], "definition ")
-    masked = _APPOSED.sub(r"\1 (⟦\2⟧)", masked)
+        others = _MORE_TERMS.match(masked, defined.end()) if re.match("(?i)definitions", defined[0]) else None
+        more = tuple(quotations[number].words.strip(" ,.") for number in re.findall(QUOTE, others[0] if others else ""))
+        masked = f"{masked[: defined.start()]}definition {masked[(others or defined).end() :].lstrip()}"
+    masked = _APPOSED.sub(r"\1 entitled ⟦\2⟧", masked)
     for found in _CAPTION.finditer(masked):
         number = found["bracketed"] or found["titled"] or found["before"]
         caption = caption or found["plain"] or found["capitals"] or (quotations[number].words if number else "")
@@ -68,18 +79,21 @@ def places_in(masked: str, quotations: Quotations, context: Places) -> tuple[Pla
         elif not (_OWN.match(after) or before.lower().endswith("this ") or _is_aside(before)):
             targets.append(address)
     targets = _nested(list(dict.fromkeys(targets)), context, masked)
+    parent, has_items = targets[0] if targets else context.parent or next(iter(context.targets), ()), False
     for found in _ITEM.finditer(masked):
-        parent = next(iter([*targets, *context.targets]), ())
         items = [(*parent, *address_of(item)) for item in re.split(r", (?!and)|,? and ", found["items"])]
         if re.search(r"(?i)\b(?:new|as|following|add(?:ing)?) $", masked[: found.start()]):
             new += items
-        elif parent:
-            targets = items
+        elif parent and not has_items:
+            targets, has_items = items, True
+    if annex := next((target for target in [*targets, *context.targets] if len(target) == 1 and " " in target[0]), ()):
+        new = [address if " " in address[0] else annex + address for address in new]
     is_placed = bool(targets or term or caption)
     document = found[1] if (found := _DOCUMENT.search(masked)) else context.document  # type: ignore[assignment]
     places = Places(tuple(targets), term.strip(" ,."), caption.strip(" ,."), tuple(new), tuple(attached), document)
+    places = places._replace(more_terms=more, parent=parent if has_items else ())
     if not is_placed:
-        places = places._replace(targets=context.targets, term=context.term, caption=context.caption)
+        places = context._replace(new=places.new, attached=places.attached, document=document)
     return places, masked
 
 

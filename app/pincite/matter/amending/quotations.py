@@ -68,6 +68,9 @@ class Quotations:
     def set_out(self, blocks: Sequence[Block]) -> str:
         return self._add(Quotation(tuple(blocks), "\n".join(block.text for block in blocks), is_set_out=True))
 
+    def mark(self, punctuation: str) -> str:
+        return self._add(Quotation((Block(punctuation),), punctuation))
+
     def unmasked(self, masked: str) -> str:
         return re.sub(QUOTE, lambda found: self[found[1]].printed, masked)
 

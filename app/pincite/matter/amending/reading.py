@@ -8,18 +8,32 @@ from datetime import date
 from pincite.domain.documents import Block, Page
 from pincite.matter.amending.instruction import Instruction
 from pincite.matter.amending.layout import Layout, Unit
+from pincite.matter.amending.leftovers import HYPOTHETICAL, LIMITED, leftovers, without_asides
 from pincite.matter.amending.places import Places, places_in
-from pincite.matter.amending.roles import read_order
+from pincite.matter.amending.roles import read_order, swap
 from pincite.matter.amending.timing import Days, Timing
-from pincite.matter.amending.vocabulary import IS, PUT, SIGNATURE, WAS, is_formality, is_instruction, is_label, is_order
+from pincite.matter.amending.vocabulary import (
+    IS,
+    PUT,
+    REMOVE,
+    REPLACE,
+    SIGNATURE,
+    WAS,
+    is_formality,
+    is_instruction,
+    is_label,
+    is_order,
+)
 from pincite.matter.structure import ANNEX, CLAUSE, Address, references
 from pincite.matter.values import READERS
 from pincite.retrieval.terms import terms
 
 _CONDITION = re.compile(
-    r"(?i)\b(?:if|unless|until(?! \w+ \d| \d)|provided that|conditional|so long as|during|only|solely|for the period"
+    r"(?i)\b(?:(?<!as )if|unless|until(?! \w+ \d| \d)|provided that|conditional|so long as|while|whilst|during"
+    r"|only|solely|for the period"
     r"|in the event|subject to(?! the (?:terms|provisions)))\b"
 )
+_ANNOUNCES = re.compile(r"(?i)\b(?:agree[sd]?|amended|varied)\b.*\b(?:follow\w+|below)\b")
 _ANY_CONTRACT = frozenset(terms("agreement contract deed original existing current base main prior said"))
 _ALIAS_REACH = 260
 
@@ -58,6 +72,7 @@ class _Reader:
             # Before the first change or number, a paragraph is part of the preamble unless it binds someone.
             binds = re.search(r"\b(?:shall|will|must|may|agrees? (?:to|that))\b", unit.masked)
             has_begun = has_begun or bool(binds) or any(one.action != "own term" for one in found)
+            has_begun = has_begun or bool(_ANNOUNCES.search(unit.masked))
             if has_begun or unit.item.number[:1].isdigit():
                 yield from found
         for items in self._unused.values():
@@ -74,13 +89,14 @@ class _Reader:
             return
         blank = Instruction("unclear", unit.citations, "", timing.day, place=unit.item.place)
         if unit.item.block.table:
-            yield from self._table(unit, blank, context)
+            target = next(iter(context.targets), ())
+            yield blank._replace(action="qualify" if target else "own term", text=unit.masked, target=target)
             return
         sentences = self._quotations.sentences(unit.masked)
         for at, sentence in enumerate(sentences):
             own, masked = self._days.of(sentence)
             one = self._timed(blank._replace(text=self._quotations.unmasked(sentence)), own or timing)
-            places, bare = places_in(masked, self._quotations, context)
+            places, bare = places_in(without_asides(masked), self._quotations, context)
             if _is_caption(sentence, is_first=at == 0 and (len(sentences) > 1 or bool(unit.item.number))):
                 context = places
                 if len(sentences) == 1:
@@ -89,7 +105,7 @@ class _Reader:
                 if own and masked.endswith(":"):
                     self._headings.append((unit.outline, places, own))
             elif is_instruction(masked) or (is_order(masked) and places.targets):
-                if _CONDITION.search(bare) and (
+                if _CONDITION.search(masked) and (
                     "⟦" in bare or not re.search(r"(?i)\b(?:amended|modified) (?:to|so|such)", bare)
                 ):
                     one = one._replace(doubt=one.doubt or "It depends on a condition.")
@@ -99,6 +115,8 @@ class _Reader:
                 # It only recalls the old words. The order that follows may not name the clause again.
                 context = places
                 self._headings.append((unit.outline, places, own))
+            elif swapped := swap(bare, self._quotations, one._replace(target=next(iter(places.targets), ()))):
+                yield swapped
             else:
                 yield from self._statement(bare, one, places, context)
 
@@ -112,6 +130,8 @@ class _Reader:
     def _order(self, masked: str, one: Instruction, context: Places, places: Places) -> Iterator[Instruction]:
         named = [*places.attached, *places.new, *places.targets]
         attached = next((address for address in named if address in self._layout.attachments), None)
+        if not attached and len(self._unused) == 1 and "⟦" not in masked and re.search(ANNEX, masked):
+            attached = next(iter(self._unused))
         if not attached or not re.search(r"(?i)\b(?:attached|annexed|hereto|this \w+)\b", masked):
             yield from read_order(masked, self._quotations, one, context)
             return
@@ -125,7 +145,8 @@ class _Reader:
         )
         target = next(iter([*places.targets, *places.new]), attached)
         if re.search(r"(?i)\b(?:replac|substitut|supersed|restat|entirety)", masked):
-            yield one._replace(action="restate", target=target, body=body)
+            is_whole = not leftovers(masked)[0] and not LIMITED.search(masked)
+            yield one._replace(action="restate" if is_whole else "revise", target=target, body=body)
         elif re.search(rf"(?i)\b{PUT}", masked) and target == attached:
             yield one._replace(
                 action="add", target=target, body=(Block(heading.text, "heading"), *body), is_new_number=True
@@ -139,6 +160,9 @@ class _Reader:
         targets = [t for t in places.targets if t in context.targets or overrides or self._is_theirs(t, masked)]
         sets_value = re.search(rf"\b{IS}\b", masked) and any(read(masked) for read in READERS.values())
         one = one._replace(action="value" if sets_value and not overrides else "qualify", term=places.term)
+        may_order = re.search(rf"(?i)\b(?:{REMOVE}|{REPLACE}|{PUT})", masked) and not HYPOTHETICAL.search(masked)
+        if targets and may_order and not overrides:
+            one = one._replace(action="value", is_ordered=True)
         if targets or places.term or one.action == "value":
             yield from (one._replace(target=target) for target in targets or [()])
         else:
@@ -152,17 +176,6 @@ class _Reader:
                 re.match(r",? (?:of|to) the (?:[A-Z]\w+ )*(?:Agreement|Contract|Lease|Licen[cs]e|[A-Z]{2,5})\b", after)
             )
         return ".".join(target) not in self._own_numbers and target not in self._layout.attachments
-
-    def _table(self, unit: Unit, blank: Instruction, context: Places) -> Iterator[Instruction]:
-        """A table of changes has one in each row."""
-        rows = [row for row in unit.masked.splitlines() if any(references(row))]
-        for row in rows:
-            masked = self._quotations.masked(row.replace(" | ", ": "))
-            one = blank._replace(text=row, target=next(references(row))[0])
-            yield from read_order(masked, self._quotations, one, context) if is_instruction(masked) else [one]
-        if len(rows) < len(unit.masked.splitlines()) - 1 or not rows:
-            target = next(iter(context.targets), ())
-            yield blank._replace(action="qualify" if target else "own term", text=unit.masked, target=target)
 
 
 def _is_caption(sentence: str, *, is_first: bool) -> bool:

@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pincite.domain.documents import Block, Page
 from pincite.domain.text import sentences, squeeze
 from pincite.matter.alignment import likeness
 from pincite.matter.amending.instruction import Instruction
-from pincite.matter.structure import Address, Paragraph, clause_at, definition_of, label, split_paragraphs, with_items
+from pincite.matter.amending.locating import MisfitError, check_place, find_clause, narrowed, place_of
+from pincite.matter.structure import Address, Paragraph, label, named, split_paragraphs, with_items
 
 _ALIKE = dict.fromkeys("'’‘", "['’‘]") | dict.fromkeys('"“”', '["“”]') | dict.fromkeys("-–—", "[-–—]") | {" ": r"\s*"}
 _RESEMBLES = 0.55
 _SAME_BUT_FOR_SLIPS = 0.85
 _SHORTEST_SENTENCE = 5
 _ELLIPSIS = re.compile(r"\. ?\. ?\.|…")
-
-
-class MisfitError(Exception):
-    """The instruction does not fit the agreement. The message says why."""
 
 
 class Splice(NamedTuple):
@@ -30,37 +27,6 @@ class Splice(NamedTuple):
 class _Span(NamedTuple):
     start: int
     end: int
-
-
-def place_of(one: Instruction, paragraphs: Sequence[Paragraph]) -> range:
-    if one.term and (defining := definition_of(paragraphs, one.term)):
-        return defining
-    if one.target:
-        return find_clause(paragraphs, one.target)
-    headed = [at for at, p in enumerate(paragraphs) if one.caption and p.caption.casefold() == one.caption.casefold()]
-    if len(headed) != 1:
-        return range(0)
-    if paragraphs[headed[0]].marker:
-        return clause_at(paragraphs, paragraphs[headed[0]].address)
-    later = (at for at, p in enumerate(paragraphs) if at > headed[0] and (p.block.kind == "heading" or p.caption))
-    return range(headed[0], next(later, headed[0] + 1))
-
-
-def find_clause(paragraphs: Sequence[Paragraph], address: Address) -> range:
-    """As a reader would: 3.1 may be printed 3.01, 3(1) or 3(B) for 3(b), and a table of contents is no clause."""
-
-    def plain(parts: Address) -> Address:
-        return tuple(part.strip("()").lstrip("0").lower() for part in parts)
-
-    printed = dict.fromkeys(p.address[: len(address)] for p in paragraphs)
-    for candidate in sorted((a for a in printed if a and plain(a) == plain(address)), key=lambda a: a != address):
-        start, runs = 0, []
-        while run := clause_at(paragraphs[start:], candidate):
-            runs.append(range(start + run.start, start + run.stop))
-            start += run.stop
-        is_text = (run for run in runs if any(re.search(r"[a-z\])”\"][.;:]|\|", paragraphs[at].words) for at in run))
-        return next(is_text, runs[-1])
-    return range(0)
 
 
 class Rewriter:
@@ -74,6 +40,10 @@ class Rewriter:
             raise MisfitError("It describes the change without giving the words.")
         if any(_ELLIPSIS.search(block.text) for block in one.body if not block.table) and one.action != "words":
             raise MisfitError("It leaves out some of the words.")
+        check_place(one, place, self._paragraphs)
+        one = self._with_caption_read(one, place)
+        if one.action == "renumber":
+            return self._renumbered(one, place)
         if one.action == "add":
             return self._added(one, place)
         if one.action in ("restate", "revise") and not one.part:
@@ -82,15 +52,18 @@ class Rewriter:
             place = range(len(self._paragraphs))
         if not place:
             raise MisfitError("The clause that it names was not found.")
-        if one.part and one.part.unit == "paragraph":
-            place = self._paragraphs_of(place, one)
+        if one.part and one.part.unit in ("paragraph", "table", "introduction", "recital"):
+            place = place if one.part.unit == "recital" else narrowed(place, one.part, self._paragraphs)
             one = one._replace(part=None)
         if one.action == "words":
             return self._with_words_replaced(one, place)
         new = "\n".join(block.text for block in one.body)
         if one.part:
-            span = self._sentences_of(place, one)
+            span = self._span_of(place, one)
             at = {"append": _Span(span.end, span.end), "prepend": _Span(span.start, span.start)}.get(one.action, span)
+            new = new.rstrip(".") if one.part.unit == "heading" else new
+            if one.action == "append" and (new[:1].islower() or new[:1] in ",;"):
+                at = _Span(span.end - 1, span.end - 1)  # Words that carry a sentence on go before its stop.
             return [self._spliced(place, at, f" {squeeze(new)} ")]
         if one.action == "delete":
             return [Splice(place, [])]
@@ -98,6 +71,30 @@ class Rewriter:
             start = self._sentence_spans(place)[0].start
             return [self._spliced(place, _Span(start, start), f" {squeeze(new)} ")]
         return self._appended(one, place) if one.action == "append" else [self._replaced(place, one.body)]
+
+    def _with_caption_read(self, one: Instruction, place: range) -> Instruction:
+        """In 'Section 6. "Law" is replaced by …', the old words are the clause's heading, and stand for all of it."""
+        caption = self._paragraphs[place.start].caption.casefold() if place else ""
+        if one.action != "words" or one.part or not caption or one.old.strip(" .").casefold() != caption:
+            return one
+        if len(one.new.split()) > _SHORTEST_SENTENCE:
+            return one._replace(action="restate")
+        if not one.new:
+            raise MisfitError("It is not clear whether it deletes the clause or its heading.")
+        return one
+
+    def _renumbered(self, one: Instruction, place: range) -> list[Splice]:
+        if not (one.becomes and place) or find_clause(self._paragraphs, one.becomes):
+            raise MisfitError("It renumbers clauses, and they keep their numbers here.")
+        was = self._paragraphs[place.start].address
+        old, new = (address[-1] if address[-1][0] == "(" else label(address) for address in (was, one.becomes))
+
+        def moved(p: Paragraph) -> Paragraph:
+            marker = p.marker.replace(old, new, 1) if old[0] != "(" or p.address == was else p.marker
+            text = marker + p.text.removeprefix(p.marker)
+            return p._replace(text=text, marker=marker, address=one.becomes + p.address[len(was) :])
+
+        return [Splice(place, [moved(self._paragraphs[at]) for at in place])]
 
     def fresh(self, blocks: Sequence[Block], beside: int, under: Address | None = None) -> list[Paragraph]:
         near = self._paragraphs[beside]
@@ -124,7 +121,8 @@ class Rewriter:
             if one.action == "revise" and own in groups:
                 groups = {own: groups[own]}
             places = {address: find_clause(self._paragraphs, address) for address in groups}
-            if any(places.values()) and all(address[: len(own)] == own for address in groups):
+            is_added = place and one.action == "revise" and own not in groups
+            if (is_added or any(places.values())) and all(address[: len(own)] == own for address in groups):
                 gaps = {address: self._place_for(address, place) for address in groups}
                 splices = (Splice(places[a] or range(gaps[a], gaps[a]), groups[a]) for a in groups)
                 return sorted(splices, key=lambda splice: (splice.place.start, splice.place.stop))
@@ -138,18 +136,17 @@ class Rewriter:
         if after and after[0].address == first.address and after[0].marker:
             return Splice(place, after)
         is_heading = first.marker and (
-            not first.words or first.words.rstrip(".:") == first.caption or " " in first.address[-1]
+            not first.words or first.words.rstrip(".:") == first.heading or " " in first.address[-1]
         )
         is_heading = is_heading or (first.block.kind == "heading" and len(place) > 1)
-        repeats_caption = first.caption and body[0].text.casefold().startswith(first.caption.casefold())
+        repeats_caption = first.heading and body[0].text.casefold().startswith(first.heading.casefold())
         if is_heading and not repeats_caption:
             return Splice(place, [first, *after])
         if not first.marker or not after or body[0].table:
             return Splice(place, after)
-        has_caption = (
-            first.caption and first.caption != first.words.rstrip(".") and not (after[0].caption or first.term)
-        )
-        opening = f"{first.marker} {first.caption}." if has_caption else first.marker
+        has_own_caption = after[0].heading and (len(after) > 1 or after[0].heading != after[0].words.rstrip("."))
+        has_caption = first.heading and first.heading != first.words.rstrip(".") and not (has_own_caption or first.term)
+        opening = f"{first.marker} {first.heading}." if has_caption else first.marker
         if after[0].marker:
             return Splice(place, [*self.fresh([Block(opening)], place.start), *after])
         return Splice(place, self.fresh([Block(f"{opening} {body[0].text}"), *body[1:]], place.start))
@@ -170,6 +167,8 @@ class Rewriter:
             raise MisfitError(
                 "It does not say which words it replaces." if place else "The clause that it names was not found."
             )
+        if one.target and not place and (other := self._paragraphs[best.start]).marker[:1].isdigit():
+            raise MisfitError(f"The clause that it names was not found. Its words are like {named(other.address)}.")
         return self._spliced(best, span, new) if span else self._replaced(best, one.body)
 
     def _defined(self, new: list[Paragraph], place: range) -> list[Splice]:
@@ -204,15 +203,17 @@ class Rewriter:
         is_numbered = one.is_new_number or (one.target and not anchor)
         address = one.target if is_numbered and " " in one.target[-1] else new[0].address if new[0].marker else ()
         address = address or (one.target if is_numbered else ())
+        if address and address[0][0] == "(":
+            raise MisfitError("It does not say to which clause it adds.")
         if address and find_clause(paragraphs, address):
-            if not one.doubt:
+            if not one.renumbers:
                 raise MisfitError(f"The agreement has a clause {label(address)} already.")
             at = find_clause(paragraphs, address).start
         else:
             at = self._place_for(address, anchor)
         if address and not new[0].marker and not body[0].table and " " not in address[-1]:
             number = address[-1] if address[-1][0] == "(" else label(address[" " in address[0] :])
-            body[0] = Block(f"{number}{'.' if len(address) == 1 else ''} {body[0].text}")
+            body[0] = Block(f"{number}{'.' if number.isdigit() else ''} {body[0].text}")
         under = address or (paragraphs[anchor.start].address if anchor else ())
         return [Splice(range(at, at), self.fresh(body, max(0, at - 1), under))]
 
@@ -241,15 +242,24 @@ class Rewriter:
             return [Splice(range(place.stop, place.stop), self.fresh(one.body, place[-1], first.address))]
         words = one.body[0].text
         # Words that carry the sentence on go before its stop.
-        text = last.text.rstrip(".") if words[:1].islower() or words[:1] in ",;" else last.text
+        text = last.text.rstrip(".") if words[:1].islower() or words[:1] in ",;(" else last.text
         text = text + words if words[:1] in ",;" else f"{text} {words}"
-        text += "." if last.text.endswith(".") and text[-1].isalnum() else ""
+        text += "." if last.text.endswith(".") and re.search(r"\w\)?$", text) else ""
         return [Splice(place[-1:], [last._replace(text=text), *self.fresh(one.body[1:], place[-1], first.address)])]
 
     def _with_words_replaced(self, one: Instruction, place: range) -> list[Splice]:
         text = self._text(place)
-        within = self._sentences_of(place, one) if one.part else _Span(0, len(text))
+        is_counted = one.part and one.part.unit in ("occurrence", "end")
+        within = self._span_of(place, one) if one.part and not is_counted else _Span(0, len(text))
         hits = _occurrences(one.old, text, within)
+        if one.may_be_reversed and (others := _occurrences(one.new, text, within)):
+            if hits:
+                raise MisfitError("It is not clear which of its words are the old ones.")
+            hits, one = others, one._replace(old=one.new, new=one.old)
+        if one.part and one.part.unit == "occurrence":
+            hits = [hits[turn] for turn in one.part.of(len(hits))]
+        elif is_counted and hits and not text[hits[-1].end :].strip(" .;,"):
+            hits = hits[-1:]
         if not hits and len(one.old.split()) > _SHORTEST_SENTENCE and len(place) < len(self._paragraphs):
             if (
                 likeness(self._text(place).removeprefix(self._paragraphs[place.start].marker), one.old)
@@ -262,11 +272,14 @@ class Rewriter:
             hits = [best] if likeness(text[slice(*best)], one.old) >= _SAME_BUT_FOR_SLIPS else []
         if not hits:
             raise MisfitError("The words that it replaces were not found.")
-        if len(hits) > 1 and not one.everywhere:
+        if len(hits) > 1 and ((one.part and is_counted) or not one.everywhere):
             raise MisfitError("The words that it replaces stand in more than one place.")
         if len(hits) == 1:
             is_whole = len(one.body) > 1 and len(text) - (hits[0].end - hits[0].start) < 60
             return [self._replaced(place, one.body) if is_whole else self._spliced(place, hits[0], one.new)]
+        if one.part:
+            pieces = [text[before.end : after.start] for before, after in pairwise(hits)]
+            return [self._spliced(place, _Span(hits[0].start, hits[-1].end), one.new.join(["", *pieces, ""]))]
         splices = []
         for at in place:
             rewritten = own = self._paragraphs[at].text
@@ -294,8 +307,8 @@ class Rewriter:
         """A number or a caption is no sentence, and a list is part of the sentence that opens it."""
         text, first = self._text(place), self._paragraphs[place.start]
         start = len(first.marker)
-        if first.caption and not first.term and (len(place) > 1 or first.caption != first.words.rstrip(".")):
-            start = text.index(first.caption, start) + len(first.caption)
+        if first.heading and not first.term and (len(place) > 1 or first.heading != first.words.rstrip(".")):
+            start = text.index(first.heading, start) + len(first.heading)
         start += len(text[start:]) - len(text[start:].lstrip(" .:"))
         spans = []
         for sentence in sentences(text[start:], 100_000):
@@ -304,9 +317,19 @@ class Rewriter:
             start += len(sentence)
         return spans or [_Span(len(text), len(text))]
 
-    def _sentences_of(self, place: range, one: Instruction) -> _Span:
+    def _span_of(self, place: range, one: Instruction) -> _Span:
         assert one.part
-        spans = self._sentence_spans(place)
+        spans, first = self._sentence_spans(place), self._paragraphs[place.start]
+        if one.part.unit == "heading":
+            if not first.heading:
+                raise MisfitError("The clause has no heading.")
+            return _Span(start := first.text.index(first.heading), start + len(first.heading))
+        if one.part.words:
+            whole = self._text(place)
+            if len(hits := _occurrences(one.part.words, whole, _Span(0, len(whole)))) != 1:
+                raise MisfitError("The words by which it finds the place do not stand there exactly once.")
+            holding = next((span for span in spans if span.end >= hits[0].end), spans[-1])
+            return _Span(hits[0].end, len(whole.rstrip("."))) if one.part.unit == "rest" else holding
         if not (chosen := one.part.of(len(spans))):
             raise MisfitError("The clause has no such sentence.")
         span = _Span(spans[chosen[0]].start, spans[chosen[-1]].end)
@@ -317,16 +340,6 @@ class Rewriter:
             if max(scores) >= _RESEMBLES > scores[chosen[0]] + 0.2:
                 raise MisfitError("Its new words resemble another sentence than the one that it names.")
         return span
-
-    def _paragraphs_of(self, place: range, one: Instruction) -> range:
-        assert one.part
-        own = [at for at in place if not self._paragraphs[at].continues]
-        own = own[1:] if self._paragraphs[own[0]].words.rstrip(".") in ("", self._paragraphs[own[0]].caption) else own
-        chosen = one.part.of(len(own))
-        # The items of a list may or may not count as paragraphs.
-        if not chosen or len(own) < 2 or any(self._paragraphs[at].marker for at in own[1:]):
-            raise MisfitError("It is not clear which paragraph it means.")
-        return range(own[chosen[0]], own[chosen.stop] if chosen.stop < len(own) else place.stop)
 
 
 def _numbered_groups(new: list[Paragraph]) -> dict[Address, list[Paragraph]]:
@@ -350,6 +363,8 @@ def _occurrences(words: str, text: str, within: _Span) -> list[_Span]:
 
 def _reworded(paragraph: Paragraph, text: str) -> Paragraph:
     if paragraph.block.table:
-        return paragraph._replace(text=text, block=Block(text))  # Its cells would still hold the old words.
+        return paragraph._replace(
+            text=text.strip(), block=Block(text.strip())
+        )  # Its cells would still hold the old words.
     text = re.sub(r"(?<!\.)\.\.(?!\.)", ".", re.sub(r" +(?=[ ,.;])", "", text)).strip()
     return paragraph._replace(text=re.sub(rf"^({re.escape(paragraph.marker)}) \1 ", r"\1 ", text))

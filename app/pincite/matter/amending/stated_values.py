@@ -4,11 +4,19 @@ import re
 from collections.abc import Sequence
 
 from pincite.matter.amending.instruction import Instruction
-from pincite.matter.amending.rewriting import find_clause
+from pincite.matter.amending.leftovers import LIMITED
+from pincite.matter.amending.locating import find_clause
+from pincite.matter.duration import ENDS
 from pincite.matter.structure import Paragraph, defined_terms, definition_of
 from pincite.matter.values import READERS, Value
 
-_SETS = re.compile(r"\b(?:is|are|be|to|until|through|with|by(?<=replaced by))(?: now)?(?: the sum of)? $")
+_SETS = re.compile(
+    r"\b(?:is|are|be|to|until|through|with|inserting|substituting|by(?<=replaced by))(?: now)?(?: the sum of)? $"
+)
+_NAMES_THE_OLD = re.compile(
+    r"(?i)\b(?:from|reference(?: in .{1,40})? to|(?:delet|replac|chang|strik)ing|(?:amount|sum|date|period"
+    r"|figure)(?: of)?) $"
+)
 _SAME_WORDS = {"per": "a", "each": "a", "annum": "year", "annually": "year", "monthly": "month"}
 
 
@@ -25,24 +33,30 @@ def as_words(one: Instruction, paragraphs: Sequence[Paragraph]) -> Instruction:
         one = one._replace(term=term)
     has_verb = re.search(r"\b(?:is|are|be) (?:hereby |further )*\w+ed\b", one.text)
     is_change = has_verb and (place or one.target or re.search(r"\b(?:[Tt]erm|Agreement|hereby)\b", one.text))
-    unclear = one._replace(action="unclear" if is_change else "qualify")
     text = " ".join(paragraphs[index].text for index in place)
     for reader in READERS.values():
-        stated = [v for v in reader(one.text) if v.start >= len(opening)]
-        was = [v.text for v in stated if one.text[: v.start].endswith("from ")]
-        new = [v for v in stated if _SETS.search(one.text[: v.start])]
-        old = [v for v in reader(text) if not was or v.text in was]
-        if len(new) == 1 and len(old) == 1 and len(stated) == 1 + len(was) and _adds_nothing(one.text, new[0], text):
-            return one._replace(action="words", old=_spelling(text, old[0]), new=_spelling(one.text, new[0]), body=())
+        if pair := _old_and_new(one.text, reader(one.text), text, reader(text)):
+            return one._replace(action="words", old=pair[0], new=pair[1], body=(), part=None)
     # A term that is only mentioned, as in "the Tenant is to paint", is not being changed.
     is_valued = any(reader(one.text) and reader(text) for reader in READERS.values())
-    return (
-        unclear._replace(action="unclear")
-        if is_valued and one.term
-        else unclear
-        if is_change
-        else unclear._replace(term="")
-    )
+    if is_change or one.is_ordered or (is_valued and one.term):
+        return one._replace(action="unclear")
+    return one._replace(action="qualify", term="")
+
+
+def _old_and_new(instruction: str, stated: list[Value], clause: str, own: list[Value]) -> tuple[str, str] | None:
+    """The instruction gives the new value last, and may give the old one before it."""
+    if not 0 < len(stated) <= 2 or not _SETS.search(instruction[: stated[-1].start]) or LIMITED.search(instruction):
+        return None
+    *was, new = stated
+    if was and not _NAMES_THE_OLD.search(instruction[: was[0].start]):
+        return None
+    old = [value for value in own if not was or value.text == was[0].text]
+    if len(old) > 1 and not was and re.search(r"(?i)\bextend", instruction):
+        old = [value for value in old if ENDS.search(clause[: value.start])]
+    if len(old) != 1 or not _adds_nothing(instruction, new, clause):
+        return None
+    return _spelling(clause, old[0]), _spelling(instruction, new)
 
 
 def _spelling(text: str, value: Value) -> str:

@@ -55,7 +55,7 @@ def day_made(texts: Sequence[str], agreement_made: date | None) -> date | None:
     signing = next((at for at, text in enumerate(texts) if at > 2 and SIGNATURE.match(text)), len(texts))
     signed = [day for text in texts[max(0, signing - 1) : signing + 16] if len(text) < 400 for day in days(text)]
     preamble = [
-        day for text in opening if re.search(r"(?i)\b(?:made|entered into|dated)\b", text) for day in days(text)
+        day for text in opening if re.search(r"(?i)\b(?:made|entered into|dated|agree)\b", text) for day in days(text)
     ]
     is_same_day = any(
         found.day == agreement_made and _MADE_ON.search(text[: found.start])

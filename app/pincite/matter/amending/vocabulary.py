@@ -3,31 +3,50 @@
 import re
 
 from pincite.matter.structure import ANNEX, CLAUSE, references
+from pincite.matter.values import amounts_in, durations_in
 
-IS = r"(?:is|are|shall(?: \w+)? be|will be|be)(?:,? (?:hereby|herewith|further|also|each|deemed(?: to be)?|now),?)*"
+IS = (
+    r"(?:is|are|were|shall(?: \w+)? be|will be|should be|be)(?:,? (?:hereby|herewith|further|also|each|both|now"
+    r"|intentionally"
+    r"|completely|entirely|wholly|accordingly|deemed(?: to (?:be|have been))?|and (?:it|they|the same)?"
+    r" ?(?:hereby )?(?:is|are)),?)*"
+)
 REMOVE = (
-    r"(?:(?:delet|strik|remov|eliminat)(?:e|es|ed|ing|ion)|struck|stricken|omit(?:ted|ting)?|cancell?(?:ed|ing)"
+    r"(?:(?:delet|strik|remov|eliminat)(?:e|es|ed|ing|ion)|struck|stricken|omit(?:s|ted|ting)?|withdrawn|cancell?(?:ed|ing)"
     r"|rescinded|revoked|repealed)\b"
 )
 PUT = (
-    r"(?:(?:insert|add|append)(?:s|ed|ing|ion)?|addition(?= of)|supplemented|(?:(?<=to )|(?<=now ))includes?"
-    r"|incorporated)\b"
+    r"(?:(?:insert|add|append)(?:s|ed|ing|ion)?|addition(?= of)|supplemented|comple(?:men)?ted(?= (?:by|with|as))"
+    r"|(?:(?<=to )|(?<=now ))includes?"
+    r"|incorporated|(?<=is )put|(?<=be )(?:put|included)|(?<=is )included|appl(?:y|ies)(?= instead| in (?:its"
+    r"|their) ))\b"
 )
-REPLACE = r"(?:(?:replac|substitut|supersed|superced|restat|chang)(?:e|es|ed|ing|ion)|rewritten)\b"
-READ = r"(?:reads?\b|(?:(?<=to )|(?<=now ))(?:states?|provides?)(?= as follows|:| ⟦| in its))"
+REPLACE = r"(?:(?:replac|substitut|supersed|superced|restat|chang)(?:e|es|ed|ing|ion)|rewritten|reworded|redrafted)\b"
+READ = (
+    r"(?:read(?:s|ing)?\b|(?:(?<=to )|(?<=now )|(?<=it )|(?<=shall ))(?:states?|provides?|says?)"
+    r"(?= as follows|:| ⟦| in its| the following))"
+)
 AMEND = r"(?:amend(?:s|ed|ing)?|var(?:y|ied)|modif(?:y|ied|ying)|revis(?:e|ed|ing)|corrected|updated)\b"
 WAS = r"\b(?:previously|formerly|currently|presently|originally|which|that)(?: now)? (?:reads?|state[sd]|provide[sd])"
 LAPSES = r"(?:(?:ceases?|no longer) (?:to )?(?:appl|have effect)|no (?:further )?(?:force|effect)|null and void)"
-_MOVED = r"(?:increased|reduced|decreased|extended|shortened|renumbered|redesignated|renewed)\b"
+RENUMBER = r"re-?(?:number|letter|designat)\w*"
+OLD_LABEL = r"(?:(?:old|current|existing|original|previous|former|present)(?: \w+){0,2}|from|was|before)\s?:"
+NEW_LABEL = r"(?:(?:new|revised|amended|replacement|updated|changed?)(?: \w+){0,2}|to|now|is|after)\s?:"
+_MOVED = rf"(?:increased|reduced|decreased|extended|shortened|renewed|{RENUMBER})\b"
 VERB = rf"(?:{REMOVE}|{PUT}|{REPLACE}|{READ}|{AMEND})"
 _ORDERS = re.compile(
     rf"\b{IS} (?:{VERB}|{_MOVED})|\b(?:shall|will|should|now)(?: now| instead| hereafter"
     rf"| henceforth)? (?:reads?\b|states?(?= as follows|:))"
+    rf"|^{OLD_LABEL} ⟦|(?:^|[:–—-] ){REMOVE}(?: in (?:its )?(?:entirety|full))?\.?$|^new {CLAUSE} \S+:"
+    # Whatever its verb, a clause that is the subject of a sentence which sets out words is being changed.
+    rf"|^{CLAUSE} \d(?:(?!\b(?:shall|will|is)\b)[^,⟦])* {IS} \w+ed\b[^,⟦]*\bfollow(?:s|ing)\b[^,⟦]*:"
+    r"|\b(?:hereafter|henceforth|now|instead) means?\b"
+    r"|\bfollow\w+\b.{0,50}\b(?:replaces?|supersedes?)\b|\b(?:replaces?|supersedes?)\b.*\b(?:follow\w+|entirety)\b"
     rf"|\b(?:hereby|agrees? to|agreed to|now)(?: further)? {VERB}|\b{LAPSES}|\b(?:amended|changed|revised) to read\b"
     r"|⟧.*\b(?:deemed|construed|read|treated) (?:to be|to refer|to mean|as)\b.*⟦"
     rf"|(?:^|[:,.;–—-] |[)⟧\d] |\band )(?:please |by )?(?!read|incorporated|chang[ei][sdn]|amend[se]|add(?:s"
     rf"|ition)){VERB}(?! of\b)"
-    r"(?=:|.*(?:⟦|\bfollow|\bentire|\b(?:section|clause|paragraph|article|exhibit|schedule)))",
+    r"(?= ?[:—–]|.*(?:⟦|\bfollow|\bentire|\b(?:section|clause|paragraph|article|exhibit|schedule)))",
     re.I,
 )
 _HAS_OBJECT = re.compile(
@@ -49,6 +68,7 @@ _FORMALITY = re.compile(
     rf"|\bnothing else changes|\bno other (?:changes|terms)"
 )
 _SAVES_THE_REST = re.compile(r"(?i)^(?:except|save|other than) as\b|^(?:all|any) other\b|^in all other")
+_SAYS_SOMETHING = re.compile(r"[$£€%]|\b(?:shall|will|must|may|is|are)\b \w")
 SIGNATURE = re.compile(
     r"(?i)in witness|(?:executed|signed) (?:as a deed|by|for)|(?:by|name|title|signature) ?[:_/]|.{0,60}/s/"
     r"|(?:agreed|accepted|acknowledged)(?: and \w+)?(?: to| by)?:|yours (?:faithfully|sincerely)|very truly|sincerely"
@@ -67,10 +87,12 @@ def is_instruction(masked: str) -> bool:
 
 def is_formality(masked: str) -> bool:
     changes_a_clause = is_order(masked) and (any(references(masked)) or masked.rstrip().endswith(":") or "⟦" in masked)
-    if changes_a_clause and not re.match(r"(?i)whereas", masked):
+    # "The fee is $5, and the other prices remain unchanged."
+    gives_a_value = amounts_in(masked) or durations_in(masked)
+    if (changes_a_clause or gives_a_value) and not re.match(r"(?i)whereas|now,? therefore", masked):
         return False
     return bool(_FORMALITY.search(masked) or (_SAVES_THE_REST.match(masked) and len(masked) < 300))
 
 
 def is_label(text: str) -> bool:
-    return len(text) < 90 and not text.endswith((".", ";", ":", "⟧")) and not re.search(r"[$£€%]", text)
+    return len(text) < 90 and not text.endswith((".", ";", ":", "⟧")) and not _SAYS_SOMETHING.search(text)
