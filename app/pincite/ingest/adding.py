@@ -23,6 +23,7 @@ from pincite.readers.files import READER_VERSION
 from pincite.system import host
 
 _PAGES_PER_COMMIT = 1000
+_SCANNED_PAGES_PER_COMMIT = 25
 _ORIGINALS_AT_A_TIME = 64
 _REFUSED = "the policy does not let you add it"
 
@@ -153,11 +154,15 @@ class Adding:
     def _read(self, files: dict[str, PurePath], password: str | None) -> None:
         sizes = {name: self._files.size(file) for name, file in files.items()}
         failures: list[Failure] = []
+        # A cluster has cores enough for everything at once.
+        puts_off_scans = not self._force_ocr and not self._make_pool
         with reading_pool(self._scratch, self._make_pool) as pool:
             total = 0
             # The largest first, so that no core is left with a long file at the end.
             for name in sorted(files, key=lambda name: -sizes[name]):
-                request = Request(name, b"", shown(files[name]), password, self._force_ocr)
+                request = Request(
+                    name, b"", shown(files[name]), password, self._force_ocr, puts_off_scans=puts_off_scans
+                )
                 try:
                     if needed := self._work_for(request, partial(self._files.sha256, files[name])):
                         pool.submit(replace(needed, path=os.fsencode(self._files.fetch(files[name]))))
@@ -167,7 +172,12 @@ class Adding:
                     kept = self._stored.get(name)
                     (self._failed if kept else failures).append(Failure(request.shown_path, str(error), name))
                     self._out_of_reach.add(name)
-            self._collect(pool, failures, sizes, total)
+            # Scans take far longer, so they wait until everything else can be searched.
+            if scans := self._collect(pool, failures, sizes, total):
+                for request in scans:
+                    pool.submit(replace(request, puts_off_scans=False))
+                left = sum(sizes[request.name] for request in scans if not request.depth)
+                self._collect(pool, [], sizes, total, total - left, _SCANNED_PAGES_PER_COMMIT)
 
     def _reread(self, password: str | None) -> None:
         """A few at a time, since each is copied out. Containers go first, and bring their members with them."""
@@ -194,11 +204,24 @@ class Adding:
         except UnreadableFileError as error:
             self._keep_earlier(Failure(document.name, str(error), document.name))
 
-    def _collect(self, pool: Pool, failures: list[Failure], sizes: dict[str, int], total: int, done: int = 0) -> None:
+    def _collect(
+        self,
+        pool: Pool,
+        failures: list[Failure],
+        sizes: dict[str, int],
+        total: int,
+        done: int = 0,
+        pages_per_commit: int | None = None,
+    ) -> list[Request]:
+        """Store all that the pool reads, and return the requests that it has put off."""
         readings: dict[str, tuple[Reading, Request]] = {}
+        put_off = []
         self._on_progress(Progress("reading", done, total))
         try:
             for request, response in pool.responses():
+                if response.is_put_off:
+                    put_off.append(request)
+                    continue
                 if response.failure and request.start:
                     self._failed.append(
                         replace(response.failure, reason=f"{response.failure.reason}; only a part is read")
@@ -214,7 +237,7 @@ class Adding:
                     _discard(request)
                 done += 0 if request.depth or response.rest else sizes[request.name]
                 self._on_progress(Progress("reading", done, total, request.name))
-                if sum(len(held.pages) for held, _ in readings.values()) >= _PAGES_PER_COMMIT:
+                if sum(len(held.pages) for held, _ in readings.values()) >= (pages_per_commit or _PAGES_PER_COMMIT):
                     self._commit(readings, failures)
                     readings, failures = {}, []
         except ClusterError:
@@ -222,6 +245,7 @@ class Adding:
             raise
         if readings or failures:
             self._commit(readings, failures)
+        return put_off
 
     def _keep_earlier(self, failure: Failure) -> None:
         """As when a file's password is not given again. Its members stay too."""

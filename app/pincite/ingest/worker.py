@@ -17,7 +17,7 @@ from pincite.domain.library import CONTAINERS, HOLDERS, Contents, Document, Enco
 from pincite.readers import limits
 from pincite.readers.containers import unpack
 from pincite.readers.formats import is_supported
-from pincite.readers.options import Options
+from pincite.readers.options import MostlyScannedError, Options
 from pincite.retrieval.terms import index_text
 from pincite.system import host
 
@@ -42,6 +42,7 @@ class Request(Struct, frozen=True):
     subject_name: str = ""
     start: int = 0
     """In a mailbox, the position of the first message of this batch."""
+    puts_off_scans: bool = False
 
 
 class Response(Struct, frozen=True):
@@ -51,6 +52,8 @@ class Response(Struct, frozen=True):
     failed_members: tuple[Failure, ...] = ()
     rest: Request | None = None
     """For the next batch of a mailbox, so that its messages never all lie unpacked."""
+    is_put_off: bool = False
+    """The file is a scan, and nothing of it was read."""
 
 
 def file_hash(path: Path, on_progress: Callable[[], None] = lambda: None) -> str:
@@ -71,13 +74,22 @@ def read_request(
     request: Request, on_progress: Callable[[], None], on_page: Callable[[int], None] = lambda _: None
 ) -> Response:
     path = Path(os.fsdecode(request.path))
-    options = Options(request.password, request.force_ocr, on_progress, on_page=on_page, bad_pages=request.bad_pages)
+    options = Options(
+        request.password,
+        request.force_ocr,
+        on_progress,
+        on_page=on_page,
+        bad_pages=request.bad_pages,
+        puts_off_scans=request.puts_off_scans,
+    )
     try:
         reading = None if request.unpack_only else _reading(request, path, options)
         if path.suffix.lower() not in HOLDERS:
             return Response(reading)
         response = Response(reading, None, *_members(request, path, on_progress))
         return response if path.suffix.lower() in CONTAINERS else _without_unsupported(response)
+    except MostlyScannedError:
+        return Response(is_put_off=True)
     except UnreadableFileError as error:
         reason = str(error)
     except OSError as error:
@@ -149,6 +161,7 @@ def _members(
             depth=request.depth + 1,
             room=min(left, left * sizes[name] // packed),
             subject_name=subject_names[name],
+            puts_off_scans=request.puts_off_scans,
         )
         for name, file in files.items()
     )

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps, ImageSequence
 from pincite.domain.documents import Content, Page
 from pincite.domain.errors import UnreadableFileError
 from pincite.readers import limits
-from pincite.readers.options import Options
+from pincite.readers.options import MostlyScannedError, Options
 
 _LONGEST_SIDE = 3600
 _PAGE_POINTS = 792
@@ -16,6 +16,8 @@ _SMALLEST_SIDE = 12
 
 
 def read_image(path: Path, options: Options) -> Content:
+    if options.puts_off_scans:
+        raise MostlyScannedError
     Image.MAX_IMAGE_PIXELS = None  # Checked below, against Pincite's own limit.
     pages = []
     try:

@@ -17,7 +17,7 @@ from pincite.readers.layout.lines import Word
 from pincite.readers.layout.page import page_blocks
 from pincite.readers.layout.placement import with_boxes
 from pincite.readers.notices import pages_named
-from pincite.readers.options import Options
+from pincite.readers.options import MostlyScannedError, Options
 from pincite.readers.pdf.forms import page_notes, with_comments
 from pincite.readers.pdf.hidden import SKETCH_ZOOM, Picture, Sight, may_hide_text
 from pincite.readers.pdf.marks import Marks, page_marks
@@ -38,6 +38,8 @@ from pincite.readers.pdf.words import Printed, printed_words
 # Without TEXT_PRESERVE_LIGATURES, "ﬁ" comes out as "fi".
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_LAZY_VECTORS
 _OCR_ZOOM = 250 / 72
+_PAGES_FOR_EACH_SCAN = 20
+"""A long report with a picture for a cover is not worth putting off, and reading twice."""
 _UNREAD_COVER = 0.2
 _INNER_BREAK = re.compile(rf"(?<=[^\W\d]){BREAK}(?=[^\W\d])")
 _PLACES_AN_OBJECT = re.compile(rb"Do(?<=\sDo)\b")
@@ -80,6 +82,10 @@ class _BadPageError(Exception):
     """Its message is the cause."""
 
 
+class _ScannedPageError(Exception):
+    """The page needs OCR, which is left until the other pages are read."""
+
+
 class _Reader:
     def __init__(self, options: Options, *, has_labels: bool) -> None:
         self._options = options
@@ -102,32 +108,41 @@ class _Reader:
 
     def pages(self, document: pymupdf.Document) -> tuple[Page, ...]:
         """A page that cannot be read says so in its place. The document fails only if all of them do."""
-        pages = []
-        for number in range(1, document.page_count + 1):
-            self._options.on_page(number)
+        numbers, pages, scanned = range(1, document.page_count + 1), {}, []
+        for number in numbers:
             try:
-                pages.append(self._page(document, number))
-            except _BadPageError as error:
-                self._failed.setdefault(str(error), []).append(number)
-                pages.append(Page(number, (Block(_UNREAD_PAGE),), has_unread_print=True))
+                pages[number] = self._page_or_notice(document, number, may_ocr=not self._options.puts_off_scans)
+            except _ScannedPageError:
+                scanned.append(number)
+            if len(scanned) > len(numbers) // _PAGES_FOR_EACH_SCAN:
+                raise MostlyScannedError
+        pages |= {number: self._page_or_notice(document, number, may_ocr=True) for number in scanned}
         self._options.on_page(0)
         if pages and sum(map(len, self._failed.values())) == len(pages):
             raise UnreadableFileError(next(iter(self._failed)))
-        return tuple(pages)
+        return tuple(pages[number] for number in numbers)
 
-    def _page(self, document: pymupdf.Document, number: int) -> Page:
+    def _page_or_notice(self, document: pymupdf.Document, number: int, *, may_ocr: bool) -> Page:
+        self._options.on_page(number)
+        try:
+            return self._page(document, number, may_ocr=may_ocr)
+        except _BadPageError as error:
+            self._failed.setdefault(str(error), []).append(number)
+            return Page(number, (Block(_UNREAD_PAGE),), has_unread_print=True)
+
+    def _page(self, document: pymupdf.Document, number: int, *, may_ocr: bool) -> Page:
         if number in self._options.bad_pages:
             raise _BadPageError("it crashed or stalled the reader")
         try:
             source = document[number - 1]
-            page = self._read(source, number)
+            page = self._read(source, number, may_ocr=may_ocr)
             return replace(page, label=squeeze(scrub(source.get_label()))[:30]) if self._has_labels else page
-        except (PinciteError, OSError, _BadPageError):
+        except (PinciteError, OSError, _BadPageError, _ScannedPageError):
             raise
         except Exception as error:  # Its message might quote the document.
             raise _BadPageError(f"it is damaged, or the reader failed on it ({type(error).__name__})") from error
 
-    def _read(self, source: pymupdf.Page, number: int) -> Page:
+    def _read(self, source: pymupdf.Page, number: int, *, may_ocr: bool) -> Page:
         pixels = _picture_sizes(source)
         if (largest := max(pixels, default=0)) > limits.PIXELS:
             raise _BadPageError(f"it has {largest:,} pixels in one picture, over the limit of {limits.PIXELS:,}")
@@ -158,6 +173,8 @@ class _Reader:
             [] if is_layer or is_garbled else legend_around_a_scan(pictures, printed.by_turn[0], source.rect.height)
         )
         if self._options.force_ocr or is_unusable or is_garbled or legend:
+            if not may_ocr:
+                raise _ScannedPageError
             blanked = [*notes.redactions, *(pymupdf.Rect(area) for area in (*printed.struck, *(w[:4] for w in legend)))]
             page = self._recognise(drawing, number, blanked)
             blocks = _around(list(page.blocks), page_blocks(_cleaned(legend), source.rect.width), source.rect.height)
