@@ -3,9 +3,11 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$p $(NEW_ENOUGH) 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
+PACKAGES := .venv/.packages
 INSTALLED := .venv/.installed
 TARGET := linux
-TEST_MODELS := minilm-l6 clause-finder clause-reader smollm2-135m
+SMALL_MODELS := minilm-l6 clause-finder clause-reader
+TEST_MODELS := $(SMALL_MODELS) smollm2-135m
 
 .PHONY: setup demo test lint check train lock bundle prove-bundle
 
@@ -14,7 +16,9 @@ setup: AHEAD := --download
 setup: $(INSTALLED)
 	$(BIN)/pincite models fetch
 
-demo: setup
+# Needs neither the chat model nor llama.cpp.
+demo: $(PACKAGES)
+	$(BIN)/pincite models fetch $(SMALL_MODELS)
 	$(BIN)/python -m demo
 
 test: AHEAD := --download $(TEST_MODELS)
@@ -60,7 +64,11 @@ lock:
 	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --extra cluster --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock $(LOCK_FLAGS)
 
-$(INSTALLED): requirements.lock pyproject.toml packaging/setup_venv.py
+$(PACKAGES): requirements.lock pyproject.toml packaging/setup_venv.py
 	@$(or $(PYTHON),false) $(NEW_ENOUGH) || { echo "Pincite needs Python 3.11 or later." >&2; exit 1; }
-	$(PYTHON) packaging/setup_venv.py $(AHEAD)
+	$(PYTHON) packaging/setup_venv.py packages
+	@touch $@
+
+$(INSTALLED): $(PACKAGES)
+	$(PYTHON) packaging/setup_venv.py llama $(AHEAD)
 	@touch $@

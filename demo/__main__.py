@@ -6,6 +6,8 @@ from pathlib import Path
 
 from demo.library import write_library
 from pincite.cli.main import main
+from pincite.domain.settings import Models
+from pincite.inference.models import model_status
 
 FOLDER = Path(__file__).resolve().parent.parent / ".demo"
 QUESTIONS = (
@@ -31,3 +33,5 @@ run("add", os.path.relpath(FOLDER / "library"))
 for question in QUESTIONS:
     run("ask", question)
 print(f'\nAsk your own: PINCITE_HOME={os.path.relpath(FOLDER / "home")} .venv/bin/pincite ask "..."')
+if model_status(Models().chat).status != "installed":
+    print("These answers needed no chat model. To add it, for harder questions and for tie-outs, run: make setup")

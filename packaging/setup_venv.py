@@ -144,10 +144,8 @@ def check_lock_is_current() -> None:
         sys.exit("\n".join([*problems, f"{LOCK.name} is out of date. Run `make lock`."]))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--download", nargs="*", metavar="MODEL", help="download models while llama.cpp is built")
-    models = parser.parse_args().download
+def install_packages() -> None:
+    """All but llama.cpp, which has to be compiled."""
     create_venv(VENV)
     pins = LOCK.read_text().splitlines()
     llama = llama_requirement()
@@ -156,10 +154,20 @@ def main() -> None:
         print(*(pin for pin in pins if pin != llama), sep="\n", file=others, flush=True)
         pip(VENV, "install", "--quiet", "--no-deps", "--requirement", others.name)
     pip(VENV, "install", "--quiet", "--no-deps", "--no-build-isolation", "--editable", ROOT)
-    with downloading(models):
-        install_llama()
     # An editable install leaves the sources uncompiled, which would slow the first start.
     compileall.compile_dir(ROOT / "app", quiet=1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=["packages", "llama"], help="they go in this order")
+    parser.add_argument("--download", nargs="*", metavar="MODEL", help="download models while llama.cpp is built")
+    arguments = parser.parse_args()
+    if arguments.step == "packages":
+        install_packages()
+        return
+    with downloading(arguments.download):
+        install_llama()
     check_lock_is_current()
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     listing.set_defaults(run=_list)
 
     fetching = actions.add_parser("fetch", help="download and prepare models; the only use of the network")
-    fetching.add_argument("names", nargs="*", metavar="NAME", help="default: the default chat model and embedder")
+    fetching.add_argument("names", nargs="*", metavar="NAME", help="default: the chat model, embedder and encoders")
     fetching.add_argument("--download-only", action="store_true", help="leave the preparing for a later fetch")
     fetching.set_defaults(run=_fetch)
 
@@ -90,11 +90,17 @@ def _read_prefixes(name: str) -> None:
     chat = load_chat(name, cache=folder)
     sizes = {prompt: len(repr(prompt)) for prompt in all_prompts()}
     assert isinstance(chat, Preparable)
+    last_used = {file: file.stat().st_mtime_ns for file in folder.glob("*.prefix")}
     with _progress() as progress:
         done = 0
         for prompt, size in sizes.items():
             chat.prepare(prompt, partial(progress, "Reading the prompts", done, sum(sizes.values())), bool)
             done += size
+    # Reading a state touches its file. The rest are of an earlier release's prompts, and may take a gigabyte.
+    for file, before in last_used.items():
+        with suppress(OSError):
+            if file.stat().st_mtime_ns == before:
+                file.unlink()
 
 
 def _import(args: argparse.Namespace) -> int:

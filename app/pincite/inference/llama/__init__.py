@@ -2,7 +2,7 @@
 
 import os
 
-from pincite.domain.errors import ModelError
+from pincite.domain.errors import ModelError, ModelMissingError
 
 # OpenMP reads this when llama.cpp loads. Its usual long spin wastes a core whenever another program needs one too.
 os.environ.setdefault("GOMP_SPINCOUNT", "1000")
@@ -12,5 +12,7 @@ def require_llama_cpp() -> None:
     """Call this before importing the modules here, to turn a broken build into a message."""
     try:
         import llama_cpp  # noqa: F401
+    except ModuleNotFoundError as error:
+        raise ModelMissingError(f"llama.cpp is not installed ({error}). In a checkout, run `make setup`.") from error
     except (ImportError, OSError, RuntimeError) as error:
         raise ModelError(f"llama.cpp cannot be loaded: {error}. Reinstall llama-cpp-python.") from error

@@ -9,6 +9,7 @@ import platformdirs
 from pincite.domain.errors import ModelError
 from pincite.inference import installed
 from pincite.inference.catalogue import Entry
+from pincite.inference.llama import require_llama_cpp
 from pincite.inference.preparation.download import download, matches
 from pincite.inference.preparation.progress import Progress, ignore_progress
 from pincite.inference.preparation.quantize import quantize
@@ -62,6 +63,8 @@ def _is_sound(folder: Path, recipe: str) -> bool:
 
 
 def _prepare(name: str, entry: Entry, prepared: Path, progress: Progress) -> None:
+    if entry.kind == "chat":
+        require_llama_cpp()  # It does the quantizing, so say that it is missing before gigabytes are downloaded.
     sources = cache_folder() / "downloads" / prepared.name
     with staged(prepared) as folder:
         _gather(entry, sources, progress)
