@@ -11,7 +11,7 @@ from pincite.ingest import worker
 from pincite.ingest.pool import reading_pool
 from pincite.readers import limits
 from pincite.readers.files import read_file
-from tests.readers.samples import docx, paragraph, pdf, picture, write, zipped
+from tests.readers.samples import docx, paragraph, pdf, picture, scanned, write, zipped
 
 
 def found(library, pattern):
@@ -137,3 +137,23 @@ def test_a_reading_process_is_replaced_and_no_file_is_lost(library, docs, monkey
     for number in range(3):
         write(docs / f"{number}.txt", f"This is note {number}.")
     assert (library.add([docs], text_only=True).added, len(started)) == (3, 2)
+
+
+def test_scans_wait_until_the_rest_can_be_searched(library, docs):
+    scan = scanned("The deposit is 4,750 euros.")
+    write(docs / "scan.pdf", pdf("A cover.", scan))
+    write(docs / "report.pdf", pdf(scan, *(f"This is page {number}." for number in range(2, 21))))
+    write(docs / "bundle.zip", zipped({"inner.pdf": pdf(scan), "note.txt": b"A short note."}))
+    stored = {}
+
+    def note(progress):
+        stored[progress.current] = {document.name for document in library.documents()}
+
+    assert not library.add([docs], text_only=True, on_progress=note).failed
+    early, late = {"docs/report.pdf", "docs/bundle.zip/note.txt"}, {"docs/scan.pdf", "docs/bundle.zip/inner.pdf"}
+    assert all(early <= stored[name] and not late & stored[name] for name in late)
+    assert sorted(found(library, "4,750")) == [
+        ("docs/bundle.zip/inner.pdf", 1),
+        ("docs/report.pdf", 1),
+        ("docs/scan.pdf", 2),
+    ]
