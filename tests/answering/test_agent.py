@@ -115,6 +115,13 @@ def test_one_repair_is_allowed_and_then_only_what_fails_is_dropped(ask, chat):
     assert "1 of the model's 2 statements" in answer.assumptions[0]
 
 
+def test_the_value_is_the_figure_that_the_answer_gives(ask, chat):
+    claim = ("Net sales were $2.48 billion.", ["Net sales | a"])
+    assert ask(SALES, saying(claim, value=2480, unit="USD millions")).value == 2480
+    assert ask(SALES, saying(claim, value=2215, unit="USD millions")).value is None
+    assert "does not give that figure" in last_result(chat)
+
+
 def test_a_fraction_of_a_day_is_one_number(ask):
     claim = ("Income is 43.71 days of sales.", ["Net income | a", "Net sales | a"], {"formulas": ["365 * {0}a / {1}a"]})
     assert ask(SALES, saying(claim, value=43.71, unit="days")).value == 43.71
@@ -242,6 +249,13 @@ def test_a_conflict_needs_both_sides(ask):
         "What is the Zorbo fee?", saying(sides[0], status="conflict"), saying(*sides, status="conflict"), files=files
     )
     assert answer.outcome == "conflict" and {c.document for c in answer.citations} == {"more/a.md", "more/b.md"}
+    first, invented = ("One gives $340.", ["fee is $340", "fee is $410"]), ("One gives $999.", ["fee is $410"])
+    assert ask("What is the Zorbo fee?", saying(first, invented, status="conflict")).outcome == "insufficient"
+
+
+def test_a_decline_shows_the_closest_cells(ask):
+    answer = ask("What were Harbourlight's net sales in 2012?", call("answer", status="not_found"))
+    assert answer.outcome == "insufficient" and "Net sales" in [c.cell.row for c in answer.citations if c.cell]
 
 
 def test_two_rounds_with_nothing_new_end_the_search(ask, chat):

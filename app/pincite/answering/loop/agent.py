@@ -10,6 +10,7 @@ import msgspec
 
 from pincite.answering.chat.calls import Model
 from pincite.answering.chat.prefixes import agent_instructions
+from pincite.answering.evidence.cells import table_figures
 from pincite.answering.evidence.handles import Handles, Part
 from pincite.answering.investigation import Investigation
 from pincite.answering.limits import OutOfBudgetError
@@ -31,7 +32,9 @@ from pincite.inference.chat import Conversation, Message, ToolCall
 ANSWER = Tool(answer)
 _STATES: dict[str, State] = {"list": "find source", "search": "find source", "open": "inspect", "grep": "locate"}
 _DOCUMENTS_LISTED = 25
-_CLOSEST = 3
+_CLOSEST_PASSAGES = 3
+_CLOSEST_CELLS = 2
+_TERMS_IN_A_LABEL = 5
 _CHARACTERS_PER_TOKEN = 3
 """Tables take more tokens than prose."""
 _LONGEST_RESULT = 4000
@@ -73,7 +76,8 @@ class _Agent:
         try:
             calls_left = _LAST_CALLS
             while calls_left:
-                calls_left -= self._must_answer
+                if self._must_answer:
+                    calls_left -= 1
                 if finding := self._take_turn():
                     return self._explained(finding)
         except OutOfBudgetError:
@@ -111,13 +115,8 @@ class _Agent:
         query = msgspec.json.encode({"query": investigation.asked}).decode()
         first = ToolCall("search", query, next(self._ids))
         self._say(Message("assistant", calls=(first,)))
-        self._say(
-            Message(
-                "tool",
-                self._shown([*listing, *(shown_hits(hits) if hits else ["No passage has these words."])], first, 1),
-                (first,),
-            )
-        )
+        found = shown_hits(hits) if hits else ["No passage has these words."]
+        self._say(Message("tool", self._shown([*listing, *found], first, 1), (first,)))
         self._weigh_budget()
 
     def _recalled(self, earlier: Answer) -> str:
@@ -168,7 +167,7 @@ class _Agent:
             if not (tool := self._tools.get(call.name)):
                 raise UsageError(f"There is no such tool. There are: {', '.join(one.name for one in self._schemas)}.")
             arguments = tool.checked(_decoded(call))
-            is_a_look = "formula" not in arguments
+            is_a_look = tool.name != "calculate"
             if is_a_look and (self._must_answer or run.steps >= run.max_steps or self._room < _SHORTEST_RESULT):
                 raise UsageError("Not done: the investigation is at its limit.")
             said = ", ".join(str(value) for value in _decoded(call).values() if value)
@@ -225,17 +224,28 @@ class _Agent:
 
     def _explained(self, finding: Finding) -> Finding:
         cited = list(dict.fromkeys(citation.document for citation in finding.citations))
+        finding.assumptions += self._warnings_for(cited)
         if finding.outcome in ("answered", "conflict"):
-            finding.assumptions += self._warnings_for(cited)
             return finding
         # Whatever the model has said, it was stopped short if it had to answer.
         stop = ended(self._standing._replace(closed_source=bool(self._closed)))
         finding.outcome, finding.stop_reason = stop.outcome, stop.stop_reason
         finding.gaps += dict.fromkeys(self._closed)
         if not cited:
-            passages = ((hit.document, hit.passage) for hit in self._investigation.hits[:_CLOSEST] if hit.passage)
-            finding.background = [Citation(name, p.page, None if p.table else p.text) for name, p in passages]
+            finding.background = list(self._closest())
         return finding
+
+    def _closest(self) -> Iterator[Citation]:
+        """The best passages of the first search, whole, and of a table the cells that are most like the question."""
+        investigation = self._investigation
+        passages = [(hit.document, hit.passage) for hit in investigation.hits if hit.passage]
+        for name, passage in passages[:_CLOSEST_PASSAGES]:
+            cells = list(table_figures(investigation.documents[name], passage)) if passage.table else []
+            labels = [("", f"{cell.row} {cell.column}") for cell in cells]
+            if cells and (best := self.library.ranked(investigation.asked, labels, _TERMS_IN_A_LABEL)):
+                yield from (cells[index].citation() for index in best[:_CLOSEST_CELLS])
+            else:
+                yield Citation(name, passage.page, None if passage.table else passage.text)
 
     def _warnings_for(self, cited: list[str]) -> list[str]:
         """The user is told of a document that bears on the answer, unless the answer cites it."""

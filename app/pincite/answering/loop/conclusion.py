@@ -10,7 +10,7 @@ from msgspec import Meta
 from pincite.answering.loop.claims import Claim, Verified, Verifier
 from pincite.answering.result.finding import Finding, Sentence, stated
 from pincite.answering.result.stopping import Standing, ended
-from pincite.answering.result.support import Amount
+from pincite.answering.result.support import Amount, amounts_given
 from pincite.domain.errors import UsageError
 from pincite.domain.numbers import scale_named
 
@@ -53,7 +53,10 @@ def answer(
             gaps.append("A part of the question is not answered.")
             failures.append(f"An entry of `missing`: {error}")
     places = {citation for one in kept for citation in one.citations}
-    is_sound = 1 in passed and len(places) >= (2 if status == "conflict" else 1)
+    is_sound = 1 in passed and bool(places)
+    if status == "conflict":
+        # A claim that failed may have been the other side.
+        is_sound = is_sound and len(places) > 1 and len(kept) >= min(len(claims), 2)
     if status != "not_found" and not is_sound:
         failures = failures or ["An answer needs a claim with a source, and a conflict needs a source for each side."]
         gaps.append("The model's answer was withheld because it failed its check against the sources.")
@@ -83,6 +86,8 @@ def _give_value(finding: Finding, kept: list[Verified], value: Decimal, unit: st
     said = Amount(abs(value.normalize() + 0), scale_named(unit))
     if not value.is_finite() or not any(said.follows_from(amount) for one in kept for amount in one.amounts):
         raise UsageError("In that unit, it is neither in a claim's sources nor the result of one of their formulas.")
+    if not any(said.follows_from(one) or one.follows_from(said) for one in amounts_given(kept[0].text)):
+        raise UsageError("The first claim, which is the direct answer, does not give that figure.")
     workings = (one.workings[at] for one in kept for result, at in one.results.items() if said.follows_from(result))
     finding.working = next(workings, None)
     finding.value, finding.unit = value, unit or None
