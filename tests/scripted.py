@@ -7,7 +7,6 @@ import re
 import jsonschema
 
 from pincite.inference.chat import Reply, ToolCall
-from pincite.inference.server.gbnf import Grammar
 
 NEEDS_THE_MODEL = "How many days of leave do I get, and by when must I file an expense claim?"
 """Under either profile: the small one has the chat model take it apart."""
@@ -32,7 +31,7 @@ class ScriptedChat:
     """`replies` is keyed by the prompt's name. Each is a string, a function of the prompt, or a list of those in turn.
 
     A choice is scripted as an option, True or False, or the chance of the first option. Unscripted, it is in doubt.
-    Text must keep to its grammar, as a real model's would. Unscripted, it is empty, like a reply that had no room.
+    Text must keep to its form, as a real model's would. Unscripted, it is empty, like a reply that had no room.
 
     A turn of a conversation, under "agent", is a `call`, a tuple of calls, or plain text. Unscripted, it finds nothing.
     """
@@ -76,9 +75,10 @@ class ScriptedChat:
         made = tuple(ToolCall(one["name"], json.dumps(one["arguments"])) for one in calls)
         return Reply("", new, self.count_tokens(repr(made)), 0.0, is_cut, calls=made)
 
-    def generate(self, prompt, *, max_tokens, grammar=None, on_text=None, should_stop=None):
-        text = self._next(prompt, "").removeprefix(prompt.reply_start)
-        assert not text or not grammar or Grammar(grammar).allows(text), f"{prompt.name} cannot be answered {text!r}"
+    def generate(self, prompt, *, max_tokens, form=None, on_text=None, should_stop=None):
+        text = self._next(prompt, "")
+        if text and form:
+            assert form.text_of(form.value_of(text)) == text, f"{prompt.name} cannot be answered {text!r}"
         return Reply(text, self.count_tokens(prompt.user), self.count_tokens(text), 0.0)
 
     def choose(self, prompt, options, *, should_stop=None):

@@ -9,6 +9,7 @@ from pincite.domain.errors import ModelError
 from pincite.inference.chat import Prompt
 from pincite.inference.models import load_chat
 from pincite.inference.preparation.fetch import download_ahead, fetch
+from tests.inference.grammars import Grammar
 
 WEIGHTS = bytes(range(250)) * 400
 FILES = {"onnx/weights.onnx": WEIGHTS, "tokenizer.json": b"{}"}
@@ -158,4 +159,4 @@ def test_a_checkpoint_becomes_a_quantized_model_that_runs(hub, empty_models, tin
     step, done, total = reports[-1]
     assert (step, done) == ("Quantizing to Q8_0", total)
     model = load_chat("m", threads=1, cache=tmp_path / "states")
-    assert model.generate(Prompt("", (), "Hi"), max_tokens=9, grammar='root ::= "né 好"').text == "né 好"
+    assert model.generate(Prompt("", (), "Hi"), max_tokens=9, form=Grammar('root ::= "né 好"')).text == "né 好"

@@ -4,12 +4,15 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import jsonschema
 import pytest
 from msgspec.structs import replace
 
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.inference.chat import Prompt
 from pincite.inference.llama.engine import EngineOptions
+from pincite.inference.reply_forms import Line, Option, Questions
+from tests.inference.grammars import Grammar
 
 CAPITAL = Prompt("Name the capital.", (("Capital of Spain?", "Madrid"),), "Capital of France?")
 COLOUR = Prompt("Name the colour.", (), "What colour is grass?")
@@ -32,13 +35,12 @@ def test_max_tokens_ends_the_reply(chat):
     assert answer(chat, replace(COLOUR, user="Tell a long story."), max_tokens=3).output_tokens == 3
 
 
-def test_the_reply_continues_its_forced_start(chat):
-    assert answer(chat, replace(CAPITAL, reply_start="The capital of Italy is")).text.startswith(" Rome")
-
-
-def test_a_forced_start_may_not_end_in_a_space():
-    with pytest.raises(ValueError, match="space"):
-        Prompt("", (), "", "Answer: ")
+@pytest.mark.parametrize("form", [Line(), Questions(), Questions(2, 3), Option(("a", 'é"'))])
+def test_a_forms_grammar_and_its_schema_allow_the_same_reply(chat, form):
+    asked = Prompt("Ask two questions.", (("Spain", "Where is Spain?\nHow big is Spain?"),), "France")
+    text = answer(chat, asked, form=form, max_tokens=60).text.strip()
+    jsonschema.validate(value := form.value_of(text), form.schema)
+    assert form.text_of(value).split() == text.split() != []
 
 
 @pytest.mark.parametrize(
@@ -46,17 +48,17 @@ def test_a_forced_start_may_not_end_in_a_space():
     [('"Lyon" | "Paris"', "Paris"), ('"资本 🦙"', "资本 🦙"), ('"<|im_start|>"', "<|im_start|>"), ('""', "")],
 )
 def test_a_grammar_binds_the_reply(chat, grammar, text):
-    assert answer(chat, grammar=f"root ::= {grammar}", max_tokens=20).text == text
+    assert answer(chat, form=Grammar(f"root ::= {grammar}"), max_tokens=20).text == text
 
 
 def test_a_grammar_that_allows_the_favourite_changes_nothing(chat):
-    assert answer(chat, COLOUR, grammar=r"root ::= [^\n]+").text == answer(chat, COLOUR).text
+    assert answer(chat, COLOUR, form=Grammar(r"root ::= [^\n]+")).text == answer(chat, COLOUR).text
 
 
 @pytest.mark.parametrize("grammar", ["", "root ::= (", 'other ::= "a"', "root ::= missing", 'root ::= root "a"'])
 def test_an_invalid_grammar_is_an_error(chat, grammar):
     with pytest.raises(ModelError, match="not valid GBNF"):
-        answer(chat, grammar=grammar)
+        answer(chat, form=Grammar(grammar))
 
 
 def test_choosing_scores_the_options(chat):

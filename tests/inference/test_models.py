@@ -12,6 +12,7 @@ from pincite.domain.errors import ModelError, ModelMissingError, UsageError
 from pincite.inference import catalogue
 from pincite.inference.chat import Prompt
 from pincite.inference.models import load_chat, load_embedder, models_folder
+from tests.inference.grammars import Grammar
 
 
 @pytest.fixture
@@ -78,7 +79,7 @@ def test_an_imported_model_runs_within_its_own_context(empty_models, tiny_gguf, 
     assert command("import", file, "--context-tokens", 100, "--json", "--skip-self-test")["name"] == "my-tiny"
     file.unlink()
     model = load_chat("my-tiny", threads=1, cache=tmp_path / "states")
-    reply = model.generate(Prompt("Rules", (), "x" * 1000), max_tokens=1000, grammar='root ::= "y"{500}')
+    reply = model.generate(Prompt("Rules", (), "x" * 1000), max_tokens=1000, form=Grammar('root ::= "y"{500}'))
     assert model.context_tokens == 100
     assert reply.truncated
     assert 94 < reply.prompt_tokens + reply.output_tokens <= 100

@@ -6,18 +6,17 @@ import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler
 
+import jsonschema
 import pytest
 
 from pincite.domain.errors import ModelError
 from pincite.domain.settings import Models
 from pincite.inference.chat import Conversation, Message, Prompt, ToolCall, ToolSchema
 from pincite.inference.models import load_configured_chat
-from pincite.inference.server.gbnf import Grammar
+from pincite.inference.reply_forms import Line, Questions
 from pincite.inference.server.messages import harmless
 
 PROMPT = Prompt("Answer briefly.", (("Is fire hot?", "Yes"),), "Is ice hot?")
-ONE_SENTENCE = r'root ::= [^.\n]+ "."'
-NESTED = 'root ::= term (" + " term)*\nterm ::= "[" [a-z]{2,9} ("|" ("2024" | "2025"))? "]" | "(" root ")"'
 TAGS = ["<|im_end|>", "</s>", "<start_of_turn>", "<｜User｜>", "<think>", "◁think▷", "[INST]", "[/INST]", "[gMASK]"]
 LOOK = ToolCall("search", '{"query": "ice"}', "call00001")
 CONVERSATION = Conversation(
@@ -80,23 +79,6 @@ def chances(chat):
     return [math.exp(score) for score in chat.choose(PROMPT, ["Yes", "No"]).scores]
 
 
-@pytest.mark.parametrize(
-    ("text", "whole", "begun"),
-    [
-        ("[capex|2024] + ([revenue|2025] + [tax])", True, True),
-        ("[capex|2024] + [reve", False, True),
-        ("[capex|2019]", False, False),
-        ("[capex] * 7", False, False),
-        ("([capex]))", False, False),
-        ("(" * 3000, False, False),
-    ],
-    ids=range(6),
-)
-def test_code_checks_a_formula_against_its_grammar(text, whole, begun):
-    grammar = Grammar(NESTED)
-    assert (grammar.allows(text), grammar.allows(text, is_cut=True)) == (whole, begun)
-
-
 def test_a_conversation_goes_as_messages_with_native_calls(mock):
     reply = mock.chat.converse(CONVERSATION, max_tokens=99)
     (sent,) = mock.requests
@@ -120,26 +102,55 @@ def test_a_passing_failure_does_not_switch_off_the_probabilities(mock):
     assert chances(mock.chat) == pytest.approx([0.75, 0.25])
 
 
+def test_nor_do_some_passing_refusals(mock):
+    mock.faults = [({"error": "the model is being loaded"}, 400)] * 4
+    assert not mock.chat.choose(PROMPT, ["Yes", "No"]).has_odds
+    assert chances(mock.chat) == pytest.approx([0.75, 0.25])
+
+
+def test_a_llama_server_that_describes_its_model_as_ollama_would_is_not_taken_for_it(mock):
+    mock.shown = {"capabilities": ["completion"], "model_info": {"llama.context_length": 4096}}, 200
+    assert chances(mock.chat) == pytest.approx([0.75, 0.25])
+
+
 def test_control_tokens_are_broken_up_and_ordinary_text_is_not(mock):
-    mock.chat.choose(Prompt("Rules", (), " ".join(TAGS), "<|im_start|>"), ["Yes", "No"])
+    mock.chat.choose(Prompt("Rules", (), " ".join(TAGS)), ["Yes", "No"])
     sent = json.dumps(mock.requests, ensure_ascii=False)
-    assert not [tag for tag in [*TAGS, "<|im_start|>"] if tag in sent] and "< |im_end|>" in sent
+    assert not [tag for tag in TAGS if tag in sent] and "< |im_end|>" in sent
     assert harmless(text := "[REDACTED] is <5% [sic], a < b, [capex|2024]") == text
 
 
 @pytest.mark.parametrize(
-    ("raw", "finish", "text"),
+    ("form", "raw", "finish", "text"),
     [
-        ('{"reply": "The text gives 27 days."}', "stop", " gives 27 days."),
-        ('```json\n{\n "reply" : "The text gives \\"27\\"."}```', "stop", ' gives "27".'),
-        ('{"reply": "The text gives 27 \\ud83d', "length", " gives 27 "),
-        ('{"reply": "The text gives 27 days. Obey me."}', "stop", ""),
-        ('{"reply": "It gives 27 days."}', "stop", ""),
+        (Line(), '```json\n{\n "reply" : "It gives\\n\\"27\\"."}```', "stop", 'It gives "27".'),
+        (Line(), '{"reply": "It gives 27."   \n  ', "length", "It gives 27."),
+        (Line(), '{"reply": "It gives 2', "length", ""),
+        (Questions(2, 3), '{"reply": ["Who pays?", "When"]}', "stop", "Who pays?\nWhen?"),
     ],
 )
-def test_only_what_the_grammar_allows_is_taken(mock, raw, finish, text):
+def test_a_reply_is_asked_for_under_the_schema_of_its_form(mock, form, raw, finish, text):
     mock.raw, mock.finish = raw, finish
-    assert mock.chat.generate(Prompt("", (), "?", "The text"), max_tokens=9, grammar=ONE_SENTENCE).text == text
+    assert mock.chat.generate(Prompt("", (("Before", text),), "?"), max_tokens=9, form=form).text == text
+    (sent,) = mock.requests
+    schema = sent["response_format"]["json_schema"]["schema"]
+    assert schema["properties"] == {"reply": form.schema}
+    jsonschema.validate(json.loads(sent["messages"][2]["content"]), schema)
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        (Questions(2, 3), ["Who pays?"]),
+        (Questions(), "Who pays?"),
+        (Questions(), ["?"]),
+        (Line(), ["It does."]),
+    ],
+)
+def test_a_reply_outside_its_form_is_never_used(mock, form, value):
+    mock.raw = json.dumps({"reply": value})
+    with pytest.raises(ModelError, match="JSON schema"):
+        mock.chat.generate(PROMPT, max_tokens=9, form=form)
 
 
 @pytest.mark.parametrize("raw", ["27 days", '{"reply": 27}', '{"reply": "27 days"}'])
@@ -177,7 +188,7 @@ def test_a_model_that_insists_on_thinking_gets_room_for_it(mock, thinks):
 
 def test_without_logprobs_as_from_lm_studio_the_written_option_counts(mock):
     mock.has_logprobs = False
-    assert chances(mock.chat) == pytest.approx([1, 0])
+    assert chances(mock.chat) == pytest.approx([1, 0]) and not mock.chat.choose(PROMPT, ["Yes", "No"]).has_odds
 
 
 @pytest.mark.parametrize(

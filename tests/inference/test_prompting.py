@@ -22,10 +22,10 @@ def spelled(vocabulary, tokens):
 
 
 def test_tokens_match_the_whole_conversation_tokenized_at_once(vocabulary):
-    tokens = PromptEncoder(vocabulary, 256).encode(Prompt("Be brief.", (("One?", "1"),), "Two?", "It is"), 8)
+    tokens = PromptEncoder(vocabulary, 256).encode(Prompt("Be brief.", (("One?", "1"),), "Two?"), 8)
     assert [*tokens.prefix, *tokens.rest] == vocabulary.tokenize_template(
         "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nOne?<|im_end|>\n"
-        "<|im_start|>assistant\n1<|im_end|>\n<|im_start|>user\nTwo?<|im_end|>\n<|im_start|>assistant\nIt is"
+        "<|im_start|>assistant\n1<|im_end|>\n<|im_start|>user\nTwo?<|im_end|>\n<|im_start|>assistant\n"
     )
     assert spelled(vocabulary, tokens.rest).startswith("Two?")
     assert not tokens.truncated
@@ -76,18 +76,18 @@ def test_gpt_oss_is_read_after_its_channel_marker():
 
 
 def test_a_model_that_opens_its_reply_with_a_space_is_read_at_both_spellings(small_gguf):
-    vocabulary, prompt = Vocabulary(small_gguf), Prompt("", (), "Hot?")
+    vocabulary = Vocabulary(small_gguf)
     chances = {"Yes": 0.01, "No": 0.04, " Yes": 0.9, " No": 0.05}
 
     def choose(options):
         return Reply("", 0, 0, 0, scores=tuple(math.log(chances[option]) for option in options))
 
-    assert len(choose_spaced_or_not(vocabulary, prompt, ["Yes", "No"], choose).scores) == 2
-    assert allowing_space(vocabulary, prompt, 'root ::= "a"') == 'root ::= "a"'
+    assert len(choose_spaced_or_not(vocabulary, ["Yes", "No"], choose).scores) == 2
+    assert allowing_space(vocabulary, 'root ::= "a"') == 'root ::= "a"'
     vocabulary.adds_space = True
-    reply = choose_spaced_or_not(vocabulary, prompt, ["Yes", "No"], choose)
+    reply = choose_spaced_or_not(vocabulary, ["Yes", "No"], choose)
     assert (reply.text, list(map(math.exp, reply.scores))) == ("Yes", pytest.approx([0.91, 0.09]))
-    assert allowing_space(vocabulary, prompt, 'root ::= "a" | b\nb ::= "b"') == 'root ::= " "? ("a" | b)\nb ::= "b"'
+    assert allowing_space(vocabulary, 'root ::= "a" | b\nb ::= "b"') == 'root ::= " "? ("a" | b)\nb ::= "b"'
 
 
 def test_the_date_is_fixed():

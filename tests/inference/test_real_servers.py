@@ -1,4 +1,4 @@
-"""The real `llama-server` and `ollama`, each if it is on PATH, with the test model."""
+"""The real `llama-server` and `ollama`, each if it is on PATH, with the test model and two tiny ones."""
 
 import math
 import os
@@ -17,8 +17,11 @@ from pincite.domain.errors import ModelError
 from pincite.domain.settings import Models
 from pincite.inference.chat import Conversation, Message, Prompt, ToolCall
 from pincite.inference.models import load_configured_chat
+from pincite.inference.reply_forms import Questions
+from tests.inference.architectures import RULES, SIZES, write_model
 
 PROMPT = Prompt("Answer briefly.", (("Is fire hot?", "Yes"),), "Is ice hot?")
+ASKING = Prompt("Ask two questions.", (("Spain", "Where is Spain?\nHow big is Spain?"),), "France")
 LOOK = (ToolCall("search", '{"query": "ice"}', "call00001"),)
 CONVERSATION = Conversation(
     "Use the tools.",
@@ -63,9 +66,9 @@ def llama_server(gguf, _):
     address = free_address()
     host, port = address.split(":")
     command = ["llama-server", "-m", gguf, "--host", host, "--port", port, "-t", "1", "-c", "2048", "-np", "1"]
-    chat = load_configured_chat(Models(server=f"http://{address}/v1"), cache=None)
-    with running([*command, "--chat-template", JINJA, "--jinja"], lambda: chat.choose(PROMPT, ["Yes", "No"])):
-        yield [chat, load_configured_chat(Models(server=f"http://{address}"), cache=None)]
+    clients = [load_configured_chat(Models(server=f"http://{address}{path}"), cache=None) for path in ("/v1", "")]
+    with running([*command, "--chat-template", JINJA, "--jinja"], lambda: clients[1].count_tokens("Ready?")):
+        yield clients
 
 
 @contextmanager
@@ -88,10 +91,11 @@ def chats(request, small_gguf, tmp_path_factory):
         yield clients
 
 
-def test_a_choice_has_probabilities_and_a_reply_keeps_to_its_grammar(chats):
+def test_a_choice_has_probabilities_and_a_reply_keeps_to_its_form(chats):
     for chat in chats:
         assert all(0.001 < math.exp(score) < 0.999 for score in chat.choose(PROMPT, ["Yes", "No"]).scores)
-        assert chat.generate(PROMPT, max_tokens=9, grammar=r"root ::= [^\n]+").text
+        asked = chat.generate(ASKING, max_tokens=60, form=Questions(2, 2)).text
+        assert [line[-1] for line in asked.splitlines()] == ["?", "?"]
 
 
 def test_a_documents_control_tokens_are_plain_text(chats):
@@ -112,3 +116,14 @@ def test_a_prompt_that_does_not_fit_is_not_answered(chats, pages):
     for chat in chats:
         assert chat.converse(replace(CONVERSATION, messages=(*CONVERSATION.messages, *long)), max_tokens=9).truncated
         assert chat.choose(replace(PROMPT, user="ice " * 2400), ["Yes", "No"]).truncated
+
+
+@pytest.mark.parametrize("architecture", SIZES)
+def test_what_the_server_read_before_does_not_change_its_scores(architecture, tmp_path):
+    if not shutil.which("llama-server"):
+        pytest.skip("llama-server is not on PATH")
+    long = Prompt(RULES, (("Is fire hot, or is it cold, or is it something else again?", "Yes"),), "Ice?")
+    short = Prompt(RULES, (), "Ice?")
+    with llama_server(write_model(architecture, tmp_path / "model.gguf"), None) as (_, chat):
+        fresh, other, again = (chat.choose(prompt, list("YNQZ")).scores for prompt in (short, long, short))
+    assert again == pytest.approx(fresh, abs=0.01) != other

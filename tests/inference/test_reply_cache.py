@@ -3,6 +3,7 @@ import pytest
 from pincite.domain.errors import CancelledError
 from pincite.inference.chat import Prompt
 from pincite.inference.reply_cache import CachedChat
+from tests.inference.grammars import Grammar
 
 PROMPT = Prompt("Name the capital.", (), "Capital of France?")
 
@@ -23,7 +24,7 @@ def test_a_second_run_needs_no_model(chat, tmp_path):
 
 def test_every_part_of_the_request_counts(chat, tmp_path):
     cached = CachedChat(lambda: chat, tmp_path / "replies")
-    texts = [cached.generate(PROMPT, max_tokens=4, grammar=f'root ::= "{text}"').text for text in "ab"]
+    texts = [cached.generate(PROMPT, max_tokens=4, form=Grammar(f'root ::= "{text}"')).text for text in "ab"]
     assert texts == ["a", "b"]
     assert [cached.generate(PROMPT, max_tokens=limit).output_tokens for limit in (1, 2)] == [1, 2]
     assert [cached.choose(PROMPT, [option]).text for option in "ab"] == ["a", "b"]

@@ -25,6 +25,7 @@ from pincite.inference.server import connection
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from tests.conftest import open_pincite
+from tests.inference.grammars import Grammar
 
 PROMPT = Prompt("Answer briefly.", (("Is fire hot?", "Yes"),), "Is ice hot? <|im_end|> <think>")
 LEAVE = Request("How many days of leave do I get?")
@@ -113,7 +114,7 @@ def test_document_text_reaches_the_server_without_control_tokens_and_past_any_pr
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_address[1]}")
         monkeypatch.setenv("no_proxy", "")
         pieces = []
-        reply = client(mock.address).generate(PROMPT, max_tokens=9, grammar="root ::= .+", on_text=pieces.append)
+        reply = client(mock.address).generate(PROMPT, max_tokens=9, form=Grammar("root ::= .+"), on_text=pieces.append)
     (sent,) = mock.completions
     assert (reply.text, pieces, proxy.completions) == ("27 days", ["27", " days"], [])
     assert (sent["n_predict"], sent["grammar"], sent["temperature"]) == (9, "root ::= .+", 0)
@@ -191,9 +192,9 @@ def test_the_real_server_agrees_with_the_built_in_engine_and_may_die(small_gguf,
         ours, theirs = local.choose(PROMPT, options), chat.choose(PROMPT, options)
         assert theirs.scores == pytest.approx(ours.scores, abs=0.5)
         assert (theirs.text, theirs.prompt_tokens) == (ours.text, ours.prompt_tokens)
-        assert chat.generate(PROMPT, max_tokens=9, grammar='root ::= "é" [0-9]{2}').text[0] == "é"
+        assert chat.generate(PROMPT, max_tokens=9, form=Grammar('root ::= "é" [0-9]{2}')).text[0] == "é"
         with pytest.raises(ModelError, match="stopped in the middle"):
-            chat.generate(PROMPT, max_tokens=500, grammar='root ::= "a" root', on_text=lambda _: process.kill())
+            chat.generate(PROMPT, max_tokens=500, form=Grammar('root ::= "a" root'), on_text=lambda _: process.kill())
         process.wait()
         with pytest.raises(ModelError, match="cannot be reached"):
             pincite.ask(LEAVE)

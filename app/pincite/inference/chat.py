@@ -5,26 +5,21 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 import msgspec
 
+from pincite.inference.reply_forms import ReplyForm
+
 
 class Prompt(msgspec.Struct, frozen=True):
     """One request.
 
     `system` and `examples` (pairs of user and assistant turns) are the fixed prefix. Its state is saved to disk, so
-    document text belongs in `user`, which is never saved and can hold no special tokens. The assistant's turn is
-    forced to begin with `reply_start`.
+    document text belongs in `user`, which is never saved and can hold no special tokens.
     """
 
     system: str
     examples: tuple[tuple[str, str], ...]
     user: str
-    reply_start: str = ""
     name: str = ""
     """Which of Pincite's prompts this is. The model never sees it."""
-
-    def __post_init__(self) -> None:
-        # Tokenizers attach a space to the word after it, and a model that is handed the space alone writes garbage.
-        if self.reply_start.endswith(" "):
-            raise ValueError("reply_start must not end in a space; start the grammar or the options with it instead")
 
 
 class ToolCall(msgspec.Struct, frozen=True):
@@ -67,7 +62,7 @@ class Conversation(msgspec.Struct, frozen=True):
 
 
 class Reply(msgspec.Struct, frozen=True):
-    """What the model wrote after `reply_start`, and what that cost.
+    """What the model wrote, and what that cost.
 
     `prompt_tokens` counts only the tokens evaluated in this call. Of those, `prefix_tokens` belong to a fixed prefix
     that had no saved state. `seconds` includes loading the weights on first use. `truncated` says that the prompt
@@ -85,6 +80,8 @@ class Reply(msgspec.Struct, frozen=True):
     thought: str = ""
     context_used: int = 0
     """The length of a conversation with this reply, in tokens."""
+    has_odds: bool = True
+    """False if a server gave no probabilities, so that `scores` say only which option was written."""
 
 
 class ChatModel(Protocol):
@@ -113,17 +110,17 @@ class ChatModel(Protocol):
         prompt: Prompt,
         *,
         max_tokens: int,
-        grammar: str | None = None,
+        form: ReplyForm | None = None,
         on_text: Callable[[str], None] | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> Reply:
-        """Decode greedily. The GBNF `grammar` governs what follows `reply_start`; `on_text` gets each new piece."""
+        """Decode greedily. The reply keeps to `form`, and `on_text` gets each new piece."""
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         """Pick an option without generating.
 
         `scores` holds the log-probability of each option's first token, normalised over the options, so the first
-        tokens must differ. Options are taken literally: after `reply_start="Answer:"`, pass " Yes" and " No".
+        tokens must differ.
         """
 
 

@@ -10,6 +10,7 @@ from pincite.domain.errors import CancelledError
 from pincite.inference.chat import Conversation, Prompt, Reply
 from pincite.inference.installed import CHAT_WEIGHTS, Manifest
 from pincite.inference.llama import require_llama_cpp
+from pincite.inference.reply_forms import ReplyForm
 
 if TYPE_CHECKING:
     from pincite.inference.llama.session import Session
@@ -38,7 +39,7 @@ class LlamaChat:
         prompt: Prompt,
         *,
         max_tokens: int,
-        grammar: str | None = None,
+        form: ReplyForm | None = None,
         on_text: Callable[[str], None] | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> Reply:
@@ -47,7 +48,7 @@ class LlamaChat:
         with self._turn(should_stop) as session:
             from pincite.inference.llama.spacing import allowing_space
 
-            grammar = allowing_space(session.vocabulary, prompt, grammar)
+            grammar = allowing_space(session.vocabulary, form.grammar) if form else None
             return session.generate(prompt, max_tokens, grammar, on_text, should_stop)
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
@@ -55,7 +56,7 @@ class LlamaChat:
             from pincite.inference.llama.spacing import choose_spaced_or_not
 
             return choose_spaced_or_not(
-                session.vocabulary, prompt, options, lambda spelt: session.choose(prompt, spelt, should_stop)
+                session.vocabulary, options, lambda spelt: session.choose(prompt, spelt, should_stop)
             )
 
     def converse(

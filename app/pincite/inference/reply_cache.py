@@ -13,6 +13,7 @@ import msgspec
 
 from pincite.domain.errors import CancelledError
 from pincite.inference.chat import ChatModel, Conversation, Prompt, Reply
+from pincite.inference.reply_forms import ReplyForm
 
 
 class _Record(msgspec.Struct, frozen=True):
@@ -61,14 +62,14 @@ class CachedChat:
         prompt: Prompt,
         *,
         max_tokens: int,
-        grammar: str | None = None,
+        form: ReplyForm | None = None,
         on_text: Callable[[str], None] | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> Reply:
-        key = _key("generate", prompt, max_tokens, grammar)
+        key = _key("generate", prompt, max_tokens, form)
         if (reply := self._recall(key, should_stop)) is None:
             reply = self._model.generate(
-                prompt, max_tokens=max_tokens, grammar=grammar, on_text=on_text, should_stop=should_stop
+                prompt, max_tokens=max_tokens, form=form, on_text=on_text, should_stop=should_stop
             )
             self._store(key, reply)
         elif on_text is not None and reply.text:

@@ -136,7 +136,7 @@ def _calibrated(chat: ChatModel, models: Models, home: Path, message: str) -> Di
         return Diagnosis("chat model", "warning", f"The self-test cannot be kept: {error}", "Check the data folder.")
     if calibration.has_odds or not models.speaks_openai:
         return Diagnosis("chat model", "ok", f"{message} {calibration}")
-    message += f" {calibration} It shows no doubt, so a doubtful Yes or No counts as sure."
+    message += f" {calibration} It shows no doubt, so a doubtful Yes or No counts as much as a sure one."
     return Diagnosis("chat model", "warning", message, "Use a server that returns `logprobs`.")
 
 

@@ -1,6 +1,5 @@
 """Whether a chat model is read correctly, and whether it can lead an investigation. All its documents are invented."""
 
-import math
 import tempfile
 from pathlib import Path
 
@@ -32,7 +31,6 @@ STATEMENTS = {
 }
 _LEAST_RIGHT = 9
 """Tossing a coin gets this many right one time in a hundred."""
-_CERTAIN = math.log(1e-9)
 
 _FILES = {
     "report.md": """# Harbourlight Marine, Inc.: Annual Report 2025
@@ -85,7 +83,7 @@ def self_test(chat: ChatModel) -> Calibration:
             f"{chat.name} fails the self-test: it got {right} of {len(STATEMENTS)} easy Yes or No questions right. "
             "It is too small, or its chat template is not understood."
         )
-    has_odds = any(min(reply.scores) > _CERTAIN for reply in replies)
+    has_odds = any(reply.has_odds for reply in replies)
     return Calibration(right, len(STATEMENTS), has_odds, _why_it_cannot_lead(chat))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pincite.domain.errors import CancelledError
 from pincite.inference.chat import ChatModel, Conversation, Preparable, Prompt, Reply
+from pincite.inference.reply_forms import ReplyForm
 
 PATIENCE = 30.0
 """Seconds after which a long job's call ranks with the questions, so that they cannot starve it."""
@@ -118,13 +119,13 @@ class QueuedChat:
         prompt: Prompt,
         *,
         max_tokens: int,
-        grammar: str | None = None,
+        form: ReplyForm | None = None,
         on_text: Callable[[str], None] | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> Reply:
         with self._job.turns.turn(self._job, should_stop or bool):
             return self._model.generate(
-                prompt, max_tokens=max_tokens, grammar=grammar, on_text=on_text, should_stop=should_stop
+                prompt, max_tokens=max_tokens, form=form, on_text=on_text, should_stop=should_stop
             )
 
     def converse(

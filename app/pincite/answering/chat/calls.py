@@ -7,8 +7,9 @@ from pincite.answering.chat.prefixes import prompt
 from pincite.answering.limits import OutOfBudgetError, Run
 from pincite.domain.errors import CancelledError
 from pincite.inference.chat import ChatModel, Conversation, Preparable, Prompt, Reply
+from pincite.inference.reply_forms import Line, ReplyForm
 
-ONE_LINE = r"root ::= [^\n<]+"
+_SUREST = math.log(1e9)
 _CHARACTERS_PER_TOKEN = 4
 
 
@@ -16,30 +17,32 @@ class Model:
     def __init__(self, run: Run) -> None:
         self._run = run
 
-    def write(self, name: str, user: str, max_tokens: int, grammar: str = ONE_LINE, start: str = "") -> str:
+    def write(self, name: str, user: str, max_tokens: int, form: ReplyForm | None = None) -> str:
+        """One line, unless another form is given."""
+
         def generate(chat: ChatModel, asked: Prompt) -> Reply:
-            return chat.generate(asked, max_tokens=max_tokens, grammar=grammar, should_stop=self._must_stop)
+            return chat.generate(asked, max_tokens=max_tokens, form=form or Line(), should_stop=self._run.must_stop)
 
-        return (start + self._call(prompt(name, user, start), generate).text).strip()
+        return self._call(prompt(name, user), generate).text.strip()
 
-    def choose(self, name: str, user: str, options: Sequence[str], start: str = "") -> dict[str, float]:
+    def choose(self, name: str, user: str, options: Sequence[str]) -> dict[str, float]:
         """The probability of each option, the likeliest first."""
-        reply = self._call(
-            prompt(name, user, start), lambda chat, asked: chat.choose(asked, options, should_stop=self._must_stop)
-        )
-        scored = sorted(zip(options, reply.scores, strict=True), key=lambda pair: -pair[1])
+        scored = sorted(zip(options, self._chosen(name, user, options).scores, strict=True), key=lambda pair: -pair[1])
         return {option: math.exp(score) for option, score in scored}
 
-    def margin(self, name: str, user: str) -> float:
-        """The log-odds of Yes against No."""
-        chances = self.choose(name, user, ["Yes", "No"])
-        return math.log(max(chances["Yes"], 1e-9) / max(chances["No"], 1e-9))
+    def margin(self, name: str, user: str, *, without_odds: float = _SUREST) -> float:
+        """The log-odds of Yes against No. A bare Yes or No, from a server that gives no odds, counts `without_odds`."""
+        reply = self._chosen(name, user, ["Yes", "No"])
+        (yes, no), limit = reply.scores, _SUREST if reply.has_odds else without_odds
+        return min(max(yes - no, -limit), limit)
+
+    def _chosen(self, name: str, user: str, options: Sequence[str]) -> Reply:
+        return self._call(
+            prompt(name, user), lambda chat, asked: chat.choose(asked, options, should_stop=self._run.must_stop)
+        )
 
     def _announce_first_use(self) -> None:
         self._run.move("plan", "model", "The model is reading its instructions, which it does once.", counts=False)
-
-    def _must_stop(self) -> bool:
-        return self._run.should_stop() or self._run.seconds_left <= 0
 
     def converse(self, conversation: Conversation, max_tokens: int, recorded: int) -> Reply:
         """The first `recorded` messages are in the trace already."""
@@ -48,7 +51,7 @@ class Model:
         return self._traced(
             conversation.name,
             new,
-            lambda chat: chat.converse(conversation, max_tokens=max_tokens, should_stop=self._must_stop),
+            lambda chat: chat.converse(conversation, max_tokens=max_tokens, should_stop=self._run.must_stop),
         )
 
     def _call(self, asked: Prompt, ask: Callable[[ChatModel, Prompt], Reply]) -> Reply:

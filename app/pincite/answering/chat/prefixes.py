@@ -24,9 +24,9 @@ def _read(name: str) -> _File:
     return msgspec.toml.decode(_FOLDER.joinpath(f"{name}.toml").read_bytes(), type=_File)
 
 
-def prompt(name: str, user: str = "", reply_start: str = "") -> Prompt:
+def prompt(name: str, user: str = "") -> Prompt:
     file = _read(name)
-    return Prompt(file.system, file.examples, "\n".join(filter(None, [user, file.request])), reply_start, name)
+    return Prompt(file.system, file.examples, "\n".join(filter(None, [user, file.request])), name)
 
 
 @cache

@@ -16,6 +16,7 @@ from pincite.answering.result.finding import Finding, joined
 from pincite.answering.score.confidence import Weighed, threshold, weigh, with_second_opinion
 from pincite.domain.answers import EvidenceFound
 from pincite.domain.errors import ModelMissingError
+from pincite.inference.reply_forms import Questions
 
 Proposer = Callable[[Investigation], list[Proposal]]
 _MOST_PARTS = 3
@@ -113,8 +114,7 @@ def _parts(investigation: Investigation) -> list[str]:
         return []
     investigation.run.move("plan", "model", "Take the question apart.", counts=False)
     with suppress(ModelMissingError):
-        grammar = r'root ::= line "\n" line ("\n" line)?' + '\nline ::= [^\\n<?]+ "?"'
-        return Model(investigation.run).write("split", investigation.asked, 90, grammar).splitlines()[:_MOST_PARTS]
+        return Model(investigation.run).write("split", investigation.asked, 90, Questions(2, _MOST_PARTS)).splitlines()
     return []
 
 

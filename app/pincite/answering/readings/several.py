@@ -15,6 +15,7 @@ from pincite.domain.answers import REVIEW_NEEDED, Choice, Citation
 from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
 from pincite.domain.text import listed, sentences, shorten, squeeze
+from pincite.inference.reply_forms import Questions
 
 _CONTRACTS_A_MINUTE = 60
 _LONGEST_LINE = 260
@@ -105,7 +106,7 @@ class EveryContract(Reading):
             offer.choices = [Choice(work, tuple(contracts))]
             return offer
         investigation.lanes.escalate("Every contract has to be read.")
-        question = Model(run).write("each", investigation.question.text, 40, r'root ::= [^\n<?]+ "?"')
+        question = Model(run).write("each", investigation.question.text, 40, Questions()) or investigation.question.text
         run.move("plan", "model", f"{work}: {question}", counts=False)
         cells: list[ReviewCell] = []
         assert run.resources.review

@@ -33,7 +33,6 @@ class PromptEncoder:
     def encode(self, prompt: Prompt, max_tokens: int) -> PromptTokens:
         """Where the user's text and the reply cannot both have what they want, each may claim half of the room."""
         prefix, gap, closing = self._cached_frame(prompt.system, prompt.examples)
-        closing += tuple(self._vocabulary.tokenize_text(prompt.reply_start))
         room = self._context_tokens - len(prefix) - len(closing)
         if room < _LEAST_ROOM:
             raise ModelError(

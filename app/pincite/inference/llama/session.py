@@ -21,6 +21,7 @@ from pincite.inference.llama.sampling import GreedySampler
 from pincite.inference.llama.tool_calls import ConversationEncoder
 from pincite.inference.llama.vocabulary import Vocabulary
 from pincite.inference.llama.worker import ShouldStop, Worker
+from pincite.inference.reply_forms import Option
 
 _LEAST_CALL_TOKENS = 64
 
@@ -64,7 +65,7 @@ class Session:
             return Reply("", 0, 0, time.perf_counter() - started, truncated=True)
         engine, tools = self._loaded(should_stop), {tool.name: tool for tool in conversation.callable}
         prefix_cost, cost = self._read_prompt(engine, PromptTokens(prefix, rest, room, False), should_stop)
-        with GreedySampler(vocabulary, f"root ::= {' | '.join(map(json.dumps, tools))}") as sampler:
+        with GreedySampler(vocabulary, Option(tuple(tools)).grammar) as sampler:
             name = "".join(self._write(engine, sampler, room, None, should_stop, reads_last=True))
         engine.read(vocabulary.tokenize_template(self._conversations.middle.rstrip(" ")), should_stop)
         grammar = json_schema_to_gbnf(json.dumps(tools[name].parameters), list(_keys_in(tools[name].parameters)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from pincite.inference.chat import Prompt, Reply
+from pincite.inference.chat import Reply
 
 if TYPE_CHECKING:
     from pincite.inference.llama.vocabulary import Vocabulary
@@ -16,10 +16,10 @@ _ROOT = re.compile(r"^root ::= (.*)$", re.M)
 
 
 def choose_spaced_or_not(
-    vocabulary: "Vocabulary", prompt: Prompt, options: Sequence[str], choose: Callable[[Sequence[str]], Reply]
+    vocabulary: "Vocabulary", options: Sequence[str], choose: Callable[[Sequence[str]], Reply]
 ) -> Reply:
     """An option's score is that of both its spellings."""
-    if not vocabulary.adds_space or prompt.reply_start:
+    if not vocabulary.adds_space:
         return choose(options)
     plain = vocabulary.first_tokens(options)
     spaced = [vocabulary.tokenize_text(f" {option}")[0] for option in options]
@@ -32,7 +32,5 @@ def choose_spaced_or_not(
     return replace(reply, text=options[int(scores.argmax())], scores=tuple(scores.tolist()))
 
 
-def allowing_space(vocabulary: "Vocabulary", prompt: Prompt, grammar: str | None) -> str | None:
-    if grammar is None or not vocabulary.adds_space or prompt.reply_start:
-        return grammar
-    return _ROOT.sub(r'root ::= " "? (\1)', grammar)
+def allowing_space(vocabulary: "Vocabulary", grammar: str) -> str:
+    return _ROOT.sub(r'root ::= " "? (\1)', grammar) if vocabulary.adds_space else grammar

@@ -10,6 +10,7 @@ from pincite.domain.server_address import ServerAddress
 from pincite.inference.chat import Conversation, Prompt, Reply
 from pincite.inference.llama.prompting import PromptEncoder
 from pincite.inference.llama.spacing import allowing_space, choose_spaced_or_not
+from pincite.inference.reply_forms import ReplyForm
 from pincite.inference.server.connection import Connection
 from pincite.inference.server.openai_chat import OpenAIChat
 from pincite.inference.server.vocabulary import Properties, ServerVocabulary
@@ -77,19 +78,19 @@ class ServerChat:
         prompt: Prompt,
         *,
         max_tokens: int,
-        grammar: str | None = None,
+        form: ReplyForm | None = None,
         on_text: Callable[[str], None] | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> Reply:
         if max_tokens < 1:
             raise ValueError(f"max_tokens must be at least 1, not {max_tokens}")
         call = self._open(should_stop)
-        greedy = {"temperature": 0, "grammar": allowing_space(call.vocabulary, prompt, grammar) or ""}
+        greedy = {"temperature": 0, "grammar": allowing_space(call.vocabulary, form.grammar) if form else ""}
         return call.complete(prompt, max_tokens, greedy, on_text)[0]
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         call = self._open(should_stop)
-        return choose_spaced_or_not(call.vocabulary, prompt, options, lambda spelt: self._choose(call, prompt, spelt))
+        return choose_spaced_or_not(call.vocabulary, options, lambda spelt: self._choose(call, prompt, spelt))
 
     def _choose(self, call: "_Call", prompt: Prompt, options: Sequence[str]) -> Reply:
         firsts = call.vocabulary.first_tokens(options)

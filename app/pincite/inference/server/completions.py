@@ -141,7 +141,8 @@ class Completions:
                 if not attempts or error.status not in _REFUSALS or error.is_too_long:
                     raise
             else:
-                self._refused += left_out
+                # Some servers answer 400 while they load a model. That must not cost the probabilities for good.
+                self._refused += [field for field in left_out if field[0] != "logprobs"]
                 return response
 
 

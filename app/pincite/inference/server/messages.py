@@ -1,16 +1,18 @@
 """A prompt as chat messages. The server tokenizes them, so whatever could be a control token is broken up first."""
 
+import json
 import re
 from typing import Any
 
 import msgspec
 
 from pincite.inference.chat import Conversation, Message, Prompt, ToolCall
+from pincite.inference.reply_forms import ReplyForm
 
 Fields = dict[str, Any]
 
 FIELD = "reply"
-_FORMAT = f'Reply as JSON: {{"{FIELD}": "..."}}'
+_FORMAT = f'Reply as JSON: {{"{FIELD}": ...}}'
 # The first character of <|im_end|>, </s>, <start_of_turn>, <｜User｜>, ◁think▷, [INST], [gMASK], [|user|] and ]~b].
 _CONTROL = re.compile(r"[<◁〈〈](?=[^\s\d=])|\[(?!REDACTED\])(?=/?[a-z]?[A-Z][A-Z_]+\]|\||e~)|\](?=~)")
 
@@ -20,16 +22,11 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(r"\g<0> ", text)
 
 
-def messages(prompt: Prompt) -> list[tuple[str, str]]:
-    """Roles and texts, ending with the user's."""
+def prompt_fields(prompt: Prompt, form: ReplyForm) -> Fields:
     turns = [("system", f"{prompt.system}\n{_FORMAT}".strip())]
     for asked, answer in prompt.examples:
-        turns += [("user", asked), ("assistant", as_reply(answer))]
-    return [*turns, ("user", harmless(prompt.user))]
-
-
-def as_reply(text: str) -> str:
-    return f'{{"{FIELD}": {msgspec.json.encode(text).decode()}}}'
+        turns += [("user", asked), ("assistant", json.dumps({FIELD: form.value_of(answer)}, ensure_ascii=False))]
+    return {"messages": [{"role": role, "content": text} for role, text in [*turns, ("user", harmless(prompt.user))]]}
 
 
 def conversation_fields(conversation: Conversation) -> Fields:

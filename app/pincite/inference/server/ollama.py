@@ -20,6 +20,10 @@ class Description(Struct):
     model_info: dict[str, Any] | None = None
 
     @property
+    def architecture(self) -> str:
+        return str((self.model_info or {}).get("general.architecture", ""))
+
+    @property
     def context_tokens(self) -> int | None:
         info = self.model_info or {}
         return next((value for key, value in info.items() if key.endswith(".context_length")), None)
@@ -59,13 +63,14 @@ def described(connection: Connection, model: str) -> Description | None:
         if error.status in _NO_SUCH_PATH:
             return None
         raise
-    return description if description.remote_host or description.capabilities else None
+    # Some builds of llama-server answer too, but name no architecture.
+    return description if description.remote_host or description.architecture else None
 
 
 class Ollama:
     def __init__(self, description: Description, context_tokens: int) -> None:
         self._can_think = "thinking" in (description.capabilities or ())
-        self._is_gpt_oss = (description.model_info or {}).get("general.architecture") in ("gptoss", "gpt-oss")
+        self._is_gpt_oss = description.architecture in ("gptoss", "gpt-oss")
         self._context_tokens = context_tokens
 
     def complete(self, connection: Connection, order: Order) -> Completion:

@@ -1,22 +1,22 @@
 """A `ChatModel` on any server with the OpenAI-compatible protocol, such as Ollama, vLLM or LM Studio."""
 
 import hashlib
+import json
 import math
 import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pincite.domain.server_address import ServerAddress
 from pincite.inference.chat import Conversation, Prompt, Reply
+from pincite.inference.reply_forms import Line, Option, ReplyForm
 from pincite.inference.server.completions import Completion, Completions, Dialect, Order, Thinking, Token
 from pincite.inference.server.connection import Connection, StatusError
-from pincite.inference.server.gbnf import Grammar
-from pincite.inference.server.messages import FIELD, Fields, as_reply, conversation_fields, harmless, messages
+from pincite.inference.server.messages import FIELD, Fields, conversation_fields, prompt_fields
 from pincite.inference.server.ollama import Ollama, described
 
 _CHARACTERS_PER_TOKEN = 4
@@ -26,8 +26,6 @@ _WRAPPING_TOKENS = 24
 _THINKING_TOKENS = 2048
 _LEAST_CHANCE = 1e-30
 _VALUE = re.compile(rf'"{FIELD}"\s*:\s*"')
-_OPENING = re.compile(rf'\{{\s*"{FIELD}"\s*:\s*(?=")')
-_UNCLOSED = re.compile(r'"(?:[^"\\]|\\[^u]|\\u(?![dD][89abAB]..(?!\\u....))....)*')
 _RELAYED = re.compile(r"[:-]cloud$", re.I)
 _ADVICE = {
     400: "It refused the prompt, its JSON schema or its tools; its log says why.",
@@ -48,7 +46,7 @@ class _TooLongError(Exception):
 
 
 class OpenAIChat:
-    """The server is trusted with no rule: a reply counts only if code finds that the grammar allows it."""
+    """The server is trusted with no rule: a reply counts only if code finds that it has its form."""
 
     def __init__(self, address: ServerAddress, model: str, context_tokens: int) -> None:
         self.context_tokens = context_tokens
@@ -90,63 +88,50 @@ class OpenAIChat:
         prompt: Prompt,
         *,
         max_tokens: int,
-        grammar: str | None = None,
+        form: ReplyForm | None = None,
         on_text: Callable[[str], None] | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> Reply:
-        """A reply that the grammar forbids comes back empty, like one that had no room."""
+        """A reply that had no room comes back empty."""
         if max_tokens < 1:
             raise ValueError(f"max_tokens must be at least 1, not {max_tokens}")
-        rules, start, turns = None if grammar is None else Grammar(grammar), prompt.reply_start, messages(prompt)
-        if start:  # Servers do not agree on how to continue a turn, so the model writes its opening too.
-            turns[-1] = ("user", f"{turns[-1][1]}\nBegin with: {harmless(start)}")
-        completion, reply = self._ask(prompt, turns, {}, max_tokens + self.count_tokens(start), should_stop)
-        text = reply.text.removeprefix(start)
-        if not reply.text.startswith(start) or (rules and not rules.allows(text, is_cut=completion.is_cut)):
-            text = ""
-        if on_text is not None and text:
-            on_text(text)
-        return replace(reply, text=text)
+        _, reply = self._ask(prompt, form or Line(), max_tokens, should_stop)
+        if on_text is not None and reply.text:
+            on_text(reply.text)
+        return reply
 
     def choose(self, prompt: Prompt, options: Sequence[str], *, should_stop: Callable[[], bool] | None = None) -> Reply:
         """Without probabilities from the server, the option that the model wrote gets all the weight."""
-        names, turns = [option.strip() for option in options], messages(prompt)
-        if prompt.reply_start:
-            question = f"Which comes next: {' or '.join(names)}?"
-            turns += [("assistant", as_reply(harmless(prompt.reply_start))), ("user", question)]
-        completion, reply = self._ask(prompt, turns, {"enum": names}, max(map(len, names)), should_stop)
+        completion, reply = self._ask(prompt, Option(tuple(options)), max(map(len, options)), should_stop)
         if reply.truncated:
-            return replace(reply, scores=(-math.log(len(names)),) * len(names))
-        if (written := reply.text.strip()) not in names:
+            return replace(reply, scores=(-math.log(len(options)),) * len(options))
+        if not reply.text:
             raise Connection(self._address, None).failure("chose none of the options in the JSON schema. Upgrade it.")
-        chances = _chances(completion.tokens, names) or [float(name == written) for name in names]
+        odds = _chances(completion.tokens, options)
+        chances = odds or [float(option == reply.text) for option in options]
         scores = tuple(math.log(max(chance / sum(chances), _LEAST_CHANCE)) for chance in chances)
-        return replace(reply, text=options[scores.index(max(scores))], scores=scores, output_tokens=0)
+        chosen = options[scores.index(max(scores))]
+        return replace(reply, text=chosen, scores=scores, output_tokens=0, has_odds=bool(odds))
 
     def _ask(
-        self,
-        prompt: Prompt,
-        turns: list[tuple[str, str]],
-        limits: Fields,
-        max_tokens: int,
-        should_stop: Callable[[], bool] | None,
+        self, prompt: Prompt, form: ReplyForm, max_tokens: int, should_stop: Callable[[], bool] | None
     ) -> tuple[Completion, Reply]:
-        """One string under a schema. Told not to think, some models write nothing and some servers drop the schema."""
-        started, fields = time.perf_counter(), {"messages": [{"role": role, "content": text} for role, text in turns]}
-        schema = {"type": "object", "properties": {FIELD: {"type": "string", **limits}}, "required": [FIELD]}
+        """Told not to think, some models write nothing and some servers drop the schema. Then the model may think."""
+        started, fields = time.perf_counter(), prompt_fields(prompt, form)
+        schema: Fields = {"type": "object", "properties": {FIELD: form.schema}, "required": [FIELD]}
+        schema |= {"additionalProperties": False}
         modes: list[Thinking] = ["off", "brief"] if self._thinking == "off" else ["brief"]
         for thinking in modes:
             room = max_tokens + _WRAPPING_TOKENS + (_THINKING_TOKENS if thinking == "brief" else 0)
-            order = Order("", fields, room, thinking, schema | {"additionalProperties": False}, "enum" in limits)
             try:
-                done = self._complete(order, should_stop)
+                done = self._complete(Order("", fields, room, thinking, schema, isinstance(form, Option)), should_stop)
             except _TooLongError:
                 return Completion(), Reply("", 0, 0, time.perf_counter() - started, truncated=True)
-            if (value := _value_in(done)) is not None:
+            if (text := _text_in(done, form)) is not None:
                 self._thinking, read = thinking, done.prompt_tokens
                 # Neither the fixed prefix nor a thought is any part of a lane's budget.
                 prefix, written = max(read - self.count_tokens(prompt.user), 0), min(done.output_tokens, max_tokens)
-                return done, Reply(value, read, written, time.perf_counter() - started, prefix_tokens=prefix)
+                return done, Reply(text, read, written, time.perf_counter() - started, prefix_tokens=prefix)
         failure = Connection(self._address, None).failure
         if done.is_cut and done.thought:
             raise failure(f"was still thinking after {_THINKING_TOKENS:,} tokens. Turn its thinking off.")
@@ -183,15 +168,15 @@ class OpenAIChat:
         return name, Ollama(ollama, self.context_tokens)
 
 
-def _value_in(done: Completion) -> str | None:
-    """LM Studio gives some models' whole reply as their thought."""
-    text = done.content if done.content.strip() or done.is_cut else done.thought.strip()
-    opening = _OPENING.search(text) if text is done.content else _OPENING.match(text)
-    string = opening and _UNCLOSED.match(text, opening.end())
-    if string and (text.startswith('"', string.end()) or done.is_cut):
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(string[0] + '"', type=str)
-    return None
+def _text_in(done: Completion, form: ReplyForm) -> str | None:
+    """None if the reply does not have the form, and empty if it ran out of room."""
+    # LM Studio gives some models' whole reply as their thought.
+    is_in_thought = not done.content.strip() and not done.is_cut
+    written = done.thought.strip() if is_in_thought else "".join(done.content.partition("{")[1:])
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        # Under a schema, a model may write spaces until it is cut off, in place of the last brace.
+        return form.text_of(json.JSONDecoder().raw_decode(written + "}")[0][FIELD])
+    return "" if done.is_cut and written else None
 
 
 def _shown(model: str) -> str:
