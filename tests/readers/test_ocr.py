@@ -116,3 +116,18 @@ def test_small_print_is_read_or_named(tmp_path, size, dpi):
     content = read_file(tmp_path / "a.png")
     is_named = "Some print is too small or faint for OCR on page 1." in content.notices
     assert (small in content.pages[0].text) == (dpi == 300) == (not is_named)
+
+
+def test_leaders_and_rules_cost_no_letters_and_are_not_small_print(tmp_path):
+    labels = ["Goodwill", "Other assets", "Total assets", "Trade payables", "Deferred revenue"]
+
+    def draw(page):
+        for row, label in enumerate(labels):
+            page.insert_text((60, 100 + 24 * row), label + "." * 8, fontsize=10, fontname="tiro")
+            page.insert_text((400, 100 + 24 * row), "11,100", fontsize=10, fontname="tiro")
+            page.draw_line((380, 103 + 24 * row), (470, 103 + 24 * row))
+
+    picture(draw, degrees=1, size=(595, 300)).filter(ImageFilter.GaussianBlur(0.8)).save(tmp_path / "a.png")
+    (page,) = read_file(tmp_path / "a.png").pages
+    assert all(label in page.text for label in labels) and page.text.count("11,100") == 5
+    assert not page.has_unread_print

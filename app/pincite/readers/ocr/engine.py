@@ -1,6 +1,7 @@
 """Find and recognise lines of text with the PP-OCR models that come inside the RapidOCR package."""
 
 import os
+import tempfile
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.domain.errors import UnreadableFileError
+from pincite.readers.ocr.quick_model import write_quick_model
 from pincite.system import host
 
 Image = NDArray[Any]
@@ -19,8 +21,15 @@ Quad = NDArray[Any]
 """Four corners, clockwise from the top left."""
 
 _LINE_HEIGHT = 48
+_QUICK_LINE_HEIGHT = 32
+_QUICK_SHARE = 0.75
+"""Of a line's height as it is found. The rest is margin, so the letters lose little of their size."""
+_MOST_QUICK_SHARE = 0.85
 _WIDEST_LINE = 4000
 _MOST_THREADS = 4
+_BLOCK = 32
+"""The sides of what the detector is given are multiples of this."""
+_LEAST_CONTRAST = 16
 
 
 class Character(NamedTuple):
@@ -30,8 +39,16 @@ class Character(NamedTuple):
     confidence: float
 
 
+class _Models(NamedTuple):
+    detector: Any
+    recogniser: Any
+    quick_recogniser: Any
+    """None if the site has named a recogniser of its own."""
+    alphabet: list[str]
+
+
 @cache
-def _models() -> tuple[Any, Any, list[str]]:
+def _models() -> _Models:
     # ONNX Runtime reports to its maker unless this is set before it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from omegaconf import OmegaConf
@@ -53,22 +70,45 @@ def _models() -> tuple[Any, Any, list[str]]:
         part.engine_cfg = OmegaConf.merge(settings.EngineConfig.onnxruntime, engine)
     # Given a path, RapidOCR downloads nothing.
     settings.Det.model_path = str(package / "models" / "PP-OCRv6_det_small.onnx")
-    settings.Rec.model_path = os.environ.get("PINCITE_OCR_MODEL") or str(package / "models" / "PP-OCRv6_rec_small.onnx")
+    chosen, usual = os.environ.get("PINCITE_OCR_MODEL"), package / "models" / "PP-OCRv6_rec_small.onnx"
+    settings.Rec.model_path = chosen or str(usual)
     settings.Det.limit_side_len, settings.Det.max_candidates = 64, 5000
     try:
         recogniser = OrtInferSession(settings.Rec)
-        return TextDetector(settings.Det), recogniser, ["", *recogniser.get_character_list(), " "]
+        alphabet = ["", *recogniser.get_character_list(), " "]
     except (OSError, KeyError) as error:
         raise UnreadableFileError(f"the OCR model {settings.Rec.model_path} is missing or has no alphabet") from error
+    quick = None
+    if not chosen:
+        with tempfile.TemporaryDirectory() as folder:
+            write_quick_model(usual, file := Path(folder, "quick.onnx"), _QUICK_LINE_HEIGHT)
+            settings.Rec.model_path = str(file)
+            quick = OrtInferSession(settings.Rec)
+    return _Models(TextDetector(settings.Det), recogniser, quick, alphabet)
 
 
 def find_lines(image: Image, longest_side: int) -> list[Quad]:
     zoom = min(longest_side / max(image.shape), 2.0)
-    size = max(32, round(image.shape[1] * zoom)), max(32, round(image.shape[0] * zoom))
+    size = _whole_blocks(image.shape[1] * zoom), _whole_blocks(image.shape[0] * zoom)
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
-    boxes = _models()[0](cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)).boxes
+    # The detector's time goes by the pixel, so blank margins are left out.
+    marked = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _LEAST_CONTRAST
+    rows, columns = _marked_stretch(marked.any(axis=1)), _marked_stretch(marked.any(axis=0))
+    boxes = _models().detector(cv2.cvtColor(small[rows, columns], cv2.COLOR_GRAY2BGR)).boxes
     back = np.array([image.shape[1] / size[0], image.shape[0] / size[1]])
-    return [] if boxes is None else [box * back for box in boxes]
+    return [] if boxes is None else [(box + np.array([columns.start, rows.start])) * back for box in boxes]
+
+
+def _whole_blocks(pixels: float) -> int:
+    return max(2, round(pixels / _BLOCK)) * _BLOCK
+
+
+def _marked_stretch(is_marked: NDArray[Any]) -> slice:
+    """In whole blocks, with some margin."""
+    first, last = int(is_marked.argmax()), len(is_marked) - int(is_marked[::-1].argmax())
+    length = min(_whole_blocks(last - first + _BLOCK), len(is_marked))
+    start = min(max((first + last - length) // 2, 0), len(is_marked) - length)
+    return slice(start, start + length)
 
 
 def cut_out(image: Image, quad: Quad) -> Image:
@@ -81,11 +121,33 @@ def cut_out(image: Image, quad: Quad) -> Image:
 
 
 def recognise(line: Image) -> list[Character]:
+    return _read(_models().recogniser, line, _LINE_HEIGHT, _width_of(line))
+
+
+def recognise_quickly(line: Image) -> list[Character]:
+    """Empty if the line cannot be read in this way. Only blank rows are cut off, lest a comma lose its tail."""
+    if (recogniser := _models().quick_recogniser) is None:
+        return []
+    contrast = np.abs(line.astype(np.int16) - int(np.median(line[::2, ::4]))).max(axis=1)
+    blank, middle = np.flatnonzero(contrast < contrast.max() / 2), len(line) // 2
+    top, bottom = max(blank[blank < middle], default=0), min(blank[blank > middle], default=len(line) - 1) + 1
+    height = max(round(_QUICK_SHARE * len(line)), bottom - top)
+    if height > _MOST_QUICK_SHARE * len(line):
+        return []
+    start = min(max((len(line) - height) // 2, bottom - height), top)
+    # At less than the usual width, doubled letters and digits would merge with no sign of doubt.
+    return _read(recogniser, line[start : start + height], _QUICK_LINE_HEIGHT, _width_of(line))
+
+
+def _width_of(line: Image) -> int:
+    return int(min(max(8, round(line.shape[1] * _LINE_HEIGHT / line.shape[0])), _WIDEST_LINE))
+
+
+def _read(recogniser: Any, line: Image, height: int, width: int) -> list[Character]:
     """Decoded here because RapidOCR keeps only a line's mean confidence, which hides one doubtful digit."""
-    _, recogniser, alphabet = _models()
-    width = min(max(8, round(line.shape[1] * _LINE_HEIGHT / line.shape[0])), _WIDEST_LINE)
-    padded = np.zeros((1, 3, _LINE_HEIGHT, max(64, -(-width // 8) * 8)), np.float32)
-    padded[..., :width] = cv2.resize(line, (width, _LINE_HEIGHT)) / 127.5 - 1
+    alphabet = _models().alphabet
+    padded = np.zeros((1, 3, height, max(64, -(-width // 8) * 8)), np.float32)
+    padded[..., :width] = cv2.resize(line, (width, height)) / 127.5 - 1
     steps = recogniser(padded)[0]
     pitch = padded.shape[3] / len(steps) / width
     characters: list[Character] = []

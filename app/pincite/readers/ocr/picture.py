@@ -15,11 +15,12 @@ from pincite.domain.text import scrub
 from pincite.readers.layout.lines import Word
 from pincite.readers.layout.page import page_blocks
 from pincite.readers.layout.placement import with_boxes
-from pincite.readers.ocr.engine import Character, Image, Quad, cut_out, find_lines, recognise
+from pincite.readers.ocr.engine import Character, Image, Quad, cut_out, find_lines, recognise, recognise_quickly
 from pincite.readers.ocr.small_print import unread_lines
 
 _FIRST_SIDE, _CLOSER_SIDE = 1120, 1600
 _LEAST_LINE_PIXELS = 15
+_LEAST_LEGIBLE_PIXELS = 6
 _MOST_SMALL_LINES = 200
 _TWO_LINES = 1.6
 _SLIGHT_TILT = 5
@@ -28,6 +29,8 @@ _LEAST_LINE_CONFIDENCE = 0.6
 _SURE_DIGIT, _SURE_LETTER = 0.97, 0.8
 _SURE_SMALL_LINE = 0.95
 _LOOSE_MARGIN = 0.1
+_ABOVE_A_DOT = 0.55
+"""A share of a line's height, from its top."""
 # A letter that looks like a digit, among digits, is a misreading however sure the model was.
 _LOOK_ALIKE = re.compile(r"\d[,.]?[OolIS|][,.]?\d|^\W*[OlI][,.]?\d\d")
 
@@ -94,14 +97,39 @@ def _confidence(line: Sequence[Character]) -> float:
 
 def _read_line(image: Image, quad: Quad) -> list[Character]:
     width, height = _size(quad)
-    if height >= 4 * width:
+    if height >= 4 * width or height < _LEAST_LEGIBLE_PIXELS:
         return []
-    line = recognise(picture := cut_out(image, quad))
-    if _weakest(line) >= _SURE_LETTER or not (margin := round(_LOOSE_MARGIN * len(picture))):
+    if _is_sure(line := recognise_quickly(picture := _without_leader(cut_out(image, quad)))):
+        return line
+    line = recognise(picture)
+    margin = round(_LOOSE_MARGIN * len(picture))
+    if _weakest(line) >= _SURE_LETTER or _is_sure(line) or not margin:
         return line
     # A line that was found from afar has wide margins, which leave its letters smaller than they need be.
     closer = recognise(picture[margin:-margin])
     return closer if len(closer) >= len(line) and _weakest(closer) > _weakest(line) else line
+
+
+def _without_leader(line: Image) -> Image:
+    """Before a row of dots the model drops letters, and reads "Total assets....." as "Total aset.."."""
+    paper, height = int(np.median(line[::2, ::4])), len(line)
+    ink = line < (paper + int(line.min())) / 2
+    letters = np.flatnonzero(ink[round(0.15 * height) : round(_ABOVE_A_DOT * height)].any(axis=0))
+    end = int(letters[-1]) + 1 if len(letters) else line.shape[1]
+    dots = np.flatnonzero(np.diff(ink[round(_ABOVE_A_DOT * height) :, end:].any(axis=0).view(np.int8)) > 0)
+    if len(dots) > 1:
+        line[:, end + dots[0] :] = paper
+    return line
+
+
+def _is_sure(line: Sequence[Character]) -> bool:
+    """Of every letter, and surer of a digit and the signs beside it. Which kind of apostrophe it is does not matter."""
+    for place, character in enumerate(line):
+        is_in_a_number = any(near.text.isdigit() for near in line[max(place - 1, 0) : place + 2])
+        least = _SURE_DIGIT if is_in_a_number else _SURE_LETTER if character.text.isalnum() else 0
+        if character.confidence < least and not character.text.isspace():
+            return False
+    return _confidence(line) >= _SURE_SMALL_LINE
 
 
 def _weakest(line: Sequence[Character]) -> float:
@@ -118,7 +146,7 @@ def _tilt(image: Image, quads: Sequence[Quad]) -> float:
     longest = sorted(quads, key=lambda quad: -_size(quad)[0] / _size(quad)[1])[:25]
     angle = median(float(np.degrees(np.arctan2(*(quad[1] - quad[0])[::-1]))) for quad in longest)
     samples = [line[:, : 10 * line.shape[0]] for line in (cut_out(image, quad) for quad in longest[:5])]
-    opening = [character for line in samples[:2] for character in recognise(line)]
+    opening = [character for line in samples[:2] for character in recognise_quickly(line) or recognise(line)]
     if len(opening) > 20 and _confidence(opening) > _SURELY_UPRIGHT:
         return _refined(image, angle)
     as_it_is, turned = (
