@@ -10,7 +10,6 @@ import msgspec
 
 from pincite.answering.chat.calls import Model
 from pincite.answering.chat.prefixes import agent_instructions
-from pincite.answering.evidence.cells import table_figures
 from pincite.answering.evidence.handles import Handles, Part
 from pincite.answering.investigation import Investigation
 from pincite.answering.limits import OutOfBudgetError
@@ -26,6 +25,7 @@ from pincite.domain.answers import Answer, Citation, EvidenceFound, State
 from pincite.domain.errors import DeniedError, NotFoundError, UsageError
 from pincite.domain.library import Denial
 from pincite.domain.text import listed, scrub, shorten, squeeze
+from pincite.figures.cells import table_figures
 from pincite.gate.task import RightsWithdrawnError
 from pincite.inference.chat import Conversation, Message, ToolCall
 
