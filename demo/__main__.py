@@ -34,4 +34,4 @@ for question in QUESTIONS:
     run("ask", question)
 print(f'\nAsk your own: PINCITE_HOME={os.path.relpath(FOLDER / "home")} .venv/bin/pincite ask "..."')
 if model_status(Models().chat).status != "installed":
-    print("These answers needed no chat model. To add it, for harder questions and for tie-outs, run: make setup")
+    print("These answers needed no chat model. To add it, for a second opinion on harder questions, run: make setup")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from pincite.store.index import Index, _filter
 
 
@@ -10,3 +13,17 @@ def test_partly_closed_documents_share_their_conditions_and_only_open_pages_are_
     found = index.score_text("lease", allowed | {ids[2]: None, ids[3]: []}, 100)
     pages = {document: sorted(page for each, page in found if each == document) for document in ids}
     assert list(pages.values()) == [[1, 3], [1, 3, 4], [1, 2, 3, 4, 5], []]
+
+
+def test_lancedbs_rest_client_is_loaded_only_for_a_program_that_wants_it(tmp_path):
+    program = """if True:
+        import pathlib, sys
+        from pincite.store.index import Index
+        index = Index(pathlib.Path(sys.argv[1]))
+        index.create_text()
+        index.add_text([("a1", 1, "lease")])
+        assert index.score_text("lease", {"a1": None}, 1)
+        assert "lance_namespace_urllib3_client.api" not in sys.modules
+        from lance_namespace_urllib3_client import ApiClient
+    """
+    subprocess.run([sys.executable, "-c", program, tmp_path], check=True)

@@ -34,7 +34,7 @@ def model_notices(workspace: Workspace) -> list[str]:
 
 def import_libraries() -> None:
     """Do this on one thread before others search or add: LanceDB's import fails if two threads enter it at once."""
-    for module in ("pincite.answering.ask", "lancedb"):
+    for module in ("pincite.answering.ask", "pincite.store.lance"):
         importlib.import_module(module)
 
 

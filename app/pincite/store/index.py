@@ -118,7 +118,7 @@ class Index:
 
     def score_text(self, words: str, allowed: Allowed, limit: int) -> dict[tuple[str, int], float]:
         """The best pages first, by document id and number."""
-        from lancedb.query import MatchQuery
+        from pincite.store.lance import MatchQuery
 
         if not allowed or not words:
             return {}
@@ -149,9 +149,9 @@ class Index:
 
     def _connect(self) -> Any:
         if self._connection is None:
-            import lancedb
+            from pincite.store.lance import connect
 
-            self._connection = lancedb.connect(self._folder, read_consistency_interval=timedelta(0))
+            self._connection = connect(self._folder, read_consistency_interval=timedelta(0))
         return self._connection
 
     def _table(self, name: str) -> Any:
@@ -170,7 +170,7 @@ def _explained() -> Iterator[None]:
 
 
 def _index_terms(table: Any) -> None:
-    from lancedb.index import FTS
+    from pincite.store.lance import FTS
 
     table.create_index(
         "terms", config=FTS(with_position=False, remove_stop_words=True, ascii_folding=True), replace=True
@@ -179,7 +179,7 @@ def _index_terms(table: Any) -> None:
 
 def _index_documents(table: Any) -> bool:
     """Without this a vector search in one document scans them all. Returns whether it had to be made."""
-    from lancedb.index import Bitmap
+    from pincite.store.lance import Bitmap
 
     if is_missing := not any(index.columns == ["document"] for index in table.list_indices()):
         table.create_index("document", config=Bitmap())
