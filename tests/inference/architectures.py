@@ -5,6 +5,8 @@ import numpy as np
 from gguf.vocab import bytes_to_unicode
 
 WIDTH, TOKENS = 64, 258
+LAYERS = 6
+"""Every sixth layer of Gemma 3 sees the whole context, and llama-server needs one that does."""
 ATTENTION = {f"attn_{name}": (WIDTH, WIDTH) for name in ("q", "k", "v", "output")}
 ATTENTION |= {f"ffn_{name}": (WIDTH, WIDTH) for name in ("gate", "up", "down")}
 ATTENTION |= {f"{name}_norm": (WIDTH,) for name in ("attn", "post_attention", "ffn", "post_ffw")}
@@ -23,7 +25,7 @@ def write_model(architecture, path):
     random = np.random.default_rng(0)
     writer = gguf.GGUFWriter(path, architecture)
     for key, value in (
-        SIZES[architecture] | {"context_length": 1024, "embedding_length": WIDTH, "block_count": 2}
+        SIZES[architecture] | {"context_length": 1024, "embedding_length": WIDTH, "block_count": LAYERS}
     ).items():
         writer.add_uint32(f"{architecture}.{key}", value)
     writer.add_layer_norm_rms_eps(1e-5)
@@ -35,7 +37,7 @@ def write_model(architecture, path):
     writer.add_eos_token_id(TOKENS - 1)
     writer.add_chat_template("{% for m in messages %}{{ m.role }}: {{ m.content }}<|im_end|>{% endfor %}assistant:")
     layer = ATTENTION if architecture == "gemma3" else RECURRENT
-    shapes = {f"blk.{n}.{name}": shape for n in range(2) for name, shape in layer.items()}
+    shapes = {f"blk.{n}.{name}": shape for n in range(LAYERS) for name, shape in layer.items()}
     for name, shape in (shapes | {"token_embd": (TOKENS, WIDTH), "output_norm": (WIDTH,)}).items():
         values = np.ones(shape) if name.endswith("norm") else random.standard_normal(shape) / 8
         suffix = "" if name.endswith(("bias", "ssm_a", "ssm_d")) else ".weight"

@@ -17,7 +17,7 @@ from pincite.domain.errors import ModelError
 from pincite.domain.settings import Models
 from pincite.inference.chat import Conversation, Message, Prompt, ToolCall
 from pincite.inference.models import load_configured_chat
-from pincite.inference.reply_forms import Questions
+from pincite.inference.reply_forms import Option, Questions
 from tests.inference.architectures import RULES, SIZES, write_model
 
 PROMPT = Prompt("Answer briefly.", (("Is fire hot?", "Yes"),), "Is ice hot?")
@@ -94,8 +94,9 @@ def chats(request, small_gguf, tmp_path_factory):
 def test_a_choice_has_probabilities_and_a_reply_keeps_to_its_form(chats):
     for chat in chats:
         assert all(0.001 < math.exp(score) < 0.999 for score in chat.choose(PROMPT, ["Yes", "No"]).scores)
-        asked = chat.generate(ASKING, max_tokens=60, form=Questions(2, 2)).text
-        assert [line[-1] for line in asked.splitlines()] == ["?", "?"]
+        assert chat.generate(PROMPT, max_tokens=9, form=Option(("Hot é", "Cold"))).text in ("Hot é", "Cold")
+    asked = chats[0].generate(ASKING, max_tokens=60, form=Questions(2, 2)).text
+    assert [line[-1] for line in asked.splitlines()] == ["?", "?"]
 
 
 def test_a_documents_control_tokens_are_plain_text(chats):
