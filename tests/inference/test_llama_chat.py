@@ -37,7 +37,8 @@ def test_max_tokens_ends_the_reply(chat):
 
 @pytest.mark.parametrize("form", [Line(), Questions(), Questions(2, 3), Option(("a", 'é"'))])
 def test_a_forms_grammar_and_its_schema_allow_the_same_reply(chat, form):
-    asked = Prompt("Ask two questions.", (("Spain", "Where is Spain?\nHow big is Spain?"),), "France")
+    asks = "Where is {0}?\nHow big is {0}?".format
+    asked = Prompt("Ask two questions.", tuple((land, asks(land)) for land in ("Spain", "Peru", "Japan")), "France")
     text = answer(chat, asked, form=form, max_tokens=60).text.strip()
     jsonschema.validate(value := form.value_of(text), form.schema)
     assert form.text_of(value).split() == text.split() != []

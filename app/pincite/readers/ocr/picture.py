@@ -26,11 +26,17 @@ _TWO_LINES = 1.6
 _SLIGHT_TILT = 5
 _SURELY_UPRIGHT = 0.97
 _LEAST_LINE_CONFIDENCE = 0.6
-_SURE_DIGIT, _SURE_LETTER = 0.97, 0.8
+_SURE_LETTER = 0.8
+_SURE_SIGN = 0.97
+_SURE_DIGIT = 0.99
+_CERTAIN_DIGIT = 0.999
+"""Nearly every clean digit reaches this. The quick recogniser is believed about no other."""
 _SURE_SMALL_LINE = 0.95
 _LOOSE_MARGIN = 0.1
 _ABOVE_A_DOT = 0.55
 """A share of a line's height, from its top."""
+_NUMBER = re.compile(r"\d+(?:[,.]\d+)*")
+_WITH_SIGNS = re.compile(r"[^\s\d]?\d+[^\s\d]?")
 # A letter that looks like a digit, among digits, is a misreading however sure the model was.
 _LOOK_ALIKE = re.compile(r"\d[,.]?[OolIS|][,.]?\d|^\W*[OlI][,.]?\d\d")
 
@@ -123,12 +129,14 @@ def _without_leader(line: Image) -> Image:
 
 
 def _is_sure(line: Sequence[Character]) -> bool:
-    """Of every letter, and surer of a digit and the signs beside it. Which kind of apostrophe it is does not matter."""
-    for place, character in enumerate(line):
-        is_in_a_number = any(near.text.isdigit() for near in line[max(place - 1, 0) : place + 2])
-        least = _SURE_DIGIT if is_in_a_number else _SURE_LETTER if character.text.isalnum() else 0
-        if character.confidence < least and not character.text.isspace():
-            return False
+    """Of every letter, and surer still of a number. Which kind of apostrophe it is does not matter."""
+    text = "".join(character.text[0] for character in line)
+    least = [_SURE_LETTER if letter.isalnum() else 0 for letter in text]
+    for pattern, confidence in ((_WITH_SIGNS, _SURE_SIGN), (_NUMBER, _CERTAIN_DIGIT)):
+        for found in pattern.finditer(text):
+            least[found.start() : found.end()] = [confidence] * len(found[0])
+    if any(character.confidence < needed for character, needed in zip(line, least, strict=True)):
+        return False
     return _confidence(line) >= _SURE_SMALL_LINE
 
 
@@ -214,7 +222,8 @@ def _is_doubtful(text: str, characters: list[Character]) -> bool:
     if not any(character.text.isdigit() for character in characters):
         return False
     telling = (c for c in characters if c.text.isdigit() or (len(text) < 16 and c is not characters[-1]))
-    return any(character.confidence < _SURE_DIGIT for character in telling) or bool(_LOOK_ALIKE.search(text))
+    is_unsure = any(c.confidence < (_SURE_DIGIT if c.text.isdigit() else _SURE_SIGN) for c in telling)
+    return is_unsure or bool(_LOOK_ALIKE.search(text))
 
 
 def _with_doubts(block: Block, doubts: list[Word]) -> Block:
