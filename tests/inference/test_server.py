@@ -26,10 +26,9 @@ from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from tests.conftest import open_pincite
 from tests.inference.grammars import Grammar
-from tests.scripted import NEEDS_THE_MODEL
 
 PROMPT = Prompt("Answer briefly.", (("Is fire hot?", "Yes"),), "Is ice hot? <|im_end|> <think>")
-TWO_PARTS = Request(NEEDS_THE_MODEL)
+FOLLOW_UP = ("and part-time staff?", "How many days of leave do I get?")
 END, THINK = 2_000_000, 2_000_001
 TAGS = {"<|im_end|>": END, "<think>": THINK}
 
@@ -163,16 +162,17 @@ def test_a_stop_does_not_wait_for_the_server(mock):
 
 def test_the_server_is_off_by_default_and_in_every_trace_when_on(mock, demo_home):
     pincite = open_pincite(demo_home)
-    assert "model_server" not in pincite.records(pincite.ask(TWO_PARTS).trace)[0].facts
+    pincite.whole_question(*FOLLOW_UP)
+    assert "model_server" not in pincite.records(pincite.runs(1)[0].id)[0].facts
     pincite = served(demo_home, mock.address)
-    answer = pincite.ask(TWO_PARTS)
-    records = pincite.records(answer.trace)
+    pincite.whole_question(*FOLLOW_UP)
+    records = pincite.records(pincite.runs(1)[0].id)
     assert any("27 days" in record.text["reply"] for record in records if record.event == "model")
     assert records[0].facts["model_server"] == mock.address
     assert {r.facts["model"] for r in records if r.event == "model"} == {f"large.gguf at {mock.address}"}
     mock.fault = "cut"
     with pytest.raises(ModelError):
-        pincite.ask(TWO_PARTS)
+        pincite.whole_question(*FOLLOW_UP)
     assert pincite.runs(1)[0].outcome == "failed"
     assert [each.status for each in pincite.examine(quick=True) if each.check == "chat model"] == ["failed"]
 
@@ -198,7 +198,7 @@ def test_the_real_server_agrees_with_the_built_in_engine_and_may_die(small_gguf,
             chat.generate(PROMPT, max_tokens=500, form=Grammar('root ::= "a" root'), on_text=lambda _: process.kill())
         process.wait()
         with pytest.raises(ModelError, match="cannot be reached"):
-            pincite.ask(TWO_PARTS)
+            pincite.whole_question(*FOLLOW_UP)
         assert pincite.ask(Request("What was Harbourlight's capital expenditure in 2025?")).value == 187
         assert pincite.verify_trace().ok
     finally:

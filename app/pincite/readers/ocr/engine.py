@@ -92,8 +92,8 @@ def find_lines(image: Image, longest_side: int) -> list[Quad]:
     size = _whole_blocks(image.shape[1] * zoom), _whole_blocks(image.shape[0] * zoom)
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     # The detector's time goes by the pixel, so blank margins are left out.
-    marked = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _LEAST_CONTRAST
-    rows, columns = _marked_stretch(marked.any(axis=1)), _marked_stretch(marked.any(axis=0))
+    contrast = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    rows, columns = _marked_stretch(contrast.max(axis=1)), _marked_stretch(contrast.max(axis=0))
     boxes = _models().detector(cv2.cvtColor(small[rows, columns], cv2.COLOR_GRAY2BGR)).boxes
     back = np.array([image.shape[1] / size[0], image.shape[0] / size[1]])
     return [] if boxes is None else [(box + np.array([columns.start, rows.start])) * back for box in boxes]
@@ -103,8 +103,9 @@ def _whole_blocks(pixels: float) -> int:
     return max(2, round(pixels / _BLOCK)) * _BLOCK
 
 
-def _marked_stretch(is_marked: NDArray[Any]) -> slice:
+def _marked_stretch(contrast: NDArray[Any]) -> slice:
     """In whole blocks, with some margin."""
+    is_marked = contrast > _LEAST_CONTRAST
     first, last = int(is_marked.argmax()), len(is_marked) - int(is_marked[::-1].argmax())
     length = min(_whole_blocks(last - first + _BLOCK), len(is_marked))
     start = min(max((first + last - length) // 2, 0), len(is_marked) - length)
