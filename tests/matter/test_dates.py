@@ -110,3 +110,42 @@ def test_the_register_says_what_falls_due_next_and_a_calendar_marks_a_doubt(cli,
 )
 def test_the_parties_are_those_that_the_preamble_introduces(opening, parties):
     assert contract_parties(opening)[0] == parties
+
+
+UNSEEN = [
+    ("The Landlord demises the Shop to the Tenant for fifteen years starting on 29 September 2019.", "2034-09-28"),
+    ("This contract comes to an end on 30 June 2026.", "2026-06-30"),
+    ("The parties enter into this Agreement for an initial period of 24 months.", "2022-04-30"),
+    ("Unless renewed, this Agreement will expire on the third anniversary of the date hereof.", "2023-05-01"),
+    ("The engagement begins on June 1, 2020 and runs through May 31, 2021.", "2021-05-31"),
+    ("This Agreement remains in force for five (5) years and then renews annually.", "2025-04-30"),
+    ('The "Lease Term" is sixty (60) months from the date of this lease.', "2025-04-30"),
+    ("Term of Agreement: 1 July 2020 to 30 June 2023.", "2023-06-30"),
+    ("This Agreement shall terminate on December 31, 2024, unless extended in writing.", "2024-12-31"),
+    ("The licence period is one year from the date of this Agreement.", "2021-04-30"),
+    (
+        "The term of this Agreement shall end on the last day of the month in which the second anniversary of the "
+        "date hereof falls.",
+        "2022-05-31",
+    ),
+    ("This Agreement is effective for a period of eighteen (18) months from its execution.", "2021-10-31"),
+]
+DECOYS = [
+    "The Buyer must keep the manuals secret for seven years after it receives them.",
+    "Spare parts will be stocked until 31 December 2040.",
+    "The machines carry a guarantee of four years from installation.",
+]
+
+
+def test_the_trained_model_finds_most_terms_and_is_never_sure_of_a_wrong_one():
+    def end_among(*clauses):
+        opening = "This Agreement is made on 1 May 2020 between Wren Limited and Kite Limited."
+        text = pages(opening, *(f"{number}. {clause}" for number, clause in enumerate(clauses, 1)))
+        in_force = InForce(split_paragraphs("a", text), (), date(2021, 1, 4))
+        return Calendar(Contract(Document("a", 1, Card(), "", "", 1, ""), in_force, [], [], [])).anchors.get(END)
+
+    ends = [(end_among(DECOYS[0], term, *DECOYS[1:]), day) for term, day in UNSEEN]
+    right = [end for end, day in ends if end and str(end.date) == day]
+    assert len(right) >= 10 and sum(not end.doubt for end in right) >= 8
+    assert all(end.doubt for end, _ in ends if end and end not in right)
+    assert not (end := end_among(*DECOYS)) or end.doubt
