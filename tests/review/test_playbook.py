@@ -11,7 +11,7 @@ from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.reviews import Column, ReviewCell
 from pincite.review.checklists import checked, checklist_text, load_checklist
 from pincite.review.playbook import positioned
-from pincite.service.exports.markup import export_markup
+from pincite.service.exports.markup import Markup, export_markup
 from pincite.service.exports.tracking import paragraphs, text_of
 from tests.review.papers import SERVICES
 from tests.review.test_review import as_ann
@@ -122,6 +122,15 @@ def test_the_markup_proposes_the_playbook_s_terms_in_their_file(cli, theirs, tmp
     rows = csv.DictReader(grid.read_text("utf-8-sig").splitlines())
     assert {row["Column"]: row["Position"] for row in rows} == positions
     assert "Missing clauses: " in cli("review", "services-playbook", "--in", NAME)[1]
+
+
+def test_a_missing_clause_follows_the_last_and_takes_the_next_typed_number():
+    document = docx.Document()
+    for text in ("4. Law", "4.1 Scots law governs.", "Signed by Al Ito"):
+        document.add_paragraph(text)
+    columns = [Column(name, "yes_no", "Is it?", accept="Yes", fallback=f"{name}.") for name in ("Insure", "Audit")]
+    Markup(document).mark([(one, ReviewCell("a", one.name, "not_found", position="missing")) for one in columns])
+    assert list(map(text_of, paragraphs(document)))[2:] == ["4.2 Insure.", "4.3 Audit.", "Signed by Al Ito"]
 
 
 def test_a_changed_rule_and_a_correction_move_the_position(pincite, theirs):

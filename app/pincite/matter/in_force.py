@@ -103,8 +103,23 @@ class Clause(NamedTuple):
     def shown(self) -> str:
         if self.deletion:
             return f"{self.now.marker} [deleted]".strip()
-        is_beside = not self.originals and self.edits[0].status != "applied"
-        return f"[{self.edits[0].document}: {self.now.text}]" if is_beside else self.now.text
+        return f"[{self.edits[0].document}: {self.now.text}]" if self._is_beside else self.now.text
+
+    @property
+    def kind(self) -> BlockKind:
+        """By its words more than by its type, which a reader may have misjudged."""
+        now = self.now
+        if self._is_beside:
+            return "margin"
+        if now.block.kind == "table" or " | " in now.text:
+            return "table"
+        is_numbered_heading = now.marker and len(now.address) == 1 and now.words == now.heading
+        is_in_bold = now.block.kind == "heading" and now.block.text == now.text and not now.text.endswith(".")
+        return "heading" if is_numbered_heading or is_in_bold else "paragraph"
+
+    @property
+    def _is_beside(self) -> bool:
+        return not self.originals and self.edits[0].status != "applied"
 
     def citations(self, quote: str = "") -> list[Citation]:
         """The amendments behind these words, the latest first, then the agreement."""
@@ -161,9 +176,8 @@ class InForce:
         ]
         ends = {id(edit): at for at, clause in enumerate(self.clauses) for edit in clause.edits}
         for at, clause in enumerate(self.clauses):
-            kind = clause.now.block.kind if clause.now.block.text == clause.now.text else "paragraph"
             made = tuple(edit for edit in clause.edits if edit.status == "applied" or not clause.originals)
-            yield Shown(clause.shown, kind, made, clause.citations())
+            yield Shown(clause.shown, clause.kind, made, clause.citations())
             yield from _notes(edit for edit in apart if ends.get(id(edit)) == at)
         yield from _notes(edit for edit in apart if id(edit) not in ends)
 

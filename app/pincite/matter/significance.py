@@ -16,7 +16,7 @@ _NEGATION = re.compile(
     r"(?i)\b(?:not|no|never|neither|nor|none|nothing|without|unless|except|cannot|non(?=-))\b|n['’]t\b"
 )
 _DUTY = re.compile(r"\b(?:shall|must|will|may|should|SHALL|MUST|WILL)\b|\b(?:best|reasonable) (?:endeavours|efforts)")
-_FIGURE = re.compile(r"(?<![\w.(])\d[\d,.]*\d|(?<![\w.(])\d\b")
+_FIGURE = re.compile(r"(?i)(?<![\w.(])(?<!draft )(?<!version )(?:\d[\d,.]*\d|\d\b)")
 _COMPANY = r"(?:[A-Z][\w&'’-]*,? ){1,4}(?:Limited|Ltd|LLP|LLC|plc|PLC|Inc|Corporation|Corp|GmbH)\b"
 _NO_PARTY = re.compile(r"Agreement|Date|Contract|Lease|Part(?:y|ies)")
 _MAY_BE_A_VALUE = re.compile(

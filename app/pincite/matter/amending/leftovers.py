@@ -19,7 +19,7 @@ _ASIDE = re.compile(
     r"(?i)^(?:(?:and )?(?:in consideration|pursuant|in accordance|accordingly|further|in addition|additionally|also"
     r"|for (?:the avoidance|clarity|good)|as a (?:result|consequence)|consequently|therefore|in order|to reflect"
     r"|notwithstanding anything)\b[^,⟦]*, )+"
-    r"|, as (?:\w+ly |heretofore )?(?:amended|modified|restated|added|revised|varied)\b[^,⟦]*(?:, \d{4})?,"
+    r"|, to wit\b|, as (?:\w+ly |heretofore )?(?:amended|modified|restated|added|revised|varied)\b[^,⟦]*(?:, \d{4})?,"
     r"|, which (?:\w+ly )?(?:provides|states|requires|sets|deals|relates|concerns|governs)\b[^,⟦:]*,(?= (?:is|are"
     r"|shall))"
 )
@@ -43,10 +43,11 @@ _DRAFTING = re.compile(
     r"|text|wording|language|provisions?|terms|contents?|whole|full|entire|entirety|entireties|lieu|place|stead|instead"
     r"|agreement|contract|lease|definitions?|defined|term|force|effect|null|void|ceases?|apply|applies|longer|longer"
     r"|marked|reading|states?|provides?|says|inclusive|including|subsections|attached|appears?|appearing|contained"
-    r"|found|shown|revised|way|manner|take|if|construed|made|put|thus|s|terminated|date|where|used|disregarded"
+    r"|found|shown|revised|way|manner|take|if|construed|made|put|thus|s|terminated|date|where|used|disregarded|though|spot"
 )
 LIMITED = re.compile(
-    r"(?i)\b(?:except|excluding|other than|save|with (?:respect|regard) to|in (?:respect|relation) (?:of|to)|as to"
+    r"(?i)\b(?:except|excluding|other than|save|with (?:respect|regard) to|in (?:respect|relation) (?:of|to)"
+    r"|(?<!so )as to"
     r"|as regards|as it (?:relates|applies|pertains)|to the extent|insofar|in part|part(?:ial)?ly"
     r"|for (?:the )?purposes? of)\b"
 )

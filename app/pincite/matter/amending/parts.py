@@ -46,24 +46,24 @@ def with_marks_quoted(masked: str, quotations: Quotations) -> str:
 
 
 def part_in(step: str, quotations: Quotations) -> tuple[Part | None, str]:
-    """And the step without it. Of "the first sentence of the second paragraph", nothing is taken."""
+    """And the step, with "spot" for it. Of "the first sentence of the second paragraph", nothing is taken."""
     if found := _HOLDING.search(step):
         part = Part(_unit(found), words=quotations[found[3]].words.rstrip(" .,…"))
-        return part, step.replace(found[0], f"the place{found['where'] or ''}")
+        return part, step.replace(found[0], f"the spot{found['where'] or ''}")
     if found := _REST.search(step):
-        return Part("rest", words=quotations[found[1]].words.rstrip(".,")), step.replace(found[0], "the place")
+        return Part("rest", words=quotations[found[1]].words.rstrip(".,")), step.replace(found[0], "the spot")
     if found := _RECITAL.search(step):
         first = _position(found["first"]) if found["first"] else ord(found["letter"].lower()) - ord("a")
-        return Part("recital", first), step.replace(found[0], "place")
+        return Part("recital", first), step.replace(found[0], "spot")
     if found := _OCCURRENCE.search(step):
         return Part("occurrence", _position(found["first"] or found["again"])), step.replace(found[0], "")
     counted = list(_COUNTED.finditer(step))
     if len({one[0].lower() for one in counted}) == 1:
         return _counted(counted[0], step)
     if not counted and (found := _NAMED.search(step)):
-        return Part("table" if found["table"] else "heading"), step.replace(found[0], "the place")
+        return Part("table" if found["table"] else "heading"), step.replace(found[0], "the spot")
     if not counted and (found := _INTRODUCTION.search(step)):
-        return Part("introduction"), step.replace(found[0], "the place")
+        return Part("introduction"), step.replace(found[0], "the spot")
     return None, step
 
 
@@ -73,7 +73,7 @@ def _counted(found: re.Match[str], step: str) -> tuple[Part | None, str]:
         if _position(found["second"]) != first + 1:
             return None, step
         count = 2
-    return Part(_unit(found), -count if first == -1 else first, count), _COUNTED.sub("place", step)
+    return Part(_unit(found), -count if first == -1 else first, count), _COUNTED.sub("spot", step)
 
 
 def _unit(found: re.Match[str]) -> PartUnit:

@@ -132,7 +132,7 @@ class _Reader:
         attached = next((address for address in named if address in self._layout.attachments), None)
         if not attached and len(self._unused) == 1 and "⟦" not in masked and re.search(ANNEX, masked):
             attached = next(iter(self._unused))
-        if not attached or not re.search(r"(?i)\b(?:attached|annexed|hereto|this \w+)\b", masked):
+        if not attached or not re.search(rf"(?i)\b(?:attached|annexed|hereto|this \w+|in the {ANNEX})\b", masked):
             yield from read_order(masked, self._quotations, one, context)
             return
         self._unused.pop(attached, None)

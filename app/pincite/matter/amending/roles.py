@@ -61,6 +61,9 @@ _PLACEHOLDER = re.compile(r"(?i)\W*(?:reserved|not used|(?:intentionally )?(?:le
 _NEW_NUMBER = re.compile(
     rf"(?i)\b(?:as|to(?: be(?:come)?)?) (?:new )?(?:{CLAUSE} )?(\d+(?:\.\d+)*(?:{SUB})*|{SUB})\W*$"
 )
+_RUNS_FROM_WORDS = re.compile(
+    r"(?i)\b(?:words|text|language|passage|everything) (?:from|beginning|starting|commencing|between|up to)\b"
+)
 _SHORTEST_CLAUSE = 6
 _LIMITED = "It makes the change only in some cases."
 _EVERYWHERE = re.compile(r"(?i)\b(?:all|each|every|any|both|wherever|whenever|throughout|references)\b")
@@ -189,6 +192,8 @@ def _read_step(step: str, quotations: Quotations, blank: Instruction, places: Pl
     elif roles in ([None], ["new"]) and not (roles == [None] and removes and not puts):
         quotation = quoted[0].quotation
         yield from _with_new_text(step, [own._replace(body=quotation.blocks) for own in each], places, quotation)
+    elif removes and _RUNS_FROM_WORDS.search(step):
+        yield from each
     elif not roles and removes and not puts:
         is_whole = (
             not any(leftovers(step))
@@ -269,7 +274,7 @@ def _with_new_text(step: str, each: list[Instruction], places: Places, quotation
 
 
 def _added(step: str, one: Instruction, places: Places) -> Instruction:
-    if one.part and re.search(r"(?i)\b(?:as (?:the|a)|new) (?:new )?place", step):
+    if one.part and re.search(r"(?i)\b(?:as (?:the|a)|new) (?:new )?spot", step):
         # It is to become the second sentence, or the last.
         is_last = one.part.first < 0
         part = None if is_last or not one.part.first else one.part._replace(first=one.part.first - 1)

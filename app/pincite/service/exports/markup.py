@@ -25,6 +25,7 @@ _MOSTLY = 0.6
 _SHORTEST_CLAUSE = 12
 _LONGEST_SENTENCE = 10_000
 _NUMBER = re.compile(r"\s*(?:(?:\d+\.)*\d+\.?|\(\w{1,4}\))\s+")
+_TYPED = re.compile(r"\s*((?:\d+\.)*)(\d{1,3})(\.?\s+)")
 _AFTER_THE_TERMS = re.compile(
     r"(?i)\s*(?:in witness|as witness|signed\b|executed\b|(?:schedule|exhibit|annex|appendix) \w+\W*$)"
 )
@@ -87,7 +88,7 @@ class Markup:
                 continue
             at, is_proposed = spot.paragraph if spot else self._paragraphs[0], False
             if cell.position == "missing" and column.fallback:
-                at = last = self._tracker.insert_after(last, column.fallback)
+                at = last = self._tracker.insert_after(last, _next_number(last) + column.fallback)
                 is_proposed = True
             elif cell.position == "deviates" and spot and all(c.document == cell.document for c in cell.citations):
                 is_proposed = self._change(column, cell, spot, is_shared=spots.count(spot) > 1)
@@ -139,11 +140,22 @@ class Markup:
             text = text_of(paragraph)
             if _AFTER_THE_TERMS.match(text) and at and last is not self._paragraphs[0]:
                 break
-            if len(text.split()) >= _SHORTEST_CLAUSE and not paragraph.xpath(
-                "ancestor::w:tbl | ancestor::w:txbxContent"
-            ):
+            is_numbered = _NUMBER.match(text) or paragraph.xpath("w:pPr/w:numPr")
+            is_clause = len(text.split()) >= _SHORTEST_CLAUSE or (is_numbered and text.rstrip().endswith("."))
+            if is_clause and not paragraph.xpath("ancestor::w:tbl | ancestor::w:txbxContent"):
                 last = paragraph
         return last
+
+
+def _next_number(paragraph: Element) -> str:
+    """Where the clauses' numbers are typed. Word's own numbering goes on by itself."""
+    if not _NUMBER.match(text_of(paragraph)):
+        return ""
+    earlier = (
+        _TYPED.match(text_of(own)) for own in [paragraph, *paragraph.itersiblings(paragraph.tag, preceding=True)]
+    )
+    found = next(filter(None, earlier), None)
+    return f"{found[1]}{int(found[2]) + 1:0{len(found[2])}}{found[3]}" if found else ""
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:
