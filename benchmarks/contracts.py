@@ -54,6 +54,12 @@ def families(data: Path, folder: str) -> Counter[str]:
             totals.update(
                 amendments=len(family["amended_by"]), linked=len(linked), phrases=len(holding), hold=sum(holding)
             )
+            worked_in = squeeze(
+                " ".join(t for t, kind in zip(contract.text, contract.layout, strict=True) if kind != "margin")
+            )
+            totals["hold only in square brackets"] += sum(
+                p in text and p not in worked_in for p in map(squeeze, family["must"])
+            )
             totals["linked in doubt"] += sum("pincite link" in warning for warning in contract.warnings)
             totals["misses without a warning"] += 0 if contract.warnings else holding.count(False)
             totals.update(f"changes {change.status}" for change in contract.changes)

@@ -4,6 +4,8 @@ import io
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from pincite.domain.documents import Block, Page
 from pincite.matter.comparison import compare, compared_paragraphs
@@ -106,3 +108,18 @@ def test_a_running_header_is_compared_and_a_page_number_is_not():
     (one,) = differences(text, text, ("Subject to contract", "Binding"))
     assert (one.clause, one.old, one.new) == ("header or footer", "Subject to contract", "Binding")
     assert differences(text, [" ".join(text)], ("Draft", "Draft")) == []
+
+
+def test_a_change_in_a_text_box_is_tracked():
+    def with_box(words):
+        document = docx.Document()
+        box = (
+            f'<w:pict {nsdecls("w")} xmlns:v="urn:schemas-microsoft-com:vml"><v:shape><v:textbox><w:txbxContent>'
+            f"<w:p><w:r><w:t>{words}</w:t></w:r></w:p></w:txbxContent></v:textbox></v:shape></w:pict>"
+        )
+        document.add_paragraph("Key terms").add_run()._r.append(parse_xml(box))
+        return document
+
+    redline = redlined(with_box("The cap is £5."), with_box("The cap is £9."))
+    outcomes = [texts(resolved(io.BytesIO(redline), accept=accept))[1][0] for accept in (False, True)]
+    assert outcomes == ["The cap is £5.", "The cap is £9."]

@@ -1,5 +1,6 @@
 import pytest
 
+from pincite.tui.amendments import Changes
 from tests.matter.papers import LICENCE
 from tests.tui.driver import workspace
 
@@ -77,3 +78,25 @@ async def test_a_change_is_rejected_and_the_conformed_copy_saved(pincite, tmp_pa
         await user.press("x")
         await choose(user, "Save the conformed copy", str(tmp_path / "copy.docx"))
         await user.until((tmp_path / "copy.docx").exists)
+
+
+async def test_the_chat_model_s_suggestion_becomes_a_person_s_correction(pincite, chat, tmp_path):
+    (tmp_path / "yard").mkdir()
+    made = "is made on 1 May {} between Wren Limited and Kite Limited."
+    (tmp_path / "yard/a.md").write_text(
+        f"# Haulage Deed\n\nIt {made.format(2020)}\n\n1.1 Wren may leave on 5 days' notice."
+    )
+    (tmp_path / "yard/b.md").write_text(
+        f"# Amendment to Haulage Deed\n\nThis Amendment {made.format(2021)}\n\n"
+        "1. Clause 1.1 of the agreement is amended so that Wren must give 9 days' notice."
+    )
+    pincite.add([tmp_path / "yard"], text_only=True)
+    chat.replies["change"] = "A"
+    async with workspace(pincite) as user:
+        user.app.push_screen(Changes(user.app.session, pincite.amendments("yard/a.md")))
+        await user.sees("not applied")
+        await user.press("s")
+        await user.sees("The chat model suggests this", "5→9 days", "Save")
+        await user.press("tab", "enter")
+        await user.sees("corrected by")
+    assert pincite.amendments("yard/a.md").text[-1] == "1.1 Wren may leave on 9 days' notice."

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Changes(Dialog[None]):
-    HINT = "a accept · r reject · c correct · s suggest · x conformed copy · esc close"
+    HINT = "a accept · r reject · c correct · s suggest · x export · esc close"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "decide('accepted')"),
         Binding("r", "decide('rejected')"),
@@ -121,7 +121,7 @@ class Correction(Dialog[tuple[str, str]]):
         super().__init__("How the whole clause reads after this change", "Save")
         self._clause = Input(placeholder=change.clause or "Its number, or none for a new last clause")
         self._text = TextArea(change.new or change.old or change.words, compact=True)
-        self._text.styles.height = 8 if suggestion else 12
+        self._text.styles.height = 5 if suggestion else 12
         self._suggestion = suggestion
         if suggestion:
             self._clause.value, self._text.text = suggestion.clause, suggestion.new
@@ -129,7 +129,9 @@ class Correction(Dialog[tuple[str, str]]):
     def fields(self) -> Iterable[Widget]:
         if self._suggestion:
             yield Label("The chat model suggests this. Check it against the amendment.")
-            yield Static(redlined(self._suggestion.old, self._suggestion.new))
+            difference = VerticalScroll(Static(redlined(self._suggestion.old, self._suggestion.new)))
+            difference.styles.height = 5
+            yield difference
         yield Label("The clause, if it is another")
         yield self._clause
         yield self._text

@@ -19,7 +19,7 @@ FORMATS = {".docx": "Word redline"}
 def export_redline(pincite: Client, comparison: Comparison, path: Path) -> list[str]:
     """Returns what the sender should know."""
     from pincite.service.exports.tracking import open_word
-    from pincite.service.exports.word_redlines import redlined
+    from pincite.service.exports.word_redlines import has_other_text_boxes, redlined
 
     check_destination(path, FORMATS)
     names = comparison.old, comparison.new
@@ -33,9 +33,13 @@ def export_redline(pincite: Client, comparison: Comparison, path: Path) -> list[
         return (
             ["The redline is in plain text, since a Word file is locked or partly closed to you."] if are_word else []
         )
+    notes = []
+    if has_other_text_boxes(old, new):
+        notes.append("A text box was added or removed, so changes in text boxes are not tracked. Check them.")
+    if new.element.xpath("//w:commentReference"):
+        notes.append(f"The redline keeps the comments of {comparison.new}.")
     write_file(path, redlined(old, new))
-    has_comments = new.element.xpath("//w:commentReference")
-    return [f"The redline keeps the comments of {comparison.new}."] if has_comments else []
+    return notes
 
 
 def _in_plain_text(comparison: Comparison) -> bytes:

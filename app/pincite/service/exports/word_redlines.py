@@ -15,6 +15,7 @@ from pincite.service.exports.tracking import Element, Tracker, cut, look_of, run
 _PARAGRAPH, _TABLE, _ROW, _CELL, _ID, _VALUE = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:id", "w:val"))
 _MARGINS = [f"{pages}{edge}" for pages in ("", "first_page_", "even_page_") for edge in ("header", "footer")]
 _NOTE_MARKS = {qn("w:footnoteReference"): "footnotes", qn("w:endnoteReference"): "endnotes"}
+_TEXT_BOXES = ".//w:txbxContent"
 # These lean on other parts of the old file, or are not for the other side to see.
 _LEFT_BEHIND = (
     ".//w:r[w:drawing or w:pict or w:object or w:commentReference or w:rPr/w:vanish or "
@@ -28,6 +29,11 @@ def redlined(old: Any, new: Any) -> bytes:
     """Both documents are changed in the making."""
     _Redline(old, new).mark()
     return saved(new)
+
+
+def has_other_text_boxes(old: Any, new: Any) -> bool:
+    """Text boxes are paired in their order, so none is tracked once one has come or gone."""
+    return len(_found(old.element, _TEXT_BOXES)) != len(_found(new.element, _TEXT_BOXES))
 
 
 def _found(element: Element, path: str) -> list[Element]:
@@ -106,6 +112,10 @@ class _Redline:
     def _story(self, old: Element, new: Element) -> None:
         accept_all(old)
         accept_all(new)
+        boxes = [_found(side, _TEXT_BOXES) for side in (old, new)]
+        for was, now in zip(*boxes, strict=True) if len(boxes[0]) == len(boxes[1]) else ():
+            if _words(was) != _words(now):
+                self._story(was, now)
         for gone in _found(old, _LEFT_BEHIND):
             gone.getparent().remove(gone)
         etree.strip_tags(old, qn("w:hyperlink"))
