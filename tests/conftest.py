@@ -5,8 +5,10 @@ import pytest
 
 from demo.library import write_library
 from pincite.cli.main import main
+from pincite.ingest import adding, pool
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
+from tests import in_process
 from tests.scripted import ScriptedChat
 
 
@@ -19,6 +21,19 @@ def open_pincite(home, chat=None, **options):
 def own_receipts(tmp_path_factory, monkeypatch):
     """Exports leave their receipts in the user's cache."""
     monkeypatch.setattr("pincite.system.outputs._receipts", lambda: tmp_path_factory.getbasetemp() / "receipts")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def read_in_process():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(adding, "reading_pool", in_process.reading_pool)
+        yield
+
+
+@pytest.fixture
+def reading_processes(monkeypatch):
+    """Files are read as the product reads them."""
+    monkeypatch.setattr(adding, "reading_pool", pool.reading_pool)
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ from tests.conftest import open_pincite
 
 
 @pytest.fixture
-def docs(tmp_path):
+def docs(tmp_path, reading_processes):
     (tmp_path / "docs").mkdir()
     return tmp_path / "docs"
 

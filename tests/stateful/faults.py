@@ -4,12 +4,9 @@ import errno
 import os
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from contextlib import contextmanager
 
-from pincite.ingest import adding
-from pincite.ingest.worker import read_request
 from pincite.store.database import Database
 from pincite.store.index import Index
 from pincite.trace import verification
@@ -19,19 +16,6 @@ MODES = ("once", "full disk", "kill")
 
 class Killed(BaseException):
     """Nothing that runs after it can write, as if the process were gone."""
-
-
-class InProcessPool:
-    """Starting the reading processes would take most of a sequence's time."""
-
-    def __init__(self):
-        self._waiting = []
-        self.submit = self._waiting.append
-
-    def responses(self):
-        while self._waiting:
-            request = self._waiting.pop()
-            yield request, read_request(request, bool)
 
 
 class Faults:
@@ -64,12 +48,6 @@ class Faults:
                 yield connection
                 self._write()
 
-        @contextmanager
-        def pool(scratch, make=None):
-            with monkeypatch.context() as patch:
-                patch.setattr(tempfile, "tempdir", str(scratch))
-                yield InProcessPool()
-
         signed, is_signed = {}, verification.is_signed
 
         def checked_once(line, key, kind):
@@ -81,7 +59,6 @@ class Faults:
         monkeypatch.setattr(verification, "is_signed", checked_once)
         monkeypatch.setattr(os, "pwrite", torn_write)
         monkeypatch.setattr(Database, "writing", failing_to_commit)
-        monkeypatch.setattr(adding, "reading_pool", pool)
 
     @contextmanager
     def at(self, write, mode):
