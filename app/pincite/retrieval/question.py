@@ -30,7 +30,6 @@ _UNIT = re.compile(
     re.I,
 )
 _PLACES = re.compile(r"\b(\w+) decimal|nearest (?:whole|integer)", re.I)
-_LONGEST_QUESTION = 2000
 
 
 class Question(Struct, frozen=True):
@@ -59,7 +58,7 @@ def unit_spans(text: str) -> list[Span]:
 
 
 def parse_question(text: str, directory: Directory) -> Question:
-    text = squeeze(text)[:_LONGEST_QUESTION]
+    text = squeeze(text)
     named, periods, units = directory.mentions(text), periods_in(text), list(_UNIT.finditer(text))
     places = _PLACES.search(text)
     decimals = (places[1] or "0").lower() if places else ""

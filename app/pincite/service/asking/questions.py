@@ -83,6 +83,8 @@ def whole_question(session: Session, text: str, previous: str) -> str:
     with session.task("follow-up", question=text) as task:
         resources = session.resources()
         run = Run(task, Request(text), resources, ignore, bool, resources.settings.deep)
+        if not run.tools.documents():  # Whoever may ask about nothing does not get the model either.
+            return text
         return Model(run).write("whole_question", f"Earlier: {previous}\n{text}", 60)
 
 
