@@ -8,7 +8,7 @@ import jsonschema
 
 from pincite.inference.chat import Reply, ToolCall
 
-NEEDS_THE_MODEL = "How many days of leave do I get, and by when must I file an expense claim?"
+NEEDS_THE_MODEL = "What is the annual leave allowance, and who approves expense claims?"
 """Under either profile: the small one has the chat model take it apart."""
 
 

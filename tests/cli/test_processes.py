@@ -118,6 +118,6 @@ def test_a_whole_run_with_real_models_opens_no_socket_and_writes_nothing_outside
         ("insufficient", None),
     ]
     assert not (tmp_path / "log").exists() and not list(account.iterdir())
-    control = "import socket; socket.socket().connect_ex(('127.0.0.1', 9))"
+    control = "from socket import *; own = create_server(('127.0.0.1', 0)); socket().connect_ex(own.getsockname())"
     subprocess.run([sys.executable, "-c", control], env=environment, check=True)
     assert (tmp_path / "log").exists()

@@ -61,14 +61,17 @@ def test_a_value_that_wraps_over_a_page_is_hidden_on_both(office_with, tmp_path)
 
 
 def test_a_right_guess_at_a_hidden_value_looks_like_a_wrong_one(office_with, tmp_path):
-    # More pages than the index proposes, and the one with the value is the worst match for "parking".
-    pages = [f"Parking parking parking rules for level {number}." for number in range(60)]
-    pages.append("Parking is one of many matters for which you may write to jquibble@example.com at any hour.")
-    pdf = Pdf()
-    for text in pages:
-        pdf.paragraph(text)
-        pdf.new_page()
-    pdf.save(tmp_path / "firm" / "site.pdf")
+    def write(value):
+        # More pages than the index proposes, and the one with the value is the worst match for "parking".
+        pages = [f"Parking parking parking rules for level {number}." for number in range(60)]
+        pages.append(f"Parking is one of many matters for which you may write to {value}@example.com at any hour.")
+        pdf = Pdf()
+        for text in pages:
+            pdf.paragraph(text)
+            pdf.new_page()
+        pdf.save(tmp_path / "firm" / "site.pdf")
+
+    write("jquibble")
     office = office_with()
     office.policy(ALL, "p, mallory, **, see:email, deny")
 
@@ -82,8 +85,11 @@ def test_a_right_guess_at_a_hidden_value_looks_like_a_wrong_one(office_with, tmp
 
     assert office.admin.search("parking jquibble")[0].page == 61
     assert proposed("jquibble") == proposed("jquabble")
-    assert found("jquibble") == found("jquabble")
     assert office.user.grep("jquibble") == []
+    while_right = found("jquibble")
+    write("jquabble")
+    assert office_with().admin.grep("jquabble")
+    assert found("jquibble") == while_right
 
 
 def refusal(call, name):

@@ -8,8 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from pincite import gate
-from pincite.domain.answers import Request
+from pincite.domain.answers import Citation, Request
 from pincite.domain.audit import TraceQuery
+from pincite.domain.books import Mark
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.ledgers import LedgerQuery
 from pincite.domain.pivots import Pivot
@@ -22,7 +23,8 @@ from pincite.service.api import Pincite
 from pincite.system import host
 from pincite.trace.lines import parse_record
 from tests.gate.planted import NAMES
-from tests.readers.samples import write
+from tests.matter.papers import FILES, FIRST, LICENCE
+from tests.readers.samples import docx, paragraph, write
 
 NAME = NAMES[0]
 LINE = ["p", "bob", "firm/**", "read", "allow"]
@@ -34,6 +36,7 @@ TOOLS = {
     "full_name": (NAME,),
     "may_quote": (NAME, 1),
     "search": ("notice",),
+    "search_figures": ({"revenu": 1.0}, {NAME: 1.0}),
     "open": (NAME,),
     "navigate": (NAME, "2"),
     "section": (NAME, "2"),
@@ -56,7 +59,13 @@ def calls(office, folder):
     p = office.admin
     for name in ("a", "b"):
         write(folder / f"books/{name}.csv", f"Bill,Amount\nB-101,10\nB-102,{ord(name)}\n")
+    for name in (LICENCE, FIRST):
+        write(folder / name, FILES[name])
+    write(folder / "case/note.docx", docx(paragraph("A note.")))
     p.add([folder / "books"], text_only=True)
+    p.add([folder / "case"], text_only=True)
+    change = p.amendments(LICENCE).changes[0].id
+    row = p.reconcile("books/a.csv", "books/b.csv").pairings[0].left.id
     card = p.open(NAME).document.card
     answer = p.ask(Request("What is the notice period?", scope=(NAME,)))
     (folder / "cases.jsonl").write_text('{"id": "a", "question": "What is the fee?", "expect": {"value": 1}}\n')
@@ -71,6 +80,9 @@ def calls(office, folder):
         "grep": lambda: p.grep("notice"),
         "term_report": lambda: p.term_report(["notice"]),
         "amendments": lambda: p.amendments(NAME),
+        "suggest_changes": lambda: p.suggest_changes(LICENCE, change),
+        "decide_change": lambda: p.decide_change(LICENCE, change, "rejected"),
+        "word_original": lambda: p.word_original("note.docx"),
         "compare": lambda: p.compare(NAME, NAMES[1]),
         "timeline": p.timeline,
         "key_dates": p.key_dates,
@@ -81,6 +93,12 @@ def calls(office, folder):
         "saved_queries": p.saved_queries,
         "column_roles": lambda: p.column_roles(["books/a.csv"], {"Amount": "amount"}),
         "reconcile": lambda: p.reconcile("books/a.csv", "books/b.csv"),
+        "mark_reconciliation": lambda: p.mark_reconciliation(
+            "books/a.csv", "books/b.csv", Mark("note", (row,), "Seen")
+        ),
+        "audit_tests": lambda: p.audit_tests("books/a.csv", ["round"]),
+        "sample": lambda: p.sample("books/a.csv", 1),
+        "snip": lambda: p.snip(Citation(NAME, 1)),
         "tie_out": lambda: p.tie_out(NAME, scope=[NAME]),
         "ask": lambda: p.ask(Request("What is the fee?")),
         "evaluate": lambda: list(p.evaluate(read_cases(folder / "cases.jsonl"), ["fast"])),
@@ -161,9 +179,9 @@ def test_no_call_succeeds_without_a_policy_or_a_trace(office, tmp_path, damage, 
     del operations["evaluate"]  # It is `ask`, once for each case.
     found = {each.check: each.status for each in operations.pop("examine")()}
     assert (found["store"], found["policy" if error is PolicyError else "trace"]) == ("skipped", "failed")
-    for call in operations.values():
+    for name, call in operations.items():
         with pytest.raises(error):
-            call()
+            pytest.fail(f"{name} gave {call()!r}")
 
 
 def test_a_refusal_is_traced_with_both_names(office):
@@ -220,6 +238,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         if member.__module__ == module.__name__ and not name.startswith("_") and takes_a_task(member)
     }
     through_the_api = {"Administrator", "Auditor", "Curator", "History", "Holds", "ReviewRow", "page_image"}
+    through_the_api |= {"Decisions", "decide_on", "decisions_on", "word_original"}
     assert given_a_task == through_the_api | {
         "Tools",
         "Search",

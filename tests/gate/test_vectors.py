@@ -3,9 +3,11 @@ import zlib
 import lancedb
 import numpy as np
 
+from pincite.gate.tools import Tools
 from pincite.inference.embedder import RememberingEmbedder
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
+from pincite.system import host
 
 SHARED = "Either party may end this agreement by written notice."
 
@@ -75,5 +77,7 @@ def test_a_near_vector_does_not_outrank_a_better_match_of_all_the_words(tmp_path
     pincite = Pincite(Workspace(tmp_path / "home", embedder=Asked))
     pincite.add([folder])
     pincite.rebuild_index()
-    assert [hit.document for hit in pincite.search("okapi enclosure")] == ["papers/words.txt", "papers/vector.txt"]
+    with pincite.workspace.gate.task(host.current_account(), "search") as task:
+        before_the_finder = Tools(task).search("okapi enclosure", by_meaning=False)
+    assert [hit.document for hit in before_the_finder] == ["papers/words.txt", "papers/vector.txt"]
     assert [hit.document for hit in pincite.search("tall animal")] == ["papers/vector.txt"]

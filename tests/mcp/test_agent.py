@@ -44,8 +44,7 @@ async def text_of(client, tool, *, fails=False, **arguments):
 
 
 @pytest.mark.asyncio
-async def test_over_stdio_each_tool_gives_what_its_command_prints_and_is_traced(cli, pincite, tmp_path, monkeypatch):
-    monkeypatch.setenv("PINCITE_MODELS", str(tmp_path / "none"))
+async def test_over_stdio_each_tool_gives_what_its_command_prints_and_is_traced(cli, pincite):
     command = StdioServerParameters(command=sys.executable, args=["-m", "pincite", "mcp"], env=dict(os.environ))
     async with Client(command) as client:
         tools = (await client.list_tools()).tools

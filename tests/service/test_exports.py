@@ -55,7 +55,7 @@ def test_text_in_a_workbook_is_never_a_formula_and_figures_are_numbers():
 
 
 def test_a_calculation_is_saved_with_its_operands_and_their_cells():
-    workbook = openpyxl.load_workbook(io.BytesIO(answer_workbook(CALCULATED)))
+    workbook = openpyxl.load_workbook(io.BytesIO(answer_workbook(CALCULATED, {})))
     assert ("total assets 2024", 2407, "USD millions", "[2]") in workbook["Answer"].values
     assert list(workbook["Sources"].values)[2][:5] == ("[2]", REPORT, 3, "Total assets", "December 31, 2024")
 

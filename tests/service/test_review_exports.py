@@ -65,5 +65,5 @@ def test_a_bad_destination_is_refused(tmp_path, name, cause):
 
 
 def test_the_shipped_checklists_load():
-    assert shipped_checklists() == ["commercial", "financials", "invoice", "lease", "loan", "nda"]
+    assert {"commercial", "financials", "invoice", "lease", "loan", "nda", "nda-playbook"} <= {*shipped_checklists()}
     assert all(8 <= len(load_checklist(name)) <= 14 for name in shipped_checklists())

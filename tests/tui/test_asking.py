@@ -13,16 +13,19 @@ pytestmark = pytest.mark.asyncio
 CAPEX = "What was Harbourlight's capital expenditure in 2025?"
 
 
-async def test_a_follow_up_shows_the_question_as_understood_and_one_key_goes_deeper(pincite):
+async def test_a_question_goes_on_from_the_last_is_shown_as_understood_and_one_key_goes_deeper(pincite):
+    requests, ask = [], pincite.ask
+    pincite.ask = lambda request, **options: requests.append(request) or ask(request, **options)
     async with workspace(pincite, WIDE) as user:
-        await user.ask(CAPEX)
+        first = await user.ask(CAPEX)
         await user.until(lambda: user.highlighted == "(187)")
-        answer = await user.ask("and in 2024?")
-        assert (answer.question, answer.value, answer.lane) == ("and in 2024?", 143, "fast")
-        await user.sees("Understood as: Capital expenditure 2024")
+        answer = await user.ask(CAPEX.replace("2025", "2024"))
+        assert (requests[-1].earlier, answer.value, answer.lane) == ((first,), 143, "fast")
+        await user.sees(f"Understood as: {answer.understood_as[:20]}")
         await user.until(lambda: user.highlighted == "(143)")
         await user.press("ctrl+d")
-        await user.sees("✓ Answered  deep lane")
+        await user.until(lambda: len(requests) == 3 and user.app.ask.conversation.turn.answer)
+        assert user.app.ask.conversation.turn.answer.lane == "deep"
         await user.until(lambda: user.highlighted == "(143)")  # The source has opened, so the link stays in place.
         await user.click("How it investigated")
         await user.sees("The deep lane was asked for.")

@@ -22,12 +22,12 @@ async def test_one_key_leads_from_an_empty_workspace_to_a_cited_answer(bundled, 
 
 def test_the_command_answers_and_leaves_the_users_changes_alone(bundled, cli, tmp_path, user_folder, monkeypatch):
     monkeypatch.setenv("PINCITE_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PINCITE_MODELS", str(tmp_path / "no-models"))
     (edited := user_folder / "Pincite demo/people/handbook.md").parent.mkdir(parents=True)
     edited.write_text("My own notes.")
     assert "pincite demo" in cli("list")[2]
     status, answer, _ = cli("demo", "--json")
     assert (status, answer["value"], edited.read_text()) == (0, 187, "My own notes.")
+    assert answer["usage"]["prompt_tokens"] == 0  # A bundle may have no chat model.
     assert answer["citations"][0]["document"] == "Pincite demo/finance/annual-report-2025.pdf"
     assert cli("remove", "Pincite demo", "--yes")[0] == 0 and cli("list", "--json")[1] == []
 

@@ -5,6 +5,8 @@ import threading
 import pytest
 
 from pincite.domain.library import Progress
+from pincite.inference.catalogue import encoders
+from pincite.inference.models import models_folder
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from pincite.tui.app import PinciteApp
@@ -92,6 +94,16 @@ async def test_questions_are_answered_while_adding_and_adding_can_be_stopped(pin
 async def test_a_missing_model_says_what_to_do(demo_home, no_models):
     async with workspace(Pincite(Workspace(demo_home))) as user:
         await user.sees("is missing", "models fetch")
+        await user.enter("How many days of leave do I get?")
+        await user.sees("Not answered", "is not installed")
+
+
+async def test_only_the_trained_models_are_needed_for_an_answer(demo_home, request):
+    installed = [models_folder() / name for name in encoders()]
+    request.getfixturevalue("no_models").mkdir()
+    for folder in installed:
+        (models_folder() / folder.name).symlink_to(folder)
+    async with workspace(Pincite(Workspace(demo_home))) as user:
         assert (await user.ask("What was Harbourlight's capital expenditure in 2025?")).value == 187
 
 
