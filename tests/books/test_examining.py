@@ -148,6 +148,19 @@ def test_casting_and_cross_references(tmp_path, changes, expected):
     assert cast(tmp_path, *changes) == expected
 
 
+def test_the_subtotal_of_a_single_row_is_not_added_again(alone):
+    table = """| | Capital | Premium | Earnings |
+|---|---|---|---|
+| At 1 January | 613 | 7,876 | 14,657 |
+| Shares issued | 468 | 5,789 | - |
+| Transactions with owners | 468 | 5,789 | - |
+| Profit | - | - | 648 |
+| At 31 December | 1,081 | 13,665 | 15,305 |"""
+    pincite = alone(right_md=table, wrong_md=table.replace("13,665", "13,656"))
+    assert not pincite.audit_tests("right.md").findings
+    assert [one.amount for one in pincite.audit_tests("wrong.md").findings] == [9]
+
+
 def test_a_table_is_cast_across_too(alone):
     rows = [
         "| Region | Goods | Services | Total |",

@@ -17,16 +17,17 @@ from tests.conftest import open_pincite
 from tests.readers.samples import write
 from tests.scripted import ScriptedChat
 
-QUERIES = {
-    "Total amount": "sum [Amount]",
-    "Top payee": "top 1 [Payee] by sum [Amount]",
-    "Largest bill": "top 1 rows by [Amount]",
-    "How many are over 5000?": "count [Bill] where [Amount] > 5000",
-    "Duplicate amounts": "duplicates [Amount]",
-    "Is the amount of B-1150 over 5000?": 'check [Amount] > 5000 where [Bill] = "B-1150"',
-    "How many bills have the contact ann@example.com?": 'count [Bill] where [Contact] = "ann@example.com"',
-    "Count by contact": "count [Bill] by [Contact]",
-}
+QUESTIONS = (
+    "Total amount",
+    "Top payee",
+    "Largest bill",
+    "How many are over 5000?",
+    "Duplicate amounts",
+    "Is the amount of B-1150 over 5000?",
+    "How many bills have the contact ann@example.com?",
+    "Count by contact",
+)
+JOBS = ("Reconcile the bills with the bank", "Check the figures in the memo")
 DENIALS = {"amount": "**, see:amount", "email": "**, see:email", "page": "firm/bills.csv#2, read"}
 
 
@@ -39,7 +40,7 @@ def what_is_seen(root, hidden, is_other):
     write(root / "firm/bank.csv", "Ref,Paid\nB-1150,840.00\nB-1001,101.25\n")
     write(root / "firm/bill.pdf", invoice("B-1150", Decimal(amount if hidden == "amount" else 700)))
     write(root / "firm/memo.md", "# Memo\n\nThe amount of B-1150 was £840.")
-    chat = ScriptedChat(ledger=lambda p: next((w for q, w in QUERIES.items() if q in p.user), "sum [Amount]"))
+    chat = ScriptedChat()
     admin = open_pincite(root / "home", chat)
     admin.add([root / "firm"], text_only=True)
     first = (
@@ -50,11 +51,12 @@ def what_is_seen(root, hidden, is_other):
         policy.write(f"p, mallory, **, *, allow\np, mallory, {DENIALS[hidden]}, deny\n")
     user, over = Pincite(admin.workspace, acting_as="mallory"), (Condition(3, ">", ("5000",)),)
 
-    def asked(question):
-        answer = user.ask(Request(question, scope=("bills.csv",)))
+    def asked(question, scope=("bills.csv",)):
+        answer = user.ask(Request(question, scope=scope))
         return answer.outcome, answer.answer, answer.value, answer.table, answer.citations, answer.assumptions
 
-    calls = [lambda question=question: asked(question) for question in QUERIES]
+    calls = [lambda question=question: asked(question) for question in QUESTIONS]
+    calls += [lambda question=question: asked(question, ()) for question in JOBS]
     calls += [
         lambda: user.ledger_rows(LedgerQuery("bills.csv", 0, "rows", (3,), over)),
         lambda: user.ledger_rows(LedgerQuery("bills.csv", 0, "rows", (3,), order="top"), limit=3),

@@ -115,6 +115,19 @@ def test_a_name_that_is_cut_to_fit_several_parties_is_only_suggested(alone):
     assert found["County Police North", "COUNTY POLICE"].suggested and not found["Alder Ltd", "ALDER"].suggested
 
 
+def test_an_initial_stands_for_a_name_but_a_whole_company_name_for_no_longer_one(alone):
+    pairs = [("John Oakes", "MR J OAKES"), ("Smithson Ltd", "SMITH LTD"), ("Acme Ltd", "ACME FREIGHT LTD")]
+    pairs += [("Birch Engineering Ltd", "BIRCH ENG LTD"), ("Jane Elms", "P ELMS")]
+    cash, bank = (
+        "\n".join([header, *(f"2024-05-02,{names[side]},{n}01.50" for n, names in enumerate(pairs, 1))])
+        for side, header in enumerate(("Date,Payee,Amount", "Date,Description,Amount"))
+    )
+    pairings = alone(cash_csv=cash, bank_csv=bank).reconcile("cash.csv", "bank.csv").pairings
+    found = {one.left.name: (one.status, one.suggested) for one in pairings if one.left}
+    sure, unsure = ("matched", False), ("matched", True)
+    assert [found[name] for name, _ in pairs] == [sure, unsure, unsure, sure, ("left_only", False)]
+
+
 def test_batches_slips_fees_and_double_postings(alone):
     left = [(2, "Alder Ltd,100.10"), (2, "Alder Ltd,250.25"), (3, "Rowan Works,1254.00"), (4, "Hazel Inc,2000.00")]
     left += [(7, "Yew plc,77.70"), (7, "Yew plc,77.70"), (20, "Ash,11.11"), (20, "Beech,22.22"), (20, "Cedar,33.34")]

@@ -74,6 +74,38 @@ def test_the_statement_holds_against_a_summary_and_changes_are_worked_out(alone)
     assert "other sign" in figures[4].note and "other sign" in figures[5].note and "not the scale" in figures[6].note
 
 
+def test_a_part_or_a_rounder_figure_settles_nothing(alone):
+    notes = """
+## North
+
+| | 2024 £'000 |
+|---|---|
+| Marketing | 310 |
+
+## South
+
+| | 2024 £'000 |
+|---|---|
+| Marketing | 240 |
+
+The order book stood at £17m in 2024.
+"""
+    memo = "# Board paper\n\nMarketing was £550,000 in 2024. We have an order book of £16.6m."
+    figures = alone(accounts_md=ACCOUNTS + notes, paper_md=memo).tie_out("paper.md").figures
+    assert "differs" not in {one.status for one in figures}
+    assert figures[1].status == "not_found" and "closest is £17 million" in figures[1].note
+
+
+def test_a_draft_that_names_no_company_is_of_the_one_that_it_agrees_with(alone):
+    other = ACCOUNTS.replace("Elm", "Oak").replace("12,940", "15,310").replace("4,400", "6,770")
+    memo = "# Board paper\n\nTurnover in 2024 was £14.1m. Gross profit was £6.77m. Turnover was £12.9m."
+    assert results(alone(elm_md=ACCOUNTS, oak_md=other, paper_md=memo), "paper.md") == [
+        ("£14.1m", "not_found", None),
+        ("£6.77m", "agrees", 6.77),
+        ("£12.9m", "differs", 15.31),
+    ]
+
+
 def test_a_figure_may_be_a_sum_of_a_ledger(pincite, tmp_path):
     own = [entry for entry in ENTRIES if entry.vendor == "Yarrow plc" and entry.day.year == 2023]
     net, gross = sum(entry.net for entry in own), sum(entry.gross for entry in own)

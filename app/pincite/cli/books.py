@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from pincite.cli.options import Commands
     from pincite.domain.books import TieOut
 
+_TOLD_EVERY = 20
+
 
 def register(commands: Commands) -> None:
     tie = command(commands, "tieout", "check every figure in a draft against the library", _tie_out, scoped=True)
@@ -26,7 +28,7 @@ def _tie_out(args: argparse.Namespace) -> int:
     from pincite.service.exports.grids import check_destination
 
     def progress(done: int, total: int) -> None:
-        if done and not args.json:
+        if done and not done % _TOLD_EVERY and not args.json:
             note(f"Checked {done} of {total} figures")
 
     if args.out:

@@ -76,9 +76,8 @@ def _findings_text(result: Examination, *, shows_all: bool) -> str:
     for test in (one.test for one in result.tests if one.findings):
         own = [one for one in result.findings if one.test == test]
         shown = own if shows_all else sorted(own, key=lambda one: -abs(one.amount or 0))[:_FINDINGS_SHOWN]
-        lines = [
-            test.title() if len(shown) == len(own) else f"{test.title()}: the largest {len(shown)} (see --all or --out)"
-        ]
+        which = f"the {'largest' if shown[0].amount else 'first'} {len(shown)} (see --all or --out)"
+        lines = [test.title() if len(shown) == len(own) else f"{test.title()}: {which}"]
         for one in shown:
             places = list(dict.fromkeys(c.place or f"page {c.page}" for c in one.citations))
             more = f" and {len(places) - _PLACES_SHOWN} more" if places[_PLACES_SHOWN:] else ""

@@ -87,7 +87,7 @@ def casting(document: str, pages: Sequence[Page], *, is_whole: bool) -> Outcome:
     findings += [*_between_statements(lines), *_balance_sheets(lines)]
     if not totals and not referring and not findings:
         raise NotTestableError("No table of it has a total or refers to a note.")
-    how = f"{totals:,} totals in {len(tables):,} tables, and {len(referring):,} references to notes."
+    how = f"Tables: {len(tables):,}. Totals in them: {totals:,}. References to notes: {len(referring):,}."
     return how, sorted(findings, key=lambda one: one.citations[0].page)
 
 

@@ -121,7 +121,10 @@ class _Casting:
                     column = self._columns[place]
                     faults.append(Miscast(at, column, found.figures[place], tuple((p.row, column) for p in parts)))
             is_total = found is not None or bool(TOTAL_LABEL.match(row.label))
-            self._open.append(item := _Item(figures, at, is_total, found.figures if found and wrong else None))
+            corrected = found.figures if found and wrong else None
+            if not found and self._open and self._open[-1].figures == figures:
+                corrected = tuple(Decimal(0) for _ in figures)  # It may be the subtotal of a single row.
+            self._open.append(item := _Item(figures, at, is_total, corrected))
             self._every.append(item)
         return Cast(totals, faults)
 

@@ -19,6 +19,7 @@ from pincite.domain.text import listed
 _NUMBERED = re.compile(r"(.*?)(\d{1,18})(?:\.0)?(\D*)")
 _SHORTEST_SERIES = 4
 _IN_SEQUENCE = 0.6
+_JOURNALS_IN_SEQUENCE = 0.25
 _SMALLEST_JUMP = 100
 """A step beyond this, and beyond the series' own length, starts another series."""
 _FEWEST_FOR_BENFORD = 100
@@ -46,7 +47,9 @@ def gaps(postings: Postings, void: Sequence[Entry]) -> Outcome:
                 series[_Series(parts[1], parts[3])].setdefault(int(parts[2]), (entry, len(parts[2])))
         for name, numbers in series.items():
             steps = list(pairwise(sorted(numbers)))
-            if len(numbers) >= _SHORTEST_SERIES and sum(b - a == 1 for a, b in steps) >= _IN_SEQUENCE * len(steps):
+            # Journals are numbered by the firm itself, so a few neighbours are enough to show a sequence.
+            least = _JOURNALS_IN_SEQUENCE if journals else _IN_SEQUENCE
+            if len(numbers) >= _SHORTEST_SERIES and sum(b - a == 1 for a, b in steps) >= least * len(steps):
                 tested.append(postings.name_of(column))
                 findings += _missing(postings, tested[-1], name, numbers)
     if not tested:

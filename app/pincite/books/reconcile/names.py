@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
+from itertools import pairwise
 from string import digits
 from typing import NamedTuple
 
@@ -50,6 +51,8 @@ class Name(NamedTuple):
     """The words, run together."""
     numbers: tuple[str, ...] = ()
     is_a_company: bool = False
+    last: str = ""
+    """The word before its legal form, where it is known to end."""
 
     def blocks(self) -> set[str]:
         """Keys of which two names that agree are likely to share one."""
@@ -70,7 +73,8 @@ def name_in(text: str, ignored: Collection[str] = ()) -> Name:
     is_a_company = not _FORMS.isdisjoint(tokens[1:])
     # "BP plc" and "Direct Online Ltd" have no other name.
     own = own or (words if is_a_company else [])
-    return Name(tuple(own), "".join(own), numbers, is_a_company) if own else NAMELESS
+    before_a_form = (word for word, after in pairwise(tokens) if after in _FORMS and word in own)
+    return Name(tuple(own), "".join(own), numbers, is_a_company, next(before_a_form, "")) if own else NAMELESS
 
 
 def resemblance(a: Name, b: Name) -> Likeness:
@@ -86,6 +90,9 @@ def resemblance(a: Name, b: Name) -> Likeness:
         found = [any(_stands_for(word, theirs) for theirs in other.words) for word in one.words]
         # The last word may be cut anywhere.
         found[-1] = found[-1] or (len(found) > 1 and any(word.startswith(one.words[-1]) for word in other.words))
+        if any(is_found and len(word) > 2 for word, is_found in zip(one.words, found, strict=True)):
+            initials = {word[0] for word in other.words if word not in one.words}
+            found = [is_found or word in initials for word, is_found in zip(one.words, found, strict=True)]
         if all(found) and (len(found) > 1 or _stands_for(one.words[0], other.words[0])):
             return Likeness.AGREES
         if all(found):
@@ -164,12 +171,20 @@ class Parties:
         known = self.is_known(0, left), self.is_known(1, right)
         if found == Likeness.AGREES:
             # "Acme Freight" is not "Acme", if the side that has "Acme" has "Acme Freight" too.
-            return Likeness.PARTLY if known[len(right.letters) > len(left.letters)] else found
+            is_another = known[len(right.letters) > len(left.letters)] or _end_apart(left, right)
+            return Likeness.PARTLY if is_another else found
         are_companies = left.is_a_company and right.is_a_company
         if found == Likeness.PARTLY:
             is_another = all(known) or (any(self._are_names) and (are_companies or _part_ways(left, right)))
             return Likeness.DIFFERENT if is_another and (all(self._are_names) or any(known)) else found
         return found if self.are_comparable or are_companies or all(known) else Likeness.UNKNOWN
+
+
+def _end_apart(a: Name, b: Name) -> bool:
+    """A name that runs to its "Ltd" is whole, so "Smith Ltd" is neither "Smithson Ltd" nor "Smith Cars Ltd"."""
+    if not (a.last and b.last) or a.last == b.last:
+        return False
+    return min(len(a.words), len(b.words)) == 1 or not _stands_for(a.last, b.last)
 
 
 def _part_ways(a: Name, b: Name) -> bool:
