@@ -161,6 +161,22 @@ def test_the_subtotal_of_a_single_row_is_not_added_again(alone):
     assert [one.amount for one in pincite.audit_tests("wrong.md").findings] == [9]
 
 
+def test_a_trial_balance_by_month_is_balanced_month_by_month(alone):
+    rows = ["Account,May Debit,May Credit,June Debit,June Credit", "Bank,150.00,,210.00,", "Debtors,70.00,,45.00,"]
+    pincite = alone(balances_csv="\n".join([*rows, "Sales,,220.00,,265.00"]))
+    (finding,) = pincite.audit_tests("balances.csv", ["unbalanced"]).findings
+    assert finding.amount == 10 and finding.what.startswith("June Debit against June Credit")
+
+
+def test_a_column_of_row_numbers_is_not_cast(alone):
+    rows = ["Line,2024,2023,Position"]
+    for n in range(1, 6):
+        rows += [f"Wages {n},{n}107,{n}215,{n}1", f"Rent {n},{n}311,{n}422,{n}2"]
+        rows.append(f"Total {n},{2 * n}{481 if n == 3 else 418},{2 * n}637,{n}3")
+    findings = alone(costs_csv="\n".join(rows)).audit_tests("costs.csv", ["casting"]).findings
+    assert [one.amount for one in findings] == [63]
+
+
 def test_a_table_is_cast_across_too(alone):
     rows = [
         "| Region | Goods | Services | Total |",

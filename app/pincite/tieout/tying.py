@@ -91,7 +91,10 @@ class Tying:
         exact = {one.stated.at for one in fits if fits[one] == Fit.EXACT and one.standing >= Standing.BOOKS}
         if found and not coarse and (is_agreed(claim, found) or found.citations[0] in exact):
             return found, ""
+        doubted = {one.stated.at.quote for one in fits if fits[one] == Fit.EXACT and one.stated.at not in exact}
         found, closest = self._worked_out(claim, names, None if coarse else found)
+        if found and found is closest and not found.citations[1:] and found.citations[0].quote in doubted:
+            found = None  # Such a row was weighed above, and may be only a part.
         if not found and (closest := coarse or closest):
             where = closest.note or f"{closest.citations[0].document}, page {closest.citations[0].page}."
             return None, f"No source is sure enough. The closest is {worded(*closest[:3])}: {where}"

@@ -1,6 +1,7 @@
 """Add up the tables of a set of accounts, down and across. A total is told by its figures or its label."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import product
@@ -20,6 +21,8 @@ _RESULT = re.compile(
     r"(?:gross|operating|net) \w+|(?:profit|loss|surplus|deficit|income)\b.* (?:before|after|for) ", re.I
 )
 _LONGEST_RUN = 80
+_FEWEST_TO_TELL = 4
+_MOSTLY = 0.6
 _MOST_SIGNS_TRIED = 5
 _NEAR = Decimal("0.1")
 _NEAR_IN_A_PLAIN_LIST = Decimal("0.35")
@@ -60,7 +63,7 @@ class _Sum(NamedTuple):
 def figure_columns(table: Table) -> list[int]:
     def is_additive(column: int) -> bool:
         cells = [row.cells[column] for row in table.rows if row.cells and row.cells[column].number is not None]
-        header = table.columns[column].partition("except")[0]
+        header = table.columns[column].partition("except")[0].replace("_", " ")
         is_rate = 2 * sum(cell.unit == "%" for cell in cells) > len(cells) or _NOT_ADDITIVE.search(header)
         return bool(cells) and not is_rate and not NOTE_HEADER.match(header)
 
@@ -98,7 +101,7 @@ class _Casting:
         self._every: list[_Item] = []
 
     def down(self) -> Cast:
-        totals, faults = 0, list[Miscast]()
+        totals, faults = Counter[int](), list[Miscast]()
         for at, row in enumerate(self._table.rows):
             cells = [row.cells[column] for column in self._columns] if row.cells else []
             if (
@@ -111,7 +114,7 @@ class _Casting:
             found = self._sum_for(row, figures) if any(figures) else None
             wrong = [] if found is None else self._disagreeing(figures, found)
             if found:
-                totals += sum(map(bool, figures))
+                totals.update(column for column, figure in zip(self._columns, figures, strict=True) if figure)
                 parts = self._open[-found.rows :]
                 del self._open[-found.rows :]
                 # A cell that was not read as a figure is the reader's doubt, and no fault of the accounts.
@@ -126,7 +129,12 @@ class _Casting:
                 corrected = tuple(Decimal(0) for _ in figures)  # It may be the subtotal of a single row.
             self._open.append(item := _Item(figures, at, is_total, corrected))
             self._every.append(item)
-        return Cast(totals, faults)
+        # A column that hardly ever adds up holds no amounts, but codes or the rows' numbers.
+        wrongs = Counter(fault.column for fault in faults)
+        codes = {at for at, count in wrongs.items() if count >= max(_FEWEST_TO_TELL, _MOSTLY * totals[at])}
+        return Cast(
+            sum(totals[at] for at in totals.keys() - codes), [fault for fault in faults if fault.column not in codes]
+        )
 
     def _is_whole(self, total: int, parts: Sequence[_Item], column: int) -> bool:
         rows = self._table.rows

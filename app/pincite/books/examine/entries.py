@@ -133,18 +133,29 @@ def late(postings: Postings, limits: Thresholds) -> Outcome:
 
 
 def unbalanced(postings: Postings, _: Thresholds) -> Outcome:
-    ledger = postings.listing.ledger
-    if postings.journals:
-        how, groups = f"Debits against credits for each {postings.name_of(postings.journals.column)}.", postings.groups
-    elif postings.dated is None and ledger.with_role("debit") is not None and ledger.with_role("credit") is not None:
-        how, groups = "All the debits against all the credits.", [list(range(len(postings.amounts)))]
+    if journals := postings.journals:
+        how = f"Debits against credits for each {postings.name_of(journals.column)}."
+        sets = [(postings.label(rows), rows, [postings.amounts[at] for at in rows]) for rows in journals.rows]
     else:
-        raise NotTestableError("No column numbers journals whose debits and credits mostly cancel out.")
+        how, sets = "All the debits against all the credits.", _trial_balances(postings)
     findings = []
-    for rows in groups:
-        if gap := sum((postings.amounts[at] for at in rows), Decimal(0)):
-            debits = sum((amount for at in rows if (amount := postings.amounts[at]) > 0), Decimal(0))
-            name = postings.label(rows) if postings.journals else "The list"
+    for name, rows, amounts in sets:
+        if gap := sum(amounts, Decimal(0)):
+            debits = sum((amount for amount in amounts if amount > 0), Decimal(0))
             what = f"{name} is out by {abs(gap):,.2f}: debits {debits:,.2f}, credits {debits - gap:,.2f}."
             findings.append(postings.flag("unbalanced", what, abs(gap), rows))
     return how, findings
+
+
+def _trial_balances(postings: Postings) -> list[tuple[str, list[int], list[Decimal]]]:
+    """There may be a pair of columns for each month, or for the opening balance, the movement and the closing one."""
+    listing, rows = postings.listing, list(range(len(postings.amounts)))
+    debits, credits = ([at for at, one in enumerate(listing.columns) if one.role == r] for r in ("debit", "credit"))
+    if postings.dated is not None or not debits or len(debits) != len(credits):
+        raise NotTestableError("No column numbers journals whose debits and credits mostly cancel out.")
+    if not debits[1:]:
+        return [("The list", rows, postings.amounts)]
+    return [
+        (" against ".join(map(postings.name_of, pair)), rows, list(filter(None, listing.amounts(pair))))
+        for pair in zip(debits, credits, strict=True)
+    ]
