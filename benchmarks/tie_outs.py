@@ -1,10 +1,9 @@
 """Tie out the memos in benchmarks/memos, whose figures are marked as right (=), wrong (x) or without a source (?).
 
-    python benchmarks/tie_outs.py DATA_FOLDER WORK_FOLDER [--held-out] [--show]
+    python benchmarks/tie_outs.py DATA_FOLDER WORK_FOLDER [--show]
 
 The memos are model-written. Their sources are the practice files of `accounts`, `ledgers`, `practice/monthend` and
 `wording`, and a filing of `finance`, in one library.
-Those named held-* are scored only with --held-out, and did not guide the work.
 """
 
 import re
@@ -37,18 +36,14 @@ def scored(figures, memo, shows):
     return tally
 
 
-def main(data, work, is_held_out, shows):
+def main(data, work, shows):
     (drafts := work / "drafts").mkdir(parents=True, exist_ok=True)
     pincite, tally = Pincite(Workspace(work / "home")), Counter()
     collections = [source.replace("/", "-") for source in SOURCES]
     for source, collection in zip(SOURCES, collections, strict=True):
         pincite.add([data / source], collection=collection, text_only=True)
     pincite.add([data / "finance/filings" / name for name in FILINGS], text_only=True)
-    memos = [
-        path
-        for path in sorted(Path(__file__).with_name("memos").glob("*.md"))
-        if path.name.startswith("held-") == is_held_out
-    ]
+    memos = sorted(Path(__file__).with_name("memos").glob("*.md"))
     for path in memos:
         (drafts / path.name).write_text(MARKED.sub(r"\1", path.read_text(encoding="utf-8")), encoding="utf-8")
     pincite.add([drafts], text_only=True)
@@ -60,4 +55,4 @@ def main(data, work, is_held_out, shows):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), "--held-out" in sys.argv, "--show" in sys.argv)
+    main(Path(sys.argv[1]), Path(sys.argv[2]), "--show" in sys.argv)

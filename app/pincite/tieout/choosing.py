@@ -15,7 +15,7 @@ from pincite.tieout.comparing import (
     is_telling,
     worded,
 )
-from pincite.tieout.sources import Fit, Found, Source, Standing, as_found, says_cost
+from pincite.tieout.sources import Fit, Found, Source, Standing, as_found
 
 Fits = Mapping[Source, Fit]
 
@@ -48,8 +48,7 @@ def _holds_as_well(claim: Claim, rival: Source, best: Source, fit: Fit) -> bool:
     """A statement holds against a summary, and the books against an email. Two records may differ, as a bank does."""
     if best.standing == Standing.STATEMENT:
         # "Acquisitions" may be "Acquisition of subsidiaries" as well as "Acquisition costs".
-        is_loose = says_cost(best.label) and not says_cost(claim.subject)
-        return is_loose and rival.standing == best.standing and fit >= Fit.COVERS
+        return best.says_more_than(claim.subject) and rival.standing == best.standing and fit >= Fit.COVERS
     if best.standing == Standing.BOOKS:
         return rival.standing >= best.standing and rival.document != best.document
     return fit >= Fit.COVERS

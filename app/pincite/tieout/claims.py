@@ -42,7 +42,7 @@ _VERB = re.compile(
 # A comma within a list, as in "property, plant and equipment", ends no clause. Nor does "with" before a name.
 _BREAK = re.compile(
     r"[;()—–]|,(?! [a-z]+ and [a-z]+) | - |: (?=\w)|"
-    + _any("while whilst but whereas with(?!_(?-i:[A-Z][a-z])) of_which so_that against compared versus vs"),
+    + _any("while whilst but because whereas with(?!_(?-i:[A-Z][a-z])) of_which so_that against compared versus vs"),
     re.I,
 )
 _APPOSITION = re.compile(rf",[^,;]+,(?= +(?:{_VERB.pattern}))", re.I)
@@ -52,12 +52,12 @@ _FILLER = re.compile(
         some about around approximately roughly
         nearly almost just only over more than further record also overall again sharply slightly strongly significantly
         still now then which period month quarter full[-_]year year[-_]end (?<!for_the_)year(?:['’]s)? last prior
-        previous earlier end close ended
+        previous earlier (?<=year_)before end close ended
         same comparable unchanged flat stable steady worth turn well(?=_down|_up) meanwhile however result"""
     ),
     re.I,
 )
-_JOINING = _any("and or of in on at for to from by as during")
+_JOINING = _any("and or of in into on at for to from by as during")
 _EDGES = re.compile(rf"^(?:\W|{_JOINING})+|(?:\W|{_JOINING})+$", re.I)
 _MOVES_BY = re.compile(
     rf"(?:{_UP}|{_DOWN})(?<!over)(?<!under)(?: \w+ly)?(?: of| was)?\W*$|\bby\W*$|variance (?:of|was)\W*$", re.I
@@ -76,6 +76,7 @@ _MONTH_ALONE = re.compile(rf"\b(?:(\d\d?)(?:st|nd|rd|th)? )?({'|'.join(MONTH_NAM
 _AT_LEAST = re.compile(r"\b(?:over|more than|above|at least|in excess of) $", re.I)
 _AT_MOST = re.compile(r"\b(?:under|less than|below|nearly|almost) $", re.I)
 _HEADS_A_CHANGE = re.compile(r"\b(?:change|var(?:iance)?|movement|difference|growth|increase|decrease)\b", re.I)
+_OTHER_PARTY = re.compile(r"\b(?:with|by|to|from|paid) (?:the )?$", re.I)
 _CONTEXT = 2000
 
 Plan = Literal["", "budget", "forecast"]
@@ -146,9 +147,8 @@ class Claims:
     def _of_sentence(self, at: Citation) -> Iterator[Claim]:
         text, figures = at.quote or "", list(in_sentence(at))
         periods = _periods(text)
-        plain = _blanked(
-            text, [*((start, end) for start, end, _ in periods), *(m.span() for m in self._names.finditer(text))]
-        )
+        own_names = [m.span() for m in self._names.finditer(text) if not _OTHER_PARTY.search(text[: m.start()])]
+        plain = _blanked(text, [*((start, end) for start, end, _ in periods), *own_names])
         main = next((one for start, _, one in periods if not _is_aside(text, start)), None)
         if main:
             self._period = self._completed(main)
@@ -194,9 +194,9 @@ def _planned(words: str) -> Plan:
 
 
 def _name_pattern(name: str) -> str:
-    """A firm's name, or its first words. After "with" or "to" it is the other party, and part of what a figure is."""
+    """A firm's name, or its first words."""
     first, *others = map(re.escape, name.rstrip(".").split() or ["\0"])
-    return rf"(?<!with )(?<!by )(?<!to )(?<!from )\b{first}{''.join(f'(?: {word})?' for word in others)}\b(?:['’]s)?"
+    return rf"\b{first}{''.join(f'(?: {word})?' for word in others)}\b(?:['’]s)?"
 
 
 def _periods(text: str) -> list[tuple[int, int, Period]]:
@@ -254,6 +254,6 @@ def _subject(lead: str, tail: str, *, is_a_move: bool, is_counted: bool) -> str:
         named += [part.rpartition(" and ")[2] if at else part for at, part in reversed(list(enumerate(before)))]
         if subject := next(filter(None, map(content, [*named, after])), ""):
             break
-    is_continued = is_counted or re.match(r" (?:on|to|from|for|of|in|per)\b", tail)
+    is_continued = is_counted or re.match(r" (?:on|to|from|for|of|in|into|with|per)\b", tail)
     more = content(_VERB.sub(" ", tail)) if not subject or (is_continued and not is_a_move) else ""
     return f"{subject} {more}".strip()

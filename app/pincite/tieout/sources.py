@@ -29,8 +29,9 @@ Concepts = frozenset[str | Entry]
 
 _LISTS = ("ledger", "statement")
 _BOOKS = (*_LISTS, "budget", "invoice")
-_COSTS = frozenset(terms("cost expense charge spend spending"))
-_LIGHT = _COSTS | frozenset(terms("total amount value balance number figure annual year financial period"))
+_LIGHT = frozenset(
+    terms("total amount value balance number figure annual year financial period cost expense charge spend spending")
+)
 _OF_THE_WHOLE = frozenset(
     terms("group consolidated actual budget forecast debit credit restated audited unaudited gbp usd eur m k bn")
 )
@@ -105,6 +106,12 @@ class Source:
         is_another = all(entries) and entries[0].isdisjoint(entries[1])
         return Fit.PARTLY if not is_another and 2 * len(words & self._around) >= len(words) else Fit.NONE
 
+    def says_more_than(self, subject: str) -> bool:
+        """Its label has small words that may make it another thing, and no name in the glossary makes them one."""
+        shared = _named_by(self.label, self._glossary) & concepts(subject, self._glossary)
+        words = plain_label(self.label).removeprefix("total ").split()
+        return len(words) > len(subject.split()) and not any(isinstance(one, Entry) for one in shared)
+
     def is_of(self, period: Period, basis: str) -> bool:
         if self.said:
             own = self.said.period
@@ -136,10 +143,6 @@ def _period_fit(period: Period, cell: Figure) -> float:
         is_its_year = card.kind == "annual report" and period_fit(Period(period.year), cell.period, card)
         return max(fit, float(is_undated or bool(is_its_year)))
     return fit
-
-
-def says_cost(text: str) -> bool:
-    return not _COSTS.isdisjoint(terms(text))
 
 
 def share_named(subject: str, text: str) -> float:

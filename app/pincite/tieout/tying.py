@@ -136,7 +136,10 @@ class Tying:
         assert cell
         table = self._pages[stated.at.page].blocks[cell.block].table
         assert table
-        if fault := next((one for one in cast(table).faults if one[:2] == cell.position[1:]), None):
+        # In a table of key figures, "Total assets" is not the total of the rows over it.
+        is_an_extract = tied.status == "agrees" and len(cell.row.split()) > 1
+        fault = next((one for one in cast(table).faults if one[:2] == cell.position[1:]), None)
+        if fault and not is_an_extract:
             text = worded(fault.summed, stated.scale, stated.unit)
             note = f"The table's own figures add up to {text}."
             if tied.status == "differs":

@@ -21,7 +21,7 @@ _RESULT = re.compile(
     r"(?:gross|operating|net) \w+|(?:profit|loss|surplus|deficit|income)\b.* (?:before|after|for) ", re.I
 )
 _LONGEST_RUN = 80
-_FEWEST_TO_TELL = 4
+_FEWEST_TO_TELL = 3
 _MOSTLY = 0.6
 _MOST_SIGNS_TRIED = 5
 _NEAR = Decimal("0.1")
@@ -132,9 +132,9 @@ class _Casting:
         # A column that hardly ever adds up holds no amounts, but codes or the rows' numbers.
         wrongs = Counter(fault.column for fault in faults)
         codes = {at for at, count in wrongs.items() if count >= max(_FEWEST_TO_TELL, _MOSTLY * totals[at])}
-        return Cast(
-            sum(totals[at] for at in totals.keys() - codes), [fault for fault in faults if fault.column not in codes]
-        )
+        if codes and (others := [column for column in self._columns if column not in codes]):
+            return _Casting(self._table, others).down()
+        return Cast(totals.total(), faults)
 
     def _is_whole(self, total: int, parts: Sequence[_Item], column: int) -> bool:
         rows = self._table.rows
