@@ -28,13 +28,10 @@ def write_ledger(path, count):
     chance = random.Random(1)
     vendors = ["".join(chance.choices("aeiourstlnmbk", k=8)).title() + " Ltd" for _ in range(200)]
     with path.open("w") as file:
-        file.write("Invoice,Vendor,Cost Centre,Date,Net,VAT,Gross,Status\n")
+        file.write("Invoice,Vendor,Date,Net\n")
         for number in range(count):
             net, day = chance.randrange(500, 2_000_000, 5), date(2024, 1, 1) + timedelta(number * 365 // count)
-            who = f"PI-{number:07},{chance.choice(vendors)},{chance.choice(['Works', 'Office', 'Site'])},{day}"
-            file.write(
-                f"{who},{net / 100:.2f},{net / 500:.2f},{net * 1.2 / 100:.2f},{chance.choice(['Paid', 'Open'])}\n"
-            )
+            file.write(f"PI-{number:07},{chance.choice(vendors)},{day},{net / 100:.2f}\n")
 
 
 def timed(work):

@@ -68,6 +68,8 @@ class Shaping:
         self._pairs = [
             (a, b) for a, b in permutations(range(len(filters)), 2) if self._are_rivals(filters[a], filters[b])
         ]
+        # Three periods or values are listed or added up, and not compared.
+        self._pairs = [(a, b) for a, b in self._pairs if sum(a == one or b == one for one, _ in self._pairs) == 2]
         states = {"paired": self._pairs, "unfiltered": not filters, "follows up": book.is_followed_up}
         kinds = {f"filter {self._columns[one.condition.column].role} {one.kind}" for one in filters}
         own = (trait for trait in book.traits if trait in ("by period", "of balances", "has balance", "has date"))

@@ -209,6 +209,11 @@ def filter_facts(
     return list(zip(filters, rows, strict=True))
 
 
+def _are_opposite(one: Any, other: Any) -> bool:
+    own, theirs = one.condition, other.condition
+    return bool((own.column, own.operands) == (theirs.column, theirs.operands) and own.test != theirs.test)
+
+
 def _of_words(
     book: Book,
     one: Any,
@@ -251,6 +256,7 @@ def _of_words(
         "other header beside": max((book.in_any_header[at] - header[at] for at in beside), default=0),
         "loose beside": max((weights[at] for at in touching), default=0),
         "in period": max(fits[at] for at in words) if all(fits[at] for at in words) else 0,
+        "over its opposite": score - next((s for other, s, _ in others if _are_opposite(one, other)), score - 9),
         "in number": words <= numbered,
         "capitals": sum(book.terms.shape(at) in ("upper", "title") for at in words) / len(words),
         "score lead": score - max((theirs for _, theirs, _ in others), default=-9),

@@ -17,6 +17,7 @@ from pincite.store.ledger_queries import Engine
 _MOST_DOCUMENTS = 150
 _MOST_MATCHES = 9
 _MOST_INDEXED = 20_000
+_MOST_SOUGHT = 8
 
 
 def may_hold_a_ledger(document: Document) -> bool:
@@ -144,7 +145,9 @@ def _too_many_to_index(cells: LedgerCells, words: Sequence[Word]) -> list[Column
     sought = [w.stem for w in words if w.text not in STOPWORDS and w.stem not in headers and len(w.text) > 2]
     large = [at for at, c in enumerate(cells.ledger.columns) if c.kind == "text" and c.distinct > _MOST_INDEXED]
     with Engine() as engine:
-        return [ColumnValues(at, engine.values_with(cells, at, sought)) for at in large if sought]
+        # Word by word too, so that the values of a rare one are not crowded out by those of a common one.
+        ways = [sought, *([word] for word in sought[:_MOST_SOUGHT] if sought[1:])] if sought else []
+        return [ColumnValues(at, {one for way in ways for one in engine.values_with(cells, at, way)}) for at in large]
 
 
 def _named_alike(ledger: Ledger, closed: Sequence[Document]) -> tuple[Source, ...]:
