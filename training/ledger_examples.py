@@ -8,13 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pincite.answering.evidence.ledgers import Book
+from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.propose.queries import Candidate, with_rows
-from pincite.answering.propose.query_filters import Filter
 from pincite.answering.propose.query_shapes import PARTS, Comparison, Shaping, passing
 from pincite.answering.question.ledger_terms import Terms
 from pincite.answering.score.ledger_choices import Option
-from pincite.answering.score.ledger_features import none_option, source_option, word_options
+from pincite.answering.score.ledger_features import filter_option, none_option, source_option, word_options
 from pincite.books.year_ends import year_end_of
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import Condition, Ledger, LedgerQuery, Report, Source
@@ -315,7 +314,7 @@ def _plain(condition: Condition) -> object:
 def _filter_choices(example: Example, book: Book, filters: Sequence[Filter], right: Sequence[Filter]) -> list[Choice]:
     chosen = set(map(id, right))
     choices: list[Choice] = [
-        ([one.option(book)], [id(one) in chosen])
+        ([filter_option(book, one)], [id(one) in chosen])
         for one in filters
         if id(one) in chosen or id(one) not in example.neutral
     ]

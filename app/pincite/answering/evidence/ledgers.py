@@ -1,6 +1,7 @@
 """A ledger as one question meets it: which of the question's words it has, and where."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pincite.answering.question.ledger_terms import Terms
@@ -8,10 +9,27 @@ from pincite.books.reports import dates_of
 from pincite.books.year_ends import YearEnd
 from pincite.domain.basis import bases_named
 from pincite.domain.days import Days, Written, days_named
-from pincite.domain.ledgers import Match, Report
+from pincite.domain.ledgers import Condition, Match, Report
 from pincite.retrieval.ledger_words import label
 from pincite.retrieval.ledgers import header_words
 from pincite.retrieval.terms import STOPWORDS
+
+
+@dataclass
+class Filter:
+    condition: Condition
+    kind: str
+    words: tuple[int, ...]
+    """Those of the question that it stands for. It may stand for none."""
+    tags: tuple[str, ...]
+    facts: dict[str, float] = field(default_factory=dict)
+    context: tuple[str, ...] = ()
+    rows: int = 0
+    """Those that pass it, as the bits of a number."""
+
+    @property
+    def is_of_time(self) -> bool:
+        return self.kind == "period" or "time" in self.facts
 
 
 class Book:

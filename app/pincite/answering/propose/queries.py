@@ -1,15 +1,15 @@
 """Propose ledger queries. Code lists the options for each part, trained models choose, and no chat model is used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import exp, log
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from pincite.answering.evidence.ledgers import Book
+from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.investigation import Investigation
-from pincite.answering.propose.query_filters import Filter, filters_for
+from pincite.answering.propose.query_filters import filters_for
 from pincite.answering.propose.query_shapes import PARTS, Shaping, passing
 from pincite.answering.question.ledger_terms import Terms
 from pincite.answering.readings.ledger import LedgerReading
@@ -122,7 +122,7 @@ def with_rows(gate: Ledgers, book: Book) -> list[Filter]:
     return list(kept.values())
 
 
-def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Any) -> list[Candidate]:
+def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Callable[[Book], list[Filter]]) -> list[Candidate]:
     """The likeliest readings, by the product of their parts' chances."""
     if not books:
         return []
@@ -153,7 +153,7 @@ def _of_one_ledger(
     ranker: Ranker, book: Book, filters: Sequence[Filter], weights: Sequence[float], source: Facts
 ) -> Iterator[Candidate]:
     told = filter_facts(ranker, book, filters, weights)
-    chances = ranker.forests[FILTERS].chances([facts for _, facts in told]) if told else []
+    chances = ranker.forests[FILTERS].chances([facts for _, facts in told]).tolist() if told else []
     likely = sorted(zip((one for one, _ in told), chances, strict=True), key=lambda pair: -pair[1])[:_MOST_FILTERS]
     likely = [(one, min(float(chance), 0.999)) for one, chance in likely if chance > _UNLIKELY]
     seen = set()
@@ -295,5 +295,5 @@ def _reading_facts(
 
 def ranked(ranker: Ranker, found: Sequence[Candidate]) -> list[tuple[Candidate, float]]:
     """What their chances leave over is the chance that none of them is meant."""
-    chances = ranker.forests[READINGS].chances([one.facts for one in found]) if found else []
+    chances = ranker.forests[READINGS].chances([one.facts for one in found]).tolist() if found else []
     return sorted(((one, float(chance)) for one, chance in zip(found, chances, strict=True)), key=lambda pair: -pair[1])

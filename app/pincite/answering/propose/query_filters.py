@@ -1,13 +1,11 @@
 """The filters that a question may mean for one ledger: values, periods, numbers, and those of the turns before."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 from itertools import pairwise, permutations
 
-from pincite.answering.evidence.ledgers import Book
-from pincite.answering.score.ledger_choices import Option
+from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.books.query_words import spans_of
 from pincite.books.reports import dates_of
 from pincite.domain.dates import MONTHS
@@ -20,27 +18,6 @@ _FEW_VALUES = 6
 _MOST_YEARS = 4
 _MOST_TERMS = 6
 _DAY = timedelta(1)
-
-
-@dataclass
-class Filter:
-    condition: Condition
-    kind: str
-    words: tuple[int, ...]
-    """Those of the question that it stands for. It may stand for none."""
-    tags: tuple[str, ...]
-    facts: dict[str, float] = field(default_factory=dict)
-    context: tuple[str, ...] = ()
-    rows: int = 0
-    """Those that pass it, as the bits of a number."""
-
-    @property
-    def is_of_time(self) -> bool:
-        return self.kind == "period" or "time" in self.facts
-
-    def option(self, book: Book) -> Option:
-        context = book.terms.around(self.words) if self.words else book.terms.phrases(book.masks)
-        return Option(self, (*context, *self.context), tuple(f"{self.kind} {tag}" for tag in self.tags))
 
 
 def filters_for(book: Book) -> list[Filter]:
@@ -140,7 +117,8 @@ def _date_columns(book: Book) -> list[int]:
 
 def _periods(book: Book) -> Iterator[Filter]:
     written = book.periods[: 2 * _MOST_TERMS]
-    for column in _date_columns(book) or [None]:
+    columns: Sequence[int | None] = _date_columns(book)
+    for column in columns or [None]:
         spans = [
             (places, days, facts)
             for index, (places, _) in enumerate(written)

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from pincite.answering.evidence.ledgers import Book
-from pincite.answering.propose.query_filters import Filter
+from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.score.ledger_choices import Option
 from pincite.books.pivots import repeating
 from pincite.domain.ledgers import Condition, Grouping, Operation, Report, Step, Test
@@ -338,10 +337,10 @@ class Shaping:
                 filters[own[0]],
                 sorted(at for at in range(len(filters)) if filters[at].words and not filters[at].is_of_time),
             )
-            order = sorted(spoken, key=lambda at: filters[at].words)
+            said = sorted(spoken, key=lambda at: filters[at].words)
             marks = [
                 f"share {one.kind} {len(narrowing) > 1}",
-                f"share order {order.index(own[0]) if own[0] in order else -1} of {len(order)}",
+                f"share order {said.index(own[0]) if own[0] in said else -1} of {len(said)}",
                 f"share total {one.facts.get('total')}",
             ]
             marks += [f"share {near}" for near in self.book.terms.around(one.words)[:4]] if one.words else []

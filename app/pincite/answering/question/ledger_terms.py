@@ -11,7 +11,8 @@ from pincite.domain.days import Written, periods_in
 from pincite.retrieval.ledger_words import words_of
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_NAMED = {word: number for number, word in enumerate(_SMALL)} | {"fifteen": 15, "twenty": 20, "thirty": 30}
+_NAMED: dict[str, int | Decimal] = {word: number for number, word in enumerate(_SMALL)}
+_NAMED |= {"fifteen": 15, "twenty": 20, "thirty": 30}
 _NAMED |= {"forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100, "a": 1, "half a": Decimal("0.5")}
 _SCALES = {"hundred": 100, "k": 10**3, "grand": 10**3, "thousand": 10**3, "m": 10**6, "mn": 10**6, "mil": 10**6}
 _SCALES |= {"million": 10**6, "b": 10**9, "bn": 10**9, "billion": 10**9}

@@ -20,7 +20,7 @@ from pincite.domain.answers import AnswerTable, Citation
 from pincite.domain.basis import basis_of
 from pincite.domain.days import Days
 from pincite.domain.errors import DeniedError
-from pincite.domain.ledgers import Entry, LedgerQuery, Match, Report
+from pincite.domain.ledgers import Entry, LedgerQuery, Match, Report, Role
 from pincite.domain.numbers import rounded
 from pincite.domain.text import listed
 from pincite.gate.tools.ledger import Ledgers
@@ -144,7 +144,10 @@ class _Wording:
 
     def _read_cited_pages(self) -> None:
         pages: dict[str, list[int]] = {}
-        for one in (*self._citations(), *self._tally.entries[: 2 * _ROWS_CITED]):
+        for one in [
+            *self._citations(),
+            *(Citation(e.document, e.page) for e in self._tally.entries[: 2 * _ROWS_CITED]),
+        ]:
             pages.setdefault(one.document, []).append(one.page)
         for name, numbers in pages.items():
             self._investigation.evidence.take_pages(
@@ -316,7 +319,7 @@ class _Wording:
     def _list(self, entries: Sequence[Entry]) -> None:
         """One row is given whole, and many by what tells them apart."""
         ledger, query = self._ledger, self._query
-        roles = (
+        roles: tuple[Role, ...] = (
             "reference",
             "party",
             "description" if ledger.with_role("party") is None else "party",
@@ -329,7 +332,7 @@ class _Wording:
             ledger.amount,
             *query.columns,
             *(one.column for one in query.conditions),
-        }  # type: ignore[arg-type]
+        }
         wanted |= {
             at
             for at, column in enumerate(self._columns)

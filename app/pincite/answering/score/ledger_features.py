@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from itertools import product
 from math import exp, log
-from typing import Any
 
-from pincite.answering.evidence.ledgers import Book
+from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.question.ledger_terms import Terms
 from pincite.answering.score.ledger_choices import Option, Ranker
 from pincite.domain.days import Days
@@ -60,6 +59,11 @@ def source_option(book: Book) -> Option:
         tuple(dict.fromkeys(book.terms.stems)),
         tuple(f"source {tag}" for tag in (*book.traits, *sorted(named)[:8], *sorted(headers)[:10])),
     )
+
+
+def filter_option(book: Book, one: Filter) -> Option:
+    context = book.terms.around(one.words) if one.words else book.terms.phrases(book.masks)
+    return Option(one, (*context, *one.context), tuple(f"{one.kind} {tag}" for tag in one.tags))
 
 
 def none_option(book: Book) -> Option:
@@ -149,10 +153,10 @@ def source_facts(ranker: Ranker, books: Sequence[Book], weights: Sequence[float]
 
 
 def filter_facts(
-    ranker: Ranker, book: Book, offered: Sequence[Any], weights: Sequence[float]
-) -> list[tuple[Any, Facts]]:
+    ranker: Ranker, book: Book, offered: Sequence[Filter], weights: Sequence[float]
+) -> list[tuple[Filter, Facts]]:
     """Of those that their words do not rule out."""
-    scored = zip(offered, ranker.scores([one.option(book) for one in offered]), strict=True)
+    scored = zip(offered, ranker.scores([filter_option(book, one) for one in offered]), strict=True)
     kept = [(one, score) for one, score in scored if score > _HOPELESS or (one.tags[0] in ("is", "in") and one.words)]
     filters, scores, rows, fits = [one for one, _ in kept], [score for _, score in kept], [], period_fits(book)
     spoken = [(one, score, set(one.words)) for one, score in zip(filters, scores, strict=True) if one.words]
@@ -209,16 +213,16 @@ def filter_facts(
     return list(zip(filters, rows, strict=True))
 
 
-def _are_opposite(one: Any, other: Any) -> bool:
+def _are_opposite(one: Filter, other: Filter) -> bool:
     own, theirs = one.condition, other.condition
     return bool((own.column, own.operands) == (theirs.column, theirs.operands) and own.test != theirs.test)
 
 
 def _of_words(
     book: Book,
-    one: Any,
+    one: Filter,
     score: float,
-    spoken: Sequence[Any],
+    spoken: Sequence[tuple[Filter, float, set[int]]],
     weights: Sequence[float],
     fits: Sequence[float],
     numbered: set[int],
@@ -232,8 +236,8 @@ def _of_words(
         if other.kind == "value" and other.rows != one.rows and "negated" not in other.facts
     ]
 
-    def strength(filter: Any) -> float:
-        return float(filter.facts.get("share", 0) * filter.facts.get("likeness", 0))
+    def strength(own: Filter) -> float:
+        return float(own.facts.get("share", 0) * own.facts.get("likeness", 0))
 
     beside = [at for at in (min(words) - 2, min(words) - 1, max(words) + 1, max(words) + 2) if 0 <= at < len(weights)]
     touching = [at for at in (min(words) - 1, max(words) + 1) if at in book.loose]
