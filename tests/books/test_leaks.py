@@ -9,6 +9,7 @@ from pincite.domain.answers import Citation, Request
 from pincite.domain.books import Mark
 from pincite.domain.errors import DeniedError, PinciteError
 from pincite.domain.ledgers import Condition, LedgerQuery
+from pincite.domain.pivots import Pivot
 from pincite.domain.reviews import Column
 from pincite.service.api import Pincite
 from pincite.service.exports.reconciliations import export_reconciliation
@@ -60,6 +61,11 @@ def what_is_seen(root, hidden, is_other):
     calls += [
         lambda: user.ledger_rows(LedgerQuery("bills.csv", 0, "rows", (3,), over)),
         lambda: user.ledger_rows(LedgerQuery("bills.csv", 0, "rows", (3,), order="top"), limit=3),
+        lambda: user.query(Pivot(("bills.csv",), measure="Amount", by=("Payee",), top=1)).table,
+        lambda: user.query(Pivot(("bills.csv",), "count", where=("Amount > 5000",))).rows,
+        lambda: user.query(Pivot(("bills.csv",), "count", where=("Amount is unreadable",))).rows,
+        lambda: user.query(Pivot(("bills.csv",), "count", by=("Contact",))).table,
+        lambda: user.column_roles(["bills.csv"]).columns,
         lambda: user.reconcile("bills.csv", "bank.csv").pairings,
         lambda: user.reconcile("bill.pdf", "bank.csv").pairings,
         lambda: user.audit_tests("bills.csv").findings,

@@ -210,23 +210,22 @@ def test_opening_a_document_records_the_pages_whose_headings_were_shown(office):
 
 def test_sums_over_a_spreadsheet_record_their_decisions_and_releases(office_with):
     office = office_with({"costs.csv": "Supplier,Amount\nAcme,10\nBolt,20\nCrane,30\n"})
-    assert public(Ledgers) == {"describe", "find", "ledger", "join", "matching", "tally", "rows"} | {
+    assert public(Ledgers) == {"describe", "find", "ledger", "matching", "tally", "rows"} | {
         "set_roles",  # These three are in the calls above.
         "saved_queries",
         "save_query",
     }
     with office.admin.workspace.gate.task(host.current_account(), "test") as task:
-        (ledger,) = Ledgers(task).describe("costs.csv", "What is the total amount?")
+        (ledger,) = Ledgers(task).describe("costs.csv")
         query = LedgerQuery(ledger.document, ledger.position, "sum", (1,))
         assert Ledgers(task).tally(query, 1).whole.value == 60
         assert Ledgers(task).rows(query).count == 3
-        assert Ledgers(task).join(ledger, ledger).key == 0
         assert Ledgers(task).find("Acme's costs", [ledger.document])[0].mentions[0].values == ("Acme",)
         assert Ledgers(task).ledger(query).rows == 3
         assert Ledgers(task).matching(query) == [0b111]
         assert form_fields(task, "costs.csv")
     events = [record.event for record in chain(office) if record.run == task.id]
-    assert events == ["start", *["decision", "release"] * 8, "end"]
+    assert events == ["start", *["decision", "release"] * 7, "end"]
 
 
 def test_no_way_through_the_gate_is_unknown_to_these_tests():

@@ -29,21 +29,6 @@ UNDATED = 1904
 AGES = ("Not yet", "1 to 30 days", "31 to 60 days", "61 to 90 days", "Over 90 days")
 
 
-class Named(Struct, frozen=True):
-    """Words of a question that name values of a column."""
-
-    start: int
-    end: int
-    shown: str
-    values: tuple[str, ...] = ()
-    """Empty where `shown` is only a part of several values."""
-    is_whole: bool = False
-    alike: tuple[str, ...] = ()
-    """Values that are nearly the same, and are not among those named."""
-    holders: tuple[str, ...] = ()
-    """The values that `shown` is a part of, if they are few."""
-
-
 class LedgerColumn(Struct, frozen=True):
     name: str
     kind: Kind
@@ -55,7 +40,6 @@ class LedgerColumn(Struct, frozen=True):
     unit: str = ""
     scale: int = 1
     role: Role = ""
-    named: tuple[Named, ...] = ()
     grain: Grain = "day"
     """A month, quarter or year is kept as its first day. A financial year stands as the year that it is named after."""
     is_derived: bool = False

@@ -12,7 +12,6 @@ from pincite.domain.ledgers import Entry, Ledger, LedgerColumn
 ORDINARY = -1
 """In `aside`. A total or a void row has the column instead by which it must be asked for."""
 
-_FEW = 2000
 _COMMONEST = 8
 
 
@@ -38,12 +37,6 @@ class LedgerCells(NamedTuple):
     table: Any
     """In Arrow. `t3` is the text of column 3, `v3` its number or date, and `u3` its unit. It also has `n`, `page`,
     `line` and `aside`; `part`, if there are several origins; and for a balance `turn` and `movement`."""
-
-    def values(self, column: int) -> list[str] | None:
-        """A column's different texts, or None if they are too many to go through."""
-        if self.ledger.columns[column].distinct > _FEW:
-            return None
-        return [value for value in self.table[f"t{column}"].unique().to_pylist() if value]
 
     def entry(self, part: int, page: int, line: int, texts: Sequence[str], values: Sequence[object]) -> Entry:
         origin = self.origins[part]

@@ -1,40 +1,36 @@
 """Queries over whole tables, made of exactly the rows and cells that `read` would show this user."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import json, to_builtins
 from msgspec.structs import replace
 
-from pincite.domain.ledgers import Entry, Join, Ledger, LedgerQuery, LedgerRows, Match, Named, Source, Tally
+from pincite.domain.ledgers import Entry, Ledger, LedgerQuery, LedgerRows, Match, Source, Tally
 from pincite.domain.library import Denial
 from pincite.gate.access import Access
 from pincite.gate.task import Task
 from pincite.gate.tools.ledger_finding import matches
 from pincite.gate.tools.ledger_shelf import ROLES, Shelf, collection_of
 from pincite.gate.vault import View
-from pincite.retrieval.terms import STOPWORDS
-from pincite.retrieval.values import folded, named_in
 from pincite.store.ledger_cells import LedgerCells
 from pincite.store.ledger_queries import Engine
 
 _QUERIES = "query"
-_SHARED = 0.8
 
 
 class Ledgers:
     def __init__(self, task: Task) -> None:
         self._access = Access.of(task)
 
-    def describe(self, name: str, question: str = "") -> list[Ledger]:
+    def describe(self, name: str) -> list[Ledger]:
         """The tables on the pages that the user may read, each as it is printed."""
         view = self._access.view()
         document = self._access.find("read", name, view)
         readable = self._access.readable(document, "read", view.rights)
-        self._access.decided("ledger", view.rights, bool(readable), [document.name], {"request": question})
+        self._access.decided("ledger", view.rights, bool(readable), [document.name])
         if not readable:
             return []
-        ledgers = [_with_named(cells, question) for cells in Shelf(self._access, view).tables(document)]
+        ledgers = [cells.ledger for cells in Shelf(self._access, view).tables(document)]
         self._release(view, ledgers, ledgers)
         return ledgers
 
@@ -55,18 +51,6 @@ class Ledgers:
             return opened
         self._release(view, [opened[0].ledger], opened[0].ledger)
         return opened[0].ledger
-
-    def join(self, ledger: Ledger, other: Ledger) -> Join | None:
-        """The column of `other` that has each value once, and most of the values of a column of `ledger`."""
-        view = self._access.view()
-        query = replace(ledger.query("rows", (0,)), join=Join(other.document, other.position, 0, 0))
-        opened = self._open(view, query, "join")
-        if isinstance(opened, Denial):
-            return None
-        found = max(_keys(*opened), default=None)
-        join = Join(other.document, other.position, *found[1:]) if found else None
-        self._release(view, [ledger, other], join)
-        return join
 
     def matching(self, query: LedgerQuery) -> list[int] | Denial:
         """The ordinary rows, and then those that pass each of the conditions by itself, as the bits of a number."""
@@ -159,41 +143,3 @@ class Ledgers:
         pages = {name: self._access.readable(view.documents[name], "read", view.rights) for name in names}
         hashes = {name: view.documents[name].sha256 for name in pages}
         self._access.release("ledger", view.rights, pages, {"ledger": to_builtins(released)}, sha256=hashes)
-
-
-def _with_named(cells: LedgerCells, question: str) -> Ledger:
-    ledger = cells.ledger
-    own = [ledger.document.rpartition("/")[2], *(column.name for column in ledger.columns)]
-    headers = {word.removesuffix("s") for word in folded(" ".join(own)).split()}
-    words = [w for w in re.findall(r"\w(?:\S*\w)?", re.sub("['’]s\\b", "", question)) if w.lower() not in STOPWORDS]
-    named: dict[int, list[Named]] = {}
-    for index in (index for index, column in enumerate(ledger.columns) if column.kind == "text" and words):
-        if (values := cells.values(index)) is None:
-            if not (sought := [w.removesuffix("s") or w for w in words if w.lower().removesuffix("s") not in headers]):
-                continue
-            with Engine() as engine:
-                values = engine.values_with(cells, index, sought)
-        named[index] = named_in(question, values, headers)
-    every = [one for own in named.values() for one in own]
-
-    def is_inside_another(one: Named) -> bool:
-        size = one.end - one.start
-        return any(o.start <= one.start and one.end <= o.end and o.end - o.start > size and o.values for o in every)
-
-    columns = (
-        replace(column, named=tuple(one for one in named.get(index, ()) if not is_inside_another(one)))
-        for index, column in enumerate(ledger.columns)
-    )
-    return replace(ledger, columns=tuple(columns))
-
-
-def _keys(ledger: LedgerCells, other: LedgerCells) -> Iterable[tuple[float, int, int]]:
-    def values(cells: LedgerCells, index: int) -> set[str]:
-        is_text = cells.ledger.columns[index].kind == "text"
-        return {value.lower() for value in cells.values(index) or ()} if is_text else set()
-
-    own = [values(ledger, index) for index in range(len(ledger.ledger.columns))]
-    for key, column in enumerate(other.ledger.columns):
-        if len(keys := values(other, key)) == column.filled > 1:
-            shares = ((len(one & keys) / len(one), index) for index, one in enumerate(own) if len(one) > 1)
-            yield from ((share, index, key) for share, index in shares if share >= _SHARED)
