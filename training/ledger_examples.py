@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.propose.queries import Candidate, with_rows
-from pincite.answering.propose.query_shapes import PARTS, Comparison, Shaping, passing
+from pincite.answering.propose.query_parts import PARTS, Comparison, passing, report_from, rows_of_sides
+from pincite.answering.propose.query_shapes import Shaping
 from pincite.answering.question.ledger_terms import Terms
 from pincite.answering.score.ledger_choices import Option
 from pincite.answering.score.ledger_features import filter_option, none_option, source_option, word_options
@@ -73,6 +75,7 @@ def _is_named(document: str, name: str) -> bool:
     return stem == name or (name in _OWNERS and stem.startswith(name))
 
 
+@cache
 def owner_of(name: str) -> str:
     return next((firm for start, firm in _OWNERS.items() if name.startswith(start)), name.split()[0])
 
@@ -106,26 +109,16 @@ class Example:
     def is_right(self, library: Library, one: Candidate) -> bool:
         if self.report is None or one.book is not self.own:
             return False
-        query, comparison = one.report.query, one.chosen[4]
-        sides = _sides(one.book, one.filters, comparison)
+        query, sides = one.report.query, rows_of_sides(one.book, one.filters, one.chosen)
         columns = library.columns(one.book.ledger)
         results = [columns.result(one.report, sides)]
-        if one.report.against and one.report.comparison == "difference" and not one.report.verdict and not query.order:
+        if one.report.against and one.report.comparison == "difference" and not self.report.verdict and not query.order:
             results.append(columns.result(replace(one.report, query=one.report.against, against=query), sides[::-1]))
         wanted = self.report.query.limit
         is_as_many = query.limit == wanted or (query.limit > wanted > 1) or not query.order
-        return (
-            self.result in results
-            and is_as_many
-            and one.report.verdict in ("", self.report.verdict, *(["any"] if query.operation == "duplicates" else []))
-        )
-
-
-def _sides(book: Book, filters: Sequence[Filter], comparison: Comparison) -> list[int]:
-    return [
-        passing(book, [one for at, one in enumerate(filters) if at not in other])
-        for other in (comparison.second, comparison.first)
-    ]
+        # A yes or no that was not asked for does no harm, but one that is the wrong way round does.
+        is_contrary = {one.report.verdict, self.report.verdict} == {"more", "less"}
+        return self.result in results and is_as_many and not is_contrary
 
 
 def examples(library: Library, questions: Sequence[Written]) -> Iterator[Example]:
@@ -186,6 +179,8 @@ def _mark(library: Library, example: Example, ledger: Ledger) -> None:
     if len(kin) > 1:
         example.choices.append(([*map(source_option, kin)], [one is book for one in kin]))
     filters, conditions = example.filters_of(library, book), [*label.shared, *label.first, *label.second]
+    if any(side not in book.sides for side in label.measure.sides):
+        raise ValueError(f"no such side: {label.measure.sides}")
     if label.form[0] == "closing":
         # Any period that ends on that day will do.
         ends = {
@@ -202,8 +197,8 @@ def _mark(library: Library, example: Example, ledger: Ledger) -> None:
     counts = len(label.shared), len(label.shared) + len(label.first)
     sides = tuple(range(*counts)), tuple(range(counts[1], len(meant)))
     chosen = _parts(label, Comparison(label.comparison, *sides, label.is_of_columns))
-    example.report = Shaping(book, meant).report(chosen)
-    example.result = library.columns(ledger).result(example.report, _sides(book, meant, chosen[4]))
+    example.report = report_from(book, meant, chosen)
+    example.result = library.columns(ledger).result(example.report, rows_of_sides(book, meant, chosen))
     groups = [
         _standing_for(book, [meant[at] for at in own], meant, filters, example.neutral)
         for own in (range(counts[0]), *sides)
@@ -331,22 +326,23 @@ def _filter_choices(example: Example, book: Book, filters: Sequence[Filter], rig
 
 
 def _shape_choices(library: Library, example: Example, shaping: Shaping, parts: list[Any]) -> list[Choice]:
-    choices, columns = [], library.columns(shaping.book.ledger)
-    sides = _sides(shaping.book, shaping.filters, parts[4])
-    result = columns.result(shaping.report(parts), sides)
+    book, filters, choices = shaping.book, shaping.filters, []
+
+    def result(at: int, value: object) -> object:
+        chosen = [*parts[:at], value, *parts[at + 1 :]]
+        return library.columns(book.ledger).result(
+            report_from(book, filters, chosen), rows_of_sides(book, filters, chosen)
+        )
+
     for at, part in enumerate(PARTS):
         options = shaping.options(part, parts[:at])
-        right = [option.value == parts[at] for option in options]
-        if part == "measure" and (len(options) == 1 or (not any(right) and not parts[4].is_of_columns)):
-            right = [
-                len(options) == 1
-                or columns.result(shaping.report([parts[0], option.value, *parts[2:]]), sides) == result
-                for option in options
-            ]
-        if part == "number" and isinstance(parts[at], Condition) and not any(right):
-            right = [
-                columns.result(shaping.report([*parts[:at], option.value, ""]), sides) == result for option in options
-            ]
+        right = [option.value == parts[at] or (part == "measure" and not options[1:]) for option in options]
+        is_open = (not any(right) and not parts[4].is_of_columns) or book.ledger.runs_both_ways
+        if (part == "measure" and is_open and options[1:]) or (
+            part == "number" and isinstance(parts[at], Condition) and not any(right)
+        ):
+            meant = result(at, parts[at])
+            right = [result(at, option.value) == meant for option in options]
         if not any(right):
             example.fault = example.fault or f"{part} not offered"
         elif len(options) > 1:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pincite.answering.propose.query_shapes import Measure
+from pincite.answering.propose.query_parts import Measure
 from pincite.books.pivots import column_at, report_of
 from pincite.books.query_words import spans_of
 from pincite.domain.days import Days
@@ -73,7 +73,7 @@ class _Parser:
         self.ledger = ledger
 
     def _query(self, **parts: Any) -> LedgerQuery:
-        return report_of(Pivot((), **parts), self.ledger, 12).query
+        return report_of(Pivot((), "count", **parts), self.ledger, 12).query
 
     def _name(self, name: str) -> str:
         found = next(
@@ -125,7 +125,9 @@ class _Parser:
         text = text.strip()
         is_step = text in ("day", "month", "quarter", "year")
         dated = self.ledger.columns[self.ledger.with_role("date", "period") or 0]
-        (group,) = self._query(operation="count", by=(f"{dated.name}:{text}" if is_step else self._name(text),)).groups
+        if text == "age":
+            return Grouping(self.ledger.with_role("due") or 0, "age", dated.last)
+        (group,) = self._query(by=(f"{dated.name}:{text}" if is_step else self._name(text),)).groups
         own = self.ledger.columns[group.column]
         return replace(group, step=own.grain) if own.kind == "date" and group.step == "value" else group
 
@@ -197,9 +199,32 @@ def parsed(text: str, ledger: Ledger) -> Label:
             measure = Measure((column,))
         else:
             shared.append(Condition(column, "filled"))
-    return Label(
-        (operation, layout), measure, tuple(groups), comparison, is_of_columns, number, verdict, shared, first, second
-    )
+    form = operation, layout
+    label = Label(form, measure, tuple(groups), comparison, is_of_columns, number, verdict, shared, first, second)
+    return _with_sides(label, ledger)
+
+
+def _with_sides(label: Label, ledger: Ledger) -> Label:
+    """A basis, or money out or in, is written as a filter and chosen as a part of the measure."""
+    basis, (operation, layout) = ledger.with_role("basis"), label.form
+    if label.first and label.second and label.first[0].column == basis:
+        measure = label.measure._replace(sides=(label.first[0], label.second[0]))
+        kind = label.comparison.replace("difference", "")
+        return label._replace(measure=measure, comparison=kind, is_of_columns=bool(kind), first=[], second=[])
+    signs = [Condition(ledger.amount or 0, test, ("0",)) for test in "<>" if ledger.runs_both_ways]
+    signs = signs if label.measure == Measure((ledger.amount or 0,)) else []
+    if ledger.with_role("signed") is not None:
+        filled = [Condition(ledger.with_role(role) or 0, "filled") for role in ("debit", "credit")]
+        is_of_rows = operation in ("count", "list")
+        signs, kept = filled * is_of_rows, [one for one in label.shared if is_of_rows or one not in filled]
+        label = label._replace(shared=kept)
+    sides = [one for one in label.shared if one.column == basis or one in signs][:1]
+    sides = sides or (signs[:1] if operation == "min" else [])
+    if sides and sides[0].test == "<" and operation not in ("count", "list"):
+        turned = {"min": "max", "max": "min", "top": "bottom", "bottom": "top"}
+        operation, layout = turned.get(operation, operation), turned.get(layout, layout)
+    shared = [one for one in label.shared if one not in sides]
+    return label._replace(form=(operation, layout), measure=label.measure._replace(sides=tuple(sides)), shared=shared)
 
 
 def _side_of(mark: Condition, ledger: Ledger) -> int:
@@ -263,14 +288,21 @@ class Columns:
             else int(np.unique(self._texts(g.column)[rows], return_index=True)[1].sum()) + g.column * (len(rows) < 3)
             for g in query.groups
         )
-        operation, figure = query.operation, round(float(np.sum(values)), 2)
+        operation, order, figure = query.operation, query.order, round(float(np.sum(values)), 2)
+        order = {"top": "bottom", "bottom": "top"}.get(order, "") if query.is_negated else order
+        if operation == "sum" and order and query.groups and query.groups[0].step == "value":
+            is_one_each = len(np.unique(self._texts(query.groups[0].column)[rows])) == len(rows)
+            operation = "rows" if is_one_each and query.limit == 1 else operation
+        if operation == "rows" and order and query.limit == 1 and self._ledger.columns[query.columns[0]].kind != "date":
+            return order, round(float(values.max() if order == "top" else values.min()), 2)
         if operation == "rows" and len(rows) == 1 and query.columns[0] == self._ledger.amount:
-            operation, query = "sum", replace(query, order="")
-        if operation in ("count", "duplicates") or (operation == "rows" and not query.order):
-            return operation, rows.tobytes(), groups, query.order, query.columns if operation == "duplicates" else ()
-        if operation == "distinct":
-            return operation, len(np.unique(self._texts(query.columns[0])[rows])), groups, query.order
-        return operation, figure, len(rows) if operation != "sum" else 0, groups, query.order
+            operation, order = "sum", ""
+        if operation == "distinct" and (count := len(np.unique(self._texts(query.columns[0])[rows]))) < len(rows):
+            return operation, count, groups, order
+        if operation in ("count", "distinct", "duplicates") or (operation == "rows" and not order):
+            compared = query.columns if operation == "duplicates" else ()
+            return operation.replace("distinct", "count"), rows.tobytes(), groups, order, compared
+        return operation, figure, len(rows) if operation != "sum" else 0, groups, order
 
     def result(self, report: Report, sides: Sequence[int]) -> object:
         """The same for readings that give the same answer, but for how many are ranked and any yes or no."""

@@ -4,302 +4,63 @@ These teach the common ways to ask for each part of a query in every combination
 """
 
 import random
-import tomllib
 from collections.abc import Iterator
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
 
-from pincite.domain.basis import bases_named
+from pincite.domain.basis import bases_named, basis_of
 from pincite.domain.days import without_periods
-from pincite.retrieval.ledgers import header_words
-from pincite.retrieval.values import name_key
 from pincite.store.ledger_cells import ORDINARY, LedgerCells
-from training.ledger_labels import QUESTIONS, Written
+from training.ledger_filter_phrasing import FilterPhraser, Part, UnfitError
+from training.ledger_labels import Written
 
-_PHRASES = tomllib.loads((QUESTIONS / "phrases.toml").read_text(encoding="utf-8"))
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five", 10: "ten"}
 _OF_ENTRIES = (
     "sum sum sum sum sum sum sum sum sum count count count count count distinct avg median max max min maxn first "
     "last list lookup lookup any top1 who topn topn bottom1 topcount by by countby per having howmany negative "
-    "share share share diff diff gap growth more less dupes dupes closing closing opening days to_pay variance none "
-    "none none none "
+    "share share share diff diff gap growth more less dupes dupes closing closing opening "
+    "days days to_pay to_pay aged variance lowest_balance highest_balance none none none none "
 )
 _OF_LINES = (
     "line line line line line line sum sum sum top1 topn bottom1 best best worst by by share share of diff diff "
     "diff gap growth growth more less count distinct having howmany negative variance variance ratio avg bucket "
-    "bucket bucket owed owes_most none none none "
+    "bucket bucket bucket_share owed owes_most none none none "
 )
 """The forms for each kind of ledger, each as often as it is to be sampled."""
 
+_OF_BUDGETS = {
+    "off_budget": "{line}",
+    "off_budget_percent": "{line}",
+    "over_budget": "{line}; ?more",
+    "under_budget": "{line}; ?less",
+    "which_over": "having {group} >0",
+    "which_under": "having {group} <0",
+    "which_over_percent": "having {group} >{limit}",
+    "most_over": "top 1 {group}",
+}
 
-class Part(NamedTuple):
-    label: str
-    words: str
-    bare: str = ""
 
-
-class _UnfitError(Exception):
-    """The ledger lacks what a form needs."""
-
-
-class _Phraser:
-    def __init__(self, name: str, cells: LedgerCells, chance: random.Random) -> None:
-        self._name, self._ledger, self._chance = name, cells.ledger, chance
-        self._columns = cells.ledger.columns
-        self._rows = cells.table.take([chance.randrange(len(cells.table)) for _ in range(400)]).to_pylist()
-        self._row = self._rows[0]
-        self._day, self._dated = cells.ledger.with_role("date"), cells.ledger.with_role("date", "period")
-        self._texts = [at for at in range(len(self._columns)) if self._is_telling(at)]
-
-    def _is_telling(self, at: int) -> bool:
-        """Whether people filter or group by it."""
-        ledger, one, account = self._ledger, self._columns[at], self._ledger.with_role("account")
-        if one.kind != "text" or one.role in ("reference", "side", "file", "currency", "basis"):
-            return False
-        repeats_account = self._day is not None and account not in (None, at) and one.role in ("account", "section")
-        is_filled = 2 * one.filled > ledger.rows * (one.role != "party")
-        return is_filled and one.distinct > max(len(ledger.sources), 0 if one.role else 2) and not repeats_account
-
-    def _say(self, path: str) -> str:
-        section, _, key = path.rpartition("/")
-        return str(self._chance.choice((_PHRASES[section] if section else _PHRASES)[key].split("|")))
-
-    def _pick(self, options: list[int]) -> int:
-        if not options:
-            raise _UnfitError
-        return self._chance.choice(options)
-
-    def _often(self, share: float) -> bool:
-        return self._chance.random() < share
-
-    def _header(self, at: int) -> str:
-        words = header_words(self._columns[at].name)
-        return words.removesuffix(" name") if self._often(0.6) and words != "full name" else words
-
-    def _value(self, at: int, row: dict[str, object] | None = None) -> Part:
-        value, column = str((row or self._row)[f"t{at}"]), self._columns[at]
-        if not 1 < len(value) < 60 or any(sign in value for sign in (";", "|", " OR ", " VS ")):
-            raise _UnfitError
-        words = value.title() if value.isupper() and self._often(0.6) else value
-        short = " ".join(words.split()[: len(name_key(value).split())]).lstrip("0123456789 ") or words
-        words = (short if self._often(0.7) else words).replace("Total for ", self._chance.choice(["total ", "Total "]))
-        words = words.lower() if self._often(0.35) else words
-        is_named = (
-            (self._often(0.25) or value.isdigit()) and not column.is_derived and not column.name.startswith("Column")
-        )
-        phrase = self._say("values/party" if column.role == "party" else "values/other").format(words)
-        named = self._say("values/named").format(column=self._header(at), value=words)
-        return Part(f"{column.name}={value}", named if is_named else phrase, words)
-
-    def _two_values(self) -> tuple[Part, Part]:
-        at = self._pick(self._texts)
-        first, second = self._value(at), self._value(at, self._chance.choice(self._rows))
-        if first.label.lower() == second.label.lower():
-            raise _UnfitError
-        return first, second
-
-    def _month(self, day: date, *, has_year: bool = True) -> str:
-        forms = ["%B %Y", "%B %Y", "%b %Y", "%b %y", "%b-%y", "%m/%Y"] if has_year else ["%B", "%b"]
-        return day.strftime(self._chance.choice(forms))
-
-    def _when(self, row: dict[str, object] | None = None, unit: str = "", column: int | None = None) -> Part:
-        if (at := self._dated if column is None else column) is None or not isinstance(
-            day := (row or self._row)[f"v{at}"], date
-        ):
-            raise _UnfitError
-        own = self._columns[at]
-        is_one_year = own.first and own.last and own.first.year == own.last.year
-        if (unit := "year" if own.grain == "year" else unit or self._unit()) == "year":
-            forms = ["{}", "{}", "FY{}", "FY {}", "fiscal {}"] if own.grain == "year" else ["{}"]
-            label, words = str(day.year), self._chance.choice(forms).format(day.year)
-        elif unit == "quarter":
-            first = (day.month - 1) // 3 * 3 + 1
-            label, words = f"{day.year}-{first:02}..{day.year}-{first + 2:02}", f"Q{first // 3 + 1} {day.year}"
-            words += (
-                f" ({day.replace(month=first, day=1):%b}-{day.replace(month=first + 2, day=1):%b})"
-                if self._often(0.2)
-                else ""
-            )
-        elif unit == "day":
-            label, words = str(day), f"{day.day} {day:%b %Y}" if self._often(0.7) else f"{day:%B} {day.day}, {day.year}"
-        else:
-            label, words = f"{day:%Y-%m}", self._month(day, has_year=not (is_one_year and self._often(0.4)))
-        return Part(f"@{label}", self._say("periods/in").format(words).replace("in ", "on ", unit == "day"), words)
-
-    def _unit(self) -> str:
-        own = self._columns[self._dated or 0]
-        length = (own.last - own.first).days if own.first and own.last else 0
-        units = (
-            ["month"] * 4
-            + ["year"] * 3 * (length > 400)
-            + ["quarter"] * (length > 150)
-            + ["day"] * (own.grain == "day")
-        )
-        return self._chance.choice(units)
-
-    def _two_periods(self) -> tuple[Part, Part]:
-        unit = self._unit().replace("day", "month")
-        earlier, later = sorted(
-            (self._when(row, unit) for row in self._chance.sample(self._rows, 2)), key=lambda part: part.label
-        )
-        if earlier.label == later.label:
-            raise _UnfitError
-        return later, earlier
-
-    def _period(self) -> Part:
-        kind, own = self._chance.random(), self._columns[self._dated or 0]
-        others = [
-            at
-            for at, one in enumerate(self._columns)
-            if one.kind == "date" and one.grain == "day" and at != self._dated
-        ]
-        if others and self._often(0.3):
-            at = self._pick(others)
-            part = self._when(column=at)
-            return Part(
-                self._columns[at].name + part.label,
-                f"{part.words}, {self._say('periods/by_column').format(self._header(at))}",
-            )
-        if self._ledger.holds_balances:
-            part = self._when(unit="month")
-            return part._replace(words=self._say("periods/end").format(part.bare))
-        if kind < 0.13:
-            later, earlier = self._two_periods()
-            opening = (
-                earlier.bare.split()[0] if earlier.bare[-3:] == later.bare[-3:] and self._often(0.6) else earlier.bare
-            )
-            return Part(
-                f"{earlier.label.partition('..')[0]}..{later.label[1:].rpartition('..')[2]}",
-                self._say("periods/range").format(opening, later.bare),
-            )
-        day = self._row.get(f"v{self._day}")
-        if kind < 0.2 and isinstance(day, date) and day.day < 22:
-            last = day.replace(day=day.day + self._chance.randint(2, 7))
-            forms = (
-                f"{day.day}th to {last.day}th {self._month(day)}",
-                f"{day.day}-{last.day} {day:%B %Y}",
-                f"in {self._month(day)}, from the {day.day}th to the {last.day}th",
-            )
-            return Part(f"@{day}..{last}", self._chance.choice(forms))
-        if kind < 0.28 and ".." not in (part := self._when()).label:
-            is_since = self._often(0.5)
-            return Part(
-                f"{part.label}.." if is_since else f"@..{part.label[1:]}",
-                self._say("periods/since" if is_since else "periods/until").format(part.bare),
-            )
-        if kind < 0.33 and own.last and own.first and own.grain != "year" and (own.last - own.first).days > 80:
-            before = own.last.replace(day=1) - date.resolution
-            labels = {
-                "this_month": f"{own.last:%Y-%m}",
-                "last_month": f"{before:%Y-%m}",
-                "this_year": own.last.year,
-                "last_year": own.last.year - 1,
-            }
-            which = self._chance.choice([*labels][: 2 + 2 * (own.first.year < own.last.year)])
-            return Part(f"@{labels[which]}", self._say(f"periods/{which}"))
-        if (
-            kind < 0.38
-            and own.grain != "year"
-            and isinstance(day := self._row[f"v{self._dated}"], date)
-            and day.month > 2
-        ):
-            months = [day.replace(month=day.month - back, day=1) for back in range(self._chance.choice([1, 2]), -1, -1)]
-            if own.first and months[0] >= own.first.replace(day=1):
-                names = [self._month(month, has_year=month == months[-1]) for month in months]
-                words = self._chance.choice([" / ".join(names), f"{', '.join(names[:-1])} and {names[-1]}"])
-                return Part(
-                    "@" + " OR ".join(f"{month:%Y-%m}" for month in months), self._say("periods/in").format(words)
-                )
-        return self._when()
-
-    def _test(self, *, may_equal: bool = True) -> Part:
-        amount = abs(self._row.get(f"v{self._main}") or Decimal(0))
-        if amount < 20:
-            raise _UnfitError
-        sign = self._chance.choice([">", ">", ">=", ">=", "<", "<=", *["="] * 2 * may_equal])
-        size = 10 ** (len(str(int(amount))) - 1)
-        number = round(amount, 2) if sign == "=" else Decimal(size * self._chance.choice([1, 2, 5]))
-        scaled = f"{number / 10**6:f}m" if number >= 10**6 else f"{number / 1000:f}k"
-        words = self._chance.choice(["£", "$", ""]) + (
-            scaled if sign != "=" and number > 999 and self._often(0.5) else f"{number:,}"
-        )
-        return Part(f"{sign}{number}", self._say(f"tests/{sign}").format(words))
-
-    @property
-    def _main(self) -> int:
-        debit = self._ledger.with_role("amount", "debit")
-        return debit if debit is not None and self._ledger.with_role("signed") is not None else self._ledger.amount or 0
-
-    def _condition(self) -> Part:
-        main, kind = (
-            self._columns[self._main].name,
-            self._chance.choice(
-                ["test"] * 5 + ["weekend", "round", "negative"] * 2 + ["positive", "blank", "late", "unreadable"]
-            ),
-        )
-        if kind == "test":
-            return (test := self._test())._replace(label=main + test.label)
-        if kind == "blank":
-            at = self._pick(
-                [
-                    at
-                    for at, one in enumerate(self._columns)
-                    if 0 < one.filled < self._ledger.rows and one.kind != "number"
-                ]
-            )
-            return Part(f"{self._columns[at].name} blank", self._say("implied/blank").format(self._header(at)))
-        paid, due = self._ledger.with_role("settled"), self._ledger.with_role("due")
-        late = f"{self._columns[paid].name}>{self._columns[due].name}" if paid is not None and due is not None else ""
-        labels = {"negative": f"{main}<0", "positive": f"{main}>0", "unreadable": f"{main} unreadable", "late": late}
-        if not labels.get(kind, kind) or (
-            kind in ("negative", "positive") and self._ledger.with_role("signed") is not None
-        ):
-            raise _UnfitError
-        return Part(labels.get(kind, kind), self._say(f"implied/{kind}"))
-
-    def _filters(self, form: str, taken: set[str]) -> list[Part]:
-        parts, is_plain = [], form in ("sum", "count", "list", "any")
-        count = self._chance.choice([0, 1, 1, 1, 2] if is_plain else [0, 0, 0, 1])
-        for at in self._chance.sample(
-            self._texts, min(count, len(self._texts), 1 + (not self._ledger.totals or self._day is not None))
-        ):
-            if self._columns[at].name not in taken and self._row["aside"] == ORDINARY:
-                part, kind = self._value(at), self._chance.random()
-                other = self._value(at, self._chance.choice(self._rows))
-                if kind < 0.07:
-                    part = Part(part.label.replace("=", "!=", 1), self._say("values/excluded").format(part.bare))
-                elif kind < 0.13 and other.label != part.label and not other.bare.lower().startswith("total"):
-                    part = Part(
-                        f"{part.label} OR {other.label.partition('=')[2]}",
-                        "for " + self._say("values/both").format(part.bare, other.bare),
-                    )
-                parts.append(part)
-        if self._day is not None and self._often({"count": 0.6, "list": 0.5, "any": 0.5, "sum": 0.15}.get(form, 0)):
-            parts.append(self._condition())
-        if self._dated is not None and "@" not in taken and self._often(0.5 if self._day is not None else 0.95):
-            parts.append(self._period())
-        if (basis := self._ledger.with_role("basis")) is not None:
-            parts.append(self._value(basis))
-        return parts
-
+class _Phraser(FilterPhraser):
     def _measure(self) -> Part:
         """Its `bare` is the key of other forms to ask for it with."""
         ledger, kind = self._ledger, self._chance.random()
         debit, credit, signed = (ledger.with_role(role) for role in ("debit", "credit", "signed"))
-        is_bank = ledger.with_role("party", "account", "section") is None and self._day is not None
+        is_bank = ledger.with_role("account", "section") is None and self._day is not None
         if debit is not None and credit is not None and signed is not None:
-            at, key = self._chance.choice(
-                [(debit, "out" if is_bank else "debit"), (credit, "in" if is_bank else "credit"), (signed, "net")]
+            own = (
+                (debit, "out" if is_bank else "debit")
+                if self._row[f"v{debit}"]
+                else (credit, "in" if is_bank else "credit")
             )
+            at, key = (signed, "net") if kind < 0.25 else own
             return Part(
                 self._columns[at].name,
                 self._say(f"implied/{key}"),
                 {"out": "went_out", "in": "came_in"}.get(key, "named"),
             )
-        if ledger.with_role("balance") is not None and kind < 0.5:
-            main, is_out = self._columns[self._main].name, self._often(0.5)
+        if ledger.runs_both_ways and is_bank and kind < 0.15:
+            return Part("", self._say("implied/flow"), "named")
+        if ledger.runs_both_ways and (is_bank or kind < 0.3):
+            main, is_out = self._columns[self._main].name, (self._row[f"v{self._main}"] or 0) < 0
             return Part(
                 f"; {main}{'<' if is_out else '>'}0",
                 self._say("implied/out" if is_out else "implied/in"),
@@ -312,7 +73,11 @@ class _Phraser:
         ]
         if figures and (kind < 0.1 or (len(figures) > 1 and kind < 0.65)):
             at = self._pick(figures)
-            return Part(self._columns[at].name, self._header(at), "named")
+            role = self._columns[at].role
+            words = (
+                self._say(f"implied/of_{role}") if role in ("net", "gross") and self._often(0.6) else self._header(at)
+            )
+            return Part(self._columns[at].name, words, "counted" if role == "quantity" else "named")
         return Part("", self._say("amount"))
 
     def _group(self, *, may_be_time: bool = True) -> Part:
@@ -357,7 +122,7 @@ class _Phraser:
         ):
             group = self._group(may_be_time=form in ("top1", "by", "countby", "bottom1"))
             if form in ("who", "owes_most") and self._columns[ledger.with_role("party") or 0].name != group.label:
-                raise _UnfitError
+                raise UnfitError
             slots |= {
                 "group": group.words,
                 "groups": group.words.removesuffix("y") + ("ies" if group.words.endswith("y") else "s"),
@@ -373,6 +138,11 @@ class _Phraser:
                 "howmany": "howmany",
                 "negative": "having",
             }
+            if "<0" in total and form not in ("topcount", "countby", "distinct"):
+                # A label ranks the amounts as they are printed.
+                ends = {"top1": "bottom 1", "topn": f"bottom {count}", "by": "by"}
+                if form not in ends:
+                    raise UnfitError
             head = "count" if "count" in form else "sum" if form in ("who", "owes_most", "negative") else total
             label = (
                 f"distinct {group.label}"
@@ -380,7 +150,7 @@ class _Phraser:
                 else f"{head}; {ends.get(form, 'top 1')} {group.label} {'<0' if form == 'negative' else test.label}"
             )
             return label.strip(), slots, taken | {group.bare}
-        if form in ("best", "worst", "per"):
+        if form in ("best", "worst", "per") and "<0" not in total:
             unit = slots["group"] = "year" if self._when(unit="month").label.count("-") == 0 else "month"
             return (
                 f"{total}; {({'best': 'top 1', 'worst': 'bottom 1', 'per': 'per'})[form]} {unit}",
@@ -405,6 +175,18 @@ class _Phraser:
                 slots | {"part": part.words, "bare": part.bare},
                 {part.label.partition("=")[0]},
             )
+        if form in _OF_BUDGETS:
+            return self._against_budget(form, slots)
+        if form == "aged" and ledger.with_role("due") is not None and (paid := ledger.with_role("settled")) is not None:
+            return f"sum; {self._columns[paid].name} blank; by age", slots, {"@"}
+        if form in ("max", "maxn") and measure.label and measure.bare != "counted":
+            side, _, test = measure.label.partition("; ")
+            head = f"{'min' if '<' in test else 'max'} {count if form == 'maxn' else ''} {side}"
+            key = {"went_out": "out", "came_in": "in"}.get(measure.bare)
+            slots |= {"form": f"{form}_of", "what": self._say(f"implied/one_{key}") if key else measure.words}
+            return f"{' '.join(head.split())}; {test}", slots, set()
+        if form in ("avg", "median") and measure.label and measure.bare in ("named", "counted"):
+            return f"{form} {measure.label}", slots | {"form": f"{form}_of"}, set()
         if form in ("variance", "ratio", "days", "to_pay"):
             return self._of_two_columns(form, slots)
         if form == "lookup":
@@ -424,7 +206,7 @@ class _Phraser:
                 slots | {"ref": f"{noun} {value.label.partition('=')[2].removesuffix('.0')}"},
                 {"@", *(one.name for one in self._columns)},
             )
-        if form in ("bucket", "owed"):
+        if form in ("bucket", "bucket_share", "owed"):
             at = self._pick(
                 [
                     at
@@ -434,12 +216,18 @@ class _Phraser:
             )
             name = self._columns[at].name
             return (
-                f"sum {name}" if form == "bucket" else "sum",
+                {"bucket": f"sum {name}", "owed": "sum"}.get(form, f"sum {name} / {self._columns[self._main].name}"),
                 slots | {"what": name.lower().replace(" - ", self._chance.choice(["-", " to "]))},
                 set(),
             )
+        if form.endswith("_balance") and (at := ledger.with_role("balance")) is not None:
+            return f"{'min' if form == 'lowest_balance' else 'max'} {self._columns[at].name}", slots, set()
         if form in ("closing", "opening"):
             return self._balance(form, slots)
+        if form == "count" and measure.bare in ("went_out", "came_in"):
+            side, _, test = measure.label.partition("; ")
+            noun = self._say(f"implied/one_{measure.bare.partition('_')[2]}").split(" ", 1)
+            return f"count; {test or f'{side} filled'}", slots | {"rows": " ".join([f"{noun[0]}s", *noun[1:]])}, set()
         if form == "sum" and measure.bare:
             slots["form"] = measure.bare if self._often(0.5) else "named"
         labels = {"any": "list; ?any", "maxn": f"max {count} {self._unsigned}", "line": total, "sum": total}
@@ -447,18 +235,18 @@ class _Phraser:
             slots["what"] = self._header(self._main) if self._unsigned else self._say("amount")
             return labels.get(form, f"{form} {self._unsigned}"), slots, set()
         if form not in (*labels, "count", "list", "first", "last", "dupes"):
-            raise _UnfitError
+            raise UnfitError
         return labels.get(form, form), slots, taken
 
     @property
     def _unsigned(self) -> str:
         if self._ledger.with_role("signed") is not None:
-            raise _UnfitError
+            raise UnfitError
         return ""
 
     def _balance(self, form: str, slots: dict[str, str]) -> tuple[str, dict[str, str], set[str]]:
         if self._ledger.with_role("balance") is None:
-            raise _UnfitError
+            raise UnfitError
         account = (
             self._ledger.with_role("account", "section") if self._ledger.with_role("section") is not None else None
         )
@@ -482,7 +270,7 @@ class _Phraser:
             and not one.name[0].isdigit()
         ]
         if len(own) < 2:
-            raise _UnfitError
+            raise UnfitError
         a, b = (
             self._chance.sample(own, 2)
             if kind == "number"
@@ -497,6 +285,25 @@ class _Phraser:
         measure = f"{self._columns[a].name} {'/' if form == 'ratio' else '-'} {self._columns[b].name}"
         label = f"sum {measure}" if kind == "number" else f"avg {measure}"
         return label, slots | {"a": self._header(a), "b": self._header(b)}, set()
+
+    def _against_budget(self, form: str, slots: dict[str, str]) -> tuple[str, dict[str, str], set[str]]:
+        basis = self._ledger.with_role("basis")
+        figures = [one.name for one in self._columns if one.kind == "number"]
+        named = {basis_of(name): name for name in (figures if basis is None else self._columns[basis].commonest)}
+        if not {"actual", "budget"} <= set(named):
+            raise UnfitError
+        actual, budget, is_percent = named["actual"], named["budget"], "percent" in form
+        if basis is None:
+            label = f"sum {actual} - {budget}{'; pct' if is_percent else ''}"
+        else:
+            name = self._columns[basis].name
+            label = f"sum; {'growth' if is_percent else 'diff'} {name}={actual} VS {name}={budget}"
+        at, limit = self._pick(self._texts), self._chance.choice([5, 10, 20])
+        line, group = self._value(at), self._columns[at].name
+        label += "; " + _OF_BUDGETS[form].format(line=line.label, group=group, limit=limit)
+        noun = self._chance.choice([self._header(at), "line", "cost"])
+        slots |= {"line": line.bare, "group": noun, "groups": f"{noun}s", "n": str(limit), "measure": ""}
+        return label, slots, {"basis", *(one.name for one in self._columns)}
 
     def _lacking(self) -> str:
         ledger = self._ledger
@@ -545,11 +352,13 @@ class _Phraser:
 
     def thread(self) -> Iterator[Written]:
         self._row = self._chance.choice(self._rows)
-        form = self._chance.choice((_OF_LINES if self._day is None else _OF_ENTRIES).split())
+        form = self._chance.choice(
+            [*_OF_LINES.split(), *[*_OF_BUDGETS] * 3] if self._day is None else _OF_ENTRIES.split()
+        )
         nouns = {"rows": self._say("rows"), "row": self._say("row")}
         if form == "none":
             where = " ".join(part.words for part in self._filters("top", set()))
-            stranger = self._say("forms/sum").format(
+            stranger = self._say(f"forms/{self._chance.choice(['sum', 'sum', 'count', 'max'])}").format(
                 what="spend", where=f"to {self._say('lacking/names')} {where}", **nouns
             )
             yield self._written(
@@ -570,12 +379,12 @@ class _Phraser:
             and not is_said
             and form not in ("variance", "ratio")
         ):
-            raise _UnfitError
+            raise UnfitError
         yield self._written(
             "; ".join([label, *(part.label for part in parts)]),
-            self._dressed(template.format(where=where, **slots, **nouns)),
+            self._dressed(template.format(where=where, **nouns | slots)),
         )
-        if form in ("sum", "count", "line", "avg", "top1") and self._often(0.4):
+        if form in ("sum", "count", "line", "avg", "top1") and "rows" not in slots and self._often(0.4):
             yield from self._follow_ups(label, parts, nouns)
 
     def _follow_ups(self, label: str, parts: list[Part], nouns: dict[str, str]) -> Iterator[Written]:
@@ -652,6 +461,6 @@ def phrased(name: str, cells: LedgerCells, count: int) -> list[Written]:
         try:
             if len(found) < count:
                 found += list(phraser.thread())
-        except _UnfitError:
+        except UnfitError:
             continue
     return found

@@ -18,6 +18,7 @@ from scipy.sparse import csr_matrix
 from pincite.answering.propose.queries import Candidate, candidates
 from pincite.answering.score.ledger_choices import FILTERS, READINGS, SLOTS, SOURCES, WORDS, Ranker, slots_of
 from pincite.answering.score.ledger_features import Facts, filter_facts, source_facts, word_weights
+from pincite.answering.score.ledger_readings import WANTS
 from pincite.answering.score.trees import matrix
 from pincite.inference.trained import Provenance
 from pincite.service.api import Pincite
@@ -31,10 +32,12 @@ from training.saving import save
 from training.trees import fit_trees, save_trees
 
 FOLDS = 3
-_PHRASED = 75
+_PHRASED = 60
 _DATA = ("Model-written questions on fictional ledgers and on public spend files, budgets and sample exports",)
-_PENALTY = 0.4
-_SMALLEST_WEIGHT = 0.01
+_PENALTY = 0.15
+_SPARSITY = 0.3
+"""A few words decide each choice, so the size of a weight is charged too, and not only its square."""
+_SMALLEST_WEIGHT = 0.003
 _TREES: dict[str, dict[str, Any]] = {
     SOURCES: {"rounds": 120, "num_leaves": 8, "min_data_in_leaf": 40},
     FILTERS: {
@@ -48,7 +51,8 @@ _TREES: dict[str, dict[str, Any]] = {
     READINGS: {"rounds": 260, "num_leaves": 12, "learning_rate": 0.04, "min_data_in_leaf": 30, "feature_fraction": 0.6},
 }
 _RISING = ("likelihood", "among all", "lead", "weakest filter", "least share", "score", "words", "source", "filters")
-_FALLING = ("none", "loose", "loose sum", "value left", "unused filter", "period left", "outside left", "money left")
+_FALLING = ("none", "loose", "loose sum", "loose name", "value left", "unused filter", "period left", "outside left")
+_FALLING += ("money left", "mixes bases", "other period", *(f"wants {name}" for name in WANTS))
 
 
 class Rows(NamedTuple):
@@ -118,9 +122,9 @@ class Choices:
                 np.add.reduceat(odds * right, starts) + against_nothing,
             )
             errors = odds / np.repeat(whole, sizes) - odds * right / np.repeat(meant, sizes)
-            return np.log(whole / meant).sum() + _PENALTY * weights @ weights / 2, table.T @ errors.astype(
-                np.float32
-            ) + _PENALTY * weights
+            lengths = np.sqrt(weights * weights + 0.0025)
+            cost = np.log(whole / meant).sum() + _PENALTY * weights @ weights / 2 + _SPARSITY * lengths.sum()
+            return cost, table.T @ errors.astype(np.float32) + (_PENALTY + _SPARSITY / lengths) * weights
 
         # Common pairs are scaled down, so that the search treats all alike.
         scale = 1 / np.sqrt(4 + table[right].getnnz(axis=0) + 0.03 * table.getnnz(axis=0))
@@ -264,7 +268,7 @@ def _save(weights: NDArray[np.float32], rows: dict[str, Rows], scores: dict[str,
     used = np.flatnonzero(weights)
     save(
         WORDS,
-        {"gaps": np.diff(used, prepend=0).astype(np.uint16), "weights": weights[used].astype(np.float16)},
+        {"gaps": np.diff(used, prepend=0).astype(np.uint32), "weights": weights[used].astype(np.float16)},
         manifests[WORDS],
     )
     for name, own in rows.items():

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from pincite.domain.answers import Request
 from tests.books.firm import write_books
 from tests.conftest import open_pincite
 
@@ -21,17 +20,6 @@ def demo_home(tmp_path, books_home, monkeypatch):
     home = shutil.copytree(books_home, tmp_path / "home")
     monkeypatch.setenv("PINCITE_HOME", str(home))
     return home
-
-
-@pytest.fixture
-def query(pincite, chat):
-    """Ask, with the queries that the model is to write."""
-
-    def query(question, *written, prompt="ledger", scope=("payables.csv", "vendors.csv")):
-        chat.replies |= {prompt: list(written)}
-        return pincite.ask(Request(question, scope=scope))
-
-    return query
 
 
 @pytest.fixture

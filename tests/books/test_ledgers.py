@@ -14,7 +14,7 @@ from pincite.gate.tools import ledger_tables
 from pincite.service.api import Pincite
 from pincite.service.exports.queries import export_rows
 from pincite.store.catalogue import Catalogue
-from tests.books.firm import BANK, ENTRIES
+from tests.books.firm import BANK, ENTRIES, VENDORS
 
 
 def total(is_meant, column="net"):
@@ -109,6 +109,24 @@ def test_monthly_files_are_one_ledger_and_a_closed_month_denies_only_what_needs_
     ann = Pincite(pincite.workspace, acting_as="ann")
     assert ann.ask(Request("How much did we pay Oakhollow in total?", "fast")).outcome == "denied"
     assert ann.ask(Request("How much did we pay Oakhollow in January 2025?", "fast")).value == 100
+
+
+def test_a_value_is_looked_up_in_a_list_of_the_ledger_s_names(pincite):
+    answer = pincite.ask(Request("What is the total net in the payables for vendors that are blocked?", "fast"))
+    assert answer.value == pytest.approx(total(lambda entry: VENDORS[entry.vendor] == "Blocked"))
+    assert "whose Standing in books/vendors.csv is Blocked" in " ".join(answer.assumptions)
+
+
+def test_money_out_of_an_account_is_ranked_by_its_size_and_opens_as_a_query(alone):
+    moves = [("Oakhollow", -40), ("Elmfield", -700), ("Ashgrove", 900), ("Oakhollow", -60), ("Yewtree", -5)]
+    rows = "".join(f"2025-03-1{day},{name},{amount}.00\n" for day, (name, amount) in enumerate(moves))
+    pincite = alone(bank_csv=f"Date,Description,Amount\n{rows}")
+    largest, spent = (
+        pincite.ask(Request(question, "fast"))
+        for question in ("What was the largest payment out?", "How much went out in March 2025?")
+    )
+    assert (largest.value, spent.value) == (700, 805) and "Elmfield" in largest.answer
+    assert pincite.query(pincite.pivot_of(spent)).value == 805
 
 
 def test_rows_in_two_currencies_give_no_answer(alone):

@@ -77,7 +77,10 @@ def column_named(ledger: Ledger, name: str) -> int:
 def report_of(pivot: Pivot, ledger: Ledger, year_end: int) -> Report:
     if min(pivot.top, pivot.bottom) != 0:
         raise UsageError("Give a number of groups for the top or for the bottom, not both.")
-    columns, added, divisor = _measure(pivot, ledger)
+    is_negated = pivot.measure.strip().startswith("-") and column_at(ledger, pivot.measure.strip()[1:]) is not None
+    columns, added, divisor = _measure(
+        replace(pivot, measure=pivot.measure.strip()[1:]) if is_negated else pivot, ledger
+    )
     is_ranked = pivot.top or pivot.bottom
     query = replace(
         ledger.query("rows" if is_ranked and not pivot.by else pivot.operation, columns),
@@ -88,6 +91,7 @@ def report_of(pivot: Pivot, ledger: Ledger, year_end: int) -> Report:
         limit=is_ranked,
         bound=_bound(pivot.having) if pivot.having.strip() else None,
         year_end=year_end,
+        is_negated=is_negated,
     )
     if query.groups and query.operation in ("rows", "duplicates"):
         raise UsageError("Rows are listed without groups.")
@@ -248,6 +252,7 @@ def pivot_of(report: Report, ledger: Ledger) -> Pivot:
     query, against, names = report.query, report.against, [column.name for column in ledger.columns]
     first, *less = (names[at] for at in query.columns)
     measure = " - ".join([" + ".join([first, *(names[at] for at in query.added)]), *less])
+    measure = f"-{measure}" if query.is_negated else measure
     is_measured = query.operation not in ("count", "rows") or (query.operation == "rows" and query.order)
     own = [one for one in query.conditions if against and one not in against.conditions]
     theirs = [one for one in against.conditions if one not in query.conditions] if against else []

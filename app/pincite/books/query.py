@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from pincite.books.pivots import NoColumnError, report_of
 from pincite.books.query_words import grouping_words, report_words, side_words, subject_words
-from pincite.books.reports import Line, Worked, notes_on, part_periods, work_out
+from pincite.books.reports import Line, Worked, notes_on, work_out
 from pincite.books.tables import ledger_named
 from pincite.books.year_ends import YearEnd, year_end_of
 from pincite.domain.answers import AnswerTable, Citation
@@ -35,14 +35,11 @@ def run_query(task: Task, pivot: Pivot, firm: Firm) -> QueryResult:
     is_financial = any(one.is_fiscal or one.part for one in periods) or any(
         g.step in ("quarter", "year") for g in query.groups
     )
-    notes = part_periods(ledger, [one for one in (query, report.against) if one]) + notes_on(
-        ledger, worked, year_end if is_financial else None
-    )
+    notes = [*worked.warnings, *notes_on(ledger, worked, year_end if is_financial else None)]
     if not worked.tally.rows:
         notes.insert(0, "No row passes the filters.")
     if lists_rows and not query.limit and worked.tally.rows > entries:
         notes.insert(0, f"Only the first {entries:,} rows are listed. An export has them all.")
-    cited = [Citation(e.document, e.page, e.quote, place=e.place or None) for e in worked.tally.entries[:_ROWS_CITED]]
     is_percent = report.comparison == "share" and not (query.groups and pivot.show)
     value = worked.whole.total.value if query.groups and pivot.show else worked.whole.result
     scale = next((f"{word}s" for word, size in SCALES.items() if size == worked.scale > 1), "")
@@ -50,11 +47,11 @@ def run_query(task: Task, pivot: Pivot, firm: Firm) -> QueryResult:
         None if lists_rows else figure(value),
         rows_table(ledger, worked.tally.entries)
         if lists_rows
-        else groups_table(ledger, report, worked, pivot.show == "change"),
+        else groups_table(ledger, worked, pivot.show == "change"),
         worked.tally.rows,
-        (*worked.citations, *cited),
+        (*worked.citations, *map(cited, worked.tally.entries[:_ROWS_CITED])),
         "%" if is_percent else f"{worked.unit} {scale}".strip(),
-        report_words(ledger, Report(worked.query, report.against, report.comparison)),
+        report_words(ledger, worked.report),
         tuple(notes),
         pivot,
         worked.query,
@@ -86,6 +83,10 @@ def _understood(task: Task, pivot: Pivot, firm: Firm) -> tuple[Ledger, YearEnd, 
             raise missing from None
 
 
+def cited(entry: Entry) -> Citation:
+    return Citation(entry.document, entry.page, entry.quote or None, place=entry.place or None)
+
+
 def figure(value: Decimal | None, places: int = 6) -> int | float | None:
     if value is None:
         return None
@@ -105,9 +106,10 @@ def rows_table(ledger: Ledger, entries: Sequence[Entry], columns: Sequence[int] 
     return AnswerTable(tuple(ledger.columns[at].name for at in columns), rows)
 
 
-def groups_table(ledger: Ledger, report: Report, worked: Worked, shows_change: bool = False) -> AnswerTable | None:
+def groups_table(ledger: Ledger, worked: Worked, shows_change: bool = False) -> AnswerTable | None:
     """Each row starts with its group's labels."""
-    query, against, columns = report.query, report.against, ledger.columns
+    report, columns = worked.report, ledger.columns
+    query, against = report.query, report.against
     if not (query.groups or against):
         return None
     subject = subject_words(columns, query)

@@ -74,7 +74,8 @@ def measure_words(columns: Columns, query: LedgerQuery) -> str:
     if less and first.kind == "date":
         return f"days from {less[0].name} to {first.name}"
     added = " plus ".join([first.name, *(columns[at].name for at in query.added)])
-    return " less ".join([added, *(column.name for column in less)])
+    measure = " less ".join([added, *(column.name for column in less)])
+    return f"{measure} (sign turned)" if query.is_negated else measure
 
 
 def subject_words(columns: Columns, query: LedgerQuery) -> str:

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from pincite.books.query_words import spans_of, where_words
 from pincite.books.year_ends import YearEnd
 from pincite.domain.answers import Citation
+from pincite.domain.basis import basis_of
 from pincite.domain.days import Days, months_from
 from pincite.domain.errors import DeniedError, UsageError
-from pincite.domain.ledgers import Condition, Grouping, Ledger, LedgerQuery, Report, Tally, Total
+from pincite.domain.ledgers import Condition, Grouping, Ledger, LedgerQuery, Operation, Report, Tally, Total
 from pincite.domain.library import Denial
 from pincite.domain.numbers import currency_named
 from pincite.domain.text import listed
@@ -48,6 +49,8 @@ class Line(NamedTuple):
 
 
 class Worked(NamedTuple):
+    report: Report
+    """With both its sides over the same periods, where they are a budget and its actuals."""
     query: LedgerQuery
     """As it was run."""
     tally: Tally
@@ -58,6 +61,8 @@ class Worked(NamedTuple):
     unit: str
     """Of the measure: a currency, "%", "days" or nothing."""
     scale: int
+    warnings: list[str]
+    """That the result is not all that was asked for."""
 
     @property
     def citations(self) -> list[Citation]:
@@ -74,6 +79,7 @@ def work_out(gate: Ledgers, ledger: Ledger, report: Report, entries: int, *, ski
         _require_sense(ledger, query, tally)
         return query, tally
 
+    report, warnings = _over_shared_periods(gate, ledger, report)
     query, tally = tallied(report.query, entries)
     other = tallied(report.against, 0)[1] if report.against else None
     assert tally.whole is not None
@@ -92,7 +98,46 @@ def work_out(gate: Ledgers, ledger: Ledger, report: Report, entries: int, *, ski
         report, (), replace(tally.whole, value=None) if len(units) > 1 else tally.whole, other.whole if other else None
     )
     lines = _lines(report, tally, other)
-    return Worked(query, tally, other, whole, lines, unit if is_amount else "", column.scale if is_amount else 1)
+    if tally.skipped:
+        warnings.append(f"Cells that hold no figure add nothing. The first is {tally.skipped}.")
+    unit, scale = (unit, column.scale) if is_amount else ("", 1)
+    report = report if report.against else replace(report, query=query)
+    return Worked(report, query, tally, other, whole, lines, unit, scale, warnings + _part_periods(ledger, report))
+
+
+def _over_shared_periods(gate: Ledgers, ledger: Ledger, report: Report) -> tuple[Report, list[str]]:
+    """Actuals may end before their budget does. Ten months of the one are never set against twelve of the other."""
+    period, basis = ledger.with_role("period"), ledger.with_role("basis")
+    queries = [one for one in (report.query, report.against) if one]
+    dated = {tuple(c for c in one.conditions if c.column == period) for one in queries}
+    has_bases = basis is not None or any(basis_of(ledger.columns[at].name) for at in report.query.columns)
+    is_one_span = len(dated) == 1 and all(group.column != period for group in report.query.groups)
+    if period is None or ledger.holds_balances or not (has_bases and is_one_span and report.query.operation == "sum"):
+        return report, []
+    (asked,) = dated
+
+    def periods(operation: Operation, column: int, conditions: Sequence[Condition] = ()) -> set[str]:
+        query = replace(ledger.query(operation, (column,)), conditions=(*asked, *conditions))
+        groups = _tally(gate, replace(query, groups=(Grouping(period, "day"),)), 0, True).groups
+        return {group.labels[0] for group in groups if group.value and group.labels[0]}
+
+    sides = (
+        periods("sum", at, [c for c in one.conditions if c.column == basis]) for one in queries for at in one.columns
+    )
+    every, last = periods("count", period), min(max(side, default="") for side in sides)
+    if every and not last:
+        raise IncalculableError(f"{ledger.name} lacks some of these figures{where_words(ledger.columns, asked)}.")
+    if not last or last == max(every):
+        return report, []
+    first, end = date.fromisoformat(min(every)), date.fromisoformat(last)
+    days = Days(first, months_from(end.year, end.month, _MONTHS[ledger.columns[period].grain]).last)
+    spans = [Days(a, min(b, days.last)) for c in asked if c.test == "between" for a, b in spans_of(c) if a <= end]
+    shared = Condition(period, "between", tuple(str(day) for span in spans or [days] for day in span))
+    query, *against = (
+        replace(one, conditions=(*(c for c in one.conditions if c.column != period), shared)) for one in queries
+    )
+    warning = f"This is only a part of the period: some of these figures go no further than {days}."
+    return replace(report, query=query, against=next(iter(against), None)), [warning]
 
 
 def _tally(gate: Ledgers, query: LedgerQuery, entries: int, skips_errors: bool = False) -> Tally:
@@ -207,9 +252,9 @@ def _lines(report: Report, tally: Tally, other: Tally | None) -> list[Line]:
     return kept + [tied for tied in ranked[len(kept) :] if tied.result == kept[-1].result]
 
 
-def part_periods(ledger: Ledger, queries: Sequence[LedgerQuery]) -> list[str]:
+def _part_periods(ledger: Ledger, report: Report) -> list[str]:
     """Warnings that a period asked for is not wholly in the ledger."""
-    notes = []
+    notes, queries = [], filter(None, (report.query, report.against))
     for condition in (c for query in queries for c in query.conditions if c.test == "between"):
         if dates := dates_of(ledger, condition.column):
             for days in spans_of(condition):
@@ -225,8 +270,6 @@ def notes_on(ledger: Ledger, worked: Worked, year_end: YearEnd | None) -> list[s
     """What a careful reader should know. `year_end` is given where a financial year or a quarter was used."""
     query, tally, notes = worked.query, worked.tally, list(ledger.doubts)
     column, is_amount = ledger.columns[query.columns[0]], query.operation in _OF_AMOUNTS
-    if tally.skipped:
-        notes.append(f"Cells that hold no figure add nothing. The first is {tally.skipped}.")
     if year_end or any(group.step in ("quarter", "year") for group in query.groups):
         notes.append(str(year_end or YearEnd()))
     if is_amount and column.role in ("net", "gross"):
@@ -240,7 +283,6 @@ def notes_on(ledger: Ledger, worked: Worked, year_end: YearEnd | None) -> list[s
         (ledger.totals, "Rows that only add up or restate others are left out, unless they are named"),
         (ledger.void, "Rows that were reverted, declined or cancelled are left out, unless their status is named"),
         (ledger.repeated, "The files overlap. Rows that two of them have are counted once"),
-        (tally.unjoined, "Some rows have no entry in the table that they are joined to"),
     )
     notes += [f"{words} ({count:,})." for count, words in left_out if count]
     spellings: dict[str, list[str]] = {}

@@ -46,6 +46,8 @@ class LedgerColumn(Struct, frozen=True):
     """It is not printed: a heading above the rows, the file's name, or an amount with its sign."""
     other_names: tuple[str, ...] = ()
     """Its headers in the ledger's other files, where those differ."""
+    negative: int = 0
+    """How many of its numbers are below zero."""
 
 
 class Source(Struct, frozen=True):
@@ -100,6 +102,13 @@ class Ledger(Struct, frozen=True):
             return f"{documents[0]} and {len(documents) - 1} like file{'s' if documents[2:] else ''}"
         return table_name(self.document, "" if self.sources[1:] else self.sheet)
 
+    @property
+    def runs_both_ways(self) -> bool:
+        """Its one amount is positive for money in and negative for money out, and not just for the odd credit."""
+        if self.amount is None or self.with_role("date") is None or self.with_role("signed") is not None:
+            return False
+        return 4 * self.columns[self.amount].negative > self.columns[self.amount].filled
+
     def with_role(self, *roles: Role) -> int | None:
         """The first column that has the first of these roles that any has."""
         return next((i for role in roles for i, column in enumerate(self.columns) if column.role == role), None)
@@ -134,6 +143,8 @@ class Mention(Struct, frozen=True):
     is_part: bool = False
     """`values` are words that its values contain."""
     is_total: bool = False
+    looked_up: str = ""
+    """Where the words name a value in a list of this column's values, such as of suppliers: which, and in what list."""
 
 
 class Match(Struct, frozen=True):
@@ -147,15 +158,6 @@ class Match(Struct, frozen=True):
     """For each word, 1 if no other ledger's name has it, and less the more of them do. 0 if none does."""
     closed: tuple[Source, ...] = ()
     """Documents that are named like its files, and that the user may not read whole."""
-
-
-class Join(Struct, frozen=True):
-    """A table with one row for each value of a key. Its columns are numbered on from the ledger's."""
-
-    document: str
-    position: int
-    column: int
-    key: int
 
 
 class Condition(Struct, frozen=True):
@@ -185,7 +187,6 @@ class LedgerQuery(Struct, frozen=True):
     limit: int = 0
     bound: Condition | None = None
     """On each group's result."""
-    join: Join | None = None
     others: tuple[Source, ...] = ()
     """More tables with the same columns. The ledger then has one more column, which names each row's file."""
     by_period: bool = False
@@ -194,6 +195,8 @@ class LedgerQuery(Struct, frozen=True):
     """More columns that are added to the first."""
     year_end: int = 12
     """The month with which the years and quarters of its groups end."""
+    is_negated: bool = False
+    """The measure's sign is turned, so that money out counts as positive."""
 
 
 class Report(Struct, frozen=True):
@@ -254,8 +257,6 @@ class Tally(Struct, frozen=True):
     """The cells counted, as a spreadsheet would list them."""
     places: tuple[Place, ...] = ()
     is_net: bool = False
-    unjoined: int = 0
-    """Rows whose key the joined table lacks."""
     unreadable: str = ""
     """A cell that could change the result and has no usable value. Nothing else is then given."""
     skipped: str = ""

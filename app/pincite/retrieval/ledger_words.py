@@ -56,7 +56,9 @@ def words_of(text: str) -> tuple[Word, ...]:
 def _initials(words: Sequence[Word]) -> set[str]:
     """With its small words and without, as in BoI and DCMS."""
     ways = (words, [w for w in words if w.text not in STOPWORDS], [w for w in words if w.text not in _SLIGHT])
-    return {"".join(word.text[:1] for word in way) for way in ways if len(way) > 1}
+    found = {"".join(word.text[:1] for word in way) for way in ways if len(way) > 1}
+    # A first word of two letters is initials itself, as in HMRC.
+    return found | {words[0].text + one[1:] for one in found if len(words[0].text) == 2}
 
 
 class Vocabulary:
@@ -84,6 +86,7 @@ class Vocabulary:
             for own in self._by_letter.get(text[0], ()):
                 if likeness := _likeness(text, own):
                     found[self._texts[own]] = max(likeness, found.get(self._texts[own], 0))
+            found |= {self._texts[text[:-1]]: 0.95} if text[-1] == "s" and text[:-1] in self._texts else {}
         return found | ({word.stem: 1.0} if word.stem in self._stems else {})
 
     def lookups(self, words: Sequence[Word]) -> list[dict[str, float]]:

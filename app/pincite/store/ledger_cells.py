@@ -83,7 +83,7 @@ def with_counts(ledger: Ledger, table: Any) -> Ledger:
             ends = pyarrow.compute.min_max(table[f"v{at}"]).as_py()
             return replace(column, first=ends["min"], last=ends["max"])
         if column.kind != "text":
-            return column
+            return replace(column, negative=pyarrow.compute.sum(pyarrow.compute.less(table[f"v{at}"], 0)).as_py() or 0)
         order = pyarrow.compute.array_sort_indices(counts.field("counts"), "descending")[:_COMMONEST]
         return replace(column, commonest=tuple(counts.field("values").take(order).to_pylist()))
 

@@ -39,7 +39,10 @@ def _database() -> duckdb.DuckDBPyConnection:
 
 
 class Engine:
-    """One connection. In the SQL, `t3` is the text of column 3, `v3` its number or date, and `u3` its unit."""
+    """One connection. In the SQL, `t3` is the text of column 3, `v3` its number or date, and `u3` its unit.
+
+    A scan of a table in several pieces does not always keep their order, so whatever needs it sorts by `n`.
+    """
 
     def __enter__(self) -> Self:
         self._connection = _database().cursor()
@@ -59,34 +62,19 @@ class Engine:
         )
         return [value for (value,) in found.fetchall()]
 
-    def load(self, query: LedgerQuery, cells: LedgerCells, joined: LedgerCells | None = None) -> None:
-        self._query, self._cells = query, cells
-        self._columns = (*cells.ledger.columns, *(joined.ledger.columns if joined else ()))
+    def load(self, query: LedgerQuery, cells: LedgerCells) -> None:
+        self._query, self._cells, self._columns = query, cells, cells.ledger.columns
         self._values: list[object] = []
         _require_fit(query, len(self._columns))
         self._connection.register("ledger", cells.table)
         self._names = set(cells.table.column_names)
         self._part = "part" if "part" in self._names else "0"
-        self._source = "ledger"
-        if joined and query.join:
-            self._connection.register("joined", joined.table)
-            width, own = len(cells.ledger.columns), (n for n in joined.table.column_names if n[1:].isdigit())
-            renamed = {name: f"{name[0]}{int(name[1:]) + width}" for name in own}
-            picked = (
-                f"coalesce(j.{n}, '') AS {new}" if n[0] == "t" else f"j.{n} AS {new}" for n, new in renamed.items()
-            )
-            self._names |= set(renamed.values())
-            key, column = f"j.t{query.join.key:d}", f"l.t{query.join.column:d}"
-            self._source = (
-                f"(SELECT l.*, {', '.join(picked)}, j.n IS NULL AS unjoined FROM ledger l"
-                f" LEFT JOIN joined j ON lower({column}) = lower({key}) AND {key} <> '')"
-            )
 
     def matching(self) -> list[int]:
         """The ordinary rows, and then those that pass each condition by itself, as the bits of a number."""
         tests = [f"aside = {ORDINARY}", *map(self._test, self._query.conditions)]
         picked = ", ".join(f"coalesce({test}, false) AS c{at}" for at, test in enumerate(tests))
-        passing = self._run(f"SELECT {picked} FROM {self._source}").fetchnumpy()
+        passing = self._run(f"SELECT {picked} FROM ledger ORDER BY n").fetchnumpy()
         return [
             int.from_bytes(np.packbits(column, bitorder="little").tobytes(), "little") for column in passing.values()
         ]
@@ -109,7 +97,6 @@ class Engine:
             place=places[0].cells if places else "",
             places=places,
             is_net=bool(is_net),
-            unjoined=self._all(f"SELECT count(*) FROM {self._source} WHERE unjoined")[0][0] if query.join else 0,
             skipped=self._unreadable(skips_errors=False) if skips_errors else "",
         )
 
@@ -122,11 +109,8 @@ class Engine:
         order = orders.get(query.operation, "n")
         if self._ranks_rows():
             order = f"{self._measure()} {'DESC' if query.order == 'top' else 'ASC'}, n"
-        # A scan keeps its order, and can then stop at the limit.
-        is_in_order = order == "n" and not query.join
         rows = self._all(
-            f"SELECT {self._part}, page, line, {texts}, {values} FROM {self._within(group)}"
-            + ("" if is_in_order else f" ORDER BY {order}")
+            f"SELECT {self._part}, page, line, {texts}, {values} FROM {self._within(group)} ORDER BY {order}"
             + ("" if limit is None else f" LIMIT {limit:d}")
         )
         return tuple(self._cells.entry(row[0], row[1], row[2], row[3 : 3 + count], row[3 + count :]) for row in rows)
@@ -181,7 +165,7 @@ class Engine:
         if query.operation == "duplicates":
             tests += [f"t{column:d} <> ''" for column in query.columns]
             repeated = f" QUALIFY count(*) OVER (PARTITION BY {self._compared()}) > 1"
-        return f"(SELECT * FROM {self._source} WHERE {' AND '.join(tests) or 'true'}{repeated})"
+        return f"(SELECT * FROM ledger WHERE {' AND '.join(tests) or 'true'}{repeated})"
 
     def _ranks_rows(self) -> bool:
         return self._query.operation == "rows" and bool(self._query.order)
@@ -226,10 +210,11 @@ class Engine:
         first, *less = (f"v{column:d}" for column in query.columns[:2])
         if less and self._columns[query.columns[0]].kind == "date":
             return f"({first} - {less[0]})"
+        sign = "-" if query.is_negated else ""
         if not (less or query.added):
-            return first
+            return f"({sign}{first})"
         added = " + ".join(f"coalesce(v{column:d}, 0)" for column in (query.columns[0], *query.added))
-        return f"({added} - coalesce({less[0]}, 0))" if less else f"({added})"
+        return f"({sign}({added} - coalesce({less[0]}, 0)))" if less else f"({sign}({added}))"
 
     def _result(self) -> tuple[str, str]:
         """The measure of one row; and the value, row count, units and subtracted part of a set of rows."""
@@ -306,7 +291,7 @@ class Engine:
 
         is_measured = query.operation != "count" and (query.operation != "rows" or query.order)
         used = [*query.columns, *query.added] if is_measured else []
-        used += [group.column for group in query.groups] + ([query.join.column] if query.join else [])
+        used += [group.column for group in query.groups]
         tests = self._counted()
         for condition in query.conditions:
             own = [condition.column, *([] if condition.other is None else [condition.other])]
@@ -320,7 +305,7 @@ class Engine:
             return ""
         first = f"CASE {' '.join(f'WHEN {unusable(column)} THEN {column:d}' for column in used)} END"
         found = self._all(
-            f"SELECT {self._part}, page, line, {first} AS at_fault FROM {self._source}"
+            f"SELECT {self._part}, page, line, {first} AS at_fault FROM ledger"
             f" WHERE {' AND '.join([*tests, 'at_fault IS NOT NULL'])} ORDER BY n LIMIT 1"
         )
         names = (self._cells.cell_name(part, page, line, at, self._columns[at].name) for part, page, line, at in found)
@@ -328,12 +313,8 @@ class Engine:
 
     def _places(self) -> tuple[Place, ...]:
         """The cells counted in each table, as runs of rows."""
-        found = self._run(f"SELECT {self._part} AS part, page, line FROM {self._chosen()}").fetchnumpy()
-        order = (
-            np.lexsort((found["line"], found["part"]))
-            if self._query.join or self._query.operation == "duplicates"
-            else slice(None)
-        )
+        found = self._run(f"SELECT n, {self._part} AS part, page, line FROM {self._chosen()}").fetchnumpy()
+        order = np.argsort(found["n"], kind="stable")
         parts, pages, lines = (np.asarray(found[name])[order] for name in ("part", "page", "line"))
         starts = np.flatnonzero((np.diff(lines, prepend=-9) != 1) | (np.diff(parts, prepend=-1) != 0))
         areas: dict[tuple[str, str], tuple[int, list[str]]] = {}

@@ -19,6 +19,7 @@ from pincite.retrieval.ledgers import aligned, role_named
 from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, with_counts
 
 _OWN = ("page", "line", "aside")
+_FEW_COLUMNS = 8
 
 
 def _constant(value: object, count: int, kind: Any = None) -> Any:
@@ -64,8 +65,12 @@ def by_period(cells: LedgerCells) -> LedgerCells | None:
     days = sorted(set(starts.values()))
     if len(days) < 2 or ledger.with_role("date") is not None:
         return None
+    named = {at: without_periods(ledger.columns[at].name).strip(" -:,()") for at in starts}
+    # "2019 Actual", "2020 Estimate" and "2021 Request" are each a figure of its own, and no series.
+    if len(starts) <= _FEW_COLUMNS and len(starts) < len(days) * len(set(named.values())):
+        return None
     is_single = len(days) == len(starts)
-    named = {at: "" if is_single else without_periods(ledger.columns[at].name).strip(" -:,()") for at in starts}
+    named = dict.fromkeys(named, "") if is_single else named
     if len({(named[at], day) for at, day in starts.items()}) < len(starts):
         return None
     measures = list(dict.fromkeys(named.values()))

@@ -8,11 +8,15 @@ from pincite.answering.question.ledger_terms import Terms
 from pincite.books.reports import dates_of
 from pincite.books.year_ends import YearEnd
 from pincite.domain.basis import bases_named
-from pincite.domain.days import Days, Written, days_named
-from pincite.domain.ledgers import Condition, Match, Report
+from pincite.domain.days import Days, Written, days_named, plainly_in, without_periods
+from pincite.domain.ledgers import Condition, LedgerColumn, Match, Report, Role
 from pincite.retrieval.ledger_words import label
 from pincite.retrieval.ledgers import header_words
 from pincite.retrieval.terms import STOPWORDS
+
+_SIDES: tuple[Role, ...] = ("debit", "credit")
+_PLAIN_ROLES = (*_SIDES, "balance", "user")
+"""Each is what people call such a column, whatever its header."""
 
 
 @dataclass
@@ -48,22 +52,52 @@ class Book:
         self._namings: dict[int, str] = {}
         self.ordinary = 0
         """The rows that are no totals and not void, as the bits of a number."""
-        self.filled: dict[int, int] = {}
-        """Likewise the rows that have a debit, and those that have a credit, by column."""
+        self.rows: dict[Condition, int] = {}
+        """Likewise those that pass each condition that has been tried."""
+
+    @cached_property
+    def sides(self) -> list[Condition]:
+        """What a measure may be confined to: a budget or its actuals, or else the money out or the money in."""
+        ledger, basis = self.ledger, self.ledger.with_role("basis")
+        if basis is not None:
+            return [Condition(basis, "is", (value,)) for value in ledger.columns[basis].commonest]
+        if ledger.with_role("signed") is not None:
+            return [Condition(at, "filled") for at in map(ledger.with_role, _SIDES) if at is not None]
+        signs = Condition(ledger.amount or 0, "<", ("0",)), Condition(ledger.amount or 0, ">", ("0",))
+        return [*signs] if ledger.runs_both_ways else []
+
+    def words_for(self, side: Condition) -> list[int]:
+        named = bases_named("".join(side.operands))
+        return [at for at, word in enumerate(self.terms.words) if named and bases_named(word.text) == named]
 
     @cached_property
     def in_headers(self) -> list[list[float]]:
-        """For each column, how well its header has each word."""
-        return [
-            label(*map(header_words, (c.name, *c.other_names))).likeness(self.terms.words) for c in self.ledger.columns
-        ]
+        """For each column, how well its header has each word. FY21 and 2021 are the same to a header."""
+        found = []
+        for column in self.ledger.columns:
+            names = column.name, *column.other_names, *([column.role] if column.role in _PLAIN_ROLES else [])
+            own = label(*map(header_words, names)).likeness(self.terms.words)
+            dated = self._of_its_period(column)
+            found.append([1.0 if at in dated else likeness for at, likeness in enumerate(own)])
+        return found
+
+    def _of_its_period(self, column: LedgerColumn) -> set[int]:
+        headed = {(one.year, one.month, one.part) for one in plainly_in(column.name)}
+        return {at for places, one in self.terms.periods if (one.year, one.month, one.part) in headed for at in places}
+
+    def dating(self, at: int) -> str:
+        """Whether a column that is headed by a period is of the one asked about."""
+        column = self.ledger.columns[at]
+        is_dated = plainly_in(column.name) and self.terms.periods
+        return "" if not is_dated else "its period" if self._of_its_period(column) else "another period"
 
     @cached_property
     def header_shares(self) -> list[float]:
-        return [
-            max(label(header_words(name)).share(self.terms.words) for name in (c.name, *c.other_names))
-            for c in self.ledger.columns
-        ]
+        def share(column: LedgerColumn, name: str) -> float:
+            words = label(header_words(without_periods(name) if self._of_its_period(column) else name))
+            return words.share(self.terms.words) if words.words else float(bool(self._of_its_period(column)))
+
+        return [max(share(one, name) for name in (one.name, *one.other_names)) for one in self.ledger.columns]
 
     @cached_property
     def in_any_header(self) -> list[float]:
@@ -98,6 +132,17 @@ class Book:
         return {at: "@when" for places, one in self.terms.periods if one.year or one.months == 1 for at in places}
 
     @cached_property
+    def classes(self) -> dict[int, str]:
+        """Likewise for the ledger's own name and headers, so that a question teaches of all ledgers."""
+        words = [at for at, word in enumerate(self.terms.words) if word.text not in STOPWORDS]
+        found = {at: "@name" for at in words if self.match.in_name[at] > 0.8}
+        for at, column in sorted(enumerate(self.ledger.columns), key=lambda pair: self.header_shares[pair[0]]):
+            is_whole = self.header_shares[at] == 1
+            named = (place for place in words if self.in_headers[at][place] > 0.9)
+            found |= {place: _class_of(column) for place in named if is_whole or self.match.in_name[place] <= 0.8}
+        return found | self.masks
+
+    @cached_property
     def dates(self) -> Days | None:
         column = self.ledger.with_role("date", "period")
         return None if column is None else dates_of(self.ledger, column)
@@ -129,6 +174,7 @@ class Book:
         bases = {f"has {basis}" for text in (*texts, ledger.document.rpartition("/")[2]) for basis in bases_named(text)}
         kinds = {
             "by period": ledger.is_by_period,
+            "both ways": ledger.runs_both_ways,
             "of balances": ledger.holds_balances,
             "with totals": ledger.totals and not self.is_dated,
         }
@@ -161,3 +207,9 @@ class Book:
             return "unnamed"
         extent = "whole" if self.header_shares[at] == 1 else "part"
         return f"{extent} {'best' if strengths[at] >= max(strengths[other] for other in shared) else 'beaten'}"
+
+
+def _class_of(column: LedgerColumn) -> str:
+    if column.kind == "text":
+        return "@key" if column.role == "reference" or column.distinct == column.filled else "@column"
+    return f"@{column.role if column.role in ('quantity', 'debit', 'credit') else column.kind} column"

@@ -1,6 +1,6 @@
 """Propose ledger queries. Code lists the options for each part, trained models choose, and no chat model is used."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from math import exp, log
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.investigation import Investigation
 from pincite.answering.propose.query_filters import filters_for
-from pincite.answering.propose.query_shapes import PARTS, Shaping, passing
+from pincite.answering.propose.query_parts import PARTS, report_from, rows_of_sides
+from pincite.answering.propose.query_shapes import Shaping
 from pincite.answering.question.ledger_terms import Terms
 from pincite.answering.readings.ledger import LedgerReading
 from pincite.answering.readings.types import Proposal
@@ -19,12 +20,14 @@ from pincite.answering.score.ledger_features import (
     Facts,
     filter_facts,
     none_option,
-    period_fits,
     source_facts,
     word_weights,
 )
+from pincite.answering.score.ledger_readings import reading_facts, unmet, wanted
+from pincite.books.query_words import spans_of
 from pincite.books.year_ends import year_end_of
-from pincite.domain.ledgers import Condition, Report
+from pincite.domain.days import Days
+from pincite.domain.ledgers import Report
 from pincite.domain.library import Denial
 from pincite.gate.tools.ledger import Ledgers
 from pincite.gate.tools.ledger_finding import may_hold_a_ledger
@@ -100,16 +103,16 @@ def _reading(one: Candidate) -> LedgerReading:
 def with_rows(gate: Ledgers, book: Book) -> list[Filter]:
     """Its possible filters, each with the rows that pass it. Of those that come to the same, the first is kept."""
     filters = filters_for(book)
-    sides = [at for at, column in enumerate(book.ledger.columns) if column.role in ("debit", "credit")][:2]
-    conditions = tuple(dict.fromkeys([*(one.condition for one in filters), *(Condition(at, "filled") for at in sides)]))
+    conditions = tuple(dict.fromkeys([*(one.condition for one in filters), *book.sides]))
     found = gate.matching(replace(book.ledger.query("rows", (0,)), conditions=conditions))
     if isinstance(found, Denial):
+        book.rows = dict.fromkeys(conditions, 0)
         return []
-    book.ordinary, rows = found[0], dict(zip(conditions, found[1:], strict=True))
-    book.filled = {at: rows[Condition(at, "filled")] for at in sides}
+    book.ordinary, book.rows = found[0], dict(zip(conditions, found[1:], strict=True))
     kept: dict[object, Filter] = {}
     for one in filters:
-        one.rows = rows[one.condition]
+        one.rows = book.rows[one.condition]
+    for one in (one for one in filters if not _means_its_file(book, one, filters)):
         is_idle = one.rows & book.ordinary == book.ordinary and one.kind not in ("period", "carried", "number")
         is_whole_column = one.kind == "value" and "negated" in one.facts and not one.rows & book.ordinary
         if not (is_idle or is_whole_column):
@@ -120,6 +123,22 @@ def with_rows(gate: Ledgers, book: Book) -> list[Filter]:
             if one.kind == "value" and one.condition.column != first.condition.column:
                 first.facts["in more columns"] = 1
     return list(kept.values())
+
+
+def _means_its_file(book: Book, one: Filter, filters: Sequence[Filter]) -> bool:
+    """The return for June is its file, though a few of its rows are dated May, unless that column is named."""
+    column = book.ledger.columns[one.condition.column]
+    if (one.kind, column.role, one.condition.test) != ("period", "date", "between"):
+        return False
+    days = spans_of(one.condition)[0]
+    files = [
+        other.rows for other in filters if "file" in other.facts and other.rows & one.rows and other.words == one.words
+    ]
+    is_named = any(Days(own.first, own.last) == days for own in book.ledger.sources[:1] if own.first and own.last)
+    whole = files[0] if files else book.ordinary if is_named and not book.ledger.sources[1:] else 0
+    is_most = 2 * (one.rows & whole).bit_count() > whole.bit_count()
+    is_by_date = book.header_shares[one.condition.column] == 1 and one.rows & book.ordinary != whole & book.ordinary
+    return is_most and not is_by_date and bool(files or whole & ~one.rows)
 
 
 def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Callable[[Book], list[Filter]]) -> list[Candidate]:
@@ -151,12 +170,12 @@ def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Callable[[Book
 
 def _of_one_ledger(
     ranker: Ranker, book: Book, filters: Sequence[Filter], weights: Sequence[float], source: Facts
-) -> Iterator[Candidate]:
+) -> list[Candidate]:
     told = filter_facts(ranker, book, filters, weights)
     chances = ranker.forests[FILTERS].chances([facts for _, facts in told]).tolist() if told else []
     likely = sorted(zip((one for one, _ in told), chances, strict=True), key=lambda pair: -pair[1])[:_MOST_FILTERS]
     likely = [(one, min(float(chance), 0.999)) for one, chance in likely if chance > _UNLIKELY]
-    seen = set()
+    found: dict[object, Candidate] = {}
     for selection, selected in _selections(likely):
         own = tuple(likely[at][0] for at in selection)
         shaping, words = Shaping(book, own), {at for one in own for at in one.words}
@@ -171,21 +190,33 @@ def _of_one_ledger(
             "unused filter": max(unused, default=0),
             "filter count": len(own),
         }
+        wants = wanted(ranker, shaping.context)
         for chosen, parts in _shapes(ranker, shaping):
-            report = shaping.report(chosen)
-            sides = [
-                passing(book, [one for at, one in enumerate(own) if at not in other])
-                for other in (chosen[4].second, chosen[4].first)
-            ]
-            key = chosen[:4], chosen[5:], report.comparison, tuple(sides) if all(sides) else report
-            if key not in seen:
-                seen.add(key)
-                whole = (
-                    facts
-                    | dict(zip(PARTS, parts, strict=True))
-                    | _reading_facts(book, own, chosen, report, sides, weights)
-                )
-                yield Candidate(book, own, chosen, report, source["source"] + selected + sum(parts), whole)
+            report, sides = report_from(book, own, chosen), rows_of_sides(book, own, chosen)
+            likelihood, key = source["source"] + selected + sum(parts), _outcome(book, report, sides)
+            best = found.get(key)
+            together = log(exp(likelihood) + exp(best.likelihood)) if best else likelihood
+            if best is None or likelihood > best.facts["its own"]:
+                whole = reading_facts(book, own, chosen, report, sides, weights) | dict(zip(PARTS, parts, strict=True))
+                whole |= unmet(wants, book, report, chosen[1].sides)
+                best = Candidate(book, own, chosen, report, likelihood, facts | whole | {"its own": likelihood})
+            found[key] = best._replace(likelihood=together)
+    return list(found.values())
+
+
+def _outcome(book: Book, report: Report, sides: Sequence[int]) -> object:
+    """The same for readings that come to the same answer, so that they do not split its chance between them."""
+    query, column = report.query, book.ledger.columns[report.query.columns[0]]
+    if not all(sides):
+        return report
+    if query.operation == "distinct" and column.distinct == column.filled == book.ledger.rows:
+        query = replace(query, operation="count", columns=(book.ledger.amount or 0,))
+    if query.operation == "sum" and query.order and not query.groups[1:] and not report.against:
+        by = book.ledger.columns[query.groups[0].column]
+        query = replace(query, operation="rows", groups=()) if by.distinct == by.filled and by.kind == "text" else query
+    is_plain = not (query.order or query.bound)
+    shape = replace(query, conditions=(), is_negated=query.is_negated and not is_plain)
+    return shape, report.against and report.against.columns, report.comparison, report.summary, tuple(sides)
 
 
 def _selections(likely: Sequence[tuple[Filter, float]]) -> list[tuple[tuple[int, ...], float]]:
@@ -224,73 +255,6 @@ def _shapes(ranker: Ranker, shaping: Shaping) -> list[tuple[tuple[Any, ...], tup
         beam = sorted(grown, key=lambda pair: -sum(pair[1]))[:_SHAPES]
         beam = [pair for pair in beam if sum(pair[1]) > sum(beam[0][1]) - _FAR_BEHIND]
     return beam
-
-
-def _reading_facts(
-    book: Book,
-    filters: Sequence[Filter],
-    chosen: Sequence[Any],
-    report: Report,
-    sides: Sequence[int],
-    weights: Sequence[float],
-) -> Facts:
-    """Above all, what it leaves of the question unexplained."""
-    terms, query, fits, ledger = book.terms, report.query, period_fits(book), book.ledger
-    queries = [one for one in (query, report.against) if one]
-    measured = {at for one in queries for at in (*one.columns, *one.added)}
-    columns = measured | {group.column for group in query.groups} | {one.condition.column for one in filters}
-    taken = {at for one in filters for at in one.words}
-    sizes = {query.limit, *(float(one) for one in (query.bound.operands if query.bound else ()))}
-    taken |= {at for one in terms.numbers if float(one.value) in sizes for at in one.words}
-    in_used = [max(book.in_headers[column][at] for column in columns) for at in range(len(weights))]
-    left = [
-        at
-        for at in range(len(weights))
-        if at not in taken and in_used[at] < 0.6 and book.match.in_name[at] < 0.6 and fits[at] < 2
-    ]
-    loose, values = (
-        [weights[at] for at in left if at in book.loose],
-        [weights[at] * book.in_values[at] for at in left if not fits[at]],
-    )
-    unused = [
-        at
-        for at, share in enumerate(book.header_shares)
-        if at not in columns and any(book.in_headers[at][place] > 0.9 for place in left)
-    ]
-    numbered = {at: one.form for one in terms.numbers for at in one.words if not fits[at]}
-    basis = ledger.with_role("basis")
-    return {
-        f"operation {chosen[0][0]}": 1,
-        f"layout {chosen[0][1]}": 1,
-        "compares": bool(report.against),
-        "loose": max(loose, default=0),
-        "loose sum": sum(loose),
-        "loose count": len(loose),
-        "left": sum(weights[at] for at in left),
-        "value left": max(values, default=0),
-        "header left": max((book.header_shares[at] for at in unused), default=0),
-        "figure header left": max(
-            (book.header_shares[at] for at in unused if ledger.columns[at].kind != "text"), default=0
-        ),
-        "period left": sum(bool(fits[at]) for at in left),
-        "outside left": sum(fits[at] < 0 for at in left),
-        "money left": any(numbered.get(at) in ("money", "bare") for at in left),
-        "number left": any(at in numbered for at in left),
-        "rows": log(1 + min(side.bit_count() for side in sides)),
-        "share of rows": sides[0].bit_count() / max(book.ordinary.bit_count(), 1),
-        "outside": any(one.facts.get("meets") == 0 for one in filters),
-        "too fine": any(one.facts.get("too fine") for one in filters),
-        "least share": min(
-            (one.facts["share"] * one.facts["likeness"] for one in filters if one.kind == "value"), default=1
-        ),
-        "mixes bases": basis is not None and basis not in columns,
-        "whole statement": "with totals" in book.traits
-        and not query.groups
-        and not any(ledger.columns[at].kind == "text" for at in columns),
-        "all periods": ledger.with_role("period") is not None
-        and not any(ledger.columns[at].kind == "date" for at in columns),
-        "question length": len(weights),
-    }
 
 
 def ranked(ranker: Ranker, found: Sequence[Candidate]) -> list[tuple[Candidate, float]]:

@@ -18,20 +18,23 @@ _FEW_VALUES = 6
 _MOST_YEARS = 4
 _MOST_TERMS = 6
 _DAY = timedelta(1)
+_YES_OR_NO = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 
 
 def filters_for(book: Book) -> list[Filter]:
     periods = [*_periods(book)]
-    return [*_values(book), *periods, *_numbers(book), *_carried(book), *_relative(book, periods), *_implied(book)]
+    found = [*_values(book), *periods, *_numbers(book), *_carried(book), *_relative(book, periods), *_implied(book)]
+    return [one for one in found if one.condition not in book.sides]
 
 
 def _values(book: Book) -> Iterator[Filter]:
-    for place, one in enumerate(one for one in book.match.mentions if book.ledger.columns[one.column].role != "side"):
+    columns = book.ledger.columns
+    for place, one in enumerate(o for o in book.match.mentions if columns[o.column].role not in ("side", "basis")):
         facts = {"likeness": one.likeness, "share": one.share, "passed over": one.passed_over, "rank": one.rank}
         facts |= {"in order": one.is_in_order, "total": one.is_total, "values": len(one.values), "part": one.is_part}
         said = tuple(f"={book.terms.stems[at]}" for at in one.words[:1]) if len(one.words) == 1 else ()
         tests: tuple[Test, Test] = ("has", "has not") if one.is_part else ("is", "is not")
-        role = book.ledger.columns[one.column].role
+        role = columns[one.column].role
         yield Filter(
             Condition(one.column, tests[0], one.values), "value", one.words, ("is", f"role {role}"), facts, said
         )
@@ -156,17 +159,21 @@ def _in_period(
     """By the dates of the rows, or by the files that are named after it."""
     if column is not None:
         yield _dated(book, Condition(column, "between", tuple(map(str, days))), places, days, tag, facts)
-    file, sources = book.ledger.with_role("file"), book.ledger.sources
-    if file is not None and column in (None, book.ledger.with_role("date", "period")):
-        names = tuple(one.label for one in sources if one.first and one.last and days.holds(Days(one.first, one.last)))
-        if names:
-            yield Filter(
-                Condition(file, "is", names),
-                "period",
-                places,
-                (tag, "file"),
-                facts | {"file": 1, "length": days.length},
-            )
+    if column in (None, book.ledger.with_role("date", "period")) and (files := _files_of(book, days)):
+        yield Filter(files, "period", places, (tag,), facts | {"file": 1, "length": days.length, "main date": 1})
+
+
+def _files_of(book: Book, days: Days) -> Condition | None:
+    """Where the rows have dates, the files must make up the whole period. None may be closed to this user."""
+    file, is_dated = book.ledger.with_role("file"), book.ledger.with_role("date", "period") is not None
+    spans = {
+        one: Days(one.first, one.last) for one in (*book.ledger.sources, *book.match.closed) if one.first and one.last
+    }
+    own = {one: span for one, span in spans.items() if days.holds(span)}
+    if file is None or not own or not own.keys().isdisjoint(book.match.closed):
+        return None
+    is_whole = Days(min(own.values()).first, max(span.last for span in own.values())) == days
+    return Condition(file, "is", tuple(one.label for one in own)) if is_whole or not is_dated else None
 
 
 def _dated(
@@ -225,7 +232,7 @@ def _numbers(book: Book) -> Iterator[Filter]:
     numbers = book.terms.numbers[:_MOST_TERMS]
     for at in _amount_columns(book):
         column = book.ledger.columns[at]
-        facts = {"main amount": float(at == book.ledger.amount)}
+        facts = {"main amount": float(at == book.ledger.amount or column.role == "amount")}
         whole = book.terms.phrases(book.masks) if column.role in ("debit", "credit") else ()
         for one in numbers:
             own, size = facts | {f"number {one.form}": 1, "size": float(one.value)}, one.value / column.scale
@@ -275,9 +282,14 @@ def _relative(book: Book, periods: Sequence[Filter]) -> Iterator[Filter]:
     if column is None or not book.dates:
         return
     anchors = [c for report in book.earlier[:1] for c in report.query.conditions] + [
-        one.condition for one in periods if one.facts.get("meets")
+        one.condition for one in periods if one.facts.get("meets") or "file" in one.facts
     ]
-    named = next((spans_of(c)[-1] for c in anchors if (c.column, c.test) == (column, "between")), None)
+    files = {one.label: Days(one.first, one.last) for one in book.ledger.sources if one.first and one.last}
+    spans = (
+        spans_of(c)[-1] if (c.column, c.test) == (column, "between") else files.get("".join(c.operands[-1:]))
+        for c in anchors
+    )
+    named = next(filter(None, spans), None)
     found: dict[str, Days] = {}
     if named and named.first.day == 1 and (named.last + _DAY).day == 1:
         months = round(named.length / 30.4)
@@ -299,13 +311,8 @@ def _relative(book: Book, periods: Sequence[Filter]) -> Iterator[Filter]:
             "fiscal": tag.endswith(("year", "quarter")),
             "from end": " " in tag[:5],
         }
-        yield Filter(
-            Condition(column, "between", tuple(map(str, days))),
-            "relative",
-            (),
-            (tag,),
-            {name: float(value) for name, value in facts.items()},
-        )
+        condition = _files_of(book, days) or Condition(column, "between", tuple(map(str, days)))
+        yield Filter(condition, "relative", (), (tag,), {name: float(value) for name, value in facts.items()})
 
 
 def _implied(book: Book) -> Iterator[Filter]:
@@ -313,15 +320,12 @@ def _implied(book: Book) -> Iterator[Filter]:
     ledger = book.ledger
 
     def implied(at: int, test: Test, tag: str, *operands: str, other: int | None = None, state: str = "") -> Filter:
-        tags = tag, f"{tag} {ledger.columns[at].role}"
-        return Filter(
-            Condition(at, test, operands, other),
-            "implied",
-            (),
-            tags,
-            facts={"main amount": at == ledger.amount},
-            context=(book.naming(at), state, *(["bank"] if "has balance" in book.traits else [])),
-        )
+        """The words around a column's name say much, as in "no approver" and "were disputed"."""
+        places = [place for place, likeness in enumerate(book.in_headers[at]) if likeness > 0.7]
+        near = book.terms.around(places[:1])[:7] + book.terms.around(places[-1:])[1:2] if places else ()
+        context = book.naming(at), state, *(["bank"] if "has balance" in book.traits else []), *near
+        tags, facts = (tag, f"{tag} {ledger.columns[at].role}"), {"main amount": float(at == ledger.amount)}
+        return Filter(Condition(at, test, operands, other), "implied", (), tags, facts, context)
 
     for at in _amount_columns(book):
         yield from (
@@ -352,11 +356,11 @@ def _implied(book: Book) -> Iterator[Filter]:
         if (
             column.kind == "text"
             and 1 < column.distinct <= _FEW_VALUES
-            and (column.role in ("status", "basis") or column.distinct < 4)
-            and column.role not in ("side", "file")
+            and (column.role == "status" or column.distinct < 4)
+            and column.role not in ("side", "file", "basis")
         ):
             for value in column.commonest:
-                said = " ".join(word.stem for word in words_of(value)[-2:])
+                said = _YES_OR_NO.get(value.lower()) or " ".join(word.stem for word in words_of(value)[-2:])
                 yield implied(at, "is", f"is {said}", value)
                 if column.role == "status" and column.distinct > 2:
                     yield implied(at, "is not", f"is not {said}", value)

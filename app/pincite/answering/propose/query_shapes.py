@@ -1,20 +1,18 @@
-"""Given its filters, the options for each other part of a ledger query, and the report that they make."""
+"""Given its filters, the options for each other part of a ledger query."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import permutations
-from operator import and_
-from typing import Any, NamedTuple
-
-from msgspec.structs import replace
+from typing import Any
 
 from pincite.answering.evidence.ledgers import Book, Filter
+from pincite.answering.propose.query_parts import Comparison, Measure, parts_of, passing
 from pincite.answering.score.ledger_choices import Option
+from pincite.books.ageing import bounds_of, buckets_of
 from pincite.books.pivots import repeating
-from pincite.domain.ledgers import Condition, Grouping, Operation, Report, Step, Test
+from pincite.domain.basis import basis_of
+from pincite.domain.ledgers import Condition, Grouping, Ledger, Step, Test
 from pincite.retrieval.ledger_words import words_of
 
-PARTS = ("form", "measure", "group", "subgroup", "comparison", "number", "verdict")
 _LAYOUTS = {
     "sum": ("one", "by", "top", "bottom", "having", "how many", "per", "across"),
     "count": ("one", "by", "top", "bottom", "having", "how many", "per"),
@@ -22,13 +20,13 @@ _LAYOUTS = {
     "distinct": ("one", "by", "top"),
     "closing": ("one", "by"),
 } | dict.fromkeys(("median", "list", "max", "min", "first", "last", "opening", "duplicates"), ("one",))
-_OPERATIONS: dict[str, Operation] = dict.fromkeys(("list", "max", "min", "first", "last"), "rows")
 _STEPS: dict[str, tuple[Step, ...]] = {
     "day": ("day", "month", "quarter", "year"),
     "month": ("month", "quarter", "year"),
     "quarter": ("quarter", "year"),
     "year": ("year",),
 }
+_TRAITS = ("by period", "of balances", "both ways", "has balance", "has date")
 _USUAL_TOP = 5
 _MOST_PAIRED = 8
 
@@ -36,34 +34,14 @@ Offers = Iterator[tuple[Any, Sequence[str], Sequence[str]]]
 """Each option with its tags and its marks."""
 
 
-class Measure(NamedTuple):
-    columns: tuple[int, ...]
-    added: tuple[int, ...] = ()
-
-
-class Comparison(NamedTuple):
-    kind: str = ""
-    first: tuple[int, ...] = ()
-    second: tuple[int, ...] = ()
-    """The filters that only the one side has, by their places."""
-    is_of_columns: bool = False
-
-
 class Shaping:
     """The parts are chosen in the order of `PARTS`, each knowing those before it."""
 
     def __init__(self, book: Book, filters: Sequence[Filter]) -> None:
         self.book, self.filters, self._columns = book, filters, book.ledger.columns
+        self._buckets = buckets_of(book.ledger)
         self._taken = {at for one in filters for at in one.words}
-        masks = book.masks | {at: f"@{one.kind}" for one in filters for at in one.words}
-        for at, column in enumerate(self._columns):
-            named = (
-                place for place, likeness in enumerate(book.in_headers[at]) if likeness > 0.9 and place not in masks
-            )
-            masks |= (
-                dict.fromkeys(named, "@column") if column.kind == "text" and book.naming(at) == "whole best" else {}
-            )
-        self._masks = masks
+        taken = {at: f"@{one.kind}" for one in filters for at in one.words}
         self._pairs = [
             (a, b) for a, b in permutations(range(len(filters)), 2) if self._are_rivals(filters[a], filters[b])
         ]
@@ -71,11 +49,10 @@ class Shaping:
         self._pairs = [(a, b) for a, b in self._pairs if sum(a == one or b == one for one, _ in self._pairs) == 2]
         states = {"paired": self._pairs, "unfiltered": not filters, "follows up": book.is_followed_up}
         kinds = {f"filter {self._columns[one.condition.column].role} {one.kind}" for one in filters}
-        own = (trait for trait in book.traits if trait in ("by period", "of balances", "has balance", "has date"))
+        own = (trait for trait in book.traits if trait in _TRAITS)
+        plain, classed = book.masks | taken, book.classes | taken
         self.context = (
-            *dict.fromkeys(
-                (*book.terms.phrases(masks), *book.terms.masked(book.masks | dict.fromkeys(self._taken, "@")))
-            ),
+            *dict.fromkeys((*book.terms.phrases(plain), *book.terms.phrases(classed), *book.terms.skeleton(classed))),
             *(name for name, holds in states.items() if holds),
             *sorted(kinds),
             *own,
@@ -112,7 +89,7 @@ class Shaping:
         book, before = self.book, self._before.get("form", ("", ""))
         lacking = {"opening", "closing"} if "has balance" not in book.traits else set()
         lacking |= set() if book.is_dated else {"first", "last"}
-        lacking |= set() if len(self._buckets()) > 2 else {"across"}
+        lacking |= set() if len(self._buckets) > 2 else {"across"}
         for operation, layouts in _LAYOUTS.items():
             for layout in (layout for layout in layouts if not {operation, layout} & lacking):
                 again = [
@@ -126,18 +103,6 @@ class Shaping:
                     [f"{before} {operation} {layout}"],
                 )
 
-    def _buckets(self) -> list[int]:
-        """The columns of an ageing report."""
-        figures = [
-            at for at, column in enumerate(self._columns) if column.kind == "number" and at != self.book.ledger.amount
-        ]
-        return figures if sum(bool(self._bounds(at)) for at in figures) > 2 and self.book.ledger.holds_balances else []
-
-    def _bounds(self, at: int) -> list[int]:
-        return [
-            int(word.text) for word in words_of(self._columns[at].name) if word.text.isdecimal() and len(word.text) < 4
-        ]
-
     def _column_marks(self, at: int, form: tuple[str, str]) -> list[str]:
         book, column = self.book, self._columns[at]
         places = [place for place, likeness in enumerate(book.in_headers[at]) if likeness and place not in self._taken]
@@ -145,7 +110,13 @@ class Shaping:
         if places and all(book.match.in_name[place] > 0.8 for place in places):
             naming += " in name"
         own = [one for one in self.filters if one.condition.column == at]
-        marks = [naming, f"{naming} {column.kind}", f"{form[0]} {column.role}", f"{form[1]} {column.role}"]
+        marks = [
+            naming,
+            f"{naming} {column.kind}",
+            book.dating(at),
+            f"{form[0]} {column.role}",
+            f"{form[1]} {column.role}",
+        ]
         marks += [f"{near} {naming[:4]}" for near in book.terms.around(places)[:3]] if places else []
         marks += [
             f"filtered {min(len(own), 2)} {column.kind} {one.condition.test} {len(one.condition.operands) > 1}"
@@ -164,6 +135,28 @@ class Shaping:
         ]
 
     def _measure(self, form: tuple[str, str]) -> Offers:
+        """The sides have the tags of columns that hold the same, so that each kind of ledger teaches of the other."""
+        book, rows = self.book, passing(self.book, self.filters)
+        held = [bool(rows & book.rows[side]) for side in book.sides]
+        named = {side: "whole best" if book.words_for(side) else "unnamed" for side in book.sides}
+        own = {side: _side_tag(book.ledger, side) for side in book.sides}
+        state, test = f"{held[:2]} {bool(self.filters)}", book.sides[0].test if book.sides else ""
+        # Debits and credits in two columns are measures already, unless rows are counted or listed.
+        is_sided = form[0] in ("count", "list") or (test != "filled" and form[0] not in ("opening", "closing"))
+        for measure, tags, marks in self._of_columns(form):
+            is_main = measure == Measure((book.ledger.amount or 0,))
+            if not (test and is_sided and (is_main or test == "is")) or measure.is_of_two or measure.added:
+                yield measure, tags, marks
+                continue
+            yield measure, (*tags, "both sides" if test == "is" else "role signed"), [*marks, f"both {test} {form[0]}"]
+            for side in book.sides:
+                marked = [*marks, f"{named[side]} side", f"{own[side]} {state}", f"{own[side]} {form}"]
+                yield measure._replace(sides=(side,)), (*tags, own[side]), marked
+            for a, b in permutations(book.sides, 2) if test == "is" and form[0] == "sum" else ():
+                marked = [*marks, f"sides {named[a]} less {named[b]}", f"two {form[1]}"]
+                yield measure._replace(sides=(a, b)), (*tags, "two number", f"{own[a]} less {own[b]}"), marked
+
+    def _of_columns(self, form: tuple[str, str]) -> Offers:
         book, ledger, operation = self.book, self.book.ledger, form[0]
         fixed = {"opening": "balance", "closing": "balance", "first": "date", "last": "date"}
         if operation in fixed or operation in ("count", "list") or form[1] == "across":
@@ -194,7 +187,7 @@ class Shaping:
                 *self._bucket_marks([at]),
             ]
             if at in sides or self._columns[at].role == "signed":
-                held = [bool(rows & book.filled.get(side, 0)) for side in sides]
+                held = [bool(rows & book.rows.get(Condition(side, "filled"), 0)) for side in sides]
                 marks.append(f"{self._columns[at].role} {held} {bool(self.filters)} {'has account' in book.traits}")
             yield (
                 Measure((at,)),
@@ -227,14 +220,15 @@ class Shaping:
                         namings,
                         f"two main {(a == ledger.amount, b == ledger.amount)}",
                         f"two later {a > b}",
-                        f"two buckets {a in self._buckets()} {b in self._buckets()}",
+                        f"two buckets {a in self._buckets} {b in self._buckets}",
                         f"two {form[1]}",
                         f"two said {self._said_first(a, b)}",
+                        f"two {book.dating(a)}, {book.dating(b)}, {a > b}",
                     ],
                 )
                 if a < b and a not in dates and "unnamed" not in namings:
                     yield Measure((a,), (b,)), ("added",), [f"added {namings}"]
-        buckets = self._buckets()
+        buckets = self._buckets
         for run in (
             buckets[first:last] for first in range(len(buckets)) for last in range(first + 2, len(buckets) + 1)
         ):
@@ -247,7 +241,7 @@ class Shaping:
         return None if first is None or second is None else first < second
 
     def _bucket_tags(self, run: Sequence[int]) -> list[str]:
-        buckets = self._buckets()
+        buckets = self._buckets
         return (
             [f"buckets {min(buckets.index(run[0]), 2)} {run[-1] == buckets[-1]} {len(run) > 1}"]
             if run[0] in buckets
@@ -255,16 +249,19 @@ class Shaping:
         )
 
     def _bucket_marks(self, run: Sequence[int]) -> list[str]:
-        if run[0] not in self._buckets():
+        if run[0] not in self._buckets:
             return []
         said, low, high = (
             {one.value for one in self.book.terms.numbers},
-            self._bounds(run[0])[:1],
-            self._bounds(run[-1])[1:],
+            bounds_of(self._columns[run[0]])[:1],
+            bounds_of(self._columns[run[-1]])[1:],
         )
         opens, closes = bool(low and {low[0], low[0] - 1} & said), bool(high and high[0] in said)
         others = (
-            len(said & {bound + step for at in self._buckets() for bound in self._bounds(at) for step in (0, -1)})
+            len(
+                said
+                & {bound + step for at in self._buckets for bound in bounds_of(self._columns[at]) for step in (0, -1)}
+            )
             - opens
             - closes
         )
@@ -314,16 +311,18 @@ class Shaping:
 
     def _comparison(self, form: tuple[str, str], measure: Measure, group: Grouping | None, _: object) -> Offers:
         filters, state = self.filters, f"{bool(self._pairs)} {form[1]}"
-        yield Comparison(), ("none",), [f"none {state}", f"none {len(measure.columns)}"]
+        yield Comparison(), ("none",), [f"none {state}", f"none {measure.is_of_two}"]
         if form[0] not in ("sum", "count", "average", "closing", "distinct") or form[1] in ("per", "across"):
             return
-        if len(measure.columns) == 2 and form[0] == "sum" and self._columns[measure.columns[0]].kind == "number":
+        if measure.is_of_two and form[0] == "sum" and self._columns[measure.columns[0]].kind == "number":
             for kind in ("share", "growth"):
                 yield (
                     Comparison(kind, is_of_columns=True),
                     (kind, "percent", f"{kind} of columns"),
                     [f"{kind} of columns {[self._columns[at].role for at in measure.columns]}"],
                 )
+        if measure.sides[1:]:
+            return
         if group and form[0] in ("sum", "count"):
             yield Comparison("share"), ("share", "percent", "shares"), [f"shares {form[1]}"]
         narrowing = {
@@ -416,7 +415,7 @@ class Shaping:
         is_signed = comparison.kind in ("difference", "growth") or (
             form[0] == "sum"
             and not comparison.kind
-            and (len(measure.columns) == 2 or self._columns[measure.columns[0]].role == "signed")
+            and (measure.is_of_two or self._columns[measure.columns[0]].role == "signed")
         )
         if is_signed and not group:
             yield from ((verdict, ("some", verdict), ()) for verdict in ("more", "less"))
@@ -427,69 +426,12 @@ class Shaping:
         ):
             yield "any", ("some", "any"), [f"any {form}"]
 
-    def report(self, chosen: Sequence[Any]) -> Report:
-        (operation, layout), measure, group, subgroup, comparison, number, verdict = chosen
-        ends = {"top": "top", "max": "top", "last": "top", "bottom": "bottom", "min": "bottom", "first": "bottom"}
-        buckets = self._buckets()
-        measure = Measure((buckets[0],), tuple(buckets[1:])) if layout == "across" else measure
-        sides = (*comparison.first, *comparison.second)
-        shared = [one for at, one in enumerate(self.filters) if at not in sides]
-        query = replace(
-            self.book.ledger.query(_OPERATIONS.get(operation, operation), measure.columns),
-            added=measure.added,
-            conditions=tuple(merged([*shared, *(self.filters[at] for at in comparison.first)])),
-            groups=tuple(filter(None, (group, subgroup))),
-            order=ends.get(layout) or ends.get(operation, ""),
-            limit=number if isinstance(number, int) else 0,
-            bound=number if isinstance(number, Condition) else None,
-            year_end=self.book.year_end.month,
-        )
-        against = None
-        if comparison.is_of_columns:
-            query, against = (replace(query, columns=(at,)) for at in measure.columns)
-        elif comparison.kind:
-            against = replace(
-                query, conditions=tuple(merged([*shared, *(self.filters[at] for at in comparison.second)]))
-            )
-            against = against if sides else replace(against, groups=(), order="", bound=None)
-        summary = {"per": "average", "how many": "count", "across": "columns"}.get(layout, "")
-        return Report(query, against, comparison.kind, summary, verdict)  # type: ignore[arg-type]
 
-
-def parts_of(report: Report, book: Book) -> dict[str, Any]:
-    """The choices that made a report, but for its filters."""
-    query, against = report.query, report.against
-    is_dated = query.columns[0] == book.ledger.with_role("date")
-    ranked = {"top": "last" if is_dated else "max", "bottom": "first" if is_dated else "min", "": "list"}
-    layout = {"average": "per", "count": "how many", "columns": "across"}.get(report.summary) or (
-        "having" if query.bound else query.order or "by" if query.groups else "one"
-    )
-    is_of_columns = against is not None and against.columns != query.columns
-    return {
-        "form": (ranked[query.order], "one") if query.operation == "rows" else (query.operation, layout),
-        "measure": Measure(
-            query.columns + against.columns if against and is_of_columns else query.columns, query.added
-        ),
-        "group": next(iter(query.groups), None),
-        "subgroup": next(iter(query.groups[1:]), None),
-        "number": query.bound or query.limit or None,
-    }
-
-
-def merged(filters: Sequence[Filter]) -> dict[Condition, int]:
-    """With the rows that pass each. Two values or periods of one column mean either; all else must hold together."""
-    found: dict[Condition, int] = {}
-    for one in filters:
-        new, rows = one.condition, one.rows
-        for old in found if new.test in ("is", "has", "between") else ():
-            if (old.column, old.test, old.other) == (new.column, new.test, new.other) and not found[old] & rows:
-                new, rows = replace(new, operands=old.operands + new.operands), found.pop(old) | rows
-                break
-        found[new] = rows
-    return found
-
-
-def passing(book: Book, filters: Sequence[Filter]) -> int:
-    """The rows that are counted, as the bits of a number. A total counts only where a value names it."""
-    is_named = any(one.condition.test == "is" and one.rows and not one.rows & book.ordinary for one in filters)
-    return reduce(and_, merged(filters).values(), -1 if is_named else book.ordinary)
+def _side_tag(ledger: Ledger, side: Condition) -> str:
+    """A bank's negative amounts are its debits. In a general ledger that depends on the account."""
+    if side.test == "is":
+        return f"basis {basis_of(side.operands[0])}"
+    if side.test == "filled":
+        return f"role {ledger.columns[side.column].role}"
+    has_accounts = ledger.with_role("account", "section") is not None
+    return f"sign {side.test}" if has_accounts else "role debit" if side.test == "<" else "role credit"

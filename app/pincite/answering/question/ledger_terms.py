@@ -22,6 +22,7 @@ _NUMBER = re.compile(
     re.I,
 )
 _WINDOW = 3
+_ASIDE = {"@name", "@value", "@when", "@period", *"a an the of in on for at to our we is was are were did do".split()}
 
 
 class Number(NamedTuple):
@@ -68,6 +69,11 @@ class Terms:
         stems = ["^", *self.masked(masks), "$"]
         pairs = (f"{first} {second}" for first, second in pairwise(stems))
         return tuple(dict.fromkeys([*stems[1:-1], *pairs]))
+
+    def skeleton(self, masks: Mapping[int, str]) -> tuple[str, ...]:
+        """The pairs that are left when its filters, its names and its smallest words are taken out."""
+        kept = ["^", *(stem for stem in self.masked(masks) if stem not in _ASIDE), "$"]
+        return tuple(f"{first} {second}" for first, second in pairwise(kept))
 
     def around(self, places: Collection[int]) -> tuple[str, ...]:
         """The words before and after some, for a choice about those."""

@@ -1,4 +1,4 @@
-"""What the trees see of a ledger, of a filter and of a whole reading, beside the scores of the question's words."""
+"""What the trees see of a ledger and of a filter, beside the scores of the question's words."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -12,7 +12,7 @@ from pincite.retrieval.ledger_words import label
 from pincite.retrieval.ledgers import stem_of
 from pincite.retrieval.terms import STOPWORDS
 
-_MAY_BE_LACKED = ("due", "user", "tax", "date", "party", "balance", "budget", "actual", "forecast", "department")
+_MAY_BE_LACKED = ("due", "user", "tax", "date", "party", "balance", "budget", "actual", "forecast", "settled")
 _HOPELESS = -6.0
 
 Facts = dict[str, float]
@@ -63,20 +63,21 @@ def source_option(book: Book) -> Option:
 
 def filter_option(book: Book, one: Filter) -> Option:
     context = book.terms.around(one.words) if one.words else book.terms.phrases(book.masks)
+    if one.kind in ("carried", "relative"):
+        context = (*context, *book.terms.skeleton(book.classes), *dict.fromkeys(book.classes.values()))
     return Option(one, (*context, *one.context), tuple(f"{one.kind} {tag}" for tag in one.tags))
 
 
 def none_option(book: Book) -> Option:
     """Whether the words that a ledger has nowhere ask for something that it lacks."""
-    lacks = (f"none lacks {trait}" for trait in _MAY_BE_LACKED if f"has {trait}" not in book.traits)
-    loose = (book.terms.stems[at] for at in book.loose)
-    marks = tuple(
-        f"none {phrase}"
-        for phrase in book.terms.phrases(
-            book.masks | dict.fromkeys((at for at, one in enumerate(book.in_values) if one > 0.8), "@value")
-        )
+    lacks = (f"none {'has' if f'has {trait}' in book.traits else 'lacks'} {trait}" for trait in _MAY_BE_LACKED)
+    loose = [book.terms.stems[at] for at in book.loose]
+    masks = dict.fromkeys((at for at, one in enumerate(book.in_values) if one > 0.7), "@value") | book.classes
+    marks = [*book.terms.phrases(masks), *book.terms.skeleton(masks | dict.fromkeys(book.loose, "@loose"))]
+    marks += [f"loose {near} {book.terms.shape(at)}" for at in book.loose for near in book.terms.around([at])[:2]]
+    return Option(
+        book, tuple(dict.fromkeys(loose)), ("none", *lacks), tuple(f"none {one}" for one in dict.fromkeys(marks))
     )
-    return Option(book, tuple(dict.fromkeys(loose)), ("none", *lacks), marks)
 
 
 def period_fits(book: Book) -> list[float]:
@@ -105,6 +106,7 @@ def period_fits(book: Book) -> list[float]:
         )
         meets = any(days.meets(own) for days in spans for own in known)
         for at in places:
+            meets = meets or book.in_any_header[at] == 1
             fits[at] = max(fits[at] or -1, 2 if names else 1 if meets else -1)
     return fits
 

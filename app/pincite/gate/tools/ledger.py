@@ -49,8 +49,8 @@ class Ledgers:
         opened = self._open(view, query, query)
         if isinstance(opened, Denial):
             return opened
-        self._release(view, [opened[0].ledger], opened[0].ledger)
-        return opened[0].ledger
+        self._release(view, [opened.ledger], opened.ledger)
+        return opened.ledger
 
     def matching(self, query: LedgerQuery) -> list[int] | Denial:
         """The ordinary rows, and then those that pass each of the conditions by itself, as the bits of a number."""
@@ -59,9 +59,9 @@ class Ledgers:
         if isinstance(opened, Denial):
             return opened
         with Engine() as engine:
-            engine.load(query, *opened)
+            engine.load(query, opened)
             passing = engine.matching()
-        self._release(view, [cells.ledger for cells in opened], [rows.bit_count() for rows in passing])
+        self._release(view, [opened.ledger], [rows.bit_count() for rows in passing])
         return passing
 
     def tally(self, query: LedgerQuery, entries: int, *, skips_errors: bool = False) -> Tally | Denial:
@@ -70,9 +70,9 @@ class Ledgers:
         if isinstance(opened, Denial):
             return opened
         with Engine() as engine:
-            engine.load(query, *opened)
+            engine.load(query, opened)
             tally = engine.tally(entries, skips_errors=skips_errors)
-        self._release(view, [cells.ledger for cells in opened], tally)
+        self._release(view, [opened.ledger], tally)
         return replace(tally, entries=self._quotable(view, tally.entries))
 
     def rows(self, query: LedgerQuery, group: Sequence[str] = (), limit: int | None = None) -> LedgerRows | Denial:
@@ -82,13 +82,12 @@ class Ledgers:
         if isinstance(opened, Denial):
             return opened
         with Engine() as engine:
-            engine.load(query, *opened)
+            engine.load(query, opened)
             entries, count = engine.entries(limit, group), engine.count(group)
-        ledgers = [cells.ledger for cells in opened]
-        self._release(view, ledgers, [entry.cells for entry in entries])
+        self._release(view, [opened.ledger], [entry.cells for entry in entries])
         return LedgerRows(
-            tuple(dict.fromkeys(source.document for ledger in ledgers for source in ledger.sources)),
-            tuple(column for ledger in ledgers for column in ledger.columns),
+            tuple(dict.fromkeys(source.document for source in opened.ledger.sources)),
+            opened.ledger.columns,
             self._quotable(view, entries),
             count,
         )
@@ -114,10 +113,10 @@ class Ledgers:
         self._access.record("change", {"tool": "saved query"}, text={"name": name, "query": query})
         self._access.vault.library.catalogue.saved.put(_QUERIES, self._access.user.name, name, query)
 
-    def _open(self, view: View, query: LedgerQuery, request: object) -> list[LedgerCells] | Denial:
+    def _open(self, view: View, query: LedgerQuery, request: object) -> LedgerCells | Denial:
         """A sum over only the pages that the user may read would pass for the whole, so all are needed."""
         access, shelf = self._access, Shelf(self._access, view)
-        named = [one for one in (query, *query.others, query.join) if one]
+        named = [Source(query.document, query.position), *query.others]
         documents = [access.find("read", one.document, view) for one in named]
         denials = []
         for document in documents:
@@ -130,8 +129,7 @@ class Ledgers:
         if denials:
             return denials[0]
         sources = [Source(name, one.position) for name, one in zip(names, named, strict=True)]
-        own = shelf.ledger(sources[: 1 + len(query.others)], by_period=query.by_period)
-        return [own, shelf.ledger(sources[-1:], by_period=False)] if query.join else [own]
+        return shelf.ledger(sources, by_period=query.by_period)
 
     def _quotable(self, view: View, entries: Sequence[Entry]) -> tuple[Entry, ...]:
         names = {entry.document for entry in entries}

@@ -1,10 +1,12 @@
 """Find the ledgers that a question may be about, among all the books that the user may read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from math import log
 
+from msgspec.structs import replace
+
 from pincite.domain.days import days_named, periods_in, without_periods
-from pincite.domain.ledgers import Ledger, Match, Source
+from pincite.domain.ledgers import Ledger, LedgerColumn, Match, Mention, Source
 from pincite.domain.library import Document
 from pincite.gate.tools.ledger_shelf import Shelf
 from pincite.readers.formats import is_spreadsheet
@@ -18,6 +20,7 @@ _MOST_DOCUMENTS = 150
 _MOST_MATCHES = 9
 _MOST_INDEXED = 20_000
 _MOST_SOUGHT = 8
+_SHARED = 0.8
 
 
 def may_hold_a_ledger(document: Document) -> bool:
@@ -54,16 +57,50 @@ def matches(shelf: Shelf, documents: Sequence[Document], question: str, wanted: 
         is_wanted = any(source.document in wanted for source in ledger.sources)
         return total + 0.7 * bool(ends and any(min(ends) <= year <= max(ends) for year in years)) + 9 * is_wanted
 
+    best = sorted(range(len(families)), key=lambda at: -fit(at))[:_MOST_MATCHES]
+    mentions = {at: best_mentions([*indexes[at], *_too_many_to_index(families[at], words)], words) for at in best}
+    lacking = {at: _named_alike(families[at].ledger, closed) for at in best}
+    lists = [at for at in best if mentions[at] and not lacking[at]]
     return [
         Match(
             families[at].ledger,
-            best_mentions([*indexes[at], *_too_many_to_index(families[at], words)], words),
+            mentions[at]
+            + tuple(one for own in lists for one in _looked_up(shelf, families[at], families[own], mentions[own])),
             tuple(in_names[at]),
             rarity,
-            _named_alike(families[at].ledger, closed),
+            lacking[at],
         )
-        for at in sorted(range(len(families)), key=lambda at: -fit(at))[:_MOST_MATCHES]
+        for at in best
     ]
+
+
+def _looked_up(shelf: Shelf, cells: LedgerCells, listing: LedgerCells, mentions: Sequence[Mention]) -> list[Mention]:
+    """What is named in a list, such as the suppliers on hold, as values of the ledger's own column of them."""
+    names = [source.document for one in (cells, listing) for source in one.ledger.sources]
+    is_a_list = listing.ledger.with_role("date", "period") is None and listing.ledger.rows < _MOST_INDEXED
+    if not is_a_list or cells.ledger.with_role("date") is None:
+        return []
+    keys = shelf.kept(("keys", cells.ledger.position, listing.ledger.position), names, lambda: _keys(cells, listing))
+    found = []
+    for column, key in keys[:1]:
+        for one in (one for one in mentions if one.column != key and one.rank == 0 and one.share > _SHARED):
+            rows = zip(*(listing.table[f"t{at}"].to_pylist() for at in (key, one.column)), strict=True)
+            values = tuple(own for own, value in rows if value in one.values)
+            where = f"{listing.ledger.columns[one.column].name} in {listing.ledger.name} is {one.values[0]}"
+            found.append(replace(one, column=column, values=values, passed_over=0, looked_up=where))
+    return found
+
+
+def _keys(cells: LedgerCells, listing: LedgerCells) -> list[tuple[int, int]]:
+    """Each column of a ledger whose values a list has, with the list's column that has each of them once."""
+
+    def texts(own: LedgerCells, is_wanted: Callable[[LedgerColumn], bool]) -> dict[int, set[str]]:
+        columns = (at for at, one in enumerate(own.ledger.columns) if one.kind == "text" and is_wanted(one))
+        return {at: {value.lower() for value in own.table[f"t{at}"].unique().to_pylist() if value} for at in columns}
+
+    keys = texts(listing, lambda column: column.distinct == column.filled > 1)
+    columns = texts(cells, lambda column: 1 < column.distinct <= _MOST_INDEXED) if keys else {}
+    return [(at, key) for at, own in columns.items() for key in keys if len(own & keys[key]) >= _SHARED * len(own)]
 
 
 def _rarity(holders: int, count: int) -> float:

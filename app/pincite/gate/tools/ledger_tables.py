@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import combinations, pairwise, permutations
+from itertools import chain, combinations, pairwise, permutations
 from operator import add, eq
 from typing import Any, cast, get_args
 
@@ -26,7 +26,7 @@ from pincite.readers.tables.decimal_marks import is_ambiguous_number
 from pincite.retrieval.ledgers import header_of, header_words, role_named
 from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, as_table, with_counts
 
-VERSION = 2
+VERSION = 3
 """Raise this when cells would come out differently, so that stored ones are not used."""
 
 Layouts = Mapping[str, Mapping[int, str]]
@@ -276,7 +276,8 @@ class _Typing:
         names = {at: header_words(self._columns[at].name) for at in figures}
         stated = (at for role in ("amount", "signed", "gross") for at in figures if self._columns[at].role == role)
         named = (at for header in _AMOUNT_HEADERS for at in figures if header.search(names[at]))
-        main = next(stated, next(named, figures[0] if figures else None))
+        with_pence = (at for at in figures if any(value and value % 1 for value in self._data[f"v{at}"][:_SAMPLE]))
+        main = next(chain(stated, named, with_pence, figures), None)
         if main is not None and not self._columns[main].role:
             self._set(main, role="amount")
         return None if main is None else (main,)
