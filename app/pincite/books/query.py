@@ -11,7 +11,7 @@ from pincite.books.year_ends import YearEnd, year_end_of
 from pincite.domain.answers import AnswerTable, Citation
 from pincite.domain.days import plainly_in
 from pincite.domain.errors import UsageError
-from pincite.domain.ledgers import Entry, Ledger, NoPeriodsError, Report
+from pincite.domain.ledgers import Entry, Ledger, NoPeriodsError, Report, UnlikeTablesError
 from pincite.domain.numbers import SCALES, rounded
 from pincite.domain.pivots import Pivot, QueryResult
 from pincite.domain.settings import Firm
@@ -76,10 +76,10 @@ def _understood(task: Task, pivot: Pivot, firm: Firm) -> tuple[Ledger, YearEnd, 
 
     try:
         return read(by_period=False)
-    except NoColumnError as missing:
+    except (NoColumnError, UnlikeTablesError) as missing:
         try:
             return read(by_period=True)
-        except (NoColumnError, NoPeriodsError):
+        except (NoColumnError, NoPeriodsError, UnlikeTablesError):
             raise missing from None
 
 

@@ -215,6 +215,10 @@ class NoPeriodsError(UsageError):
     """A table has no columns of periods to make into rows."""
 
 
+class UnlikeTablesError(UsageError):
+    """Tables that were named together have other columns."""
+
+
 class Entry(Struct, frozen=True):
     """One row."""
 

@@ -13,8 +13,7 @@ from msgspec.structs import replace
 
 from pincite.domain.basis import bases_named
 from pincite.domain.days import DECEMBER, Written, days_named, plainly_in, without_periods
-from pincite.domain.errors import UsageError
-from pincite.domain.ledgers import UNDATED, Grain, Ledger, LedgerColumn, Source, table_name
+from pincite.domain.ledgers import UNDATED, Grain, Ledger, LedgerColumn, Source, UnlikeTablesError, table_name
 from pincite.retrieval.ledgers import aligned, role_named
 from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, with_counts
 
@@ -139,7 +138,7 @@ def combined(tables: Sequence[LedgerCells]) -> LedgerCells:
     opening = sorted(range(len(tables)), key=lambda at: day is not None and str(tables[at].ledger.columns[day].first))
     for at, (name, (ledger, own, table)) in enumerate(zip(names, tables, strict=True)):
         if (places := aligned(first, ledger)) is None:
-            raise UsageError(f"{ledger.name} has other columns than {first.name}, so they are not one ledger.")
+            raise UnlikeTablesError(f"{ledger.name} has other columns than {first.name}, so they are not one ledger.")
         part = _moved(table, dict(enumerate(places))) | {
             key: table[key] for key in (*_OWN, "movement") if key in table.column_names
         }
