@@ -33,20 +33,24 @@ def fit_trees(
     return lightgbm.train(_USUAL | options, lightgbm.Dataset(table.astype(np.float32), labels, group=groups), rounds)
 
 
-def save_trees(name: str, booster: lightgbm.Booster, features: Sequence[str], manifest: Provenance) -> None:
+def save_trees(
+    name: str, booster: lightgbm.Booster | Sequence[lightgbm.Booster], features: Sequence[str], manifest: Provenance
+) -> None:
+    """Several boosters are stored as their average."""
+    boosters = [booster] if isinstance(booster, lightgbm.Booster) else booster
     nodes: list[list[float]] = []
     depths = [0]
 
     def add(node: dict[str, Any], depth: int) -> int:
         at = len(nodes)
-        nodes.append([0, 0, at, at, node.get("leaf_value", 0)])
+        nodes.append([0, 0, at, at, node.get("leaf_value", 0) / len(boosters)])
         depths.append(depth)
         if "split_feature" in node:
             children = [add(node[side], depth + 1) for side in ("left_child", "right_child")]
             nodes[at] = [node["split_feature"], node["threshold"], *children, 0]
         return at
 
-    roots = [add(tree["tree_structure"], 0) for tree in booster.dump_model()["tree_info"]]
+    roots = [add(tree["tree_structure"], 0) for one in boosters for tree in one.dump_model()["tree_info"]]
     table = np.array(nodes)
     arrays = {
         "roots": np.array(roots, np.int32),

@@ -61,6 +61,16 @@ def test_a_user_s_own_formula_prevails(ask):
     assert answer.value == 1.48 and "as you define it" in " ".join(answer.assumptions)
 
 
+def test_one_definition_may_use_another(ask):
+    defined = "Cover is defined as: cash / dues. Dues is defined as: accounts payable + 26."
+    assert ask(f"What is Harbourlight's 2025 cover? {defined}").value == 1.48
+
+
+def test_a_rule_of_thumb_is_stated(ask):
+    answer = ask("Is Harbourlight capital-intensive, based on 2025 figures?")
+    assert answer.answer.startswith("No.") and "10% is the glossary's rule of thumb" in " ".join(answer.assumptions)
+
+
 def test_a_site_extends_the_glossary(demo_home):
     entry = '[metrics.x]\nnames = ["lab load"]\nformula = "research / revenue"\nunit = "%"'
     (demo_home / "glossary.toml").write_text(entry)
@@ -195,3 +205,15 @@ def test_a_tax_printed_as_a_deduction_is_still_a_charge(ask, add):
     )
     add(report=f"{PLOVER}## Statements of Income\n\n" + table("|2025", *rows))
     assert ask("What was Plover's effective tax rate in 2025?").value == 25
+
+
+def test_an_amended_contract_s_first_figure_is_not_proposed(ask, add):
+    parties = "between Pellam Cold Stores Ltd and Ottery Dairies Ltd"
+    add(
+        agreement=f"# Storage Agreement\n\nThis Storage Agreement is made on 1 March 2022 {parties}.\n\n"
+        "1. Charges. The monthly storage fee is £4,000.\n\n2. Law. English law governs this Agreement.\n",
+        amendment=f"# Amendment No. 1 to Storage Agreement\n\nThis Amendment is made on 1 May 2023 {parties}, and "
+        'amends the Storage Agreement dated 1 March 2022.\n\n1. In clause 1, "£4,000" is replaced by "£4,750".\n',
+    )
+    answer = ask("What is the monthly storage fee?", scope=EXTRA, lane="fast")
+    assert answer.turn.kind != "figures" and answer.value != 4000 and "4,750" in repr(answer.citations)

@@ -35,6 +35,15 @@ def test_a_follow_up_builds_on_the_turns_before(thread, chat, questions, values)
     assert [answer.value for answer in thread(*questions)] == values and not chat.prompts
 
 
+def test_a_follow_up_shares_the_doubt_of_its_thread_unless_it_stands_alone(ask):
+    first = ask("What was Harbourlight's goodwill in 2025?")
+    doubtful = replace(
+        first, turn=replace(first.turn, reading=json.dumps(json.loads(first.turn.reading) | {"chance": 0.1}))
+    )
+    assert ask("and in 2024?", earlier=(doubtful,), lane="fast").outcome == "insufficient"
+    assert ask(first.question, earlier=(doubtful,), lane="fast").value == 310
+
+
 def test_an_earlier_result_is_read_again_under_today_s_policy(demo_home, ask, chat):
     first = ask("What was Harbourlight's revenue in 2025?")
     with (demo_home / "policy.csv").open("a") as policy:

@@ -3,26 +3,33 @@
 import dataclasses
 import random
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 from pincite.domain.dates import MONTH_NAMES
 from pincite.domain.library import Document
 from pincite.domain.periods import Period
-from pincite.figures.labels import is_a_deduction, plain_label
+from pincite.figures.labels import is_a_deduction, label_terms, plain_label
 from pincite.figures.lines import Line, Operand
 from pincite.figures.metrics import statements_of
 from pincite.figures.worked import Cited, Worked, applied
 from pincite.retrieval.glossary import Glossary
 from training.figures.examples import Example, Gold
 from training.figures.shelf import Shelf
-from training.figures.written import QUESTIONS, Node, gold_of, parse
+from training.figures.wordings import Concept, concepts, lines_in
+from training.figures.written import Node, gold_of, parse
 
-_EACH_TEMPLATE = 30
-_EACH_WORDING = 4
-_BULLETINS = 130
+_EACH_TEMPLATE = 20
+_WITH_AN_ASIDE = 0.22
+_BULLETINS = 110
 _YEARS = {"y": 0, "x": 1, "w": 2}
+_STATEMENTS = {
+    "income": "(income statement/statement of income/P&L/statement of operations)",
+    "balance": "(balance sheet/statement of financial position)",
+    "cash_flow": "(cash flow statement/statement of cash flows)",
+}
+_WHEN = "( in {y}/ in {y}/ for {y}/, {y}/)(?/)"
 _FIRMS = "Alder Foods,Brix Metals,Corran Buses,Delta Clinics,Elm Hotels,Fenwick Mills,Gale Energy,Holt Farms".split(",")
 _MEASURES = (
     *"ticket sales,parking income,rent collected,overtime pay,fuel purchases,customs duties,donations".split(","),
@@ -46,17 +53,6 @@ def _worded(template: str, seeded: random.Random, **slots: object) -> str:
     return text.lower() if seeded.random() < 0.25 else text
 
 
-@cache
-def _wordings() -> list[tuple[re.Pattern[str], re.Pattern[str], list[str]]]:
-    found = []
-    for line in (QUESTIONS / "wordings.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            patterns, _, wordings = line.partition(": ")
-            label, _, context = patterns.partition("@")
-            found.append((re.compile(label), re.compile(context), wordings.split(", ")))
-    return found
-
-
 class _Report:
     def __init__(self, document: Document, party: list[Document], group: str, shelf: Shelf, glossary: Glossary) -> None:
         self.document, self.party, self.group, self.year = document, party, group, document.card.fiscal_year or 0
@@ -65,18 +61,34 @@ class _Report:
         primary = [line for line in lines if line.is_primary]
         self.statements = statements_of(tuple(primary), glossary)
         self.items = {key: rows[0] for key, rows in self.statements.rows.items() if rows}
-        labels = [plain_label(line.name) for line in lines]
-        once = [line for line, label in zip(lines, labels, strict=True) if label and labels.count(label) == 1]
+        labels = Counter(line.terms for line in lines if line.name)
+        once = [line for line in lines if line.name and labels[line.terms] == 1]
         self.rows = [line for line in [*primary, *once] if 0 < len(line.terms) < 6 and self.cell(line, 1)]
-        self.rows = [line for line in self.rows if len(line.terms) > 1 or line.is_primary]
-        self.worded: list[tuple[Line, list[str]]] = []
-        """Rows with what staff call them: a primary statement's, or else one that has no rival."""
-        for label, context, wordings in _wordings():
-            found = [line for line, own in zip(lines, labels, strict=True) if label.fullmatch(own)]
-            found = [line for line in found if context.search(line.text.lower()) and self.cell(line, 0)]
+        # A cash flow statement gives a balance's movement under the balance's own label.
+        balances = [line.terms for line in primary if line.operands[0].figure.statement == "balance"]
+        moved = [
+            x
+            for x in self.rows
+            if x.operands[0].figure.statement == "cash_flow" and any(x.terms <= b for b in balances)
+        ]
+        self.rows = [line for line in self.rows if (len(line.terms) > 1 or line.is_primary) and line not in moved]
+        self.worded: dict[Concept, Line] = {}
+        """The row of each concept: a primary statement's, or else one that has no rival."""
+        dated, by_term = [line for line in lines if line.name and self.cell(line, 0)], defaultdict(list)
+        for line in dated:
+            for term in line.terms:
+                by_term[term].append(line)
+        for concept in concepts():
+            near = dict.fromkeys(
+                line
+                for label in concept.printed
+                for line in by_term[min(label_terms(label) - {"total", "net"}, default="total")]
+            )
+            found = [line for line in near if concept.is_the_label_of(line)]
             figures = {abs(cell.value) for line in found if (cell := self.cell(line, 0))}
             chosen = [line for line in found if line.is_primary and line.entity < 1] or found[: len(figures) == 1]
-            self.worded += [(line, wordings) for line in chosen[:1] if len(chosen) == 1 or len(figures) == 1]
+            if len(chosen) == 1 or len(figures) == 1:
+                self.worded[concept] = chosen[0]
 
     def cell(self, line: Line, back: int) -> Operand | None:
         found = [o for o in line.operands if o.period.year and o.fit(Period(self.year - back)) == 1 and o.value]
@@ -91,23 +103,18 @@ def templated(
     reports = [_Report(*one, shelf, glossary) for one in annual if one[0].card.parties]
     reports = [report for report in reports if report.rows and report.items]
     short = [_Report(document, [document], document.name.split("_")[0], shelf, glossary) for document in excerpts]
-    wordings = [line.split("|") for line in _templates() if re.match(r"(a\.[yx]|growth\(a.y;a.x\))\|", line)]
-    for _, _, names in _wordings():
-        whole, parts = (
-            [(r, line) for r in some for line, own in r.worded if own is names] for some in (reports, short)
-        )
-        for name in names * _EACH_WORDING if whole or parts else ():
-            report, row = seeded.choice(whole if whole and (not parts or seeded.random() < 0.6) else parts)
-            formula, wording = seeded.choice(wordings)
-            yield from filter(None, [_filled(formula, wording, [report], glossary, seeded, (row, name))])
-    for formula, wording in (line.split("|") for line in _templates()):
+    templates = [line.split("|") for line in lines_in("templates.txt")]
+    of_one_row = [pair for pair in templates if pair[0] in ("a.y", "a.x", "growth(a.y;a.x)") and "{b}" not in pair[1]]
+    for concept in concepts():
+        whole, parts = ([report for report in some if concept in report.worded] for some in (reports, short))
+        for name in concept.wordings * 2 if whole else concept.wordings if parts else ():
+            report = seeded.choice(whole if whole and (not parts or seeded.random() < 0.6) else parts)
+            formula, wording = ("a.y", name[1:] + _WHEN) if name[0] == "?" else seeded.choice(of_one_row)
+            yield from _filled(formula, wording, [report], glossary, seeded, (report.worded[concept], name))
+    for formula, wording in templates:
         made = (_filled(formula, wording, reports, glossary, seeded) for _ in range(20 * _EACH_TEMPLATE))
-        yield from islice(filter(None, made), _EACH_TEMPLATE * (4 if formula == "m.y" else 1))
-
-
-def _templates() -> list[str]:
-    lines = (QUESTIONS / "templates.txt").read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if not line.startswith("#")]
+        count = _EACH_TEMPLATE * (4 if formula == "m.y" else 1) // (2 if ">>" in formula else 1)
+        yield from chain.from_iterable(islice(filter(None, made), count))
 
 
 def _filled(
@@ -117,16 +124,28 @@ def _filled(
     glossary: Glossary,
     seeded: random.Random,
     row: tuple[Line, str] | None = None,
-) -> Example | None:
+) -> list[Example]:
+    """A thread, which may be of one question."""
     report = seeded.choice(reports)
     other = seeded.choice([one for one in reports if one.year == report.year])
-    key, metric = seeded.choice(sorted(report.items) or [""]), seeded.choice(sorted(glossary.metrics))
+    key = seeded.choice(sorted(report.items) or [""])
     a, name = row or _some_row(report, key, glossary, 0.0 if "c." in formula else seeded.random(), seeded)
-    b, own = seeded.choice(a.table), report.cell(a, 0)
-    lacks_b = "b." in formula and (b is a or not 0 < len(b.terms) < 6)
-    if lacks_b or ("c." in formula and other.group == report.group) or not own:
-        return None
-    lines = {"a": a, "b": b, "c": other.items.get(key), "m": report.statements.line(metric)}
+    b, own, before = seeded.choice(a.table), report.cell(a, 0), report.cell(a, 1)
+    statement = _STATEMENTS.get(a.operands[0].figure.statement, "")
+    lacks_b = "{b}" in wording and (b is a or not 0 < len(b.terms) < 6 or b.terms <= a.terms)
+    if lacks_b or ("c." in formula and other.group == report.group) or not own or ("{s}" in wording and not statement):
+        return []
+    is_no_fall = formula.startswith(("fall", "diff(a.x;a.y")) and before and abs(own.value) > abs(before.value)
+    if is_no_fall or (not row and own.figure.kind == "percent"):
+        return []
+    healthy = [name for name, metric in glossary.metrics.items() if metric.healthy_from]
+    entries = {
+        "m": seeded.choice(sorted(glossary.metrics)),
+        "h": seeded.choice(healthy),
+        "j": seeded.choice(sorted(glossary.judgements)),
+    }
+    lines = {"a": a, "b": b, "c": other.items.get(key)}
+    lines |= {slot: report.statements.line(entry) for slot, entry in entries.items() if f"{slot}." in formula}
 
     def resolve(leaf: Node) -> tuple[Worked, Operand] | None:
         line = lines[leaf.name[0]]
@@ -140,22 +159,37 @@ def _filled(
     scale = {10**3: " thousand", 10**6: seeded.choice([" million", "m"])}.get(own.figure.scale, "")
     spelling = seeded.choice(["{0}", "{0}", "FY{0}", "fiscal {0}", "FY{1}"])
     slots = {slot: spelling.format(report.year - back, (report.year - back) % 100) for slot, back in _YEARS.items()}
-    slots |= {"a": name, "b": plain_label(b.name), "m": seeded.choice(glossary.metrics[metric].names)}
-    question = _worded(wording, seeded, n=f"${number:,}{scale}", p=percent, co=report.name, co2=other.name, **slots)
-    parties = [report.party, other.party] if "c." in formula else [report.party]
-    example = Example(question, parties, report.group, "wordings" if row else "templates")
-    node = parse(formula.replace("#n", f"#{number}").replace("#p", f"#{percent}"))
-    example.gold, before = gold_of(node, example.asked(), resolve), report.cell(a, 1)
-    is_no_fall = formula.startswith(("fall", "diff(a.x")) and before and abs(own.value) > abs(before.value)
-    return example if example.gold and not is_no_fall and (row or own.figure.kind != "percent") else None
+    slots |= {
+        "a": name,
+        "b": plain_label(b.name),
+        "s": _worded(statement, seeded),
+        "co": report.name,
+        "co2": other.name,
+    }
+    slots |= {
+        slot: seeded.choice({**glossary.metrics, **glossary.judgements}[entry].names) for slot, entry in entries.items()
+    }
+    numbers = {"n": number, "p": percent} | {
+        slot: line.bound.value for slot, line in lines.items() if line and line.bound
+    }
+    parties, thread = [report.party, other.party] if "c." in formula else [report.party], list[Example]()
+    for own_formula, own_wording in zip(formula.split(" >> "), wording.split(" >> "), strict=True):
+        question = _worded(own_wording, seeded, n=f"${number:,}{scale}", p=percent, **slots)
+        if "{co}" in own_wording and seeded.random() < _WITH_AN_ASIDE:
+            question = _worded(seeded.choice(lines_in("asides.txt")), seeded, q=question)
+        example = Example(question, parties, report.group, "wordings" if row else "templates", earlier=list(thread))
+        node = parse(re.sub("#([a-z])", lambda slot: f"#{numbers.get(slot[1], 0)}", own_formula))
+        example.gold = gold_of(node, example.asked, resolve)
+        thread.append(example)
+    return thread if all(example.gold for example in thread) else []
 
 
 def _some_row(report: _Report, key: str, glossary: Glossary, draw: float, seeded: random.Random) -> tuple[Line, str]:
     if draw < 0.35:
         return report.items[key], seeded.choice(glossary.items[key].names)
     if draw < 0.65 and report.worded:
-        line, names = seeded.choice(report.worded)
-        return line, seeded.choice(names)
+        concept, line = seeded.choice(list(report.worded.items()))
+        return line, seeded.choice([name for name in (*concept.wordings, plain_label(line.name)) if name[:1] != "?"])
     line = seeded.choice(report.rows)
     return line, plain_label(line.name)
 

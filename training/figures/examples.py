@@ -3,6 +3,7 @@
 import math
 import operator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pincite.answering.question.figures import Asked, read_figures_question
@@ -12,7 +13,7 @@ from pincite.domain.library import Document
 from pincite.figures.lines import Operand
 from pincite.figures.worked import Applied, Worked, approximate, leaves
 
-FOLDS = 3
+FOLDS = 4
 _TESTS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 
 
@@ -23,6 +24,7 @@ class Gold(NamedTuple):
     """The operands of each argument."""
     inner: str = "plain"
     test: str = ""
+    wording: str = ""
 
     @property
     def operands(self) -> list[Operand]:
@@ -46,9 +48,12 @@ class Example:
     without: frozenset[float] = frozenset()
     """Figures whose lines are taken out, so that the right answer is none."""
     fold: int = 0
-    is_held_out: bool = False
-    """No trees learn from it: it calibrates and measures them."""
 
+    @property
+    def operands(self) -> list[Operand]:
+        return self.gold.operands if self.gold else []
+
+    @cached_property
     def asked(self) -> Asked:
         documents = [document for party in self.parties for document in party]
         before = documents[0].card.parties[:1] if self.earlier else ()

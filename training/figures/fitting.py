@@ -1,8 +1,11 @@
-"""Fits the trees for lines, operands and formulas, and measures the whole on held-out companies."""
+"""Fits the trees for lines, operands and formulas, and measures the whole.
+
+Each set of trees is fitted twice, on either half of the companies, and the product takes their average. An example is
+scored by the trees of the other half, so every later stage learns from, and is measured on, honest scores.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import lightgbm
@@ -10,23 +13,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.answering.readings.formula_candidates import Candidate
-from pincite.answering.score.figure_features import Weighing
-from pincite.answering.score.figure_ranker import by_answer, shortlist
-from pincite.answering.score.trees import matrix
+from pincite.answering.score.figure_lines import Table
+from pincite.answering.score.figure_ranker import by_answer
 from pincite.figures.lines import Operand
 from pincite.figures.worked import Applied, approximate
 from training.figures.examples import Example, gives, is_close
-from training.figures.teaching import relevant_lines
 from training.trees import fit_trees
 
-Table = NDArray[Any]
-_OWN_WEIGHT = 2.0
+Array = NDArray[Any]
+_REAL = ("written", "reworded", "tables", "programs", "threads")
+_WEIGHTS = {"written": 1.5, "reworded": 1.5, "threads": 1.5, "wordings": 0.5, "templates": 0.7}
+_OPTIONS = {"max_bin": 31, "feature_fraction": 0.3, "min_data_in_leaf": 40, "lambda_l2": 20, "max_delta_step": 3}
 
 
 class Fitted(NamedTuple):
-    booster: lightgbm.Booster
+    boosters: list[lightgbm.Booster]
     features: list[str]
-    log_odds: list[Table]
+    log_odds: list[Array]
     """For each example, the log-odds of its rows."""
 
 
@@ -48,79 +51,49 @@ def is_operand(operand: Operand, example: Example) -> bool:
     )
 
 
-def _table(rows: Sequence[Mapping[str, float]], features: Sequence[str]) -> Table:
-    """For rows that have every feature."""
-    return np.array(list(map(itemgetter(*features), rows)), np.float32).reshape(-1, len(features))
-
-
-def fit_lines(examples: Sequence[Example], weighings: Sequence[Weighing]) -> Fitted:
-    """Leaves each weighing with the lines that the trees keep."""
-    features = sorted(weighings[0].line_rows()[0])
-    tables = [_table(weighing.line_rows(), features) for weighing in weighings]
-    relevant = (relevant_lines(e.gold, w.pool) if e.gold else [] for e, w in zip(examples, weighings, strict=True))
-    labels = [
-        np.array([line in own for line in w.pool.lines], bool) for own, w in zip(relevant, weighings, strict=True)
-    ]
-    fitted = _fit_singly(examples, tables, labels, features, "rough_rank", -14, 0.12)
-    for weighing, log_odds in zip(weighings, fitted.log_odds, strict=True):
-        weighing.keep(log_odds.tolist())
-    return fitted
-
-
-def fit_operands(examples: Sequence[Example], weighings: Sequence[Weighing]) -> Fitted:
-    features = sorted({name for weighing in weighings[::7] for row in weighing.rows.values() for name in row})
-    tables = [matrix(list(weighing.rows.values()), features) for weighing in weighings]
-    labels = [np.array([is_operand(o, e) for o in w.rows], bool) for e, w in zip(examples, weighings, strict=True)]
-    return _fit_singly(examples, tables, labels, features, "line", -3, 0.25)
-
-
-def _fit_singly(
-    examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Table], features: list[str], *thinning: Any
+def fit_singly(
+    examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Array], hard: Sequence[Array], share: float
 ) -> Fitted:
-    """`thinning` is a feature, the value under which a wrong row is an easy one, and the share of those to keep."""
-    seeded, (feature, easy, share) = np.random.default_rng(0), thinning
+    """Of the wrong rows that are not `hard`, a `share` is kept, and each stands for those left out."""
+    seeded = np.random.default_rng(0)
 
-    def fit(chosen: Sequence[int]) -> lightgbm.Booster:
-        chosen = [at for at in chosen if examples[at].gold or examples[at].form != "not found"]
-        table, wanted = np.vstack([tables[at] for at in chosen]), np.concatenate([labels[at] for at in chosen])
-        is_hard = wanted | (table[:, features.index(feature)] > easy)
-        kept = is_hard | (seeded.random(len(table)) < share)
-        options = {"num_leaves": 48, "max_bin": 63, "feature_fraction": 0.4, "min_data_in_leaf": 50}
-        objective = _weighted(wanted[kept], np.where(is_hard, 1, 1 / share)[kept])
-        return fit_trees(table[kept], wanted[kept], 200, objective=objective, learning_rate=0.14, **options)
+    def fit(half: Sequence[int]) -> lightgbm.Booster:
+        half = [at for at in half if examples[at].gold or examples[at].form != "not found"]
+        kept = {at: labels[at] | hard[at] | (seeded.random(len(labels[at])) < share) for at in half}
+        table = np.vstack([tables[at].matrix()[kept[at]] for at in half])
+        wanted = np.concatenate([labels[at][kept[at]] for at in half])
+        weights = np.concatenate(
+            [np.where(labels[at] | hard[at], 1, 1 / share)[kept[at]] * _weight(examples[at]) for at in half]
+        )
 
-    return _fitted(examples, tables, features, fit)
+        def objective(log_odds: Array, _: object) -> tuple[Array, Array]:
+            chances = 1 / (1 + np.exp(-log_odds))
+            return (chances - wanted) * weights, chances * (1 - chances) * weights
 
+        return fit_trees(table, wanted, 180, objective=objective, learning_rate=0.11, num_leaves=40, **_OPTIONS)
 
-def _weighted(wanted: Table, weights: Table) -> Callable[[Table, object], tuple[Table, Table]]:
-    """The logistic loss. An easy row stands for those that were left out."""
-
-    def objective(log_odds: Table, _: object) -> tuple[Table, Table]:
-        chances = 1 / (1 + np.exp(-log_odds))
-        return (chances - wanted) * weights, chances * (1 - chances) * weights
-
-    return objective
+    return _fitted(examples, tables, fit)
 
 
-def fit_formulas(
-    examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Table], features: list[str]
-) -> Fitted:
-    def fit(chosen: Sequence[int]) -> lightgbm.Booster:
-        chosen = [at for at in chosen if len(tables[at])]
-        table, wanted = np.vstack([tables[at] for at in chosen]), np.concatenate([labels[at] for at in chosen])
-        weights = np.array([_OWN_WEIGHT if examples[at].source == "written" else 1.0 for at in chosen])
-        objective = _choice(np.array([len(tables[at]) for at in chosen]), wanted, weights)
-        options = {"num_leaves": 40, "max_bin": 63, "feature_fraction": 0.35, "min_data_in_leaf": 60, "lambda_l2": 20}
-        return fit_trees(table, wanted, 320, objective=objective, learning_rate=0.11, max_delta_step=3, **options)
+def fit_formulas(examples: Sequence[Example], tables: Sequence[Table], labels: Sequence[Array]) -> Fitted:
+    def fit(half: Sequence[int]) -> lightgbm.Booster:
+        table, wanted = np.vstack([tables[at].matrix() for at in half]), np.concatenate([labels[at] for at in half])
+        sizes, weights = np.array([(len(labels[at]), _weight(examples[at])) for at in half]).T
+        objective = _choice(sizes.astype(int), wanted, weights)
+        return fit_trees(table, wanted, 300, objective=objective, learning_rate=0.08, num_leaves=31, **_OPTIONS)
 
-    return _fitted(examples, tables, features, fit)
+    return _fitted(examples, tables, fit)
 
 
-def _choice(sizes: Table, wanted: Table, weights: Table) -> Callable[[Table, object], tuple[Table, Table]]:
+def _weight(example: Example) -> float:
+    return _WEIGHTS.get(example.source, 1.0)
+
+
+def _choice(sizes: Array, wanted: Array, weights: Array) -> Callable[[Array, object], tuple[Array, Array]]:
     """The likelihood of choosing any right candidate of a question, or none of them where none is right."""
     group = np.repeat(np.arange(len(sizes)), sizes)
 
-    def objective(log_odds: Table, _: object) -> tuple[Table, Table]:
+    def objective(log_odds: Array, _: object) -> tuple[Array, Array]:
         odds = np.exp(np.clip(log_odds, -30, 30))
         shares = odds / (1 + np.bincount(group, odds))[group]
         among_the_right = odds * wanted / (1e-300 + np.bincount(group, odds * wanted))[group]
@@ -130,38 +103,20 @@ def _choice(sizes: Table, wanted: Table, weights: Table) -> Callable[[Table, obj
 
 
 def _fitted(
-    examples: Sequence[Example],
-    tables: Sequence[Table],
-    features: list[str],
-    fit: Callable[[Sequence[int]], lightgbm.Booster],
+    examples: Sequence[Example], tables: Sequence[Table], fit: Callable[[Sequence[int]], lightgbm.Booster]
 ) -> Fitted:
-    booster = fit([at for at, example in enumerate(examples) if not example.is_held_out])
-    scores = np.asarray(booster.predict(np.vstack(tables), raw_score=True, num_threads=1))
-    return Fitted(booster, features, np.split(scores, np.cumsum([len(table) for table in tables])[:-1]))
+    halves = [[at for at, example in enumerate(examples) if example.fold % 2 == side] for side in (0, 1)]
+    boosters, found = list(map(fit, halves)), dict[int, Array]()
+    for booster, half in zip(boosters[::-1], halves, strict=True):
+        scores = booster.predict(np.vstack([tables[at].matrix() for at in half]), raw_score=True, num_threads=1)
+        ends = np.cumsum([tables[at].values.shape[1] for at in half])
+        found |= zip(half, np.split(np.asarray(scores), ends[:-1]), strict=True)
+    return Fitted(boosters, list(tables[0].names), [found[at] for at in range(len(examples))])
 
 
-def formula_tables(
-    examples: Sequence[Example], weighings: Sequence[Weighing], operands: Fitted
-) -> tuple[list[list[Candidate]], list[Table], list[Table], list[str]]:
-    candidates, tables, labels, features = [], [], [], list[str]()
-    for example, weighing, log_odds in zip(examples, weighings, operands.log_odds, strict=True):
-        chances = dict(zip(weighing.rows, (1 / (1 + np.exp(-log_odds))).tolist(), strict=False))
-        own, rows = shortlist(weighing, chances)
-        features += sorted(set().union(*rows).difference(features))
-        candidates.append(own)
-        tables.append(matrix(rows, features))
-        labels.append(np.array([bool(example.gold and gives(c, example.gold)) for c in own], bool))
-    tables = [np.pad(table, ((0, 0), (0, len(features) - table.shape[1]))) for table in tables]
-    return candidates, tables, labels, features
-
-
-def calibration(examples: Sequence[Example], scores: Sequence[Table], labels: Sequence[Table]) -> dict[str, float]:
-    """The sharpness and bias under which the right choices of the written questions are likeliest."""
-    own = [
-        at
-        for at, example in enumerate(examples)
-        if example.source == "written" and example.is_held_out and len(labels[at])
-    ]
+def calibration(examples: Sequence[Example], scores: Sequence[Array], labels: Sequence[Array]) -> dict[str, float]:
+    """The sharpness and bias under which the right choices are likeliest, for questions that no template made."""
+    own = [at for at, example in enumerate(examples) if example.source in _REAL]
     log_odds, wanted = np.concatenate([scores[at] for at in own]), np.concatenate([labels[at] for at in own])
     group = np.repeat(np.arange(len(own)), [len(labels[at]) for at in own])
 
@@ -177,14 +132,12 @@ def calibration(examples: Sequence[Example], scores: Sequence[Table], labels: Se
 def measured(
     examples: Sequence[Example],
     candidates: Sequence[Sequence[Candidate]],
-    scores: Sequence[Table],
+    scores: Sequence[Array],
     scale: Mapping[str, float],
 ) -> dict[str, float]:
     """By source: the share right of those with an answer, and the share of all that is wrong, at even odds."""
     tallies: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
     for example, own, log_odds in zip(examples, candidates, scores, strict=True):
-        if not example.is_held_out:
-            continue
         best = by_answer(own, log_odds * scale["sharpness"] + scale["bias"])[:1]
         is_right = bool(best and example.gold and gives(best[0].candidate, example.gold))
         is_answerable = bool(example.gold) or example.form == "not found"

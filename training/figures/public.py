@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.pool import Earlier, Pool, earlier_turn
 from pincite.answering.question.figures import Asked
-from pincite.answering.readings.formula_candidates import INNERS, Candidate, Enumerator
+from pincite.answering.readings.formula_candidates import CONSTANTS, INNERS, Candidate, Enumerator, with_signs
 from pincite.domain.documents import Card, Content
 from pincite.domain.errors import UnreadableFileError
 from pincite.domain.library import Document, LineSearch
@@ -112,7 +112,7 @@ def earlier_turns(example: Example) -> list[Earlier]:
 def _label(example: Example, turn: dict[str, Any], lines: Sequence[Line]) -> None:
     answers = turn["answer"] if isinstance(turn["answer"], list) else [turn["answer"]]
     bare = [re.sub(r"[$£€,%\s]|million|thousand|billion", "", answer) for answer in answers]
-    asked, turns = example.asked(), earlier_turns(example)
+    asked, turns = example.asked, earlier_turns(example)
     are_figures = all(
         re.fullmatch(r"[-(]?\d*\.?\d+(?:e-?\d+)?\)?", a) and not re.fullmatch(r"(?:19|20)\d\d", raw)
         for a, raw in zip(bare, answers, strict=True)
@@ -146,7 +146,7 @@ def _label(example: Example, turn: dict[str, Any], lines: Sequence[Line]) -> Non
 
 
 def _prior(operand: Operand, asked: Asked, turns: Sequence[Earlier]) -> float:
-    words, before, line = set(asked.words), set().union(*asked.earlier_words), operand.line
+    words, before, line = set(asked.words), {word for said in asked.turns[1:] for word in said.words}, operand.line
     own = line.terms if line.name else operand.terms
     score = 2 * len(words & own) / (len(own) + 1) + 0.5 * len(words & own) + 0.25 * len(before & own)
     score += 0.6 * len(words & operand.terms) * bool(line.name) + 0.15 * len(words & (line.around | line.terms))
@@ -158,7 +158,11 @@ def _prior(operand: Operand, asked: Asked, turns: Sequence[Earlier]) -> float:
 def _search(pool: Pool, priors: dict[Operand, float], value: float, turn: dict[str, Any]) -> Gold | None:
     text, is_program = turn["question"].lower(), "program" in turn
     in_percent = turn.get("scale") == "percent" or (
-        is_program and bool(_IN_PERCENT.search(text) or ("percent" in pool.asked.text and len(pool.asked.words) < 3))
+        is_program
+        and bool(
+            _IN_PERCENT.search(text)
+            or (any("percent" in said.words for said in pool.asked.turns[1:4]) and len(pool.asked.words) < 3)
+        )
     )
     tolerance = 6e-6 if is_program else 0.0051
 
@@ -168,7 +172,9 @@ def _search(pool: Pool, priors: dict[Operand, float], value: float, turn: dict[s
             candidate.form == "ratio" and in_percent and abs(value) < 20
         ):
             return False
-        factors = ((1, 100) if is_percent else (1, 1e3, 1e6, 1e-3, 1e-6)) if is_program else (1,)
+        # In a thread, "and in whole dollars?" is not answered by the same figure in millions.
+        scales = (1, 1e3, 1e6, 1e-3, 1e-6) if pool.asked.question.scale or len(pool.asked.turns) == 1 else (1,)
+        factors = ((1, 100) if is_percent else scales) if is_program else (1,)
         got = {approximate(candidate.parts[0], scaled=scaled) for scaled in (True, False)}
         return any(abs(one - value * k) <= tolerance * k + abs(one) * 1e-6 for one in got for k in factors)
 
@@ -184,9 +190,11 @@ def _search(pool: Pool, priors: dict[Operand, float], value: float, turn: dict[s
             + 4 * (is_program and candidate.form == "value")
         )
 
-    enumerator = Enumerator(pool, priors, 8)
-    for inners, forms in ((INNERS[:1], _FORMS), (INNERS[1:], ("diff", "pct", "ratio", "avg"))):
-        if priors and (found := [c for c in enumerator.candidates(forms, inners, ()) if is_right(c)]):
+    constants = [c for c in CONSTANTS if is_program and re.search(rf"[( _]{c}[,)]", turn["program"])]
+    tries = [(INNERS[:1], _FORMS, []), (INNERS[:1], _FORMS[:5] + _FORMS[7:], constants)]
+    for inners, forms, numbers in [*tries[: 1 + bool(constants)], (INNERS[1:], ("diff", "pct", "ratio", "avg"), [])]:
+        listed = Enumerator(pool, priors, numbers, 8).candidates(forms, inners, ())
+        if priors and (found := [c for one in listed for c in with_signs(one) if is_right(c)]):
             best = max(found, key=likelihood)
             return Gold(best.form, best.parts, tuple(term.operands for term in best.terms), best.inner)
     return None
@@ -198,10 +206,13 @@ def _ranking(pool: Pool, priors: dict[Operand, float], answers: Sequence[str]) -
     if len(answers) > 1 or not priors or bool(is_most) == bool(is_least) or re.search(r"than|why|chang", text):
         return None
     form, wanted = "max" if is_most else "min", answers[0].lower().strip()
-    for candidate in Enumerator(pool, priors, 4).candidates([form], ["plain"], ()):
+    for candidate in Enumerator(pool, priors, most=4).candidates([form], ["plain"], ()):
         best = candidate.terms[candidate.parts.index(winner(form, candidate.parts))].operands[0]
         rivals = [term.operands[0] for term in candidate.terms]
         names = [f"{operand.line.name} {operand.figure.column}".lower() for operand in rivals]
+        is_over_time = len({operand.line for operand in rivals}) == 1
+        if is_over_time and max(priors.get(o, 0) for o in rivals) < max(priors.values()):
+            continue  # Any row has a highest year.
         if wanted in names[rivals.index(best)] and sum(wanted in name for name in names) == 1:
             return Gold(form, candidate.parts, tuple(term.operands for term in candidate.terms))
     return None

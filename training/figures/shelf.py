@@ -33,12 +33,17 @@ class Shelf:
 
     def read_text(self, text: str, suffix: str) -> Content:
         path = self._folder / f"page_{hashlib.sha256(text.encode()).hexdigest()[:12]}{suffix}"
-        path.write_text(text, encoding="utf-8")
+        if not path.exists():
+            path.write_text(text, encoding="utf-8")
         return self.read(path)
 
     def add(self, name: str, content: Content, card: Card | None = None) -> Document:
-        self._contents[name] = content
+        self._contents.setdefault(name, content)
         return Document(name, len(content.pages), card or content.card, "")
+
+    def texts(self) -> list[str]:
+        """Those of the lines that have been read."""
+        return [line.name or line.text for lines in self._passages.values() for line in lines.values()]
 
     def search(self, sought: Mapping[str, float], shares: Mapping[str, float]) -> LineSearch:
         return search_lines({name: self._index(name) for name in shares}, sought, shares)

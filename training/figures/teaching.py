@@ -1,50 +1,77 @@
 """What the linear models are taught of each example."""
 
-import random
+from functools import cache
 from typing import NamedTuple
 
-from pincite.answering.evidence.pool import Pool
-from pincite.answering.score.figure_features import details_of
-from pincite.figures.lines import Line, Operand
-from pincite.figures.worked import approximate
-from training.figures.examples import Example, Gold, is_close
+import numpy as np
 
-_RIVALS = 24
-_HARDEST = 30
-_MOST_RELEVANT = 4
-_TAUGHT = ("written", "wordings", "templates", "bulletins", "tables", "programs", "threads")
+from pincite.answering.evidence.pool import Pool
+from pincite.answering.question.figures import phrasing
+from pincite.answering.readings.formula_candidates import CONSTANTS, Term
+from pincite.answering.score.figure_formulas import order_of
+from pincite.answering.score.figure_lines import LineWeighing
+from pincite.answering.score.figure_operands import beside_the_crosses
+from pincite.answering.score.figure_reader import HEADS, asking, offering
+from pincite.answering.score.figure_words import Lexicon, Weights
+from pincite.figures.labels import entity_of
+from pincite.figures.lines import Line, Operand
+from pincite.figures.worked import Amount, approximate
+from training.figures.examples import Example, Gold, is_close
+from training.figures.public import earlier_turns
+
+_RIVALS = 12
+_EVERY = 25
+_NEEDED = 0.75
+_offering = cache(offering)
+_TAUGHT = ("written", "reworded", "wordings", "templates", "bulletins", "tables", "programs", "threads")
+
+
+class Contest(NamedTuple):
+    """Some lines, or the columns of a line."""
+
+    keys: list[list[str]]
+    beside: np.ndarray
+    is_right: np.ndarray
 
 
 class Lesson(NamedTuple):
-    question: str
     fold: int
+    asking: Weights
+    phrasings: list[list[str]]
     classes: dict[str, str]
-    texts: dict[str, bool]
-    """Lines and columns, and whether each is one that is asked about."""
+    contests: list[Contest]
 
 
-def lesson(example: Example, pool: Pool, seeded: random.Random) -> Lesson:
-    def some(texts: list[str], count: int) -> list[str]:
-        return seeded.sample(texts, min(count, len(texts)))
-
-    gold, question = example.gold, pool.asked.text
+def lesson(example: Example, lexicon: Lexicon, weighing: LineWeighing | None) -> Lesson:
     if example.source not in _TAUGHT:
-        return Lesson(question, example.fold, {}, {})
-    if not gold:
-        return Lesson(question, example.fold, _classes(example, pool), {})
-    relevant = relevant_lines(gold, pool)
-    ranked = [line.text for line in sorted(pool.lines, key=lambda line: -pool.lines[line] - pool.named.get(line, 0))]
-    neighbours = [line.text for own in relevant[:2] for line in own.table]
-    count = _RIVALS if example.source in ("written", "wordings") else _RIVALS // 3
-    rivals = [*some(ranked[:_HARDEST], count // 2), *some(neighbours, count // 4), *some(ranked, count // 4)]
-    columns = sorted({text for operand in gold.operands for text in details_of(operand.line)})
-    wanted = sorted({operand.detail for operand in gold.operands}.intersection(columns))
-    texts = dict.fromkeys([*rivals, *some(columns, 6)], False)
-    for text in [*(line.text for line in relevant), *wanted]:
-        texts.pop(text, None)
-    texts |= dict.fromkeys(some([line.text for line in relevant], _MOST_RELEVANT), True)
-    texts |= dict.fromkeys(some(wanted, 3) if len(wanted) < len(columns) else (), True)
-    return Lesson(question, example.fold, _classes(example, pool), texts)
+        return Lesson(example.fold, {}, [], {}, [])
+    turns, labels = example.asked.turns, [o.line.words | o.near for o in example.operands if o.line.name]
+    needs = lexicon.needs(turns[0])
+    labelled = {word for word in needs if needs[word] > _NEEDED or any(word in label for label in labels)}
+    contests = _contests(example, weighing) if weighing else []
+    return Lesson(
+        example.fold, asking(turns), [phrasing(turns), phrasing(turns, labelled)], _classes(example), contests
+    )
+
+
+def _contests(example: Example, weighing: LineWeighing) -> list[Contest]:
+    pool, operands, is_relevant, contests = weighing.pool, example.operands, relevance(example, weighing), []
+    if is_relevant.any():
+        beside, right = weighing.beside_the_crosses, np.flatnonzero(is_relevant)
+        rough = beside.clip(max=1) @ [1, 1, 1, 2, 1, -1, 1, 1] + 2 * np.array(list(pool.lines.values()))
+        ranked = [at for at in np.argsort(-rough).tolist() if not is_relevant[at]]
+        rows = [*right[:4], *ranked[:_RIVALS], *ranked[_RIVALS::_EVERY]]
+        contests.append(Contest([_offering(weighing.lines[at]) for at in rows], beside[rows], is_relevant[rows]))
+    columns = operands[0].line.operands[:12] if operands else []
+    if 0 < (is_right := np.array([column in operands for column in columns])).sum() < len(columns):
+        beside = beside_the_crosses(weighing.matching, columns, pool.asked.periods)
+        contests.append(Contest(list(map(_offering, columns)), beside, is_right))
+    return contests
+
+
+def relevance(example: Example, weighing: LineWeighing) -> np.ndarray:
+    relevant = relevant_lines(example.gold, weighing.pool) if example.gold else []
+    return np.array([line in relevant for line in weighing.lines])
 
 
 def relevant_lines(gold: Gold, pool: Pool) -> list[Line]:
@@ -70,16 +97,26 @@ def _repeats(line: Line, operand: Operand) -> bool:
     )
 
 
-def _classes(example: Example, pool: Pool) -> dict[str, str]:
+def _classes(example: Example) -> dict[str, str]:
     if not (gold := example.gold):
         return {"form": "none"} if example.form == "none" else {}
-    classes = {"form": gold.form, "inner": gold.inner, "test": gold.test}
-    year, asked = max(operand.year for operand in gold.operands), [p.year for p in pool.asked.periods if p.year]
-    last = pool.earlier[0] if pool.earlier else None
+    first, sides = gold.operands[0], [Term(gold.parts[0], side) for side in gold.sides if side]
+    numbers = [a for a in getattr(gold.parts[0], "arguments", ()) if isinstance(a, Amount)]
+    constant = next((str(a.value) for a in numbers if a not in example.asked.amounts and str(a.value) in CONSTANTS), "")
+    classes = {"form": gold.form, "constant": constant, "kind": first.figure.kind}
+    classes |= {head: name for head, name in (("inner", gold.inner), ("test", gold.wording or gold.test)) if name}
+    classes["entity"] = "parent" if (entity_of(first.figure.column) or first.line.entity) > 0 else "group"
+    classes["place"] = first.figure.statement if first.line.name else "sentence"
+    if gold.form in ("diff", "growth", "fall"):
+        classes["sign"] = "negative" if approximate(gold.parts[0]) < 0 else "positive"
+    if len(sides) == 2 and gold.form not in ("sum", "avg", "several", "max", "min", "steady"):
+        classes["order"] = order_of(*sides)
+    year, asked = max(operand.year for operand in gold.operands), [p.year for p in example.asked.periods if p.year]
+    last = next(iter(earlier_turns(example)), None)
     expected = max(asked, default=last.result.year if last else gold.operands[0].line.document.card.fiscal_year)
     if year and expected:
         classes["shift"] = "same" if year == expected else "earlier" if year < expected else "later"
     if last:
         is_the_same = any(one.line is other.line for one in gold.operands for other in last.operands)
         classes["thing"] = "same" if is_the_same else "other"
-    return {head: name for head, name in classes.items() if name}
+    return {head: name for head, name in classes.items() if name in HEADS[head]}

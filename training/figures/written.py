@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pincite.answering.question.figures import Asked
+from pincite.answering.readings.formula_candidates import test_of
 from pincite.domain.library import Document
 from pincite.figures.lines import Operand
 from pincite.figures.worked import Amount, Applied, Cited, Worked, applied, approximate, constant
@@ -16,7 +17,7 @@ from training.figures.shelf import Shelf
 
 QUESTIONS = Path(__file__).parents[1] / "questions" / "reports"
 _TOKEN = re.compile(r"[a-z]+\(|#-?[\d,.]+|\(-?[\d,.]+\)|-?[\d,]*\.?\d+|[a-z]\d?\.[a-z]+|[;)]")
-_TESTS = {"gt": ">", "lt": "<", "ge": ">=", "le": "<="}
+_TESTS = {"gt": ">", "lt": "<", "ge": ">=", "le": "<=", "better": "better", "worse": "worse"}
 _NAMES = {"diff": "-", "pct": "percent", "ratio": "/", "mul": "*"}
 _FALLS = re.compile(r"\b(?:f[ae]ll|drop|declin|decreas|cut|down|lower|reduc|shr[iau]nk|less|slump|slid)", re.I)
 _WITH_A_STRAY_TURN = 0.25
@@ -82,7 +83,9 @@ def gold_of(node: Node, asked: Asked, resolve: Callable[[Node], tuple[Worked, Op
         is_open = re.search(r"(?i)\b(?:up|rise|increase|grow)\b.{0,12}\bor\b", asked.question.text)
         form, parts = (form, parts) if is_open else ("fall", (parts[0]._replace(name="fall"),))
     is_whole = form != "compare" or len(parts) == 2
-    return Gold(form, parts, sides, _inner(arguments), _TESTS.get(node.name, "")) if is_whole else None
+    wording = _TESTS.get(node.name, "")
+    test = test_of(wording, next(known[1] for known in found.values() if known))
+    return Gold(form, parts, sides, _inner(arguments), test, wording) if is_whole else None
 
 
 def _inner(arguments: Sequence[Node]) -> str:
@@ -103,7 +106,7 @@ def _with_cells(node: Node, operands: Sequence[Operand], asked: Asked, before: S
 
     leaves = [leaf for leaf in node.leaves() if re.match(r"[-(\d.]", leaf.name)]
     places = {leaf: [o for o in operands if abs(o.figure.number) == abs(number(leaf))] for leaf in leaves}
-    words = set(asked.words).union(*asked.earlier_words)
+    words = {word for said in asked.turns for word in said.words}
 
     def resolve(leaf: Node) -> tuple[Worked, Operand] | None:
         others = [o for other, found in places.items() if other != leaf for o in found] + list(before)
@@ -127,6 +130,7 @@ def written_examples(
     path: Path, document: Document, party: list[Document], group: str, shelf: Shelf
 ) -> Iterator[Example]:
     seeded, thread, last = random.Random(path.name), list[Example](), list[Example]()
+    source = "reworded" if path.name.endswith(".reworded.figures.txt") else "written"
     for line in path.read_text(encoding="utf-8").splitlines():
         if len(fields := line.strip().split("|")) < 4:
             continue
@@ -134,12 +138,12 @@ def written_examples(
         if not kind.startswith("+"):
             # In the workspace a new subject follows the last one in the same thread.
             thread = last[-2:] if seeded.random() < _WITH_A_STRAY_TURN else []
-        example = Example(question, [party], group, "written", earlier=list(thread))
+        example = Example(question, [party], group, source, earlier=list(thread))
         if (kind := kind.lstrip("+")) in "VXBRM":
             numbers = [int(n) for n in re.findall(r"\d+", pages)]
             operands = [operand for own in shelf.lines(document, numbers) for operand in own.operands]
             before = thread[-1].gold.operands if thread and thread[-1].gold else []
-            example.gold, example.form = _with_cells(parse(answer), operands, example.asked(), before), "not found"
+            example.gold, example.form = _with_cells(parse(answer), operands, example.asked, before), "not found"
         elif kind != "U":
             example.form = "none"
         thread = last = [*thread, example]

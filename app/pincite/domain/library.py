@@ -125,6 +125,8 @@ class LineSearch(Struct, frozen=True):
     """The first row of each primary statement."""
     counts: dict[str, dict[str, int]]
     """For each document, how many of its lines have each term sought."""
+    spellings: dict[str, tuple[str, ...]] = {}
+    """For a term that the documents hardly have, theirs that are spelt almost alike."""
 
 
 class Overview(Struct, frozen=True):

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from pincite.domain.dates import MONTH, YEAR
 from pincite.readers.tables.context import units_note
+from pincite.retrieval.figure_lines import line_terms
 from pincite.retrieval.terms import stems, terms
 
 _PERIOD_WORDS = re.compile(
@@ -25,10 +26,9 @@ _PARENT = re.compile(r"(?<!the )\b(?:company|parent)\b(?!['’])|\bto the (?:par
 _GROUP = re.compile(r"\b(?:group|consolidated)\b", re.I)
 ASIDE = re.compile(r"\([^()]*\)|\[…\]")
 # Words that labels of every kind carry, and that say little about which row one is.
-EMPTY = frozenset(stems("amount value balance number period year annual".split()))
-# These tell rows apart where a table has them, and are no loss where it does not.
-SOFT = frozenset(stems("total consolidated company segment".split()))
-LIGHT = EMPTY | SOFT | frozenset(stems(["net", "expense", "cost", "all"]))
+LIGHT = frozenset(
+    stems("amount value balance number period year annual total consolidated company segment net expense cost".split())
+)
 
 
 @lru_cache(maxsize=16384)
@@ -43,7 +43,7 @@ def plain_label(label: str) -> str:
 @lru_cache(maxsize=16384)
 def label_terms(label: str) -> frozenset[str]:
     note = units_note(label)
-    return frozenset(term_sequence(_PERIOD_WORDS.sub(" ", label.replace(note, " ") if note else label)))
+    return frozenset(line_terms(_PERIOD_WORDS.sub(" ", label.replace(note, " ") if note else label)))
 
 
 @lru_cache(maxsize=16384)
@@ -65,7 +65,3 @@ def undated(label: str) -> str:
     parts = [part.strip("(),") for part in rest.split()]
     kept = [index for index, part in enumerate(parts) if terms(part)]
     return " ".join(parts[kept[0] : kept[-1] + 1]) if kept else ""
-
-
-def term_sequence(text: str) -> tuple[str, ...]:
-    return terms(re.sub(r"(?i)\bnon[- ]+", "non", re.sub(r"(?i)%|percentage", " percent ", text)))

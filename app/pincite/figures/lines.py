@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from pincite.domain.library import Document, Passage
-from pincite.domain.periods import Period
+from pincite.domain.periods import Period, years_in
 from pincite.figures.cells import Figure, fiscal_period, period_fit, table_figures
-from pincite.figures.labels import entity_of, label_terms, undated
+from pincite.figures.labels import entity_of, is_a_deduction, label_terms, undated
 from pincite.figures.sentences import sentence_figures, sentence_of
-from pincite.figures.worked import Cited, Worked, approximate
-from pincite.retrieval.figure_lines import row_name, sentence_headings
+from pincite.figures.worked import Amount, Cited, Worked, approximate
+from pincite.retrieval.figure_lines import line_terms, row_name, sentence_headings
 
 _TITLE_WORDS = 16
 _CONTEXT_WORDS = 12
@@ -19,6 +19,8 @@ _LABEL_WORDS = 24
 _SENTENCE_WORDS = 60
 _WORDS_BEFORE = 18
 _WORDS_AFTER = 9
+_NEAR_BEFORE = 8
+_NEAR_AFTER = 4
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +33,13 @@ class Line:
     terms: frozenset[str]
     around: frozenset[str] = frozenset()
     """The terms of its parents, title and headings."""
+    words: frozenset[str] = frozenset()
+    """Its terms, and those of a length of time that it names, such as "within six months"."""
+    parents: frozenset[str] = frozenset()
+    title: frozenset[str] = frozenset()
+    columns: frozenset[str] = frozenset()
+    beside: frozenset[str] = frozenset()
+    """The terms of all the rows of its table."""
     operands: "list[Operand]" = field(default_factory=list)
     table: "list[Line]" = field(default_factory=list)
     """Every line of its table, or of its paragraph."""
@@ -39,6 +48,9 @@ class Line:
     entity: int = 0
     entry: str = ""
     """The glossary's key for a metric."""
+    bound: Amount | None = None
+    """From where the glossary holds a metric to be healthy, or a judgement to be true."""
+    is_better_lower: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -54,6 +66,8 @@ class Operand:
     """What tells it from the others in its line: its column, or the words around it."""
     terms: frozenset[str] = frozenset()
     """Those of its column, without the period."""
+    near: frozenset[str] = frozenset()
+    """Those of its column, or of the few words on either side of it in a sentence."""
     value: float = field(init=False)
     period: Period = field(init=False)
     """By its company's fiscal year."""
@@ -77,8 +91,9 @@ def lines_of(document: Document, passage: Passage, context: str, is_primary: boo
     """By the place of each row or sentence."""
     lines = _rows(document, passage, context) if passage.table else _sentences(document, passage, context)
     table = list(lines.values())
+    beside = frozenset[str]().union(*(line.terms for line in table))
     for line in table:
-        line.table, line.is_primary = table, is_primary
+        line.table, line.is_primary, line.beside = table, is_primary, beside
     return lines
 
 
@@ -95,12 +110,20 @@ def _rows(document: Document, passage: Passage, context: str) -> dict[int, Line]
         parts = [_first(name, _LABEL_WORDS), _first(parents, _TITLE_WORDS), _first(columns, _COLUMN_WORDS)]
         parts += [_first(first.title, _TITLE_WORDS), " ".join(context.split()[-_CONTEXT_WORDS:])]
         line = Line(document, name, " | ".join(parts), label_terms(name))
-        line.around = label_terms(parents) | label_terms(first.title) | label_terms(context)
+        line.words = line.terms if years_in(name) else line.terms.union(line_terms(name))
+        line.parents, line.title = label_terms(parents), label_terms(first.title) or label_terms(context)
+        line.around = line.parents | line.title | label_terms(context)
+        line.is_better_lower = is_a_deduction(name)
         line.is_total = row.is_total or not row.label or "total" in line.terms
         line.entity = entity_of(*first.parents[:1], first.title[:80], context)
         line.operands = [Operand(Cited(f), line, f, f.period, terms=label_terms(f.column)) for f in figures]
         for operand in line.operands:
             operand.detail = f"column: {' '.join(operand.figure.column.split()[-_TITLE_WORDS:])}{_age(operand)}"
+            column = operand.figure.column
+            operand.near = operand.terms if operand.printed else operand.terms.union(line_terms(column))
+        line.columns = frozenset[str]().union(*(operand.near for operand in line.operands))
+        if not line.words and (first.period.month or first.period.quarter) and years_in(name):
+            line.words = line.columns  # With months down the side, the columns name the things.
         lines[index] = line
     return lines
 
@@ -115,10 +138,11 @@ def _sentences(document: Document, passage: Passage, context: str) -> dict[int, 
             text = f"text: {_first(sentence, _SENTENCE_WORDS)} | {_first(heading, _COLUMN_WORDS)}"
             around = label_terms(heading) | label_terms(context)
             line = lines[sentence_of(figure)] = Line(document, "", text, label_terms(sentence), around)
-            line.entity = entity_of(context)
+            line.entity, line.words, line.title = entity_of(context), line.terms, label_terms(heading)
         operand = Operand(Cited(figure), line, figure, figure.period, terms=label_terms(figure.row))
         before, after = sentence[:start].split()[-_WORDS_BEFORE:], _first(sentence[end:], _WORDS_AFTER)
         operand.detail = f"figure: {' '.join(before)} [ {sentence[start:end]} ] {after}{_age(operand)}"
+        operand.near = label_terms(" ".join([*before[-_NEAR_BEFORE:], _first(after, _NEAR_AFTER)]))
         line.operands.append(operand)
     return lines
 

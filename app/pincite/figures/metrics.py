@@ -39,6 +39,12 @@ class Statements:
         name = entry.names[0]
         line = Line(self._lines[0].document, name, f"computed: {name} | {formula}", label_terms(name), entry=key)
         line.around, line.table, line.is_primary = label_terms(" ".join([*entry.names, formula])), [line], True
+        line.words = line.terms
+        if isinstance(entry, Metric):
+            line.is_better_lower = entry.lower_is_better
+            line.bound = None if entry.healthy_from is None else constant(f"{entry.healthy_from:g}")
+        elif isinstance(entry, Judgement):
+            line.bound = constant(f"{entry.threshold:g}")
         flows = [o for row in self._lines if row.operands[0].figure.statement != "balance" for o in row.operands]
         columns = {_when(operand): operand for operand in reversed(flows or self._lines[0].operands)}
         for when, column in sorted(columns.items(), key=lambda pair: -pair[0][0]):

@@ -156,7 +156,7 @@ def _quantities(text: str, periods: Sequence[PeriodMention]) -> Iterator[_Quanti
     for found in _QUANTITY.finditer(text):
         is_marked = found["sign"] or found["scale"] or found["percent"] or found["minor"]
         in_period = any(period.start <= found.start("digits") < period.end for period in periods)
-        is_a_label = not found.start() or _NUMBERED_THING.search(text[: found.start()])
+        is_a_label = "," not in found["digits"] and (not found.start() or _NUMBERED_THING.search(text[: found.start()]))
         is_a_mark = text[: found.start()].rstrip().endswith("(") and text[found.end() :].lstrip().startswith(")")
         is_small = len(found["digits"]) < 2 and not text[found.end() + 1 : found.end() + 2].islower()
         if is_marked or not (in_period or is_a_label or is_a_mark or is_small):

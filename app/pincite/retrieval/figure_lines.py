@@ -21,6 +21,8 @@ from pincite.retrieval.terms import terms
 ROWS = 96
 SENTENCES = 32
 _STATES_A_FIGURE = re.compile(r"[$€£¥₹] ?\d|\d ?%|(?<![\d.,(])(?!(?:19|20)\d\d\b)\d[\d.,]*(?:[a-z]| [a-z]{3})")
+_NON = re.compile(r"\bnon[- ]+")
+_BRITISH_ENDING = re.compile(r"is(?<=\w{4}is)(?=ations?\b|e[ds]?\b|ing\b|able\b)")
 _HEADING_WORDS = 14
 # How much a term counts, by where it stands.
 _UNDER_A_PARENT = 0.75
@@ -28,7 +30,15 @@ _IN_A_COLUMN = 0.6
 _IN_THE_TITLE = 0.55
 _IN_A_HEADING = 0.3
 _SPELT_OTHERWISE = 0.7
+_WORTH_RESPELLING = 0.45
 _PRIMARY_BONUS = 0.12
+
+
+@lru_cache(maxsize=16384)
+def line_terms(text: str) -> tuple[str, ...]:
+    """Like `terms`, but "non-current" is one word, "%" is a word, and British and American endings are alike."""
+    text = text.lower().replace("%", " percent ").replace("percentage", "percent")
+    return terms(_BRITISH_ENDING.sub("iz", _NON.sub("non", text)))
 
 
 def passage_sentences(passage: Passage) -> list[str]:
@@ -114,6 +124,7 @@ class LineIndex:
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         for term in postings:
             self._by_initial[term[0]].append(term)
+        self.spellings = lru_cache(1024)(self._spellings)
 
     def count(self, term: str) -> int:
         return len(self._postings[term][0]) if term in self._postings else 0
@@ -135,25 +146,28 @@ class LineIndex:
         order = np.argsort(-scores, kind="stable")
         rows, stated = order[self._is_row[order] == 1], order[self._is_row[order] == 0]
         chosen = [*rows[: round(ROWS * share)], *stated[: math.ceil(SENTENCES * share)]]
-        return [self.hit(name, self._passage[line], int(self._index[line]), float(scores[line])) for line in chosen]
+        places = zip(*(array[chosen].tolist() for array in (self._passage, self._index, scores)), strict=True)
+        return [self.hit(name, *place) for place in places]
 
     def hit(self, name: str, passage: int, index: int = 0, score: float = 0.0) -> LineHit:
         found, context = self.passages[passage]
         return LineHit(name, found, index, context, score, bool(self.is_primary[passage]))
 
     def _as_spelt_here(self, sought: Mapping[str, float]) -> dict[str, float]:
-        """A word that the document lacks may be cut short, misspelt, or spelt as in another country."""
         found = {term: weight for term, weight in sought.items() if term in self._postings}
         for term, weight in sought.items():
-            if weight == 1 and len(term) > 2 and term.isalpha() and self.count(term) < 3:
-                alike = self._by_initial.get(term[0], [])
-                longer = [other for other in alike if other.startswith(term[:5])][:4]
-                for other in [
-                    *longer,
-                    *get_close_matches(term, [o for o in alike if abs(len(o) - len(term)) < 2], 2, 0.8),
-                ]:
-                    found[other] = max(found.get(other, 0), _SPELT_OTHERWISE)
+            for other in self.spellings(term) if weight >= _WORTH_RESPELLING else ():
+                found[other] = max(found.get(other, 0), _SPELT_OTHERWISE * weight)
         return found
+
+    def _spellings(self, term: str) -> tuple[str, ...]:
+        """A word that the document lacks may be cut short, misspelt, or spelt as in another country."""
+        if len(term) < 3 or not term.isalpha() or self.count(term) > 2:
+            return ()
+        alike = [other for other in self._by_initial.get(term[0], []) if other != term]
+        longer = sorted((other for other in alike if other.startswith(term[:6])), key=self.count, reverse=True)
+        near = [other for other in alike if abs(len(other) - len(term)) < 2 and len(set(other) ^ set(term)) < 3]
+        return *longer[:3], *get_close_matches(term, near, 2, 0.8)
 
 
 @lru_cache(maxsize=24)
@@ -170,24 +184,29 @@ def search_lines(
         index.hit(name, int(at)) for name, index in indexes.items() for at in np.flatnonzero(index.is_primary)
     ]
     counts = {name: {term: index.count(term) for term in sought} for name, index in indexes.items()}
-    return LineSearch(tuple(hits), tuple(statements), counts)
+    spellings = {
+        term: tuple(other for index in indexes.values() for other in index.spellings(term))
+        for term, weight in sought.items()
+        if weight >= _WORTH_RESPELLING
+    }
+    return LineSearch(tuple(hits), tuple(statements), counts, spellings)
 
 
 def _lines(passage: Passage, context: str) -> Iterator[tuple[int, bool, dict[str, float]]]:
-    around = dict.fromkeys(terms(context), _IN_A_HEADING)
+    around = dict.fromkeys(line_terms(context), _IN_A_HEADING)
     if (table := passage.table) is None:
         headings = sentence_headings(passage)
         for index, sentence in enumerate(passage_sentences(passage)):
             if _STATES_A_FIGURE.search(sentence):
-                heading = dict.fromkeys(terms(headings[index]), _IN_THE_TITLE)
-                yield index, False, around | heading | dict.fromkeys(terms(sentence), 1.0)
+                heading = dict.fromkeys(line_terms(headings[index]), _IN_THE_TITLE)
+                yield index, False, around | heading | dict.fromkeys(line_terms(sentence), 1.0)
         return
-    around |= dict.fromkeys(terms(f"{table.title} {table.corner}"), _IN_THE_TITLE)
-    around |= dict.fromkeys(terms(" ".join(table.columns)), _IN_A_COLUMN)
+    around |= dict.fromkeys(line_terms(f"{table.title} {table.corner}"), _IN_THE_TITLE)
+    around |= dict.fromkeys(line_terms(" ".join(table.columns)), _IN_A_COLUMN)
     for index, row in enumerate(table.rows):
         if any(cell.number is not None for cell in row.cells):
-            own = terms(row_name(row))
-            weights = around | dict.fromkeys(terms(" ".join(row.parents)), _UNDER_A_PARENT)
+            own = line_terms(row_name(row))
+            weights = around | dict.fromkeys(line_terms(" ".join(row.parents)), _UNDER_A_PARENT)
             weights |= dict.fromkeys(_initials(own), _UNDER_A_PARENT) | dict.fromkeys(own, 1.0)
             yield index, row.is_total or "total" in own or index == len(table.rows) - 1, weights
 

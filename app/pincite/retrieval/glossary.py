@@ -111,11 +111,6 @@ class Glossary:
         """The entry that a whole phrase names."""
         return self._by_terms.get(terms(phrase))
 
-    def judgement_in(self, text: str) -> Judgement | None:
-        padded = f" {' '.join(terms(text))} "
-        named = ((entry, f" {' '.join(terms(name))} ") for entry in self.judgements.values() for name in entry.names)
-        return next((entry for entry, name in named if name in padded), None)
-
     def scan(self, stems: tuple[str, ...]) -> Iterator[tuple[int, int, Entry | None]]:
         """Cut a run of terms into the longest known phrases and the single terms between them."""
         start = 0

@@ -132,6 +132,7 @@ class Directory:
             return None
         strength = max(entry[0] for entry in self._forms[form])
         following = tokens[end][0] if end < len(tokens) and question[stop : tokens[end].start()] == " " else ""
+        following = "" if following and question.startswith("&", tokens[end].end()) else following  # As in "R&D".
         # People who type no capitals start with the ticker. One such as COST or ALL is a word first.
         is_ticker = (
             first == 0

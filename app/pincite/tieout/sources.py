@@ -14,10 +14,11 @@ from pincite.domain.documents import Page, Statement
 from pincite.domain.library import Denial, Document
 from pincite.domain.periods import Period
 from pincite.figures.cells import Figure, period_fit
-from pincite.figures.labels import ASIDE, label_terms, plain_label, term_sequence, undated
+from pincite.figures.labels import ASIDE, label_terms, plain_label, undated
 from pincite.gate.tools.ledger_tables import is_long
 from pincite.retrieval import choice
 from pincite.retrieval.choice import REPORTS
+from pincite.retrieval.figure_lines import line_terms
 from pincite.retrieval.glossary import Entry, Glossary, Item, Metric
 from pincite.retrieval.ledgers import DAY
 from pincite.retrieval.statements import primary_pages
@@ -165,7 +166,7 @@ def _plain(text: str) -> frozenset[str]:
 def _as_result(text: str) -> tuple[str, ...]:
     """A loss is a profit with the other sign."""
     text = re.sub(r"(?i)\W*profit\W*/\W*loss\W*|\W*loss\W*/\W*profit\W*|\bloss\b", " profit ", undated(text) or text)
-    return term_sequence(re.sub(r"(?i)\btaxation\b", "tax", text))
+    return line_terms(re.sub(r"(?i)\btaxation\b", "tax", text))
 
 
 @lru_cache(maxsize=_KEPT)

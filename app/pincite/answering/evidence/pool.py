@@ -34,7 +34,7 @@ def earlier_turn(form: str, worked: Worked, operands: Sequence[Operand], surenes
     """Its result can be used like a figure."""
     last = max(operands, key=lambda operand: operand.period.order)
     is_a_figure = isinstance(worked, Cited) or worked == last.worked
-    result = last if is_a_figure else Operand(worked, last.line, last.figure, last.printed, "", last.terms)
+    result = last if is_a_figure else Operand(worked, last.line, last.figure, last.printed, "", last.terms, last.near)
     return Earlier(form, result, tuple(operands), sureness)
 
 
@@ -50,7 +50,8 @@ class Pool:
     ) -> None:
         """`documents` has how well each fits the question. `earlier` has the latest turn first."""
         self.asked, self.sought, self.earlier, self.counts = asked, sought, earlier, found.counts
-        self._read = read
+        self.spellings, self._read = found.spellings, read
+        self._tables: dict[tuple[str, int, int], dict[int, Line]] = {}
         self.documents = {document.name: document for document in documents}
         self.fits = {document.name: fit for document, fit in documents.items()}
         self.parties = {d.name: at for at, group in enumerate(entities(documents)) for d in group}
@@ -66,6 +67,7 @@ class Pool:
         for hit in found.statements:
             self._statements[hit.document] += self._table(hit).values()
         self._relatives: dict[Operand, list[Operand]] = {}
+        self._moved: dict[tuple[Operand, Period], Operand | None] = {}
 
     def add_entries(self, glossary: Glossary) -> None:
         sought = self.sought
@@ -74,7 +76,8 @@ class Pool:
         shares, exactly = {}, {key: own[id(entry)] for key, entry, _ in glossary.figure_entries if id(entry) in own}
         for key, _, names in glossary.figure_entries:
             exact = 1 + len(exactly[key]) / 10 if key in exactly else 0
-            shares[key] = exact or max(sum(sought.get(term, 0) for term in name) / (len(name) + 0.3) for name in names)
+            near = (name for name in names if not sought.keys().isdisjoint(name))
+            shares[key] = exact or max((sum(sought.get(t, 0) for t in n) / (len(n) + 0.3) for n in near), default=0)
         best = sorted((key for key in shares if shares[key] >= _LEAST_OF_A_NAME), key=lambda key: -shares[key])
         for name, lines in self._statements.items():
             statements = statements_of(tuple(lines), glossary)
@@ -113,9 +116,11 @@ class Pool:
         return self._relatives[operand]
 
     def at(self, operand: Operand, period: Period) -> Operand | None:
-        family = self.relatives(operand)
-        best = max(family, key=lambda other: other.fit(period))
-        return best if best.fit(period) else derived(period, family)
+        if (operand, period) not in self._moved:
+            family = self.relatives(operand)
+            best = max(family, key=lambda other: other.fit(period))
+            self._moved[operand, period] = best if best.fit(period) else derived(period, family)
+        return self._moved[operand, period]
 
     def before(self, operand: Operand) -> Operand | None:
         """The same thing a year earlier, or else in the period before."""
@@ -137,7 +142,9 @@ class Pool:
         return found
 
     def _table(self, hit: LineHit) -> dict[int, Line]:
-        return self._read(self.documents[hit.document], hit.passage, hit.context, hit.is_primary)
+        if (key := (hit.document, hit.passage.page, hit.passage.position)) not in self._tables:
+            self._tables[key] = self._read(self.documents[hit.document], hit.passage, hit.context, hit.is_primary)
+        return self._tables[key]
 
 
 def _are_alike(first: Operand, second: Operand) -> bool:

@@ -1,18 +1,49 @@
 """Which documents a question about figures is put to."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from functools import cache
 
 from msgspec.structs import replace
 
 from pincite.answering.question.figures import Asked
 from pincite.domain.library import Document
 from pincite.domain.periods import Period
+from pincite.figures.cells import Figure
+from pincite.matter.amending.binding import unbound
+from pincite.matter.files import Files
+from pincite.matter.links import is_amendment
 from pincite.retrieval.choice import REPORTS, choose_documents, period_fit
 
 _MOST_OF_A_PARTY = 4
 _OFF_THE_THREAD = 0.6
 _LINES_IN_ALL = 1.25
 _SHORT = 6
+
+
+class Outdated:
+    """The figures of contracts that may no longer read as written. The clause reader reads those as amended."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._is_amended, self._changed_pages = cache(self._has_amendments), cache(self._pages_of_changed_tables)
+
+    def __contains__(self, figure: Figure) -> bool:
+        if figure.document.card.kind != "contract" or not self._is_amended(figure.document):
+            return False
+        return not figure.in_table or figure.page in self._changed_pages(figure.document)
+
+    def _has_amendments(self, document: Document) -> bool:
+        """An amendment counts too, since a later one may have changed it."""
+        files = self._files
+        is_linked = is_amendment(document) or files.links(document) or files.restatements(document)
+        return bool(is_linked) or len(unbound(files.pages(document))) > 1
+
+    def _pages_of_changed_tables(self, document: Document) -> Collection[int]:
+        if self._files.restatements(document):
+            return range(1, document.pages + 1)
+        clauses = self._files.contract(document, date.today(), with_outside=True).text.clauses
+        return {own.page for clause in clauses if clause.edits for own in clause.originals if own.block.table}
 
 
 def likely_sources(asked: Asked, documents: Sequence[Document], cited: Collection[str] = ()) -> dict[Document, float]:

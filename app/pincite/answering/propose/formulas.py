@@ -1,21 +1,23 @@
 """Propose formulas, comparisons, rankings and tables over the figures that are found for a question."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from pincite.answering.evidence.pool import Earlier, Pool, earlier_turn
 from pincite.answering.investigation import Investigation
-from pincite.answering.propose.formula_sources import likely_sources, shares_of
+from pincite.answering.propose.formula_sources import Outdated, likely_sources, shares_of
 from pincite.answering.question.definitions import Definition, find_definition
 from pincite.answering.question.figures import Asked, read_figures_question
+from pincite.answering.question.thread import Thread
 from pincite.answering.readings.formula import Address, FormulaReading, Step, address_of
 from pincite.answering.readings.formula_candidates import FORMS, Candidate
 from pincite.answering.readings.types import Proposal
 from pincite.answering.score import figure_ranker, figure_reader, figure_words
-from pincite.answering.score.figure_features import Weighing
-from pincite.answering.score.figure_ranker import Ranked
+from pincite.answering.score.figure_lines import LineWeighing
+from pincite.answering.score.figure_matching import Matching
+from pincite.answering.score.figure_ranker import Ranked, answer_of
 from pincite.domain.formulas import Call, Expression, Name, Number
 from pincite.domain.library import Document, Hit, LineSearch
 from pincite.figures.cells import Figure
@@ -29,37 +31,43 @@ from pincite.retrieval.names import Directory, entities
 from pincite.retrieval.question import Question, parse_question
 
 _MOST_PROPOSALS = 4
+_MOST_WEIGHED = 8
 _MOST_PARTIES = 4
 _MOST_PAPERS = 12
 _FEW_DOCUMENTS = 4
 _OFTEN = 15
 _LIKELY = 0.75
+_HARDLY_DOUBTED = 0.9
+_NO_THREAD = Thread((), ())
 
 
 def propose(investigation: Investigation) -> list[Proposal]:
     if definition := find_definition(investigation.question.text):
         return _as_defined(investigation, definition)
-    pool, ranked = _ranked(investigation, investigation.question)
-    proposals: dict[object, Proposal] = {}
-    for candidate, chance in ranked[: 2 * _MOST_PROPOSALS]:
+    pool, ranked = _ranked(investigation, investigation.question, investigation.thread)
+    readings: dict[object, FormulaReading] = {}
+    for candidate, chance in _with_the_doubt_of_the_thread(investigation, pool, ranked):
         elsewhere = {o.figure: _elsewhere(pool, o) for o in candidate.operands if isinstance(o.worked, Cited)}
         reading = FormulaReading(pool.asked, candidate.form, _as_meant(candidate), candidate.test, elsewhere)
-        chance *= _sureness_of_the_thread(pool, candidate)
         # Two sources that differ make one reading, whichever of them it starts from.
         sources = [frozenset([figure, *others]) for figure, others in elsewhere.items()]
         is_shared = any(len(figures) > 1 for figures in sources)
-        key = (candidate.form, candidate.test, candidate.signs, *sources) if is_shared else len(proposals)
-        known = proposals.get(key, Proposal(reading, 0.0))
-        proposals[key] = Proposal(known.reading, known.chance + chance)
-    return sorted(proposals.values(), key=lambda proposal: -proposal.chance)[:_MOST_PROPOSALS]
+        key = (candidate.form, candidate.test, candidate.signs, *sources) if is_shared else len(readings)
+        readings.setdefault(key, reading).chance += chance
+    best = sorted(readings.values(), key=lambda reading: -reading.chance)[:_MOST_PROPOSALS]
+    return [Proposal(reading, reading.chance) for reading in best]
 
 
-def _ranked(investigation: Investigation, question: Question, *, share: float = 1.0) -> tuple[Pool, list[Ranked]]:
-    run, thread = investigation.run, investigation.thread
+def _ranked(
+    investigation: Investigation, question: Question, thread: Thread, share: float = 1.0
+) -> tuple[Pool, list[Ranked]]:
+    run = investigation.run
     named = [d for mention in question.mentions for d in mention.documents] or investigation.documents.values()
     asked = read_figures_question(question, [answer.question for answer in thread.answers], [d.card for d in named])
     sources = _sources(investigation, asked)
-    sought = figure_words.sought_terms(asked, figure_words.load_lexicon(), run.glossary)
+    lexicon = figure_words.load_lexicon()
+    meaning = lexicon.meaning(asked)
+    sought = figure_words.sought_terms(asked, meaning, run.glossary)
     run.move("find source", "search", "Find the rows and sentences that may hold the figures.", counts=False)
     found = run.tools.search_figures(sought, {name: own * share for name, own in shares_of(sources).items()})
     if (meant := _of_the_party_spoken_of(asked, sources, found)) != sources:
@@ -68,7 +76,7 @@ def _ranked(investigation: Investigation, question: Question, *, share: float = 
     released = {(h.document, h.passage.page, h.passage.position): h for h in (*found.hits, *found.statements)}
     investigation.evidence.take_hits(Hit(hit.document, hit.passage, "") for hit in released.values())
     primary = {key for key, hit in released.items() if hit.is_primary}
-    pool = Pool(asked, sources, sought, found, list(_earlier_turns(investigation, primary)))
+    pool = Pool(asked, sources, sought, found, list(_earlier_turns(investigation, thread, primary)))
     pool.add_entries(run.glossary)
     # A sentence that addresses a model is no source of figures.
     pool.lines = {
@@ -78,7 +86,11 @@ def _ranked(investigation: Investigation, question: Question, *, share: float = 
         return pool, []
     for model in (figure_words.MODEL, figure_reader.MODEL, *figure_ranker.TREES):
         run.relies_on(model)
-    return pool, figure_ranker.rank(Weighing(pool, figure_reader.load_reader()))
+    ranked = figure_ranker.rank(LineWeighing(pool, Matching(pool, meaning, lexicon)), figure_reader.load_reader())
+    outdated = Outdated(investigation.files)
+    return pool, [
+        one for one in ranked[:_MOST_WEIGHED] if not any(o.figure in outdated for o in one.candidate.operands)
+    ]
 
 
 def _of_the_party_spoken_of(asked: Asked, sources: dict[Document, float], found: LineSearch) -> dict[Document, float]:
@@ -111,10 +123,12 @@ def _sources(investigation: Investigation, asked: Asked) -> dict[Document, float
     return sources | dict.fromkeys(others[:_MOST_PAPERS], _LIKELY if mentions else 1.0)
 
 
-def _earlier_turns(investigation: Investigation, primary: set[tuple[str, int, int]]) -> Iterator[Earlier]:
+def _earlier_turns(
+    investigation: Investigation, thread: Thread, primary: set[tuple[str, int, int]]
+) -> Iterator[Earlier]:
     """A turn holds only addresses, which are read again under the policy in force."""
     size = investigation.run.resources.settings.chunking.passage_characters
-    for turn, answer in zip(investigation.thread.turns[::-1], investigation.thread.answers[::-1], strict=True):
+    for turn in thread.turns[::-1]:
         try:
             step = msgspec.json.decode(turn.reading, type=Step) if turn.kind == FormulaReading.kind else Step()
         except (msgspec.DecodeError, RecursionError):
@@ -130,11 +144,22 @@ def _earlier_turns(investigation: Investigation, primary: set[tuple[str, int, in
             worked = step.arguments[0].worked({address: operand.figure for address, operand in operands.items()})
             used = [operands[address] for address in dict.fromkeys(step.addresses())]
             if step.name in FORMS and approximate(worked) == approximate(worked):
-                yield earlier_turn(step.name, worked, used, answer.confidence or 0.0)
+                yield earlier_turn(step.name, worked, used, min(1.0, max(0.0, step.chance)))
+
+
+def _with_the_doubt_of_the_thread(investigation: Investigation, pool: Pool, ranked: Sequence[Ranked]) -> list[Ranked]:
+    """What builds on a doubtful answer shares its doubt, as far as the question could not stand without it."""
+    sureness = [_sureness_of_the_thread(pool, one.candidate) for one in ranked]
+    alone: dict[object, float] = {}
+    if ranked and sureness[0] < _HARDLY_DOUBTED:
+        alone = {answer_of(c): chance for c, chance in _ranked(investigation, investigation.question, _NO_THREAD)[1]}
+    return [
+        Ranked(candidate, sure * chance + (1 - sure) * min(chance, alone.get(answer_of(candidate), 0)))
+        for (candidate, chance), sure in zip(ranked, sureness, strict=True)
+    ]
 
 
 def _sureness_of_the_thread(pool: Pool, candidate: Candidate) -> float:
-    """What builds on a doubtful answer shares its doubt."""
     sureness = [1.0]
     for turn in pool.earlier:
         if turn.result in candidate.operands and turn.result not in turn.operands:
@@ -180,7 +205,7 @@ def _as_defined(investigation: Investigation, definition: Definition) -> list[Pr
             own = parse_question(phrase, directory)
             own = parse_question(f"{phrase} {period}", directory) if period and not own.periods else own
             own = replace(own, mentions=tuple(mention._replace(start=0, end=0) for mention in question.mentions))
-            ranked = [one for one in _ranked(investigation, own, share=0.4)[1] if len(one.candidate.parts) == 1]
+            ranked = [one for one in _ranked(investigation, own, _NO_THREAD, 0.6)[1] if len(one.candidate.parts) == 1]
             if not ranked:
                 return []
             found[f"#{at}"], chance = _as_meant(ranked[0].candidate)[0], chance * ranked[0].chance
@@ -192,9 +217,8 @@ def _as_defined(investigation: Investigation, definition: Definition) -> list[Pr
                 name="percent" if is_a_share else worked.name, label=definition.name, period=period or worked.period
             )
         )
-    return [
-        Proposal(FormulaReading(asked, "several" if len(values) > 1 else "value", values, assumptions=notes), chance)
-    ]
+    form = "several" if len(values) > 1 else "value"
+    return [Proposal(FormulaReading(asked, form, values, assumptions=notes, chance=chance), chance)]
 
 
 def _filled(formula: Expression, found: Mapping[str, Worked]) -> Worked:

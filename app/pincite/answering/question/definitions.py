@@ -25,17 +25,22 @@ class Definition(NamedTuple):
 
 def find_definition(text: str) -> Definition | None:
     parts = _SENTENCE_BREAK.split(text)
-    for part in parts if len(parts) > 1 else ():
-        found = _DEFINITION.fullmatch(part)
-        pieces = [piece.strip() for piece in _SYMBOL.split(found["body"]) if piece.strip()] if found else []
+    stated = {part: found for part in parts if len(parts) > 1 and (found := _DEFINITION.fullmatch(part))}
+    # One definition may use another.
+    inner = {terms(found["head"]): found["body"] for found in stated.values() if terms(found["head"])}
+    for part, found in stated.items():
+        body = "".join(f" ({inner[terms(p)]}) " if terms(p) in inner else p for p in _SYMBOL.split(found["body"]))
+        pieces = [piece.strip() for piece in _SYMBOL.split(body) if piece.strip()]
         phrases = tuple(dict.fromkeys(piece for piece in pieces if any(map(str.isalpha, piece))))
-        if not found or not set(pieces) & set("*×÷+-−/") or not 0 < len(phrases) <= _MOST_PHRASES:
+        if not set(pieces) & set("*×÷+-−/") or not 0 < len(phrases) <= _MOST_PHRASES:
             continue
         try:
             formula = parse_formula(" ".join(f"#{phrases.index(p)}" if p in phrases else p for p in pieces))
         except UsageError:
             continue
-        rest = " ".join(other for other in parts if other != part)
+        rest = " ".join(
+            other for other in parts if other != part and not (other in stated and stated[other]["body"] in body)
+        )
         if name := _name(found["head"], rest):
             return Definition(rest, name, found["body"], formula, phrases)
     return None

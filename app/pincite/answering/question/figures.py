@@ -1,7 +1,7 @@
-"""What is mechanical in a question about figures: its periods, however they are typed, and its amounts."""
+"""What is mechanical in a question about figures: its words, its periods however they are typed, and its amounts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from pincite.domain.numbers import DIGITS, SIGN
 from pincite.domain.periods import Period
 from pincite.domain.text import NUMBER_WORDS
 from pincite.figures.worked import Amount
+from pincite.retrieval.figure_lines import line_terms
 from pincite.retrieval.periods import PeriodMention, periods_in
 from pincite.retrieval.question import SCALE_WORDS, Question, unit_spans, without
-from pincite.retrieval.terms import stems, terms
+from pincite.retrieval.terms import stems
 
 _COUNT = rf"(\d\d?|{'|'.join(NUMBER_WORDS)})"
 _SOME_YEARS = re.compile(rf"\b{_COUNT}[ -](?:(?:fiscal|financial) )?y(?:ea)?rs?\b", re.I)
@@ -38,20 +39,33 @@ _AMOUNT = re.compile(
 _MULTIPLES = {"doubl": "2", "twice": "2", "tripl": "3", "trebl": "3", "quadrupl": "4", "half": "0.5", "halv": "0.5"}
 _SHARES = {"half": "50", "major": "50", "third": "33.33", "quarter": "25", "fifth": "20", "doubl": "100"}
 _NAME = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z][a-z]\w+|\b\w+(?=['’]s\b)")
-_PIECE = re.compile(r"\w+(?:[.,]\d+)*|[%?,/+$£€]")
-_A_YEAR = re.compile(rf"(?:fy|ye)?{YEAR}|(?:fy|ye)\d\d")
+_PIECE = re.compile(r"\d+(?:[.,]\d+)+|(?:non[- ])?[^\W_]+(?:&[^\W_]+)*|[%?,/+$£€.:;()§¶¤]| - ")
+_MARKS = {"§": "C", "¶": "Y", "¤": "U", " - ": ":"}
+_CLAUSE_ENDS = frozenset("^?,.:;()")
 _SLASHED = re.compile(r"(?<![\w/])([A-Za-z])/([A-Za-z])(?![\w/])")
-_EARLIER_TURNS = 3
-_EARLIER_WORDS = 22
+_EARLIER_WORDS = 50
 _LONGEST_RANGE = 15
+
+
+class Said(NamedTuple):
+    """One question of a thread."""
+
+    pieces: tuple[str, ...]
+    """Stems and stops between "^" and "$". A company is "C", a period "Y", a unit "U" and a number "N"."""
+    places: tuple[tuple[str, int], ...]
+    """Each term, with its place among the pieces."""
+    periods: tuple[Period, ...]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(word for word, _ in self.places))
 
 
 class Asked(NamedTuple):
     question: Question
-    text: str
-    """With the questions before it, the latest first."""
+    turns: tuple[Said, ...]
+    """This question, and then those before it, the latest first."""
     words: tuple[str, ...]
-    earlier_words: tuple[tuple[str, ...], ...]
     names: frozenset[str]
     """The terms that are written as names but are no company of the library."""
     periods: tuple[Period, ...]
@@ -75,14 +89,13 @@ def read_figures_question(question: Question, earlier: Sequence[str], cards: Seq
         year, quarter = max((card.fiscal_year or 0, card.quarter or 4) for card in cards)
         periods = [replace(period, months=12) for period in periods] or [Period(year, quarter, months=12)]
     rest = without(text, [*(mention[:2] for mention in mentions), *unit_spans(text)])
-    before = [" ".join(turn.split()[:_EARLIER_WORDS]) for turn in earlier[::-1][:_EARLIER_TURNS]]
-    words = _words(question.topic)
+    turns = (_said(question.text, question, years), *(_said(_opening(t), question, years) for t in earlier[::-1]))
+    words = turns[0].words
     return Asked(
         question,
-        " || ".join([text, *before]),
+        turns,
         words,
-        tuple(_words(without(turn, (mention[:2] for mention in periods_in(turn)))) for turn in before),
-        frozenset(terms(" ".join(_NAME.findall(question.text)))).intersection(words),
+        frozenset(line_terms(" ".join(_NAME.findall(question.text)))).intersection(words),
         tuple(dict.fromkeys(periods)),
         frozenset(baselines),
         _span(text, mentions, periods, [c.fiscal_year or 0 for c in cards if c.quarter in (None, 4)]),
@@ -91,32 +104,68 @@ def read_figures_question(question: Question, earlier: Sequence[str], cards: Seq
     )
 
 
-def phrasing(text: str) -> list[str]:
-    """The words of `Asked.text` and their pairs, with years and numbers made alike. "" stands for any question."""
-    own, *before = (
-        [
-            "^",
-            *stems(
-                [
-                    w if w.isalpha() else "Y" if _A_YEAR.fullmatch(w) else "N" if w[0].isalnum() else w
-                    for w in _PIECE.findall(turn.lower())
-                ]
-            ),
-            "$",
-        ]
-        for turn in text.split(" || ")
-    )
-    found = ["", *own, *map(" ".join, pairwise(own)), f"years {min(own.count('Y'), 3)}", f"turns {len(before)}"]
+def phrasing(turns: Sequence[Said], labelled: Collection[str] = ()) -> list[str]:
+    """A question's pieces, alone and in twos and threes. "" stands for any question.
+
+    Each run of the words that a label accounts for becomes "X", which leaves the words that tell the arithmetic.
+    """
+    (own, *before), hidden = turns, sorted(at for word, at in turns[0].places if word in labelled)
+    kept = ["X" if at in hidden else piece for at, piece in enumerate(own.pieces)]
+    pieces = [piece for last, piece in pairwise(["", *kept]) if piece != "X" or last != "X"]
+    found = ["", *pieces, *map(" ".join, pairwise(pieces)), f"turns {min(len(before), 3)}"]
+    found += [f"{a} {b} {c}" for a, b, c in zip(pieces, pieces[1:], pieces[2:], strict=False) if b.islower()]
+    found += [f"{min(pieces.count(mark), 3)} of {mark}" for mark in "CYNX"]
     if before:
         # A short follow-up asks for the same arithmetic as the question before it.
-        found += [f"{'short' if len(own) < 9 else 'long'} after {word}" for word in before[0]]
-        found += [f"follows {word}" for word in own]
+        found += [f"{'short' if len(own.pieces) < 9 else 'long'} after {piece}" for piece in before[0].pieces]
+        found += [f"follows {piece}" for piece in pieces]
     return list(dict.fromkeys(found))
 
 
-def _words(topic: str) -> tuple[str, ...]:
+def surroundings(said: Said) -> Iterator[tuple[str, list[str]]]:
+    """Each word, with what stands around it. That tells the thing asked for from courtesies and asides."""
+    pieces = ("^", *said.pieces, "$")
+    ends = [at for at, piece in enumerate(pieces) if piece in _CLAUSE_ENDS]
+    sentences = [at for at in ends if pieces[at] in "^?."]
+    for word, place in said.places:
+        at = place + 1
+        far_before, before, _, after, far_after = pieces[at - 2 : at + 3]
+        clause = max(end for end in ends if end < at) + 1
+        start = max(end for end in sentences if end < at)
+        sentence = pieces[start : min((end for end in sentences if end > at), default=len(pieces)) + 1]
+        found = ["", f"before {before}", f"before {far_before} {before}", f"near {far_before}", f"after {after}"]
+        found += [f"after {after} {far_after}", f"pair {before} {word}", f"pair {word} then {after}"]
+        found += [f"opens {pieces[clause]}", f"opens {pieces[clause]} {pieces[clause + 1]}"]
+        found += [f"in {start > 1} {[mark in sentence for mark in 'CY?']}", f"among {len(said.places).bit_length()}"]
+        yield word, found + [f"behind {piece}" for piece in dict.fromkeys(pieces[max(clause, at - 5) : at])]
+
+
+def is_a_share(amount: Amount, asked: Asked) -> bool:
+    """ "Half" is 50 only as the bound of a percentage."""
+    return any(Decimal(_SHARES[word]) == amount.value for word in asked.words if word in _SHARES)
+
+
+def _opening(text: str) -> str:
+    return " ".join(text.split()[:_EARLIER_WORDS])
+
+
+def _said(text: str, question: Question, years: Sequence[int]) -> Said:
+    for mention in question.mentions:
+        # A follow-up has its company from an earlier turn, which gave the first words of the name.
+        first, *others = [re.escape(word) for word in re.findall(r"\w+", mention.name) if line_terms(word)] or ["§"]
+        name = re.escape(question.text[mention.start : mention.end]) or first + "".join(f"(?: {w})?" for w in others)
+        text = re.sub(rf"(?<!\w){name}(?!\w)(?:['’]s)?", " § ", text, flags=re.I)
+    text = _with_whole_years(text, years)
+    periods = _with_bare_months(text)
+    for period in periods[::-1]:
+        text = f"{text[: period.start]} ¶ {text[period.end :]}"
+    for start, end in unit_spans(text)[::-1]:
+        text = text if "percent" in line_terms(text[start:end]) else f"{text[:start]} ¤ {text[end:]}"
     # In capitals, "US" is no stop word.
-    return tuple(dict.fromkeys(terms(_SLASHED.sub(r"\1\2", topic).replace(" US ", " U.S. "))))
+    found = _PIECE.findall(_SLASHED.sub(r"\1\2", text).replace(" US ", " U.S. ").lower())
+    pieces = [_MARKS.get(piece) or ("N" if piece[0].isdigit() else piece) for piece in found]
+    places = [(term, at) for at, piece in enumerate(found, 1) for term in line_terms(piece)]
+    return Said(("^", *stems(pieces), "$"), tuple(places), tuple(period.period for period in periods))
 
 
 def _with_whole_years(text: str, years: Sequence[int]) -> str:

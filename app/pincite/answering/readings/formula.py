@@ -35,6 +35,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     scale: int | None = None
     label: str = ""
     period: Period = Period()
+    chance: float = 0.0
 
     def addresses(self) -> list[Address]:
         return [self.address] if self.address else [a for step in self.arguments for a in step.addresses()]
@@ -62,6 +63,8 @@ class FormulaReading(Reading):
     elsewhere: Mapping[Figure, Sequence[Figure]] = field(default_factory=dict)
     """For a figure, what other documents give for the same thing and period."""
     assumptions: Sequence[str] = ()
+    chance: float = 0.0
+    """That it is right. A follow-up needs that even if this turn was declined."""
 
     def describe(self) -> str:
         parts = self._ordered(self.parts)
@@ -100,7 +103,9 @@ class FormulaReading(Reading):
         return finding
 
     def remembered(self) -> str:
-        return msgspec.json.encode(Step(self.form, (_step(self._ordered(self.parts)[0]),))).decode()
+        return msgspec.json.encode(
+            Step(self.form, (_step(self._ordered(self.parts)[0]),), chance=round(self.chance, 3))
+        ).decode()
 
     def _ordered(self, parts: Sequence[Worked]) -> Sequence[Worked]:
         return sorted(parts, key=approximate, reverse=self.form == "max") if self.form in ("max", "min") else parts

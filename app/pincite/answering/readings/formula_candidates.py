@@ -1,11 +1,14 @@
 """Every formula that might be meant, given the likeliest operands and the likeliest forms."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, permutations
+from functools import lru_cache
+from itertools import chain, combinations, permutations
 from typing import NamedTuple
 
 from pincite.answering.evidence.pool import Pool
+from pincite.answering.question.figures import is_a_share
 from pincite.domain.periods import Period
 from pincite.figures.labels import is_a_deduction
 from pincite.figures.lines import Operand
@@ -16,8 +19,12 @@ SERIES = ("sum", "avg", "several", "steady")
 FORMS = ("none", "value", *PAIRS, *SERIES, "compare", "max", "min")
 INNERS = ("plain", "first_sum", "first_diff", "second_sum", "second_avg", "each_ratio", "each_growth", "each_avg")
 """What is done to the operands before the form is applied to them."""
-TESTS = (">", "<", ">=", "<=")
+TESTS = (">", "<", ">=", "<=", "better", "worse")
+CONSTANTS = ("", "1", "2", "3", "4", "12", "100")
+"""Numbers that a question may need without giving them, as in "so what was the average?"."""
+_MOST_VALUES = 9
 _MOST_OPERANDS = 6
+_MOST_WITH_PARTNERS = 3
 _MOST_IN_A_PAIR = 4
 _MOST_ROWS = 40
 
@@ -39,33 +46,45 @@ class Candidate(NamedTuple):
     """1 if deductions are taken as positive, 2 if every figure is."""
     source: int = 0
     """How its terms were chosen, if it has a series of them."""
+    wording: str = ""
+    """The test as the question puts it: which way is "better" depends on the figure."""
 
     @property
-    def operands(self) -> list[Operand]:
-        return list(dict.fromkeys(operand for term in self.terms for operand in term.operands))
+    def operands(self) -> tuple[Operand, ...]:
+        return _operands(*(term.operands for term in self.terms))
+
+
+@lru_cache(maxsize=1024)
+def _operands(*sides: tuple[Operand, ...]) -> tuple[Operand, ...]:
+    return tuple(dict.fromkeys(chain(*sides)))
 
 
 class Enumerator:
-    def __init__(self, pool: Pool, chances: Mapping[Operand, float], most: int = _MOST_OPERANDS) -> None:
-        self._pool, self._chances = pool, chances
+    def __init__(
+        self, pool: Pool, chances: Mapping[Operand, float], constants: Sequence[str] = (), most: int = _MOST_OPERANDS
+    ) -> None:
+        self._pool = pool
         ranked = sorted(chances, key=lambda operand: -chances[operand])
         self._ranked = ranked
-        # A figure that is printed in several places takes one place here.
-        distinct = {(abs(o.value), o.year, o.line.terms if not o.value else None): o for o in reversed(ranked)}
-        self._best = sorted(distinct.values(), key=lambda operand: -chances[operand])[:most]
+        self._distinct = _distinct(ranked, chances)
+        self._best = self._distinct[:most]
         self._given = [Term(amount) for amount in pool.asked.amounts[:3]]
+        factors = [amount for amount in pool.asked.amounts[:3] if not is_a_share(amount, pool.asked)]
+        self._factors = list(map(Term, dict.fromkeys([*factors, *map(constant, filter(None, constants))])))
 
     def candidates(self, forms: Iterable[str], inners: Iterable[str], tests: Sequence[str]) -> Iterator[Candidate]:
         for inner in inners:
             firsts, seconds = self._sides(inner)
             for form in forms:
-                for candidate in self._of_form(form, inner, firsts, seconds, tests):
-                    if self._is_coherent(candidate):
-                        yield from _with_signs(candidate)
+                yield from filter(self._is_coherent, self._of_form(form, inner, firsts, seconds, tests))
 
     def _is_coherent(self, candidate: Candidate) -> bool:
         """Formulas that mean nothing would only take chances from the others."""
         pool, operands = self._pool, candidate.operands
+        if all(map(self._is_of_another_time, operands)):
+            return False
+        if candidate.form == "mul" and len(operands) == 2 and all(map(_is_money, operands)):
+            return operands[0].line is not operands[1].line or operands[0].terms != operands[1].terms
         if 1 < len(pool.asked.question.mentions) <= len(set(pool.parties.values())):
             return len(set(map(pool.party, operands))) >= len(pool.asked.question.mentions)
         first, last = operands[0], operands[-1]
@@ -81,6 +100,14 @@ class Enumerator:
         is_of_two_years = first.period.year and last.period.year and first.year != last.year
         return is_one_column or not (is_over_time or is_of_two_years) or pool.party(first) != pool.party(last)
 
+    def _is_of_another_time(self, operand: Operand) -> bool:
+        """The year next to one that is named may be meant, as in "the year before 2022"."""
+        figure, years = operand.figure, [period.year for period in self._pool.asked.periods if period.year]
+        if not years or not operand.period.year or any(operand is turn.result for turn in self._pool.earlier):
+            return False
+        is_mentioned = any(str(year) in f"{figure.quote} {figure.column} {figure.title}" for year in years)
+        return not is_mentioned and not min(years) - 1 <= operand.year <= max(years) + 1
+
     def _of_form(
         self, form: str, inner: str, firsts: list[Term], seconds: list[Term], tests: Sequence[str]
     ) -> Iterator[Candidate]:
@@ -89,32 +116,60 @@ class Enumerator:
             totals = [_term(o) for o in self._best[:2] if o.line.is_total or not isinstance(o.worked, Cited)]
             yield from (Candidate(form, inner, (term,), (term.worked,), source=16) for term in totals)
         if form == "value" and inner == "plain":
-            yield from (Candidate(form, inner, (term,), (term.worked,)) for term in map(_term, self._ranked[:10]))
+            yield from (
+                Candidate(form, inner, (term,), (term.worked,))
+                for term in map(_term, dict.fromkeys([*self._ranked[:3], *self._distinct]))
+            )
         elif form in PAIRS or form == "compare":
-            bounds = [*self._given, *([Term(constant(0))] if form == "compare" else [])]
-            pairs = [(a, b) for a in firsts for b in seconds if not _are_the_same(a, b, inner)]
-            pairs += [(a, b) for a in firsts[:_MOST_IN_A_PAIR] for b in bounds if form not in ("days", "cagr")]
-            pairs += [(b, a) for a in firsts[:2] for b in self._given if form in ("diff", "pct", "ratio")]
-            for first, second in pairs:
+            for first, second in self._pairs(form, inner, firsts, seconds):
                 if form == "compare":
-                    sides = first.worked, second.worked
-                    yield from (Candidate(form, inner, (first, second), sides, test) for test in tests)
+                    sides, own = (
+                        (first.worked, second.worked),
+                        {test: test_of(test, first.operands[0]) for test in tests},
+                    )
+                    yield from (Candidate(form, inner, (first, second), sides, own[t], wording=t) for t in tests)
                 elif (worked := _pair(form, first, second)) is not None:
                     yield Candidate(form, inner, (first, second), (worked,))
         elif form in (*SERIES, "max", "min") and (inner == "plain" or inner.startswith("each")):
             groups = self._series(inner, firsts) if form in SERIES else self._rivals(inner, firsts)
-            for terms, source in {tuple(terms): source for source, terms in reversed(list(groups))}.items():
+            distinct = {
+                tuple(t.operands for t in terms): (tuple(terms), source) for source, terms in list(groups)[::-1]
+            }
+            for terms, source in distinct.values():
                 parts = tuple(term.worked for term in terms)
                 if len(terms) > 1:
                     whole = (applied(form, *parts),) if form in ("sum", "avg") else parts
                     yield Candidate(form, inner, terms, whole, source=source)
 
+    def _pairs(self, form: str, inner: str, firsts: list[Term], seconds: list[Term]) -> list[tuple[Term, Term]]:
+        pairs = [(a, b) for a in firsts for b in seconds if not _are_the_same(a, b, inner)]
+        numbers = [*self._given, Term(constant(0))] if form == "compare" else self._factors
+        pairs += [(a, b) for a in firsts[:_MOST_IN_A_PAIR] for b in numbers if form not in ("days", "cagr")]
+        pairs += [(b, a) for a in firsts[:2] for b in numbers if form in ("diff", "pct", "ratio")]
+        if inner != "plain":
+            return pairs
+        for operand in self._best[:_MOST_WITH_PARTNERS]:
+            own, partners = _term(operand), [_term(o) for o in self._partners(operand) if o not in self._best]
+            pairs += [pair for partner in partners for pair in ((own, partner), (partner, own))]
+            pairs += [(own, Term(operand.line.bound))] if form == "compare" and operand.line.bound else []
+        return pairs
+
+    def _partners(self, operand: Operand) -> list[Operand]:
+        """The same thing at other times, and the totals that it is part of."""
+        pool, column = self._pool, _column(operand)
+        found = [pool.before(operand), *(pool.at(operand, period) for period in pool.asked.periods[:2])]
+        found.append(
+            next((o for o in column[column.index(operand) + 1 :] if o.line.is_total), None)
+            if operand in column
+            else None
+        )
+        found += [o for o in operand.line.operands if "total" in o.terms and o.figure.in_table][:1]
+        return [other for other in dict.fromkeys(found) if other and other is not operand]
+
     def _sides(self, inner: str) -> tuple[list[Term], list[Term]]:
         best, few = self._best, self._best[:_MOST_IN_A_PAIR]
         plain = [_term(operand) for operand in best]
         if inner == "plain":
-            earlier = [o for operand in best[:2] if (o := self._pool.before(operand)) and o not in best]
-            plain += map(_term, dict.fromkeys(earlier))
             return plain, plain
         if inner in ("first_sum", "second_sum"):
             groups = [*combinations(few, 2), *combinations(few, 3)]
@@ -124,10 +179,12 @@ class Enumerator:
             return [_joined("-", _term(a), _term(b)) for a, b in permutations(few, 2)], plain[:_MOST_IN_A_PAIR]
         if inner == "each_ratio":
             pairs = [(a, b) for a, b in permutations(few, 2) if a.year == b.year or a.line is b.line]
-            name = "percent" if self._pool.asked.says_percent or not self._given else "/"
-            shares = [_joined(name, _term(a), _term(b)) for a, b in pairs]
+            # A share is a percentage, but "doubled" and "three times" are plain ratios.
+            is_plain = self._given and not self._pool.asked.says_percent and self._pool.asked.amounts[0].value > 0.5
+            shares = [_joined("/" if is_plain else "percent", _term(a), _term(b)) for a, b in pairs]
             before = [term for share in shares[:3] if (term := self._moved(share, None))]
-            return list(dict.fromkeys([*shares, *before])), list(dict.fromkeys([*shares, *before]))
+            shares = list({term.operands: term for term in (*shares, *before)}.values())
+            return shares, shares
         name = "growth" if inner == "each_growth" else "avg"
         two_years = [term for operand in best if (term := self._with_the_year_before(name, operand))]
         return (plain[:_MOST_IN_A_PAIR], two_years) if inner == "second_avg" else (two_years, two_years)
@@ -161,7 +218,7 @@ class Enumerator:
         for source, periods in enumerate(ways):
             moved = [other for period in periods if (other := self._moved(term, period))]
             if len(moved) == len(periods):
-                yield source, list(dict.fromkeys(moved))
+                yield source, list({term.operands: term for term in moved}.values())
 
     def _series(self, inner: str, firsts: list[Term]) -> Iterator[tuple[int, Sequence[Term]]]:
         for term in firsts[: 3 if inner == "plain" else 6]:
@@ -224,8 +281,31 @@ class Enumerator:
         yield 9, terms({self._pool.party(operand): operand for operand in reversed(self._ranked)}.values())
 
 
+def _distinct(ranked: Sequence[Operand], chances: Mapping[Operand, float]) -> list[Operand]:
+    """A figure that is printed in several places takes one: if it can, that which is nearest the likelier figures."""
+    places: dict[object, list[Operand]] = defaultdict(list)
+    for o in ranked:
+        places[abs(o.value), o.year, None if o.value else o.line.terms].append(o)
+    chosen: list[Operand] = []
+    for own in list(places.values())[:_MOST_VALUES]:
+        likely = [operand for operand in own if chances[operand] >= chances[own[0]] / 6] or own
+        near = (o for other in chosen[:3] for o in likely if o.line.table is other.line.table)
+        chosen.append(next(near, own[0]))
+    return chosen
+
+
+def _is_money(operand: Operand) -> bool:
+    return operand.figure.kind == "amount" and bool(operand.figure.currency)
+
+
 def _term(operand: Operand) -> Term:
     return Term(operand.worked, (operand,))
+
+
+def test_of(wording: str, first: Operand) -> str:
+    if wording not in ("better", "worse"):
+        return wording
+    return ">" if (wording == "better") != first.line.is_better_lower else "<"
 
 
 def _joined(name: str, *terms: Term) -> Term:
@@ -261,7 +341,7 @@ def _pair(form: str, first: Term, second: Term) -> Worked | None:
     return applied({"diff": "-", "pct": "percent", "ratio": "/", "mul": "*"}[form], a, b)
 
 
-def _with_signs(candidate: Candidate) -> Iterator[Candidate]:
+def with_signs(candidate: Candidate) -> Iterator[Candidate]:
     """Whether a figure in brackets is meant as negative is for the scorer to say."""
     if any(math.isnan(approximate(part)) for part in candidate.parts):
         return

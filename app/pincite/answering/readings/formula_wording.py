@@ -90,6 +90,8 @@ class FormulaWording:
             limit = money(second.value, second.scale or 1, result.currency if second.scale else "")
             against: Pieces = (f"{limit}%" if result.dimension == "percent" else limit,)
             gap = result.value - other
+            if second.value and second not in self._asked.amounts:
+                self._finding.assumptions.append(f"The bound of {against[0]} is the glossary's rule of thumb.")
         else:
             gap = self._result(applied("-", first, second)).value
             is_the_same = (subject(first), party_of(first)) == (subject(second), party_of(second))

@@ -1,98 +1,84 @@
 """Linear models over words: what arithmetic a question wants, and which labels and columns its words point to."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pincite.answering.question.figures import phrasing
-from pincite.answering.readings.formula_candidates import FORMS, INNERS, TESTS
-from pincite.inference.encoder import softmax
+from pincite.answering.question.figures import Said, phrasing
+from pincite.answering.readings.formula_candidates import CONSTANTS, FORMS, INNERS, TESTS
+from pincite.answering.score.figure_matching import Array
+from pincite.answering.score.figure_words import Weights, keys_of, unpacked
+from pincite.figures.lines import Line, Operand
 from pincite.inference.trained import Arrays, load_trained
-from pincite.retrieval.terms import terms
 
 MODEL = "figure-reader"
 HEADS = {
     "form": FORMS,
     "inner": INNERS,
     "test": TESTS,
+    "constant": CONSTANTS,
+    "sign": ("positive", "negative"),
+    "order": ("same", "earlier", "later"),
     "shift": ("same", "earlier", "later"),
     "thing": ("same", "other"),
+    "entity": ("group", "parent"),
+    "kind": ("amount", "percent", "per_share"),
+    "place": ("sentence", "", "income", "balance", "cash_flow"),
 }
-"""How a question is classed. `shift` and `thing` set its year and its row against those of the turn before."""
-_NEAR_A_FIGURE = 7
+"""How a question is classed. `order` sets a formula's first year against its second, and `shift` and `thing` set the
+question's year and row against those of the turn before."""
+_STARTS = np.cumsum([0, *map(len, HEADS.values())])
+Classes = dict[str, dict[str, float]]
 
 
-@lru_cache(maxsize=64)
-def asking(question: str) -> dict[str, float]:
+def asking(turns: Sequence[Said]) -> Weights:
     """A question's terms with their weights. "" stands for any question."""
-    own, *before = (tuple(term for term in terms(turn) if not term[0].isdigit()) for turn in question.split(" || "))
+    own, *before = ([word for word in said.words if not word[0].isdigit()] for said in turns[:2])
     inherited = dict.fromkeys(before[0], 0.5) if before and len(own) < 4 else {}
-    return inherited | dict.fromkeys(["", *own, *map(" ".join, pairwise(own))], 1.0)
+    return inherited | dict.fromkeys(["", *keys_of(own)], min(1.0, 3 / (len(own) + 1) ** 0.5))
 
 
-@lru_cache(maxsize=200_000)
-def offering(text: str) -> tuple[tuple[str, ...], frozenset[str], frozenset[str]]:
-    """The keys that a question's terms are crossed with, the terms of its label, and its other terms."""
-    label, _, rest = text.partition(" | ")
-    kind, colon, body = label.partition(": ")
-    kind, label = (kind, body) if colon and kind in ("text", "figure", "column", "computed") else ("row", label)
-    if kind == "figure":
-        before, _, after = label.partition(" [ ")
-        label = " ".join([*before.split()[-_NEAR_A_FIGURE:], *after.split()[:_NEAR_A_FIGURE]])
-        rest += " percent" if "%" in after.partition("]")[0] else ""
-    own, others = (frozenset(t for t in terms(part) if not t[0].isdigit()) for part in (label, rest))
-    is_a_detail = kind in ("figure", "column")
-    keys = [f"{'c' if kind == 'column' else 'l'}:{term}" for term in own if kind != "text"]
-    keys += [f"{'c' if is_a_detail else 'r'}:{term}" for term in (own if kind == "text" else others)]
-    return (kind, *sorted(keys)), own, others
-
-
-def overlap(asked: dict[str, float], text: str) -> dict[str, float]:
-    (kind, *_), own, others = offering(text)
-    matched = sum(asked.get(term, 0) for term in own)
-    return {
-        f"{kind} matched": matched,
-        f"{kind} share": matched / (len(own) + 0.5),
-        f"{kind} left": (len(own) - matched) ** 0.5,
-        f"{kind} around": sum(asked.get(term, 0) for term in others - own),
-    }
+def offering(one: Line | Operand) -> list[str]:
+    """The keys that a question's terms are crossed with."""
+    if isinstance(one, Operand):
+        age = one.detail.rpartition(" | ")[2] if " | " in one.detail else "undated"
+        return [f"age:{age}", f"kind:{one.figure.kind}", *(f"c:{term}" for term in sorted(one.near) if term.isalpha())]
+    sort = "computed" if one.entry else "row" if one.name else "text"
+    fields = {"l": one.terms, "r": one.around} if one.name else {"r": one.terms}
+    return [sort, *(f"{key}:{term}" for key, own in fields.items() for term in sorted(own)[:30] if term.isalpha())]
 
 
 class Reader:
     def __init__(self, arrays: Arrays) -> None:
-        self._phrases = {phrase: at for at, phrase in enumerate(_unpacked(arrays["phrases"]))}
-        self._classes = arrays["classes"].astype(np.float32)
-        self._crossed: dict[str, dict[str, float]] = defaultdict(dict)
-        for pair, weight in zip(_unpacked(arrays["pairs"]), arrays["weights"].tolist(), strict=True):
-            asked, _, offered = pair.partition("|")
-            self._crossed[asked][offered] = weight
+        self._phrases, self._terms, self._keys = (
+            {text: at for at, text in enumerate(unpacked(arrays[name]))} for name in ("phrases", "terms", "keys")
+        )
+        self._classes, self._weights = arrays["classes"].astype(np.float32), arrays["weights"].astype(np.float32)
+        self._starts, self._crossed = arrays["starts"], arrays["crossed"]
+        self.line_weights, self.column_weights = arrays["line_weights"], arrays["column_weights"]
+        """Of the few features that the crosses were fitted beside."""
+        self._places = lru_cache(20_000)(self._places_of)
 
-    def log_odds(self, question: str, texts: Sequence[str]) -> list[float]:
-        """That each line or column is one that is asked about."""
-        asked, weights, general = asking(question), defaultdict[str, float](float), self._crossed["*"]
-        for term, share in asked.items():
-            for key, weight in self._crossed.get(term, {}).items():
-                weights[key] += share * weight
+    def log_odds(self, turns: Sequence[Said], offered: Sequence[Line | Operand]) -> Array:
+        """What the words add to the log-odds that each line or column is one that is asked about."""
+        weights = np.zeros(len(self._keys), np.float32)
+        for term, share in asking(turns).items():
+            if (at := self._terms.get(term)) is not None:
+                own = slice(*self._starts[at : at + 2])
+                weights[self._crossed[own]] += share * self._weights[own]
+        places = list(map(self._places, offered))
+        owners = np.repeat(np.arange(len(places)), list(map(len, places)))
+        return np.bincount(owners, weights[np.concatenate([np.zeros(0, int), *places])], len(places))
 
-        def relevance(text: str) -> float:
-            crossed = sum(weights.get(key, 0) for key in offering(text)[0])
-            return crossed + sum(general.get(name, 0) * value for name, value in overlap(asked, text).items())
+    def classes(self, turns: Sequence[Said], labelled: Collection[str] = ()) -> Classes:
+        known = [at for phrase in phrasing(turns, labelled) if (at := self._phrases.get(phrase)) is not None]
+        odds = np.exp(self._classes[known].sum(0, dtype=np.float64))
+        chances = iter((odds / np.repeat(np.add.reduceat(odds, _STARTS[:-1]), np.diff(_STARTS))).tolist())
+        return {head: dict(zip(names, chances, strict=False)) for head, names in HEADS.items()}
 
-        return list(map(relevance, texts))
-
-    def classes(self, question: str) -> dict[str, dict[str, float]]:
-        logits = self._classes[[self._phrases[p] for p in phrasing(question) if p in self._phrases]].sum(0)
-        parts = np.split(logits, np.cumsum([len(HEADS[head]) for head in HEADS])[:-1])
-        chances = (softmax(part).tolist() for part in parts)
-        return {h: dict(zip(HEADS[h], own, strict=True)) for h, own in zip(HEADS, chances, strict=True)}
-
-
-def _unpacked(array: NDArray[np.uint8]) -> list[str]:
-    return array.tobytes().decode().split("\n")
+    def _places_of(self, one: Line | Operand) -> Array:
+        return np.array([self._keys[key] for key in offering(one) if key in self._keys], int)
 
 
 @cache
