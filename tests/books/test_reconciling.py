@@ -149,6 +149,13 @@ def test_batches_slips_fees_and_double_postings(alone):
     assert found["Beech", None].group == found["Cedar", None].group != found["Alder Ltd", None].group
 
 
+def test_a_late_payment_does_not_take_its_twin_out_of_a_run(alone):
+    left = [(2, "Alder Ltd,750.00"), (9, "Alder Ltd,750.00"), (9, "Rowan Works,277.96"), (9, "Yew plc,26.32")]
+    found = reconciled(alone, left, [(9, "BACS RUN,1054.28"), (14, "ALDER LTD,750.00")])
+    assert {one.status for one in found.values()} == {"matched"}
+    assert found["Alder Ltd", "ALDER LTD"].left.date.day == 2 and found["Alder Ltd", "ALDER LTD"].suggested
+
+
 def test_a_payment_that_recurs_clears_in_its_order(alone):
     rows = [(1, "Alder Ltd,50.00"), (4, "Alder Ltd,50.00"), (10, "Rowan,7.10")]
     pincite = alone(

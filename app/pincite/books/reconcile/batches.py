@@ -93,12 +93,14 @@ def _of_a_party(board: Board, whole: Row, own: Sequence[Row], *, searches: bool)
             return
 
 
-def by_day(board: Board) -> None:
+def by_day(board: Board, *, guesses: bool) -> None:
     """A bank shows a run of payments, or a day's takings, as one line that names nobody."""
     if board.days is None:
         return
     for side in (RIGHT, LEFT):
         wholes = [row for row in board.open[side] if row.day and not board.parties.is_known(side, row.name)]
+        if not (wholes := [row for row in wholes if guesses or _says_a_run(row)]):
+            continue
         wholes.sort(key=lambda row: row.day or 0)
         days, by_amount = [row.day or 0 for row in wholes], grouped(wholes, lambda row: row.amount)
         dated = [row for row in board.open[1 - side] if row.day]
@@ -109,7 +111,10 @@ def by_day(board: Board) -> None:
                 if is_plausible and board.is_near(whole, rows[0]) and len(board.still_open([whole, *rows])) > len(rows):
                     is_sure = _is_a_run(whole, rows) and len(by_amount[whole.amount]) == 1
                     why = "They are one day's run." if is_sure else "Matched by amount and date alone."
-                    _take(board, whole, rows, why, suggested=not is_sure)
+                    if is_sure or guesses:
+                        _take(board, whole, rows, why, suggested=not is_sure)
+        if not guesses:
+            continue
         for (day, is_negative), rows in grouped(dated, lambda row: (row.day or 0, row.amount < 0)).items():
             first, last = _between(days, day - board.days, day + board.days)
             for whole in board.still_open(wholes[first:last]) if last - first <= _MOST_WHOLES else ():
@@ -121,8 +126,11 @@ def by_day(board: Board) -> None:
 
 def _is_a_run(whole: Row, rows: Sequence[Row]) -> bool:
     """The line says that it is one, and its amount is not so round that a day's total would hit it by chance."""
-    is_said = _RUN.search(f"{whole.item.reference} {whole.item.name}")
-    return bool(is_said) and len(rows) >= _FEWEST_IN_A_RUN and bool(whole.amount % 100)
+    return _says_a_run(whole) and len(rows) >= _FEWEST_IN_A_RUN and bool(whole.amount % 100)
+
+
+def _says_a_run(row: Row) -> bool:
+    return bool(_RUN.search(f"{row.item.reference} {row.item.name}"))
 
 
 def _runs(rows: Sequence[Row]) -> Iterator[list[Row]]:

@@ -141,13 +141,14 @@ def _match(board: Board) -> None:
     """The surest evidence first."""
     pairs.by_reference(board)
     batches.by_reference(board)
+    batches.by_day(board, guesses=False)
     pairs.by_name(board)
     batches.by_name(board, searches=False)
     differences.by_reference(board)
     pairs.by_amount(board)
     batches.by_name(board, searches=True)
     differences.by_name(board)
-    batches.by_day(board)
+    batches.by_day(board, guesses=True)
     differences.by_digits(board)
 
 
