@@ -83,14 +83,19 @@ def _of_a_party(board: Board, whole: Row, own: Sequence[Row], *, searches: bool)
         if fitting:
             parts = min(fitting, key=lambda rows: board.distance(whole, rows[-1]))
             is_unclear = any(rows != parts for rows in fitting) or all(references_clash(whole, row) for row in parts)
-            _take(board, whole, parts, note, suggested=is_unclear or board.is_vague(whole))
+            _take(board, whole, parts, note, suggested=is_unclear or _is_doubtful(board, whole, parts))
         return
     for rows in (near, own) if len(near) < len(own) <= _TOO_FEW_FOR_CHANCE else (near,):
         if found := _adding_up(rows, whole.amount):
             # Round sums add up in many ways by chance, and sums with pence hardly ever.
             is_sure = rows is near and len(found) == 1 and len(rows) <= _TOO_FEW_FOR_CHANCE and whole.amount % 1
-            _take(board, whole, found[0], note, suggested=not is_sure or board.is_vague(whole))
+            _take(board, whole, found[0], note, suggested=not is_sure or _is_doubtful(board, whole, found[0]))
             return
+
+
+def _is_doubtful(board: Board, whole: Row, parts: Sequence[Row]) -> bool:
+    is_of_several_days = len({row.day for row in parts}) > 1
+    return board.is_vague(whole) or (is_of_several_days and any(map(board.has_a_doubted_twin, parts)))
 
 
 def by_day(board: Board, *, guesses: bool) -> None:

@@ -40,6 +40,7 @@ class Board:
     def __init__(self, left: Sequence[Row], right: Sequence[Row], key: MatchKey, are_names: Sequence[bool]) -> None:
         self.open = dict.fromkeys(left), dict.fromkeys(right)
         self.matches: list[Match] = []
+        self._doubted: set[Hashable] = set()
         self.days = None if key.date == UNUSED else key.days
         self.parties = Parties([(row.party for row in rows) for rows in (left, right)], are_names)
         for row in (*left, *right):
@@ -79,6 +80,14 @@ class Board:
         self.set_aside(rows)
         left, right = ([row for row in rows if row.side == side] for side in (LEFT, RIGHT))
         self.matches.append(Match(left, right, basis, note, suggested))
+        self._doubted.update(map(self._kind_of, rows if suggested else ()))
+
+    def has_a_doubted_twin(self, row: Row) -> bool:
+        """A row of its party and amount went into a suggestion, so the two may have changed places."""
+        return self._kind_of(row) in self._doubted
+
+    def _kind_of(self, row: Row) -> Hashable:
+        return row.side, row.amount, self.party_of(row)
 
     def set_aside(self, rows: Iterable[Row]) -> None:
         for row in rows:
