@@ -140,12 +140,18 @@ class Books(Vertical):
         if self._line and self._line.citations:
             self.post_message(Cited(self._line.citations, 1, ""))
 
+    async def _library(self) -> Sequence[Document]:
+        """A key may be pressed before the workspace has listed it."""
+        return self._documents or await self._session.call(lambda pincite: pincite.documents())
+
     async def _pick(self, title: str, first: Sequence[str] = ("ledger", "statement")) -> str | None:
-        likely = [document.name for document in self._documents if document.card.kind in first]
-        names = dict.fromkeys([*likely, *browsing.folders(self._documents), *(d.name for d in self._documents)])
+        documents = await self._library()
+        likely = [document.name for document in documents if document.card.kind in first]
+        names = dict.fromkeys([*likely, *browsing.folders(documents), *(d.name for d in documents)])
         return await self.app.push_screen_wait(PickList(title, list(names)))
 
     @work(exclusive=True, group="dialog")
+    @reported
     async def action_reconcile(self) -> None:
         if (left := await self._pick("Reconcile what?")) and (
             right := await self._pick(f"Against what? {file_name(left)}")
@@ -226,12 +232,14 @@ class Books(Vertical):
             self._show(sheet_of(self._result, sought))
 
     @work(exclusive=True, group="dialog")
+    @reported
     async def action_examine(self) -> None:
         name = await self._pick("Examine what?", ("ledger", "statement", "annual report"))
         if name and (chosen := await self.app.push_screen_wait(ChooseTests(name))):
             await self._run("Testing…", lambda pincite: pincite.audit_tests(name, *chosen))
 
     @work(exclusive=True, group="dialog")
+    @reported
     async def action_sample(self) -> None:
         if (name := await self._pick("Sample what?")) and (
             design := await self.app.push_screen_wait(DesignSample(name))
@@ -239,8 +247,9 @@ class Books(Vertical):
             await self._run("Drawing…", lambda pincite: pincite.sample(name, *design))
 
     @work(exclusive=True, group="dialog")
+    @reported
     async def action_tie_out(self) -> None:
-        names = [document.name for document in self._documents]
+        names = [document.name for document in await self._library()]
         chosen = await self.app.push_screen_wait(Choose("Tie out which draft?", [*map(one_line, names)]))
         if chosen is not None:
             self._tie_out(names[chosen])
