@@ -12,9 +12,12 @@ from pincite.answering.tools import shapes
 from pincite.answering.tools.library import Library
 from pincite.answering.tools.tool import Result, Scope, Text
 from pincite.figures.cells import Figure, table_figures
+from pincite.retrieval.terms import terms
 
 _PASSAGES_SEARCHED = 40
 _TERMS_IN_A_LABEL = 5
+_GOOD_FIT = 2 / 3
+"""Of the best row's score."""
 
 
 def figures(library: Library, item: Text, limit: Annotated[int, Meta(ge=1, le=100)] = 15, in_: Scope = ()) -> Result:
@@ -23,9 +26,7 @@ def figures(library: Library, item: Text, limit: Annotated[int, Meta(ge=1, le=10
     passages = {(hit.document, hit.passage.page, hit.passage.position): hit.passage for hit in hits if hit.passage}
     found = (f for key, passage in passages.items() for f in table_figures(library.documents[key[0]], passage))
     rows = [list(row) for _, row in groupby(found, lambda figure: (figure.table, figure.position[1]))]
-    labels = [("", " ".join([*row[0].parents[-1:], row[0].row or row[0].title])) for row in rows]
-    # The search has put the tables in order.
-    best = [rows[index] for index in sorted(library.ranked(item, labels, _TERMS_IN_A_LABEL)[:limit])]
+    best = _best(library, item, rows, limit)
     parts = (
         Excerpt(table[0], passages[table], frozenset(row[0].quote for row in own))
         for table, own in groupby(best, lambda row: row[0].table)
@@ -40,6 +41,26 @@ def calculate(_: Library | None, formula: Text) -> Result:
     """
     result = shapes.of_calculation(calculator.calculate(formula))
     return Result(result, [f"{formula} = {result['text']}"])
+
+
+def _best(library: Library, item: str, rows: list[list[Figure]], limit: int) -> list[list[Figure]]:
+    """Among rows whose names fit well, the search's order of tables decides: it knows the year and the statement."""
+    both = library.scores(item, [("", name) for row in rows for name in _names(row[0])], _TERMS_IN_A_LABEL)
+    scores = list(map(max, both[::2], both[1::2]))
+    tables = list(dict.fromkeys(row[0].table for row in rows))
+    least = _GOOD_FIT * max(scores, default=0)
+    places = [
+        tables.index(row[0].table) if fit >= least else len(tables) for row, fit in zip(rows, scores, strict=True)
+    ]
+    order = sorted((at for at, fit in enumerate(scores) if fit), key=lambda at: (places[at], -scores[at]))
+    return [rows[at] for at in sorted(order[:limit])]
+
+
+def _names(figure: Figure) -> tuple[str, str]:
+    """A row's heading counts for it only by the words that it adds, and never against it."""
+    label = figure.row or figure.title
+    added = (word for parent in figure.parents[-1:] for word in parent.split() if set(terms(word)) - set(terms(label)))
+    return label, " ".join([*added, label])
 
 
 def _described(figure: Figure) -> shapes.Fields:

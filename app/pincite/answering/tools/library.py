@@ -46,10 +46,13 @@ class Library:
             self._evidence.take_pages(self.gate.full_name(name), pages)
         return pages
 
+    def scores(self, words: str, texts: Sequence[tuple[str, str]], typical_terms: int) -> list[float]:
+        query = make_query(parse_question(words, Directory(list(self.documents.values()))), self._glossary)
+        return [found.score for found in relevance(query, texts, typical_terms)]
+
     def ranked(self, words: str, texts: Sequence[tuple[str, str]], typical_terms: int = 70) -> list[int]:
         """The places of those texts, each with its heading, that have some of the words. The best is first."""
-        query = make_query(parse_question(words, Directory(list(self.documents.values()))), self._glossary)
-        scores = [found.score for found in relevance(query, texts, typical_terms)]
+        scores = self.scores(words, texts, typical_terms)
         return sorted((index for index, score in enumerate(scores) if score), key=lambda index: -scores[index])
 
     @contextmanager
