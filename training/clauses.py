@@ -1,7 +1,7 @@
 """The clause finder and the clause reader.
 
-Each is tuned in rounds, on a fresh sample of the examples. A round takes one core about fifteen minutes for the finder
-and thirty-five for the reader. Neither has stopped improving, so add rounds on a machine that has the time.
+Each is tuned in rounds, on a fresh sample of the examples. A round takes one core about six minutes for the finder
+and twenty for the reader. Neither has stopped improving, so add rounds on a machine that has the time.
 """
 
 import random
@@ -20,7 +20,7 @@ from training.clause_examples import Example
 from training.encoders import Group, Pair, pack, store
 from training.papers import records, span_in
 
-_ROUNDS = 2
+_ROUNDS = 3
 # Of the questions that were written for this, and of the public ones.
 _FINDER_SHARES = (0.55, 0.05)
 _READER_SHARES = (0.75, 0.1)

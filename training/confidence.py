@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from pincite.answering.evidence.clauses import Clause
 from pincite.answering.investigation import Investigation
 from pincite.answering.loop.planned import propose
 from pincite.answering.loop.second_reader import agreement
@@ -23,7 +24,7 @@ from pincite.answering.propose.clauses import consult, form_wanted
 from pincite.answering.propose.documents import Library
 from pincite.answering.readings.text import ClauseReading, Excerpt, Provision, Span, Verdict
 from pincite.answering.readings.types import Proposal
-from pincite.answering.score.clauses import WEIGHER
+from pincite.answering.score.clauses import WEIGHER, Consultation
 from pincite.answering.score.confidence import CONFIDENCE, Weighed, threshold
 from pincite.answering.score.linear import log_odds
 from pincite.domain.answers import Answer, Request
@@ -53,21 +54,28 @@ _ANSWERS = Provenance(
     "training/confidence.py",
     ("Model-written questions and fictional papers (training/questions)", "CUAD v1 (The Atticus Project), CC BY 4.0"),
     thresholds={
-        "reader's say": 0.5,
         "paper": 0.12,
         "silence": 0.15,
         "rival paper": 0.2,
         "also quoted": 0.2,
         "on the point": 3.0,
         "words stated": 0.7,
-        "main term": 0.5,
+        "main term": 0.7,
     },
 )
 _CONFIDENCE = Provenance(
     "The chance that an answer is right, whichever proposer gave it.",
     "training/confidence.py",
     (*_ANSWERS.data, "The practice cases of accounts, ledgers, wording (model-written) and tables (TAT-QA, CC BY 4.0)"),
-    thresholds={"answer": 0.7, "job": 0.5, "source": 0.1, "second opinion": 0.5, "choice": 0.15, "rival paper": 0.25},
+    thresholds={
+        "answer": 0.7,
+        "job": 0.5,
+        "source": 0.1,
+        "second opinion": 0.5,
+        "choice": 0.15,
+        "rival paper": 0.25,
+        "two papers": 15.0,
+    },
 )
 
 
@@ -85,30 +93,45 @@ def held_out(data: Path, work: Path) -> tuple[Session, list[tuple[Example, Reque
     return library(work / "homes/papers", [folder]), trials
 
 
+def _decides(example: Example, clause: Clause) -> bool:
+    decisive = () if example.kind == "silent" else (*example.decisive, *example.related)
+    return any(example.paper.clauses[at].words == clause.words for at in decisive)
+
+
 def is_right(example: Example, reading: ClauseReading) -> bool:
     if example.kind == "silent" or isinstance(reading, Verdict) != (example.kind in ("yes", "no")):
         return False
     if isinstance(reading, Verdict):
         return reading.is_yes == (example.kind == "yes")
-    decisive = {example.paper.clauses[at].words for at in (*example.decisive, *example.related)}
     if not (isinstance(reading, Span) and example.answer) or isinstance(reading, Excerpt):
-        return reading.clause.words in decisive
+        return _decides(example, reading.clause)
     given, wanted = set(plain_words(reading.words)), set(plain_words(example.answer))
     overlap = len(given & wanted) / max(1, min(len(given), len(wanted)))
-    return overlap >= _LEAST_OVERLAP if reading.clause.words in decisive else given == wanted
+    return overlap >= _LEAST_OVERLAP if _decides(example, reading.clause) else given == wanted
 
 
-def _fit_answers(session: Session, trials: Sequence[tuple[Example, Request]]) -> None:
-    consulted = []
+def _consulted(
+    session: Session, trials: Sequence[tuple[Example, Request]]
+) -> Iterator[tuple[Example, Consultation, dict[str, float] | None]]:
     for example, request in trials:
         with investigating(session, request) as investigation:
             papers = Library(investigation)
             consultation = consult(investigation, papers.paper(next(iter(papers.chances))))
-            margins = consultation.margins if form_wanted(investigation) == "verdict" else None
-            consulted.append((example, consultation, margins))
+            yield example, consultation, consultation.margins if form_wanted(investigation) == "verdict" else None
+
+
+def _fit_answers(session: Session, trials: Sequence[tuple[Example, Request]]) -> None:
+    """Each part is fitted to what the one before it chose."""
+    clauses = [
+        (consultation.rivalry(read), _decides(example, read.clause))
+        for example, consultation, _ in _consulted(session, trials)
+        for read in consultation.reads
+    ]
+    save_linear(WEIGHER, {"clause": clauses}, _ANSWERS)
+    consulted = list(_consulted(session, trials))
     sides = [(margins, one.kind == "yes") for one, _, margins in consulted if margins and one.kind in ("yes", "no")]
-    save_linear(WEIGHER, {"side": sides}, _ANSWERS)
-    parts: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list, side=sides)
+    save_linear(WEIGHER, {"clause": clauses, "side": sides}, _ANSWERS)
+    parts: dict[str, list[tuple[dict[str, float], bool]]] = defaultdict(list, clause=clauses, side=sides)
     for example, consultation, margins in consulted:
         paper, best = consultation.paper, consultation.best
         readings: list[ClauseReading] = [Span(paper, best.clause, best.span), Provision(paper, best.clause)]

@@ -28,10 +28,11 @@ _OWN_WORDS = {
 
 
 def conclude(investigation: Investigation) -> Finding:
-    library, job = Library(investigation), likeliest(investigation.kinds.job)
+    library = Library(investigation)
+    job = _job(library)
     investigation.run.on_event(EvidenceFound(tuple(investigation.hits)))
     # "The latest payment" and "who, and how much?" sound like jobs, but are one query of a ledger.
-    if job == "plain" or investigation.kinds.job[job] < threshold("job") or _is_a_query(investigation, job):
+    if job == "plain" or _is_a_query(investigation, job):
         return _answer(library)
     if job in _OWN_WORDS:
         finding = closest_evidence(investigation, library, propose(library))
@@ -42,6 +43,16 @@ def conclude(investigation: Investigation) -> Finding:
     if proposals := sorted(jobs.propose(library, job), key=lambda proposal: -proposal.chance):
         return _job_done(library, proposals, job)
     return _answer(library)
+
+
+def _job(library: Library) -> str:
+    """The wording alone cannot tell whether two names are the parties to one contract, or stand for two."""
+    investigation, odds = library.investigation, dict(library.investigation.kinds.job)
+    boosted = odds["compare"] * threshold("two papers")
+    if boosted > odds["plain"] and len(library.called_by_name(investigation.asked)) > 1:
+        odds["compare"] = boosted
+    job = likeliest(odds)
+    return job if odds[job] >= threshold("job") * sum(odds.values()) else "plain"
 
 
 def _job_done(library: Library, proposals: Sequence[Proposal], job: str) -> Finding:

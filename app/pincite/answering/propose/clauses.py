@@ -31,7 +31,7 @@ from pincite.domain.text import squeeze
 from pincite.inference.trained import provenance
 from pincite.matter.counting import Period, written
 from pincite.matter.duration import OF_NOTICE, periods_in
-from pincite.matter.key_dates import CURRENT_END, END, START, Calendar
+from pincite.matter.key_dates import CURRENT_END, END, Calendar
 from pincite.matter.values import dates_in
 from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.names import party_key
@@ -49,6 +49,7 @@ EFFORTS = {"fast": Effort(papers=2, found=36, read=4), "deep": Effort(papers=3, 
 _FORMS = {"verdict": "verdict", "passage": "passage", "span": "span", "date": "span", "compute": "span"}
 _SHOWN_BESIDE = 2
 _TARGETS_READ = 3
+_OPENING_CLAUSES = 5
 _FROM_SIGNING = re.compile(r"(?i)date of this|date hereof")
 _UP_TO_THE_END = re.compile(r"(?i)\bterm\b|expir|renew")
 _BLANKED = re.compile(r"\*{3}|\[[\s*•●_]+\]|_{3}|" + re.escape(REDACTED))
@@ -186,8 +187,8 @@ def _by_the_calendar(span: Span, period: Period, calendar: Calendar) -> Iterator
     if END in anchors and way == "after" and squeeze(anchors[END].citations[0].quote or "") in clause.words:
         yield Expiry(paper, clause, calendar)
     starts = [anchor for what, anchor in anchors.items() if what.removeprefix("the ") in onwards]
-    if way == "after" and START in anchors and _FROM_SIGNING.search(onwards):
-        starts.append(anchors[START])
+    if way == "after" and _FROM_SIGNING.search(onwards) and clause.document == paper.document.name:
+        starts += _made_on(paper)
     if way == "before" and END in anchors and _UP_TO_THE_END.search(onwards):
         starts.append(calendar.anchors.get(CURRENT_END, anchors[END]))
     yield from (Deadline(paper, clause, span.words, period, start, way) for start in starts)
@@ -195,6 +196,14 @@ def _by_the_calendar(span: Span, period: Period, calendar: Calendar) -> Iterator
     if any(OF_NOTICE.match(onwards, end) for _, _, end in periods_in(onwards)):
         ends = (anchor for what, anchor in anchors.items() if f" on {what}" in before)
         yield from (Deadline(paper, clause, span.words, period, end, "before") for end in ends)
+
+
+def _made_on(paper: Paper) -> list[KeyDate]:
+    """The card's date, where the opening words give it."""
+    day, opening = paper.document.card.period_end, paper.clauses[:_OPENING_CLAUSES]
+    stating = [clause for clause in opening if day in days_stated(clause.words)][:1]
+    what = "the date of the agreement"
+    return [KeyDate(day, one.document, what, "", tuple(paper.citations(one))) for one in stating if day]
 
 
 def _gist(reading: ClauseReading) -> object:

@@ -68,13 +68,18 @@ class Library:
             odds[[*chosen, -1]] = -math.inf
             best = int(odds.argmax())
             gains = [odds[best] - self.odds(" ".join(words[:at] + words[at + 1 :]))[best] for at in range(len(words))]
-            others = (set().union(*label_terms(other)) for other in families if other != families[best])
-            own = set().union(*label_terms(families[best])).difference(*others)
-            if len(chosen) > 1 and own.isdisjoint(terms(unaccented(" ".join(proper_names(" ".join(words)))))):
+            if len(chosen) > 1 and families[best] not in self.called_by_name(" ".join(words)):
                 break
             chosen.append(best)
             words = [word for word, gain in zip(words, gains, strict=True) if gain < 0.2 * max(gains)]
         return [families[at] for at in chosen]
+
+    def called_by_name(self, question: str) -> list[Document]:
+        """Those that have one of its proper names to themselves, in their file name or on their card."""
+        asked = set(terms(unaccented(" ".join(proper_names(f"- {question}")))))
+        shared = {document: asked & set().union(*label_terms(document)) for document in self._families}
+        holders = Counter(term for own in shared.values() for term in own)
+        return [document for document, own in shared.items() if any(holders[term] == 1 for term in own)]
 
     def without_others(self, paper: Paper, among: Sequence[Paper]) -> str:
         """The question without the words that name the other papers."""

@@ -22,11 +22,11 @@ from pincite.retrieval.terms import terms
 
 _MOST_COMPARED = 6
 _MESSAGES_READ = 12
-_FEWEST_MAIN_TERMS = 3
+_FEWEST_MAIN_TERMS = 2
 _MAIN_TERMS = {
-    "Subject": "What is being granted, supplied or done under this agreement?",
     "Term": "How long does this agreement last?",
     "Price": "How much is the price, fee or other main payment?",
+    "Renewal": "For how long does this agreement renew?",
     "Termination": "On what notice can this agreement be terminated?",
     "Liability": "What is the cap on liability?",
     "Law": "Which law governs this agreement?",

@@ -2,11 +2,12 @@
 
 import re
 import zlib
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from pincite.answering.question.references import proper_names
 from pincite.inference.encoder import softmax
 from pincite.inference.trained import load_trained
 from pincite.retrieval.terms import stems
@@ -44,12 +45,17 @@ def kinds_of(question: str, earlier: str = "") -> Kinds:
 
 
 def wording(question: str, earlier: str = "") -> list[int]:
-    """The buckets of its words, of their pairs, and of how it and its sentences open."""
+    """The buckets of its words, of their pairs, of its names, and of how it and its sentences open."""
     words = _words(question)
     found = ["", *words, *map(" ".join, pairwise(["^", *words, "$"])), f"length {min(len(words) // 4, 6)}"]
     openings = [_words(sentence)[:2] for sentence in _SENTENCE.split(question)]
     found += [f"opens {' '.join(opening[:count])}" for opening in openings for count in (1, 2)]
     found += [f"last opens {' '.join(openings[-1][:count])}" for count in (1, 2)]
+    # Which party is named tells nothing, but how many are, and where, does.
+    names = set(_words(" ".join(proper_names(question))))
+    shape = [word for word, _ in groupby("NAME" if word in names else word for word in words)]
+    found += [" ".join(pair) for pair in pairwise(shape) if "NAME" in pair]
+    found += [f"names {word}" for word in ("", *shape)] if shape.count("NAME") > 1 else []
     found += [f"earlier {word}" for word in _words(earlier)]
     return sorted({zlib.crc32(feature.encode(errors="replace")) % BUCKETS for feature in found})
 

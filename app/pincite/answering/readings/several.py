@@ -60,7 +60,9 @@ class MainTerms(Reading):
         whole, card = answered(), self.paper.document.card
         if card.parties:
             opening = self.paper.citations(self.paper.clauses[0])
-            whole.sentences.append(stated(f"Parties: {listed(list(card.parties))}. ", *opening[:1]))
+            whole.sentences.append(
+                stated(f"{card.title or 'A contract'}, between {listed(list(card.parties))}. ", *opening[:1])
+            )
         for topic, reading in self.terms.items():
             if reading:
                 finding = reading.run(investigation)

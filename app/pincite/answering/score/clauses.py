@@ -4,6 +4,7 @@
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,12 +16,13 @@ from pincite.answering.evidence.papers import Paper
 from pincite.answering.limits import Run
 from pincite.answering.score.linear import chance, log_odds
 from pincite.answering.score.words import WordIndex
+from pincite.domain.numbers import numbers_in
 from pincite.domain.text import sentences
 from pincite.inference.encoder import FINDER, READER, Scores, softmax
-from pincite.inference.trained import provenance
-from pincite.retrieval.terms import words
+from pincite.retrieval.terms import terms, words
 
 WEIGHER = "clause-answers"
+_COMPARED = ("relevance", "found", "overlap")
 _LOOSE_ENDS = " \"“”'‘’.,;:"
 
 
@@ -29,6 +31,13 @@ class Read(NamedTuple):
     found: float
     """The finder's log-odds."""
     scores: Scores
+    overlap: float
+    """How much of the question's wording it has, the rare words counting most."""
+
+    @property
+    def features(self) -> dict[str, float]:
+        length = math.log(len(self.clause.words))
+        return {"relevance": self.scores.relevance, "found": self.found, "overlap": self.overlap, "length": length}
 
     @property
     def span(self) -> str:
@@ -58,10 +67,21 @@ class Consultation:
         chosen = list({clause.words: clause for clause in reversed(list(found)[: 2 * most])}.values())
         chosen = sorted(chosen, key=lambda clause: -found[clause])[:most]
         scores = run.score(READER, question, [clause.text for clause in chosen])
-        reads = (Read(clause, found[clause], one) for clause, one in zip(chosen, scores, strict=True))
-        self.reads = sorted(reads, key=lambda read: -_weight(read))
-        self.shares = softmax(np.array([*map(_weight, self.reads), 0]))[:-1].tolist()
+        asked = set(terms(question))
+        holders = Counter(term for clause in paper.clauses for term in asked.intersection(clause.terms))
+        rarity = {term: math.log(1 + len(paper.clauses) / count) for term, count in holders.items()}
+        overlaps = (sum(rarity.get(t, 0) for t in set(c.terms)) / (sum(rarity.values()) or 1) for c in chosen)
+        self._unheard = 1 - len(holders) / max(1, len(asked))
+        self.reads = list(map(Read, chosen, (found[clause] for clause in chosen), scores, overlaps))
+        weights = {read.clause: log_odds(chance(WEIGHER, "clause", self.rivalry(read))) for read in self.reads}
+        self.reads.sort(key=lambda read: -weights[read.clause])
+        self.shares = softmax(np.array([*(weights[read.clause] for read in self.reads), 0]))[:-1].tolist()
         """Each one's chance of being the decisive clause. What is left is the chance that none is."""
+
+    def rivalry(self, read: Read) -> dict[str, float]:
+        """A clause's scores, and how far each is behind the best of those read."""
+        own, every = read.features, [other.features for other in self.reads]
+        return own | {f"{name} behind": max(one[name] for one in every) - own[name] for name in _COMPARED}
 
     @property
     def best(self) -> Read:
@@ -78,21 +98,31 @@ class Consultation:
 
     def features(self, form: str) -> dict[str, float]:
         best = self.best
-        shared = {
-            "relevance": best.scores.relevance,
-            "found": best.found,
+        numbers = set(numbers_in(self.question)) - set(numbers_in(best.clause.text))
+        shared = best.features | {
             "share": log_odds(self.shares[0]),
             "any": log_odds(sum(self.shares)),
+            "clauses": math.log(len(self.paper.clauses)),
+            "unheard": self._unheard,
+            "own numbers": float(bool(numbers)),
+            "question": math.log1p(len(self.question.split())),
         }
         if form == "verdict":
             margins = [margin if self.verdict else -margin for margin in self.margins.values()]
-            silence = log_odds(best.scores.classes["verdict"]["silent"])
-            return shared | {"leaning": abs(self._leaning), "weakest": min(margins), "silent": silence}
+            leaning = abs(self._leaning)
+            return shared | {
+                "leaning": leaning,
+                # A firm verdict on the wrong clause is worth nothing.
+                "founded": leaning * self.shares[0],
+                "weakest": min(margins),
+                "silent": log_odds(best.scores.classes["verdict"]["silent"]),
+                "yes": float(self.verdict),
+            }
         if form == "span":
             own = set(words(best.span))
             alike = (share for read, share in zip(self.reads, self.shares, strict=True) if _agrees(own, read.span))
             edges = best.scores.span.chance if best.scores.span and own else 0.0
-            return shared | {"edges": log_odds(edges), "agreed": log_odds(sum(alike)), "length": math.log1p(len(own))}
+            return shared | {"edges": log_odds(edges), "agreed": log_odds(sum(alike)), "words": math.log1p(len(own))}
         return shared
 
     @cached_property
@@ -110,11 +140,6 @@ class Consultation:
     @property
     def _leaning(self) -> float:
         return log_odds(chance(WEIGHER, "side", self.margins))
-
-
-def _weight(read: Read) -> float:
-    share = provenance(WEIGHER).thresholds["reader's say"]
-    return share * read.scores.relevance + (1 - share) * read.found
 
 
 def _agrees(own: set[str], span: str) -> bool:
