@@ -74,7 +74,7 @@ _CONFIDENCE = Provenance(
         "second opinion": 0.5,
         "choice": 0.15,
         "rival paper": 0.25,
-        "two papers": 15.0,
+        "two papers": 100.0,
     },
 )
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -24,6 +24,9 @@ LEDGER_QUESTIONS = sorted(QUESTIONS.glob("ledgers/*.txt"))
 _PLAIN = {"job": "plain", "moment": "now"}
 _OF_A_FIGURE = {JOB_IN_BOOKS: "plain", "source": "figure"}
 _FORMS = {"expiry": "date", "deadline": "date", "parties": "passage", "meaning": "passage"}
+_JOINED = 0.2
+_JOINS = (", and ", ", and ", " and ", "? And ", "? Also, ")
+_SHORT = 12
 _STRENGTH = 20
 _BALANCE = 0.35
 _SMALLEST_WEIGHT = 0.15
@@ -43,6 +46,10 @@ def _form(kind: str, question: str, answer: str) -> dict[str, str]:
     return {} if kind == "silent" else {"form": "verdict" if kind in ("yes", "no") else kind}
 
 
+def _is_one_short_question(row: dict[str, Any]) -> bool:
+    return not row.get("follows") and len(row["question"].split()) <= _SHORT and ". " not in row["question"]
+
+
 def _about_text(data: Path) -> Iterator[Labelled]:
     texts, seeded = clause_examples.paper_texts(data), random.Random(0)
     rows = [*records(QUESTIONS / "clauses.jsonl"), *records(QUESTIONS / "report_prose.jsonl")]
@@ -51,6 +58,11 @@ def _about_text(data: Path) -> Iterator[Labelled]:
         earlier = before["question"] if row.get("follows") or seeded.random() < 0.1 else ""
         classes = _PLAIN | {"source": "text"} | _form(row["kind"], row["question"], answer)
         yield Labelled(row["question"], earlier, classes, is_held_out(row["paper"]))
+        is_a_pair = before["paper"] == row["paper"] and all(map(_is_one_short_question, (before, row)))
+        if is_a_pair and seeded.random() < _JOINED:
+            second = row["question"][0].lower() + row["question"][1:]
+            joined = before["question"].rstrip("?") + seeded.choice(_JOINS) + second
+            yield Labelled(joined, "", {"job": "two"}, is_held_out(row["paper"]))
     for row in records(QUESTIONS / "columns.jsonl"):
         yield Labelled(row["question"], "", _PLAIN | {"source": "text"})
     for row in records(data / "training/yes_no.jsonl.gz"):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pincite.answering.evidence.papers import Paper, contract_paper, correspondence, plain_paper
 from pincite.answering.investigation import Investigation
 from pincite.answering.question.kinds import likeliest
-from pincite.answering.question.references import last_day_named, named_drafts, proper_names
+from pincite.answering.question.references import last_day_named, named_drafts
 from pincite.answering.score.documents import DOCUMENT_FINDER, Candidate, label_terms, log_odds
 from pincite.domain.documents import Page
 from pincite.domain.library import Document
@@ -68,16 +68,19 @@ class Library:
             odds[[*chosen, -1]] = -math.inf
             best = int(odds.argmax())
             gains = [odds[best] - self.odds(" ".join(words[:at] + words[at + 1 :]))[best] for at in range(len(words))]
-            if len(chosen) > 1 and families[best] not in self.called_by_name(" ".join(words)):
+            rest = " ".join(words)
+            is_mentioned = not set(terms(unaccented(rest))).isdisjoint(set().union(*label_terms(families[best])))
+            if (chosen and not is_mentioned) or (len(chosen) > 1 and families[best] not in self.called_by_name(rest)):
                 break
             chosen.append(best)
             words = [word for word, gain in zip(words, gains, strict=True) if gain < 0.2 * max(gains)]
         return [families[at] for at in chosen]
 
     def called_by_name(self, question: str) -> list[Document]:
-        """Those that have one of its proper names to themselves, in their file name or on their card."""
-        asked = set(terms(unaccented(" ".join(proper_names(f"- {question}")))))
-        shared = {document: asked & set().union(*label_terms(document)) for document in self._families}
+        """The contracts that have one of its proper names to themselves, in their file name or among their parties."""
+        asked = set(terms(unaccented(" ".join(word for word in question.split() if word[0].isupper()))))
+        contracts = (document for document in self._families if document.card.kind == "contract")
+        shared = {d: asked & label_terms(d)[0].union(terms(unaccented(" ".join(d.card.parties)))) for d in contracts}
         holders = Counter(term for own in shared.values() for term in own)
         return [document for document, own in shared.items() if any(holders[term] == 1 for term in own)]
 

@@ -47,6 +47,8 @@ def kinds_of(question: str, earlier: str = "") -> Kinds:
 def wording(question: str, earlier: str = "") -> list[int]:
     """The buckets of its words, of their pairs, of its names, and of how it and its sentences open."""
     words = _words(question)
+    # "And who pays?" follows a question. It does not join two.
+    words = words[1:] if words[:1] == ["and"] else words
     found = ["", *words, *map(" ".join, pairwise(["^", *words, "$"])), f"length {min(len(words) // 4, 6)}"]
     openings = [_words(sentence)[:2] for sentence in _SENTENCE.split(question)]
     found += [f"opens {' '.join(opening[:count])}" for opening in openings for count in (1, 2)]

@@ -9,6 +9,7 @@ from pincite.retrieval.names import LEGAL_FORMS
 from pincite.retrieval.terms import STOPWORDS
 
 _PREAMBLE = 4000
+_MOST_WORDS = 60
 _LONGEST_DESCRIPTION = 320
 _COINED = re.compile(r"\([^()]{0,60}?[\"“‘]([A-Z][^\"”’]{1,30}?)[,.]?[\"”’][^()]{0,80}\)|\((?:the )?([A-Z]\w+)\)")
 _NAME = re.compile(r"[A-Z][\w.&'’-]*(?:,? (?:(?:of|and|&) )?[A-Z][\w.&'’-]*)*")
@@ -41,7 +42,8 @@ def roles_in(paragraphs: Sequence[Paragraph]) -> dict[str, str]:
 def as_read(question: str, roles: dict[str, str], earlier: str = "") -> str:
     """What the encoders are given: each party's role after its name, and then the question before."""
     told = {role for role in roles.values() if role.lower() in question.lower()}
-    words = question.split()
+    # The encoders read only so much, and a question comes after its background.
+    words = question.split()[-_MOST_WORDS:]
     for at, word in reversed(list(enumerate(words))):
         role = next((roles[name] for name in _WORD.findall(unaccented(word.lower())) if name in roles), None)
         if role and role not in told:
