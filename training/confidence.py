@@ -1,7 +1,6 @@
 """The weights of a clause's answer, and then the one confidence, from Pincite's own answers.
 
-The questions about text are on papers that no encoder was trained on. Those about figures and ledgers are the
-evaluation data's practice cases, which no ranker was trained on. No blind line is read.
+The questions are about papers that no encoder was trained on. No line of the evaluation data is read.
 """
 
 import json
@@ -10,45 +9,34 @@ import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from pincite.answering.evidence.clauses import Clause
-from pincite.answering.investigation import Investigation
 from pincite.answering.loop.planned import propose
 from pincite.answering.loop.second_reader import agreement
 from pincite.answering.propose.clauses import consult, form_wanted
 from pincite.answering.propose.documents import Library
 from pincite.answering.readings.text import ClauseReading, Excerpt, Provision, Span, Verdict
-from pincite.answering.readings.types import Proposal
 from pincite.answering.score.clauses import WEIGHER, Consultation
 from pincite.answering.score.confidence import CONFIDENCE, Weighed, threshold
 from pincite.answering.score.linear import log_odds
 from pincite.domain.answers import Answer, Request
-from pincite.evaluation.cases import Case, meets
 from pincite.inference.trained import Provenance
 from pincite.service.session import Session
 from training import clause_examples
 from training.clause_examples import Example
 from training.linear import Rows, held_out_chances, save_linear
 from training.papers import as_saved, fingerprint, plain_words
-from training.trials import best_answers, investigating, library
+from training.trials import investigating, library
 
 # The fictional papers are short, so too many would flatter the finder.
-_FICTIONAL_ONE_IN = 4
+_FICTIONAL_ONE_IN = 2
 _SECOND_OPINIONS = 60
 _IN_DOUBT = 0.85
 _LEAST_OVERLAP = 0.4
-# Each set's folders, its cases, and how many of their first lines are blind.
-_PRACTICE = {
-    "accounts": (["accounts/practice"], "accounts/cases.jsonl", 60),
-    "ledgers": (["ledgers/practice"], "ledgers/cases.jsonl", 70),
-    "wording": (["finance/filings", "wording/ifrs"], "wording/cases.jsonl", 0),
-    "tables": (["tables/notes"], "tables/cases.jsonl", 0),
-}
 _ANSWERS = Provenance(
     "Turns the clause reader's scores into the chance that a verdict, a span or a whole clause is right.",
     "training/confidence.py",
@@ -66,7 +54,7 @@ _ANSWERS = Provenance(
 _CONFIDENCE = Provenance(
     "The chance that an answer is right, whichever proposer gave it.",
     "training/confidence.py",
-    (*_ANSWERS.data, "The practice cases of accounts, ledgers, wording (model-written) and tables (TAT-QA, CC BY 4.0)"),
+    _ANSWERS.data,
     thresholds={
         "answer": 0.7,
         "job": 0.5,
@@ -148,22 +136,6 @@ def _text_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> I
                 yield best, isinstance(best.reading, ClauseReading) and is_applied and is_right(example, best.reading)
 
 
-def _practice_rows(data: Path, work: Path) -> Iterator[tuple[Weighed, bool]]:
-    chosen: list[Weighed] = []
-
-    def proposer(investigation: Investigation) -> list[Proposal]:
-        chosen[:] = propose(Library(investigation))[:1]
-        return [Proposal(best.reading, best.confidence) for best in chosen]
-
-    for name, (folders, cases, blind) in _PRACTICE.items():
-        library(work / "homes" / name, [data / folder for folder in folders])
-        with (data / cases).open() as lines:
-            practice = [msgspec.json.decode(line, type=Case) for line in islice(lines, blind, None)]
-        for case, answer in best_answers(work / "homes" / name, practice, [proposer]):
-            if answer.outcome == "answered":
-                yield chosen[0], meets(answer, case.expect)
-
-
 def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]], work: Path) -> Rows:
     """Each costs seconds, so they are kept as they come, and only verdicts in doubt are put to the chat model."""
     path, rows = work / "second-opinions.json", []
@@ -198,10 +170,10 @@ def _scores(rows: Rows) -> dict[str, float]:
 def main(data: Path, work: Path) -> None:
     session, trials = held_out(data, work)
     _fit_answers(session, trials)
-    weighed = [*_text_rows(session, trials), *_practice_rows(data, work)]
+    weighed = [row for row in _text_rows(session, trials) if row[0].source == "text"]
     random.Random(0).shuffle(weighed)
-    parts: dict[str, Rows] = {"answer": [(best.features, is_right) for best, is_right in weighed]}
-    manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts["answer"]))
+    parts: dict[str, Rows] = {"text": [(best.features, is_right) for best, is_right in weighed]}
+    manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts["text"]))
     save_linear(CONFIDENCE, parts, manifest)
     save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, manifest)
 

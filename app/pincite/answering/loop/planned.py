@@ -76,7 +76,8 @@ def propose(library: Library) -> list[Weighed]:
     proposals: dict[str, list[Proposal]] = {}
     for source in sorted(proposers, key=lambda source: -investigation.kinds.source[source]):
         # An unlikely kind of source waits for the deep lane, unless the likelier ones have nothing to offer.
-        is_unlikely = investigation.kinds.source[source] < threshold("source")
+        # A query costs little, and a question to a ledger often has no telling word.
+        is_unlikely = source != "ledger" and investigation.kinds.source[source] < threshold("source")
         has_rivals = any(one.chance >= threshold("choice") for own in proposals.values() for one in own)
         if investigation.is_deep or not (is_unlikely and has_rivals):
             proposals[source] = proposers[source](investigation)

@@ -140,6 +140,10 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
     chance *= 1 if isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
     if isinstance(reading, Span) and _BLANKED.search(reading.words):
         chance = 0
+    # The reader was not taught to keep a table's columns apart. Its figures are for the ranker of formulas.
+    is_of_figures = paper.document.card.kind in REPORTS or likeliest(investigation.kinds.source) != "text"
+    if is_of_figures and not paper.contract and any(part.block.table for part in reading.clause.parts):
+        chance = 0
     # The words that were read may no longer be in force.
     if any(edit.status == "not applied" for history in paper.history(reading.clause.whole) for edit in history.edits):
         chance /= 2

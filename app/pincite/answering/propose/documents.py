@@ -32,6 +32,8 @@ _MOST_EMAILS = 300
 # A report of the wrong year or company has much the same words, so its card counts for more.
 _FIT_WEIGHT = 8
 _UNFITTING = 0.3
+# One row of these would pass for a total.
+_OF_ROWS = ("ledger", "budget")
 
 
 class Library:
@@ -133,7 +135,7 @@ class Library:
             *list(investigation.sources)[:_CANDIDATES],
         ]
         found = (documents[name] for name in dict.fromkeys(names))
-        return [d for d in found if not is_spreadsheet(d.name) or d.pages == 1]
+        return [d for d in found if not is_spreadsheet(d.name) or (d.pages == 1 and d.card.kind not in _OF_ROWS)]
 
     def _unlabelled(self) -> list[str]:
         """A letter or an email may speak of a party that its card does not name."""

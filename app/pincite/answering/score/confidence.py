@@ -9,7 +9,6 @@ from pincite.answering.score.linear import chance, log_odds
 from pincite.inference.trained import provenance
 
 CONFIDENCE = "confidence"
-_SOURCES = ("text", "figure", "ledger")
 
 
 class Weighed(NamedTuple):
@@ -27,22 +26,18 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
     """The surest first. `proposals` are by source: each proposer knows only its own, and here they meet."""
     kinds, weighed = investigation.kinds, []
     investigation.run.relies_on(CONFIDENCE)
+    best = {source: max((one.chance for one in own), default=0.0) for source, own in proposals.items()}
     for source, own in proposals.items():
-        rival = max((one.chance for other, theirs in proposals.items() if other != source for one in theirs), default=0)
+        # Text and numbers do not answer the same question, but a report and a ledger may.
+        rivals = (other for other in best if (other == "text") != (source == "text"))
+        is_for_the_rival = kinds.source["text"] if source != "text" else 1 - kinds.source["text"]
+        unopposed = 1 - is_for_the_rival * max((best[other] for other in rivals), default=0.0)
         for reading, proposed in own:
-            features = features_of(source, log_odds(proposed), log_odds(kinds.source[source]), rival)
-            weighed.append(Weighed(reading, chance(CONFIDENCE, "answer", features), source, features))
+            features = {"proposed": log_odds(proposed), "source": log_odds(kinds.source[source])}
+            # The rankers of figures and ledgers are calibrated by their own recipes, on organisations held out.
+            measured = chance(CONFIDENCE, source, features) if source == "text" else proposed
+            weighed.append(Weighed(reading, measured * unopposed, source, features))
     return sorted(weighed, key=lambda one: -one.confidence)
-
-
-def features_of(source: str, proposed: float, is_its_kind: float, rival: float) -> dict[str, float]:
-    """Each proposer has an offset and a slope of its own, on top of those that all share."""
-    features = {"proposed": proposed, "source": is_its_kind, "rival": rival}
-    for name in _SOURCES:
-        features |= (
-            {name: 1.0, f"{name} proposed": proposed} if name == source else {name: 0.0, f"{name} proposed": 0.0}
-        )
-    return features
 
 
 def with_second_opinion(confidence: float, agreement: float) -> float:
