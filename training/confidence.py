@@ -34,7 +34,7 @@ from training.trials import investigating, library
 
 # The fictional papers are short, so too many would flatter the finder.
 _FICTIONAL_ONE_IN = 2
-_SECOND_OPINIONS = 60
+_SECOND_OPINIONS = 80
 _IN_DOUBT = 0.85
 _LEAST_OVERLAP = 0.4
 _ANSWERS = Provenance(
@@ -47,7 +47,7 @@ _ANSWERS = Provenance(
         "rival paper": 0.2,
         "also quoted": 0.2,
         "on the point": 3.0,
-        "words stated": 0.7,
+        "words stated": 0.75,
         "main term": 0.7,
     },
 )
@@ -56,7 +56,7 @@ _CONFIDENCE = Provenance(
     "training/confidence.py",
     _ANSWERS.data,
     thresholds={
-        "answer": 0.7,
+        "answer": 0.75,
         "job": 0.5,
         "source": 0.1,
         "second opinion": 0.5,
@@ -140,7 +140,8 @@ def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]]
     """Each costs seconds, so they are kept as they come, and only verdicts in doubt are put to the chat model."""
     path, rows = work / "second-opinions.json", []
     known: dict[str, float] = json.loads(path.read_text()) if path.exists() else {}
-    for example, request in random.Random(0).sample(trials, len(trials)):
+    verdicts = [trial for trial in trials if trial[0].kind in ("yes", "no", "silent")]
+    for example, request in random.Random(0).sample(verdicts, len(verdicts)):
         with investigating(session, request) as investigation:
             best = propose(Library(investigation))[0]
             if isinstance(best.reading, Verdict) and threshold("second opinion") <= best.confidence < _IN_DOUBT:
