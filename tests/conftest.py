@@ -5,6 +5,9 @@ import pytest
 
 from demo.library import write_library
 from pincite.cli.main import main
+from pincite.inference.catalogue import encoders
+from pincite.inference.models import models_folder
+from pincite.inference.preparation.staging import link_or_copy
 from pincite.ingest import adding, pool
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
@@ -15,6 +18,15 @@ from tests.scripted import ScriptedChat
 def open_pincite(home, chat=None, **options):
     """Without the embedder, so that logic tests need no model."""
     return Pincite(Workspace(home, chat=chat or ScriptedChat(), embedder=lambda: None), **options)
+
+
+def only_the_trained_models(folder):
+    """A model folder that has no chat model or embedder, whatever this machine has."""
+    for name in encoders():
+        (folder / name).mkdir(parents=True)
+        for file in (models_folder() / name).iterdir():
+            link_or_copy(file, folder / name / file.name)
+    return folder
 
 
 @pytest.fixture(autouse=True)

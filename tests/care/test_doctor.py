@@ -8,6 +8,7 @@ from pincite.inference.installed import Manifest, record_files, write_manifest
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from pincite.system import host
+from tests.conftest import only_the_trained_models
 from tests.scripted import ScriptedChat
 
 HANDBOOK = "library/people/handbook.md"
@@ -16,7 +17,7 @@ HANDBOOK = "library/people/handbook.md"
 @pytest.fixture
 def doctor(cli, demo_home, tmp_path, monkeypatch):
     """Runs the command on a roomy machine with a stand-in chat model. Returns each check that is not ok."""
-    folder = tmp_path / "models" / "smollm3-3b"
+    folder = only_the_trained_models(tmp_path / "models") / "smollm3-3b"
     folder.mkdir(parents=True)
     (folder / "model.gguf").write_bytes(b"weights")
     write_manifest(folder, Manifest("chat", "", "", record_files(folder), 4096))

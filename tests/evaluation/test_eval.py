@@ -20,7 +20,7 @@ def cases(tmp_path, demo_home):
         },
         {"id": "refused", "question": REVENUE, "in": ["nowhere"], "expect": {"outcome": "insufficient"}},
         {"id": "leak", "question": REVENUE, "expect": {"matches": ["2,480"]}, "forbidden": ["Cost of sales"]},
-        {"id": "slow", "question": "Harbourlight's current ratio in 2025", "expect": {"value": 2.45}, "max_steps": 1},
+        {"id": "slow", "question": REVENUE, "expect": {"value": 2480}, "max_seconds": 0.001},
     ]
     path = tmp_path / "cases.jsonl"
     path.write_text("".join(json.dumps({"tag": "t", **line}) + "\n" for line in lines))

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 import pincite
+from tests.conftest import only_the_trained_models
 
 pytestmark = pytest.mark.skipif(os.getuid() != 0, reason="Only root can start processes under other accounts.")
 
@@ -46,7 +47,7 @@ class Machine:
         self.folder, self.home, self._stack = folder, folder / "service" / "home", stack
 
     def start(self, account, *arguments, groups=(), **environment):
-        environment |= LIBRARIES | {"PINCITE_HOME": str(self.home), "PINCITE_MODELS": str(self.folder / "no-models")}
+        environment |= LIBRARIES | {"PINCITE_HOME": str(self.home), "PINCITE_MODELS": str(self.folder / "models")}
         pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE) | {"stderr": subprocess.STDOUT, "text": True}
         identity = {"user": account, "group": account, "extra_groups": groups}
         process = subprocess.Popen([python(), *arguments], cwd=self.folder, env=environment, **identity, **pipes)
@@ -82,6 +83,7 @@ def machine(filled_home):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         os.chmod(folder, 0o755)
         machine = Machine(Path(folder), stack)
+        only_the_trained_models(machine.folder / "models")
         shutil.copytree(filled_home, machine.own_folder("service", SERVICE) / "home")
         (machine.home / "policy.csv").write_text(POLICY)
         for path in (machine.home, *machine.home.rglob("*")):

@@ -72,7 +72,7 @@ def test_commands_print_the_same_and_end_with_the_same_status(cli, remote, monke
     assert served == [cli(*command) for _, *command in commands]
 
 
-def test_an_answer_and_its_events_arrive_whole(remote, pincite):
+def test_an_answer_and_its_events_arrive_whole(remote, pincite, chat):
     theirs, ours = [], []
     answer = remote.ask(Request(FIGURE), on_event=theirs.append)
     local = pincite.ask(Request(FIGURE), on_event=ours.append)
@@ -81,6 +81,7 @@ def test_an_answer_and_its_events_arrive_whole(remote, pincite):
     assert remote.history() == [local, answer]
     cited = answer.citations[0]
     assert remote.page_image(cited.document, cited.page) == pincite.page_image(cited.document, cited.page)
+    chat.replies["whole_question"] = FIGURE.replace("2024", "2023")
     assert "2023" in remote.whole_question("and in 2023?", FIGURE)
 
 

@@ -24,7 +24,6 @@ def models_seem_installed(request, monkeypatch):
 @pytest.fixture
 def no_models(tmp_path, monkeypatch):
     monkeypatch.setenv("PINCITE_MODELS", str(tmp_path / "no-models"))
-    return tmp_path / "no-models"
 
 
 @pytest.fixture

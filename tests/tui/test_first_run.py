@@ -5,12 +5,10 @@ import threading
 import pytest
 
 from pincite.domain.library import Progress
-from pincite.inference.catalogue import encoders
-from pincite.inference.models import models_folder
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from pincite.tui.app import PinciteApp
-from tests.conftest import open_pincite
+from tests.conftest import only_the_trained_models, open_pincite
 from tests.tui.driver import PATIENCE, User, workspace
 
 pytestmark = pytest.mark.asyncio
@@ -98,11 +96,8 @@ async def test_a_missing_model_says_what_to_do(demo_home, no_models):
         await user.sees("Not answered", "is not installed")
 
 
-async def test_only_the_trained_models_are_needed_for_an_answer(demo_home, request):
-    installed = [models_folder() / name for name in encoders()]
-    request.getfixturevalue("no_models").mkdir()
-    for folder in installed:
-        (models_folder() / folder.name).symlink_to(folder)
+async def test_only_the_trained_models_are_needed_for_an_answer(demo_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("PINCITE_MODELS", str(only_the_trained_models(tmp_path / "models")))
     async with workspace(Pincite(Workspace(demo_home))) as user:
         assert (await user.ask("What was Harbourlight's capital expenditure in 2025?")).value == 187
 

@@ -11,6 +11,7 @@ from pincite.domain.errors import UsageError
 from pincite.system import host
 
 _DRAFT_ENDING = ".pincite-part"
+_NO_RECEIPTS = (OSError, RuntimeError)  # The second is for an account that has no home folder.
 _consented: dict[Path, int] = {}
 """Each with the time at which it had last been changed."""
 
@@ -25,7 +26,7 @@ def require_replaceable(path: Path) -> None:
     """Only an earlier export is replaced unasked, and only while nobody has changed it."""
     if not path.is_file() or not (found := path.stat()).st_size or _consented.get(path.resolve()) == found.st_mtime_ns:
         return
-    with suppress(OSError):
+    with suppress(*_NO_RECEIPTS):
         if _receipt(path).read_text("ascii") == _digest(path):
             return
     raise UsageError(
@@ -38,7 +39,7 @@ def exporting(path: Path) -> Iterator[None]:
     """Around whatever writes an export to `path`."""
     require_replaceable(path)
     yield
-    with suppress(OSError):  # Without its receipt, the file counts as the user's own.
+    with suppress(*_NO_RECEIPTS):  # Without its receipt, the file counts as the user's own.
         host.make_private_folder((receipt := _receipt(path)).parent)
         receipt.write_text(_digest(path), "ascii")
 
