@@ -51,7 +51,6 @@ def test_an_answer_says_when_its_table_does_not_add_up(library, docs):
 def test_so_does_a_sum_over_a_ledger(library, docs):
     lines = ["Date,Vendor,Amount", "2024-03-01,Oak,120", "2024-03-02,Elm,75", "2024-03-03,Ash,310", "Total,,555"]
     library.add([write(docs / "a.csv", "\n".join(lines))], text_only=True)
-    library.workspace.chat().replies["ledger"] = "sum [Amount]"
     answer = library.ask(Request("What is the total amount?"))
     assert answer.value == 505
     assert any("a printed total is not the sum of its rows" in caveat for caveat in answer.assumptions)
