@@ -8,7 +8,7 @@ import random
 import sys
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -16,7 +16,7 @@ import numpy as np
 
 from pincite.answering.evidence.clauses import Clause
 from pincite.answering.loop.planned import propose
-from pincite.answering.loop.second_reader import agreement
+from pincite.answering.loop.second_reader import agreement, opinion_on
 from pincite.answering.propose.clauses import consult, form_wanted
 from pincite.answering.propose.documents import Library
 from pincite.answering.readings.text import ClauseReading, Excerpt, Provision, Span, Verdict
@@ -34,7 +34,7 @@ from training.trials import investigating, library
 
 # The fictional papers are short, so too many would flatter the finder.
 _FICTIONAL_ONE_IN = 2
-_SECOND_OPINIONS = 80
+_OPINIONS = 100
 _IN_DOUBT = 0.85
 _LEAST_OVERLAP = 0.4
 _ANSWERS = Provenance(
@@ -98,6 +98,11 @@ def is_right(example: Example, reading: ClauseReading) -> bool:
     return overlap >= _LEAST_OVERLAP if _decides(example, reading.clause) else given == wanted
 
 
+def _is_answered(example: Example, reading: ClauseReading) -> bool:
+    """The right clause is not enough where it must be applied to the asker's own figures."""
+    return (example.kind != "compute" or reading.kind == "deadline") and is_right(example, reading)
+
+
 def _consulted(
     session: Session, trials: Sequence[tuple[Example, Request]]
 ) -> Iterator[tuple[Example, Consultation, dict[str, float] | None]]:
@@ -132,27 +137,27 @@ def _text_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> I
     for example, request in trials:
         with investigating(session, request) as investigation:
             for best in propose(Library(investigation))[:1]:
-                is_applied = example.kind != "compute" or best.reading.kind == "deadline"
-                yield best, isinstance(best.reading, ClauseReading) and is_applied and is_right(example, best.reading)
+                yield best, isinstance(best.reading, ClauseReading) and _is_answered(example, best.reading)
 
 
-def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]], work: Path) -> Rows:
-    """Each costs seconds, so they are kept as they come, and only verdicts in doubt are put to the chat model."""
-    path, rows = work / "second-opinions.json", []
+def _second_opinions(session: Session, trials: Sequence[tuple[Example, Request]], work: Path) -> Mapping[str, Rows]:
+    """Each costs seconds, so they are kept as they come, and only readings in doubt are put to the chat model."""
+    path, parts = work / "second-opinions.json", defaultdict[str, list[tuple[dict[str, float], bool]]](list)
     known: dict[str, float] = json.loads(path.read_text()) if path.exists() else {}
     verdicts = [trial for trial in trials if trial[0].kind in ("yes", "no", "silent")]
-    for example, request in random.Random(0).sample(verdicts, len(verdicts)):
+    others = [trial for trial in trials if trial[0].kind not in ("yes", "no", "silent")]
+    for example, request in (trial for own in (verdicts, others) for trial in random.Random(0).sample(own, len(own))):
         with investigating(session, request) as investigation:
-            best = propose(Library(investigation))[0]
-            if isinstance(best.reading, Verdict) and threshold("second opinion") <= best.confidence < _IN_DOUBT:
-                key = fingerprint([request.question, best.reading.clause.words, str(best.reading.is_yes)])
-                known[key] = known[key] if key in known else agreement(investigation, best.reading)
-                path.write_text(json.dumps(known))
-                features = {"first": log_odds(best.confidence), "second": known[key]}
-                rows.append((features, is_right(example, best.reading)))
-        if len(rows) == _SECOND_OPINIONS:
-            break
-    return rows
+            for best in propose(Library(investigation))[:1]:
+                reading, is_in_doubt = best.reading, threshold("second opinion") <= best.confidence < _IN_DOUBT
+                if isinstance(reading, ClauseReading) and is_in_doubt and len(parts[opinion_on(reading)]) < _OPINIONS:
+                    said = str(reading.is_yes) if isinstance(reading, Verdict) else reading.describe()
+                    key = fingerprint([request.question, reading.clause.words, said])
+                    known[key] = known[key] if key in known else agreement(investigation, reading)
+                    path.write_text(json.dumps(known))
+                    features = {"first": log_odds(best.confidence), "second": known[key]}
+                    parts[opinion_on(reading)].append((features, _is_answered(example, reading)))
+    return parts
 
 
 def _scores(rows: Rows) -> dict[str, float]:
@@ -176,7 +181,7 @@ def main(data: Path, work: Path) -> None:
     parts: dict[str, Rows] = {"text": [(best.features, is_right) for best, is_right in weighed]}
     manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts["text"]))
     save_linear(CONFIDENCE, parts, manifest)
-    save_linear(CONFIDENCE, parts | {"second opinion": _second_opinions(session, trials, work)}, manifest)
+    save_linear(CONFIDENCE, {**parts, **_second_opinions(session, trials, work)}, manifest)
 
 
 if __name__ == "__main__":

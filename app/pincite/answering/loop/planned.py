@@ -6,11 +6,11 @@ from contextlib import suppress
 from pincite.answering.chat.calls import Model
 from pincite.answering.investigation import Investigation
 from pincite.answering.loop.closest import closest_evidence
-from pincite.answering.loop.second_reader import agreement
+from pincite.answering.loop.second_reader import agreement, opinion_on
 from pincite.answering.propose import clauses, formulas, jobs, queries
 from pincite.answering.propose.documents import Library
 from pincite.answering.question.kinds import likeliest
-from pincite.answering.readings.text import Verdict
+from pincite.answering.readings.text import ClauseReading
 from pincite.answering.readings.types import Proposal, Reading, execute
 from pincite.answering.result.finding import Finding, joined
 from pincite.answering.score.confidence import Weighed, threshold, weigh, with_second_opinion
@@ -112,11 +112,10 @@ def _picked(investigation: Investigation, offered: Sequence[Weighed]) -> Weighed
 
 
 def _read_again(investigation: Investigation, best: Weighed) -> Weighed:
-    if isinstance(best.reading, Verdict) and best.confidence >= threshold("second opinion"):
+    if isinstance(best.reading, ClauseReading) and best.confidence >= threshold("second opinion"):
         with suppress(ModelMissingError):
-            return best._replace(
-                confidence=with_second_opinion(best.confidence, agreement(investigation, best.reading))
-            )
+            second = agreement(investigation, best.reading)
+            return best._replace(confidence=with_second_opinion(opinion_on(best.reading), best.confidence, second))
     return best
 
 

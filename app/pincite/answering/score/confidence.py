@@ -40,6 +40,6 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
     return sorted(weighed, key=lambda one: -one.confidence)
 
 
-def with_second_opinion(confidence: float, agreement: float) -> float:
+def with_second_opinion(part: str, confidence: float, agreement: float) -> float:
     """`agreement` is the chat model's log-odds that the reading is right."""
-    return chance(CONFIDENCE, "second opinion", {"first": log_odds(confidence), "second": agreement})
+    return chance(CONFIDENCE, part, {"first": log_odds(confidence), "second": agreement})
