@@ -1,6 +1,6 @@
 """Time OCR on made-up scans, and count the words that it misses: python benchmarks/ocr_speed.py FOLDER [PAGES]
 
-The pages are spaced evenly through the folder's PDFs. Put another checkout's `app` on PYTHONPATH to compare with it.
+The pages are spaced evenly through the folder's PDFs.
 """
 
 import re

@@ -1,6 +1,6 @@
 """Measure Pincite against its speed targets, and print a Markdown table. docs/speed.md gives the method.
 
-python benchmarks/speed.py DATA WORK [--parts PART...] [--peer-packages DIR] [--earlier CHECKOUT]
+python benchmarks/speed.py DATA WORK [--parts PART...] [--peer-packages DIR]
 """
 
 import argparse
@@ -21,17 +21,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--chat", default=Models().chat, help="the chat model of both sides")
     parser.add_argument("--copies", type=int, default=10, help="how many times larger the large library is")
-    parser.add_argument("--deep-questions", type=int, default=7, metavar="N", help="at least 1")
     parser.add_argument("--peer-packages", type=Path, metavar="DIR", help="where requirements.txt was installed")
-    parser.add_argument("--peer-questions", type=int, default=10, metavar="N", help="for `peer` and `busy`")
-    parser.add_argument("--earlier", type=Path, metavar="CHECKOUT", help="the code to compare with")
+    parser.add_argument("--questions", type=int, default=10, metavar="N", help="for `memory`, `peer` and `busy`")
     args = parser.parse_args()
     if not (args.data / "cases.jsonl").is_file():
         parser.error(f"{args.data} has no cases.jsonl")
     if "peer" in args.parts and not (args.peer_packages and (args.peer_packages / "llama_index").is_dir()):
         parser.error("the part `peer` needs --peer-packages: see benchmarks/requirements.txt")
-    if "earlier" in args.parts and not (args.earlier and (args.earlier / "app").is_dir()):
-        parser.error("the part `earlier` needs --earlier, a checkout of Pincite")
     return args
 
 

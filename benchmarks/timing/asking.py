@@ -11,29 +11,24 @@ from pincite.answering.chat.prefixes import all_prompts
 from pincite.domain.answers import Request
 from pincite.evaluation.cases import meets
 from pincite.inference.chat import Preparable
-from pincite.inference.llama.worker import Worker
 from pincite.service.api import Pincite
+from pincite.service.readiness import import_libraries, warm_up
 from pincite.service.workspace import Workspace
-from timing.answering import observe
 from timing.questions import mixed
 
 
 def main(data: Path, home: Path, questions: int) -> None:
     pincite, results = Pincite(Workspace(home)), {}
     # Loading and prefixes are paid once, so they are no part of a question's time.
+    import_libraries()
+    warm_up(pincite.workspace, bool)
     chat = pincite.workspace.chat()
     assert isinstance(chat, Preparable)
     for prompt in all_prompts():
         chat.prepare(prompt, bool, bool)
-    inside = observe(Worker, "run")
     for case, _ in mixed(data, questions):
-        inside.clear()
         answer = pincite.ask(Request(case.question))
-        results[case.id] = {
-            "seconds": answer.usage.seconds,
-            "model_seconds": sum(call.seconds for call in inside),
-            "is_right": meets(answer, case.expect),
-        }
+        results[case.id] = {"seconds": answer.usage.seconds, "is_right": meets(answer, case.expect)}
     print(json.dumps(results))
 
 

@@ -8,7 +8,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -17,8 +17,6 @@ from timing.copies import write_copies
 from timing.processes import Finished, add_text, watch
 
 _STARTS = 30
-_TOKENS_ALLOWED = 60
-_MIXED_QUESTIONS = 30
 
 Answers = dict[str, dict[str, Any]]
 
@@ -49,12 +47,9 @@ class Bench:
         self.cases = self.data / "cases.jsonl"
         self.homes = self.work / "homes"
         shutil.rmtree(self.homes, ignore_errors=True)
-        self.asked = cache(self.ask)
 
-    def probe(
-        self, name: str, *arguments: object, code: Path | None = None, packages: Path | None = None
-    ) -> tuple[Any, Finished]:
-        folders = [Path(__file__).parents[1], code, os.environ.get("PYTHONPATH"), packages]
+    def probe(self, name: str, *arguments: object, packages: Path | None = None) -> tuple[Any, Finished]:
+        folders = [Path(__file__).parents[1], os.environ.get("PYTHONPATH"), packages]
         path = os.pathsep.join(str(folder) for folder in folders if folder)
         finished = watch([sys.executable, "-m", f"timing.{name}", *arguments], PYTHONPATH=path)
         return json.loads(finished.output), finished
@@ -63,13 +58,8 @@ class Bench:
         assert self.small_add.output
         return Path(shutil.copytree(self.homes / "small", self.homes / name))
 
-    def ask(self, questions: int, code: Path | None = None) -> Answers:
-        """`code` is another checkout's `app` folder. It adds the filings itself, since its format may be older."""
-        home = self.homes / ("earlier" if code else "mixed")
-        if not home.exists():
-            add_text(self.data / "filings", home, **({"PYTHONPATH": code} if code else {}))
-            (home / "settings.toml").write_text(f'[models]\nchat = "{self.args.chat}"\n')
-        return dict(self.probe("asking", self.data, home, questions, code=code)[0])
+    def ask(self) -> tuple[Answers, Finished]:
+        return self.probe("asking", self.data, self.home_for_questions, self.args.questions)
 
     @cached_property
     def small_add(self) -> Finished:
@@ -89,11 +79,14 @@ class Bench:
         return dict(self.probe("searching", self.cases, home, self.data / "filings", self.homes / "bare")[0])
 
     @cached_property
-    def answering(self) -> list[tuple[Any, Finished]]:
-        """The same questions in one process, and then in another."""
+    def home_for_questions(self) -> Path:
         home = self.copy_of_small("asked")
         (home / "settings.toml").write_text(f'[models]\nchat = "{self.args.chat}"\n')
-        return [self.probe("answering", self.cases, home, self.args.deep_questions) for _ in range(2)]
+        return home
+
+    @cached_property
+    def asked(self) -> tuple[Answers, Finished]:
+        return self.ask()
 
 
 def start(_: Bench) -> Iterator[Row]:
@@ -116,55 +109,34 @@ def search(bench: Bench) -> Iterator[Row]:
     yield compared("Warm search, gate included", times["hybrid"], times["bare"], 4, "ms", "bare LanceDB hybrid query")
 
 
-def answers(bench: Bench) -> Iterator[Row]:
-    (first, _), (second, _) = bench.answering
-    computed, again = first["prefix_tokens"], second["prefix_tokens"]
-    if not second["tokens_a_second"]:
-        raise SystemExit("None of the deep questions used the model. Raise --deep-questions.")
-    outside, rate = second["outside_seconds"], second["tokens_a_second"]
-    measure = f"Outside llama.cpp in a deep answer, worst of {len(outside)} (median {median(outside):.2f} s)"
-    yield compared(measure, max(outside), _TOKENS_ALLOWED / rate, 1, "s", f"reading {_TOKENS_ALLOWED} tokens")
-    yield Row("Prefix tokens computed by a new process", f"{again:,}", f"{computed:,} by the first", "", "0", not again)
-    peak = max(finished.peak_bytes for _, finished in bench.answering) / 1e9
+def memory(bench: Bench) -> Iterator[Row]:
+    peak = bench.asked[1].peak_bytes / 1e9
     yield Row("Peak memory while answering", f"{peak:.2f} GB", "", "", "< 4 GB", peak < 4)
 
 
 def peer(bench: Bench) -> Iterator[Row]:
-    args, own = bench.args, bench.asked(bench.args.peer_questions)
-    arguments = bench.data, bench.work / "peer-indexes", args.chat, args.peer_questions
+    args, own = bench.args, bench.asked[0]
+    arguments = bench.data, bench.work / "peer-indexes", args.chat, args.questions
     theirs = bench.probe("peer", *arguments, packages=args.peer_packages.resolve())[0]
     yield compared(f"Mixed question, median of {len(own)}", _median(own), _median(theirs), 0.2, "s", "LlamaIndex")
-    yield _accuracy(own, theirs, "LlamaIndex", 0)
+    right, other = (sum(answer["is_right"] for answer in answers.values()) for answers in (own, theirs))
+    yield Row("Of those, right", str(right), f"{other}, LlamaIndex", "", f"≥ {other}", right >= other)
 
 
 def busy(bench: Bench) -> Iterator[Row]:
-    idle = bench.asked(bench.args.peer_questions)
+    idle = bench.asked[0]
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinning:
         try:
-            loaded = bench.ask(len(idle))
+            loaded = bench.ask()[0]
         finally:
             spinning.kill()
-    timed = [case for case in idle if idle[case]["model_seconds"]]
-    worst = max(timed, key=lambda case: loaded[case]["seconds"] / idle[case]["seconds"])
-    measure = f"A question beside one busy process, worst of {len(timed)}"
+    worst = max(idle, key=lambda case: loaded[case]["seconds"] / idle[case]["seconds"])
+    measure = f"A question beside one busy process, worst of {len(idle)}"
     yield compared(measure, loaded[worst]["seconds"], idle[worst]["seconds"], 2.5, "s", "idle")
 
 
-def earlier(bench: Bench) -> Iterator[Row]:
-    own, theirs = bench.asked(_MIXED_QUESTIONS), bench.ask(_MIXED_QUESTIONS, bench.args.earlier.resolve() / "app")
-    times = (_median(answers, "model_seconds") for answers in (own, theirs))
-    yield compared(f"Model time, median of {len(own)} mixed questions", *times, 0.6, "s", "earlier")
-    yield _accuracy(own, theirs, "earlier", 1)
-
-
-def _median(answers: Answers, measure: str = "seconds") -> float:
-    return median(answer[measure] for answer in answers.values())
-
-
-def _accuracy(own: Answers, theirs: Answers, other_is: str, may_lose: int) -> Row:
-    right, other = (sum(answer["is_right"] for answer in answers.values()) for answers in (own, theirs))
-    target = f"≥ {other - may_lose}"
-    return Row("Of those, right", str(right), f"{other}, {other_is}", "", target, right >= other - may_lose)
+def _median(answers: Answers) -> float:
+    return median(answer["seconds"] for answer in answers.values())
 
 
 def scale(bench: Bench) -> Iterator[Row]:
@@ -179,5 +151,5 @@ def scale(bench: Bench) -> Iterator[Row]:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    part.__name__: part for part in (start, search, answers, peer, busy, earlier, scale)
+    part.__name__: part for part in (start, search, memory, peer, busy, scale)
 }

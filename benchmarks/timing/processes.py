@@ -48,6 +48,6 @@ def watch(command: Sequence[object], **environment: object) -> Finished:
         return Finished(output.read(), seconds, usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss * 1024))
 
 
-def add_text(folder: Path, home: Path, **environment: object) -> Finished:
+def add_text(folder: Path, home: Path) -> Finished:
     command = [sys.executable, "-m", "pincite", "add", folder, "--text-only", "--json"]
-    return watch(command, PINCITE_HOME=home, **environment)
+    return watch(command, PINCITE_HOME=home)

@@ -22,7 +22,7 @@ _K_QUANTS = frozenset(map(str, range(llama_cpp.LLAMA_FTYPE_MOSTLY_Q2_K, llama_cp
 
 @dataclass(frozen=True)
 class EngineOptions:
-    """docs/speed.md has the measurements behind the defaults."""
+    """docs/speed.md has the reasons for the defaults."""
 
     context_tokens: int
     threads: int
