@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from demo.books import write_books
 from demo.library import write_library
 from pincite.cli.main import main
 from pincite.domain.settings import Models
@@ -29,6 +30,7 @@ def run(command: str, argument: str) -> None:
 
 os.environ["PINCITE_HOME"] = str(FOLDER / "home")
 write_library(FOLDER / "library")
+write_books(FOLDER / "library")
 run("add", os.path.relpath(FOLDER / "library"))
 for question in QUESTIONS:
     run("ask", question)

@@ -64,7 +64,10 @@ def write_windows_runtime(prefix: Path) -> list[Component]:
 
 def _write_demo(prefix: Path) -> None:
     """Where `pincite.service.demo` looks for it."""
-    program = "import sys, pathlib, demo.library; demo.library.write_library(pathlib.Path(sys.argv[1]))"
+    program = (
+        "import sys, pathlib, demo.books, demo.library; folder = pathlib.Path(sys.argv[1]);"
+        " demo.library.write_library(folder); demo.books.write_books(folder)"
+    )
     run(sys.executable, "-c", program, prefix / "share/pincite/demo", PYTHONPATH=str(ROOT))
 
 
