@@ -5,11 +5,12 @@ import pytest
 from pincite.domain.answers import Request
 from pincite.domain.errors import UsageError
 from pincite.domain.pivots import Pivot
+from tests.books.asking import likeliest
 
 
 @pytest.fixture
 def budget(pincite):
-    return lambda question: pincite.ask(Request(question, "fast", ("plan.xlsx",)))
+    return lambda question: likeliest(pincite, question, ("plan.xlsx",))
 
 
 def test_a_figure_is_given_with_its_basis(budget):
@@ -48,12 +49,12 @@ def test_a_year_s_request_is_not_given_as_its_actual(alone):
     pincite = alone(
         state_csv="Agency,FY2019 Actual,FY2020 Estimate,FY2021 Request\nParks,101,202,303\nPolice,404,505,606\n"
     )
-    assert pincite.ask(Request("What is the FY21 request for Police?", "fast")).value == 606
+    assert likeliest(pincite, "How much in total is the FY21 request for Police?").value == 606
     assert pincite.ask(Request("What did Police actually spend in FY2021?", "fast")).value is None
 
 
-def test_a_line_that_the_budget_lacks_is_not_replaced_by_another(budget):
-    assert budget("Budget for insurance in May 2024").outcome == "insufficient"
+def test_a_line_that_the_budget_lacks_is_not_replaced_by_another(pincite):
+    assert pincite.ask(Request("Budget for insurance in May 2024", "fast", ("plan.xlsx",))).outcome == "insufficient"
 
 
 def test_a_budget_from_april_has_its_own_quarters(alone):
@@ -62,11 +63,11 @@ def test_a_budget_from_april_has_its_own_quarters(alone):
         f"{line},{','.join(str(base + n) for n in range(12))}\n" for line, base in (("Rent", 101), ("Fuel", 7))
     )
     pincite = alone(a_csv=f"Budget 2024/25\nLine,{months}\n{rows}")
-    assert pincite.ask(Request("Budgeted rent for February 2025", "fast")).value == 111
-    assert pincite.ask(Request("Budgeted rent for Q1", "fast")).value == 101 + 102 + 103
-    assert pincite.ask(Request("Budgeted rent for FY25", "fast")).value == 1278
+    assert likeliest(pincite, "Budgeted rent for February 2025").value == 111
+    assert likeliest(pincite, "Budgeted rent for Q1").value == 101 + 102 + 103
+    assert likeliest(pincite, "Budgeted rent for FY25").value == 1278
     assert pincite.ask(Request("Budgeted rent for FY24", "fast")).value is None
 
 
-def test_a_variance_is_no_reason(budget):
-    assert budget("Why was freight over budget in January?").value is None
+def test_a_variance_is_no_reason(pincite):
+    assert pincite.ask(Request("Why was freight over budget in January?", "fast", ("plan.xlsx",))).value is None

@@ -14,6 +14,7 @@ from pincite.gate.tools import ledger_tables
 from pincite.service.api import Pincite
 from pincite.service.exports.queries import export_rows
 from pincite.store.catalogue import Catalogue
+from tests.books.asking import likeliest
 from tests.books.firm import BANK, ENTRIES, VENDORS
 
 
@@ -83,7 +84,7 @@ def test_a_follow_up_keeps_its_ledger_and_filters_and_each_answer_opens_as_a_que
         ("and April?", april),
         ("what's the difference?", april - march),
     ):
-        thread += (pincite.ask(Request(question, "fast", earlier=thread)),)
+        thread += (likeliest(pincite, question, earlier=thread),)
         assert thread[-1].value == pytest.approx(value), thread[-1].answer
         assert pincite.query(pincite.pivot_of(thread[-1])).value == pytest.approx(value)
 
@@ -108,7 +109,7 @@ def test_monthly_files_are_one_ledger_and_a_closed_month_denies_only_what_needs_
         policy.write("p, ann, **, *, allow\np, ann, own/spend March 2025.csv, read, deny\n")
     ann = Pincite(pincite.workspace, acting_as="ann")
     assert ann.ask(Request("How much did we pay Oakhollow in total?", "fast")).outcome == "denied"
-    assert ann.ask(Request("How much did we pay Oakhollow in January 2025?", "fast")).value == 100
+    assert likeliest(ann, "How much did we pay Oakhollow in January 2025?").value == 100
 
 
 def test_a_value_is_looked_up_in_a_list_of_the_ledger_s_names(pincite):

@@ -277,7 +277,7 @@ def _figure(text: str) -> Text:
 class EditRoles(Dialog[dict[str, str]]):
     DEFAULT_CSS = """
     EditRoles #dialog { width: 96%; max-width: 110; overflow-y: auto; }
-    EditRoles .field Static { width: 1fr; margin-left: 1; color: $text-muted; text-wrap: nowrap; }
+    EditRoles .field > Static { width: 1fr; margin-left: 1; color: $text-muted; text-wrap: nowrap; }
     """
     HINT = "tab next column · enter choose · esc cancel"
     AUTO_FOCUS = "Select"

@@ -145,6 +145,8 @@ class Shaping:
         is_sided = form[0] in ("count", "list") or (test != "filled" and form[0] not in ("opening", "closing"))
         for measure, tags, marks in self._of_columns(form):
             is_main = measure == Measure((book.ledger.amount or 0,))
+            if is_main and self._keeps_its_column(form):
+                continue
             if not (test and is_sided and (is_main or test == "is")) or measure.is_of_two or measure.added:
                 yield measure, tags, marks
                 continue
@@ -155,6 +157,13 @@ class Shaping:
             for a, b in permutations(book.sides, 2) if test == "is" and form[0] == "sum" else ():
                 marked = [*marks, f"sides {named[a]} less {named[b]}", f"two {form[1]}"]
                 yield measure._replace(sides=(a, b)), (*tags, "two number", f"{own[a]} less {own[b]}"), marked
+
+    def _keeps_its_column(self, form: tuple[str, str]) -> bool:
+        """After a question about Net, a follow-up that names no column does not fall back on the ledger's amount."""
+        main, before = self.book.ledger.amount or 0, self._before.get("measure")
+        if not before or self._before["form"][0] != form[0] or self.book.sides or self.book.header_shares[main]:
+            return False
+        return before != Measure((main,)) and any(one.kind == "carried" for one in self.filters)
 
     def _of_columns(self, form: tuple[str, str]) -> Offers:
         book, ledger, operation = self.book, self.book.ledger, form[0]
