@@ -111,10 +111,11 @@ def test_the_trace_names_the_models(pincite):
     assert set(pincite.records(pincite.runs()[0].id)[-1].facts["trained"]) == {"column-matcher", "column-scorers"}
 
 
-def test_filings_by_metrics(pincite, chat):
-    margin = Column("margin", "amount", "What was the gross margin?")
-    (cell,) = review(pincite, margin, scope=("library/finance",))
-    assert (cell.value, len(cell.citations), chat.prompts) == ("39.03%", 2, [])
+def test_a_filing_is_asked_about_its_own_period_unless_the_column_names_one(pincite, chat):
+    ratio = Column("ratio", "amount", "What was the current ratio?")
+    earlier = Column("earlier", "amount", "What was net income in 2024?")
+    own, named = review(pincite, ratio, earlier, scope=("library/finance/annual-*",))
+    assert (own.value, len(own.citations), named.value, chat.prompts) == ("2.45", 2, "188 USD millions", [])
 
 
 def test_a_stopped_review_resumes_and_redoes_only_what_changed(pincite, in_doubt):

@@ -33,7 +33,7 @@ from pincite.review.general import value_in
 from pincite.review.learning import LESSONS, Example, Lesson, cited_clause, lesson_ids, teaches
 from pincite.review.matching import trained_topic
 from pincite.review.playbook import positioned
-from pincite.review.reports import report_cell
+from pincite.review.reports import asked_of, report_cell
 
 READING_VERSION = 4
 """Raise this when cells would come out differently with the same models, so that saved ones are redone."""
@@ -199,7 +199,7 @@ class Grid:
         if opened.row is None:
             return ReviewCell(document.name, column.name, "denied", note="The policy does not let you read it.")
         if document.card.kind in REPORTS:
-            request = Request(column.question)
+            request = Request(asked_of(column, document))
             asking = Asking(self._task, request, self._resources, _ignore, self._should_stop, only=document.name)
             self._count(asking.run)
             return report_cell(column, document, asking)

@@ -7,6 +7,16 @@ from pincite.answering.release import placed
 from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column, ReviewCell
+from pincite.retrieval.periods import periods_in
+
+
+def asked_of(column: Column, document: Document) -> str:
+    """A column that names no period means each filing's own."""
+    card = document.card
+    if not card.fiscal_year or periods_in(column.question):
+        return column.question
+    period = f"Q{card.quarter} {card.fiscal_year}" if card.quarter else card.fiscal_year
+    return f"{column.question.rstrip(' ?.')} in {period}?"
 
 
 def report_cell(column: Column, document: Document, asking: Asking) -> ReviewCell:
@@ -26,6 +36,7 @@ def report_cell(column: Column, document: Document, asking: Asking) -> ReviewCel
             return cell
         value = "Yes" if finding.verdict else "No"
     elif finding.value is not None:
-        value = f"{finding.value:,f}{'' if finding.unit == '%' else ' '}{finding.unit or ''}".strip()
+        unit = "" if finding.unit == "ratio" else finding.unit or ""
+        value = f"{finding.value:,f}{'' if unit == '%' else ' '}{unit}".strip()
     note = " ".join([*finding.assumptions, *caveats])
     return replace(cell, status="found", present=finding.verdict is not False, value=value, note=note)
