@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from pincite.answering.readings.calculator import calculate
 from pincite.domain.errors import UsageError
+from pincite.figures.calculator import calculate
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from demo.library import write_annual_report
-from pincite.answering.readings.calculator import calculate
 from pincite.domain.answers import Request
+from pincite.figures.calculator import calculate
 from tests.conftest import open_pincite
 
 EXTRA = ("extra",)

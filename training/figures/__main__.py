@@ -38,7 +38,7 @@ _DATA = (
 _LEFT_OUT = [*range(FOLDS), None]
 _HARD_LINES = 12
 # Questions are classed by a model that learns from everything. For the rest, one in so many of some kinds is enough.
-_ONE_IN = {"tables": 2, "templates": 2, "wordings": 4, "another year": 2, "unlinked": 2}
+_ONE_IN = {"tables": 2, "wordings": 4, "another year": 2, "unlinked": 2}
 _HARD_OPERANDS = -3
 
 
@@ -98,7 +98,9 @@ def train_formulas(
             labels.append(np.array([bool(example.gold and gives(c, example.gold)) for c in listed]))
     fitted = fitting.fit_formulas(examples, tables, labels)
     scale = fitting.calibration(examples, fitted.log_odds, labels)
-    scores = fitting.measured(examples, candidates, fitted.log_odds, scale)
+    scores = fitting.measured(
+        weighings, dict(zip(examples, zip(candidates, fitted.log_odds, strict=True), strict=True)), scale
+    )
     described = manifest("Which formula a question means, if any", scores=scores, thresholds=scale)
     save_trees(FORMULAS, fitted.boosters, fitted.features, described)
     return scores

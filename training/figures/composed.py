@@ -39,9 +39,10 @@ _OF_MONTHS = {
     "year": "(What were/How much was/Give me/) {co} (total/) {a} (in/for/over all of/for calendar/across) {y}"
     "|(Add up/Sum/Total up) {a} for (all twelve months of/every month of/) {y}|(annual/full year/yearly) {a} {y}",
     "one": "(What were/) {co} {a} (in/for) {first} {y}",
-    "two": "{a} (in/for) {first} and {second} {y} (together/combined/in total/added up)"
-    "|(Total/Combined/Sum of) {a} for {first} and {second} {y}",
-    "both": "(Show/What were/) {a} (in/for) {first} and {second} {y}",
+    "two": "(What were/What was/How much was/Give me/) {a} (in/for/over) {first} (and/plus) {second} {y} "
+    "(together/combined/in total/added up/altogether/taken together/in all)(?/)"
+    "|(What were/What was the/) (total/combined/sum of) {a} (for/in) {first} and {second} {y}",
+    "both": "(Show/List/What were/) {a} (in/for) {first} and {second} {y}(/ separately/, each/ respectively)",
     "run": "(Total/Add up) {a} from {first} (to/through) {third} {y}",
     "most": "Which month had the (highest/most/biggest) {a}( in {y}/)?",
 }
@@ -221,7 +222,7 @@ def bulletins(shelf: Shelf) -> Iterator[Example]:
             text = f"# {firm} {title}\n\n{issued}\n\n{note}\n\n" + "\n".join(rows) + "\n"
             documents.append(shelf.add(f"bulletin-{number}-{len(documents)}", shelf.read_text(text, ".md")))
         cells = [o for d in documents for line in shelf.lines(d, [1]) for o in line.operands]
-        for kind in ("year", *seeded.sample(sorted(_OF_MONTHS), 3)):
+        for kind in ("year", "two", *seeded.sample(sorted(_OF_MONTHS), 2)):
             measure, first = seeded.choice(measures), seeded.randrange(10)
             own = {
                 o.printed.month: o

@@ -5,7 +5,7 @@ scored by the trees of the other half, so every later stage learns from, and is 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import lightgbm
@@ -130,14 +130,12 @@ def calibration(examples: Sequence[Example], scores: Sequence[Array], labels: Se
 
 
 def measured(
-    examples: Sequence[Example],
-    candidates: Sequence[Sequence[Candidate]],
-    scores: Sequence[Array],
-    scale: Mapping[str, float],
+    examples: Iterable[Example], scored: Mapping[Example, tuple[Sequence[Candidate], Array]], scale: Mapping[str, float]
 ) -> dict[str, float]:
     """By source: the share right of those with an answer, and the share of all that is wrong, at even odds."""
     tallies: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
-    for example, own, log_odds in zip(examples, candidates, scores, strict=True):
+    for example in examples:
+        own, log_odds = scored.get(example, ([], np.zeros(0)))
         best = by_answer(own, log_odds * scale["sharpness"] + scale["bias"])[:1]
         is_right = bool(best and example.gold and gives(best[0].candidate, example.gold))
         is_answerable = bool(example.gold) or example.form == "not found"

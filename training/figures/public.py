@@ -97,7 +97,8 @@ def public_examples(bound: dict[str, tuple[Document, list[Any]]], shelf: Shelf) 
                     example = Example(turn["question"].strip(), [[document]], group, source, earlier=list(earlier))
                     _label(example, turn, shelf.lines(document, [page]))
                     earlier.append(example)
-                    yield example
+                    # A ranking whose rivals were not found would teach that the right one is wrong.
+                    yield from [example] if example.form != "unknown" else ()
 
 
 def earlier_turns(example: Example) -> list[Earlier]:
@@ -122,10 +123,10 @@ def _label(example: Example, turn: dict[str, Any], lines: Sequence[Line]) -> Non
     priors = {o: _prior(o, asked, turns) for line in lines for o in line.operands}
     if not are_figures or turn.get("type") == "count":
         example.gold = _ranking(pool, priors, answers)
-        is_a_choice = (
-            re.search(r"(?i)which|what year|how many|^(?:was|did|is) ", example.question) and len(answers[0]) < 30
-        )
-        example.form = "not found" if is_a_choice or "program" in turn else "none"
+        is_short = len(answers[0]) < 30
+        is_a_choice = is_short and re.search(r"(?i)which|what year", example.question)
+        is_computed = "program" in turn or (is_short and re.search(r"(?i)how many|^(?:was|did|is) ", example.question))
+        example.form = "unknown" if is_a_choice and not example.gold else "not found" if is_computed else "none"
         return
     example.form, values = "not found", [float(a.strip("()")) * (-1 if a[0] == "(" else 1) for a in bare]
     if "program" in turn:

@@ -97,11 +97,23 @@ def _repeats(line: Line, operand: Operand) -> bool:
     )
 
 
+def _places(example: Example, one: Operand, other: Operand) -> dict[str, str]:
+    """Whether the question names and dates the first of two figures before the second."""
+    asked, labels = example.asked, [o.line.words | o.near if o.line.name else o.near for o in (one, other)]
+    words = [[at for at, w in enumerate(asked.words) if w in own - rest] for own, rest in (labels, labels[::-1])]
+    periods = [[at for at, period in enumerate(asked.periods) if o.fit(period)] for o in (one, other)]
+    return {
+        head: "first" if np.mean(a) < np.mean(b) else "second"
+        for head, (a, b) in (("named", words), ("dated", periods))
+        if a and b and a != b
+    }
+
+
 def _classes(example: Example) -> dict[str, str]:
     if not (gold := example.gold):
         return {"form": "none"} if example.form == "none" else {}
     first, sides = gold.operands[0], [Term(gold.parts[0], side) for side in gold.sides if side]
-    numbers = [a for a in getattr(gold.parts[0], "arguments", ()) if isinstance(a, Amount)]
+    numbers = [a for a in (*getattr(gold.parts[0], "arguments", ()), *gold.parts) if isinstance(a, Amount)]
     constant = next((str(a.value) for a in numbers if a not in example.asked.amounts and str(a.value) in CONSTANTS), "")
     classes = {"form": gold.form, "constant": constant, "kind": first.figure.kind}
     classes |= {head: name for head, name in (("inner", gold.inner), ("test", gold.wording or gold.test)) if name}
@@ -110,7 +122,7 @@ def _classes(example: Example) -> dict[str, str]:
     if gold.form in ("diff", "growth", "fall"):
         classes["sign"] = "negative" if approximate(gold.parts[0]) < 0 else "positive"
     if len(sides) == 2 and gold.form not in ("sum", "avg", "several", "max", "min", "steady"):
-        classes["order"] = order_of(*sides)
+        classes |= {"order": order_of(*sides)} | _places(example, sides[0].operands[0], sides[1].operands[0])
     year, asked = max(operand.year for operand in gold.operands), [p.year for p in example.asked.periods if p.year]
     last = next(iter(earlier_turns(example)), None)
     expected = max(asked, default=last.result.year if last else gold.operands[0].line.document.card.fiscal_year)

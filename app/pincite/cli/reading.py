@@ -167,9 +167,9 @@ def _grep(args: argparse.Namespace) -> int:
 
 
 def _calculate(args: argparse.Namespace) -> int:
-    from pincite.answering.readings.calculator import calculate
     from pincite.answering.tools import shapes
     from pincite.cli.output import show, show_json
+    from pincite.figures.calculator import calculate
 
     result = shapes.of_calculation(calculate(args.formula))
     show_json(result) if args.json else show(str(result["text"]))

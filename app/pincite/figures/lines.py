@@ -10,6 +10,7 @@ from pincite.figures.cells import Figure, fiscal_period, period_fit, table_figur
 from pincite.figures.labels import entity_of, is_a_deduction, label_terms, undated
 from pincite.figures.sentences import sentence_figures, sentence_of
 from pincite.figures.worked import Amount, Cited, Worked, approximate
+from pincite.retrieval.choice import REPORTS
 from pincite.retrieval.figure_lines import line_terms, row_name, sentence_headings
 
 _TITLE_WORDS = 16
@@ -51,6 +52,7 @@ class Line:
     bound: Amount | None = None
     """From where the glossary holds a metric to be healthy, or a judgement to be true."""
     is_better_lower: bool = False
+    is_judgement: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -80,6 +82,12 @@ class Operand:
     def year(self) -> int:
         """An undated figure is taken to be of its document's year."""
         return self.period.year or self.line.document.card.fiscal_year or 0
+
+    def is_a_month_of(self, wanted: Period) -> bool:
+        """Of a whole year, in a paper that gives its figures month by month."""
+        own, is_a_year = self.printed, not (wanted.month or wanted.quarter) and wanted.months in (None, 12)
+        is_monthly = own.month and not (own.day or own.months) and self.line.document.card.kind not in REPORTS
+        return bool(is_a_year and is_monthly and self.figure.in_table) and own.year == wanted.year
 
     def fit(self, wanted: Period) -> float:
         is_flow = self.figure.statement in ("income", "cash_flow")

@@ -44,7 +44,7 @@ class Statements:
             line.is_better_lower = entry.lower_is_better
             line.bound = None if entry.healthy_from is None else constant(f"{entry.healthy_from:g}")
         elif isinstance(entry, Judgement):
-            line.bound = constant(f"{entry.threshold:g}")
+            line.bound, line.is_judgement = constant(f"{entry.threshold:g}"), True
         flows = [o for row in self._lines if row.operands[0].figure.statement != "balance" for o in row.operands]
         columns = {_when(operand): operand for operand in reversed(flows or self._lines[0].operands)}
         for when, column in sorted(columns.items(), key=lambda pair: -pair[0][0]):

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
-from pincite.answering.readings.calculator import calculate
 from pincite.domain.answers import Calculation, Citation
 from pincite.domain.errors import ModelError, NotFoundError, UsageError
 from pincite.domain.history import Check, Recheck, RecordedAnswer
 from pincite.domain.library import Denial
 from pincite.domain.text import squeeze
+from pincite.figures.calculator import calculate
 from pincite.gate.oversight.audit import Auditor
 from pincite.gate.task import Task
 from pincite.gate.tools import Tools

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from pincite.answering.evidence.handles import CELL, Extract, Handles, Operand
 from pincite.answering.investigation import Investigation
-from pincite.answering.readings.calculator import calculate
 from pincite.answering.result.finding import Term, Working
 from pincite.answering.result.numbers import unit_name
 from pincite.answering.result.support import Amount, amounts_given, amounts_said, located
@@ -24,6 +23,7 @@ from pincite.domain.library import Denial
 from pincite.domain.numbers import currency_named, numbers_in, plain
 from pincite.domain.periods import years_in
 from pincite.domain.text import listed, scrub
+from pincite.figures.calculator import calculate
 from pincite.gate.release.injection import gives_orders
 from pincite.matter import reports
 

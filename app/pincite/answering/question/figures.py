@@ -110,7 +110,8 @@ def phrasing(turns: Sequence[Said], labelled: Collection[str] = ()) -> list[str]
     Each run of the words that a label accounts for becomes "X", which leaves the words that tell the arithmetic.
     """
     (own, *before), hidden = turns, sorted(at for word, at in turns[0].places if word in labelled)
-    kept = ["X" if at in hidden else piece for at, piece in enumerate(own.pieces)]
+    # Whether people type a question mark says nothing of what they ask.
+    kept = ["X" if at in hidden else piece for at, piece in enumerate(own.pieces) if piece != "?"]
     pieces = [piece for last, piece in pairwise(["", *kept]) if piece != "X" or last != "X"]
     found = ["", *pieces, *map(" ".join, pairwise(pieces)), f"turns {min(len(before), 3)}"]
     found += [f"{a} {b} {c}" for a, b, c in zip(pieces, pieces[1:], pieces[2:], strict=False) if b.islower()]

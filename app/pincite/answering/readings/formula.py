@@ -8,14 +8,16 @@ import msgspec
 
 from pincite.answering.investigation import Investigation
 from pincite.answering.question.figures import Asked
-from pincite.answering.readings.formula_names import capitalised, full_name, party_of
 from pincite.answering.readings.formula_precedence import prevailing
 from pincite.answering.readings.formula_wording import FormulaWording
 from pincite.answering.readings.types import Reading
-from pincite.answering.result.finding import Finding
+from pincite.answering.result.finding import Finding, UnsettledError
+from pincite.answering.result.stopping import declined
 from pincite.domain.periods import Period
 from pincite.domain.text import listed
+from pincite.figures.arithmetic import MismatchError
 from pincite.figures.cells import Figure
+from pincite.figures.names import capitalised, full_name, party_of
 from pincite.figures.worked import Amount, Applied, Cited, Worked, approximate, leaves, with_leaves
 
 Address = tuple[str, int, tuple[int, int, int]]
@@ -90,17 +92,23 @@ class FormulaReading(Reading):
             return cited if figure is cited.figure else Cited(figure, is_turned)
 
         self.parts = [with_leaves(part, settled) for part in self.parts]
-        wording = FormulaWording(self.asked, self._ordered(self.parts))
-        if self.test:
-            finding = wording.comparison(self.test)
-        elif self.form in ("max", "min"):
-            finding = wording.ranking()
-        elif self.form == "steady":
-            finding = wording.steadiness()
-        else:
-            finding = wording.table() if len(self.parts) > 1 else wording.figure()
+        try:
+            finding = self._worded(FormulaWording(self.asked, self._ordered(self.parts)))
+        except MismatchError as mismatch:
+            finding = declined(mismatch.reason, reason="The figures cannot be combined.", settled=True)
+            finding.background = [figure.citation() for figure in mismatch.figures]
+            raise UnsettledError(finding) from mismatch
         finding.assumptions += dict.fromkeys(notes)
         return finding
+
+    def _worded(self, wording: FormulaWording) -> Finding:
+        if self.test:
+            return wording.comparison(self.test)
+        if self.form in ("max", "min"):
+            return wording.ranking()
+        if self.form == "steady":
+            return wording.steadiness()
+        return wording.table() if len(self.parts) > 1 else wording.figure()
 
     def remembered(self) -> str:
         return msgspec.json.encode(

@@ -20,13 +20,14 @@ FORMS = ("none", "value", *PAIRS, *SERIES, "compare", "max", "min")
 INNERS = ("plain", "first_sum", "first_diff", "second_sum", "second_avg", "each_ratio", "each_growth", "each_avg")
 """What is done to the operands before the form is applied to them."""
 TESTS = (">", "<", ">=", "<=", "better", "worse")
-CONSTANTS = ("", "1", "2", "3", "4", "12", "100")
+CONSTANTS = ("", "0", "1", "2", "3", "4", "12", "100")
 """Numbers that a question may need without giving them, as in "so what was the average?"."""
 _MOST_VALUES = 9
 _MOST_OPERANDS = 6
 _MOST_WITH_PARTNERS = 3
 _MOST_IN_A_PAIR = 4
 _MOST_ROWS = 40
+_THE_LIKELIEST = 6
 
 
 class Term(NamedTuple):
@@ -70,7 +71,7 @@ class Enumerator:
         self._best = self._distinct[:most]
         self._given = [Term(amount) for amount in pool.asked.amounts[:3]]
         factors = [amount for amount in pool.asked.amounts[:3] if not is_a_share(amount, pool.asked)]
-        self._factors = list(map(Term, dict.fromkeys([*factors, *map(constant, filter(None, constants))])))
+        self._factors = list(map(Term, dict.fromkeys([*factors, *(constant(c) for c in constants if c and int(c))])))
 
     def candidates(self, forms: Iterable[str], inners: Iterable[str], tests: Sequence[str]) -> Iterator[Candidate]:
         for inner in inners:
@@ -81,8 +82,10 @@ class Enumerator:
     def _is_coherent(self, candidate: Candidate) -> bool:
         """Formulas that mean nothing would only take chances from the others."""
         pool, operands = self._pool, candidate.operands
-        if all(map(self._is_of_another_time, operands)):
+        if all(map(self._is_of_another_time, operands)) or self._is_partial(candidate):
             return False
+        if candidate.test and operands[0].line.is_judgement:
+            return candidate.parts[1] == operands[0].line.bound
         if candidate.form == "mul" and len(operands) == 2 and all(map(_is_money, operands)):
             return operands[0].line is not operands[1].line or operands[0].terms != operands[1].terms
         if 1 < len(pool.asked.question.mentions) <= len(set(pool.parties.values())):
@@ -99,6 +102,24 @@ class Enumerator:
         is_over_time = candidate.form in ("growth", "fall", "cagr")
         is_of_two_years = first.period.year and last.period.year and first.year != last.year
         return is_one_column or not (is_over_time or is_of_two_years) or pool.party(first) != pool.party(last)
+
+    def _is_partial(self, candidate: Candidate) -> bool:
+        """One month is not a year, a table has no holes, and rivals that nobody named are not picked from a list."""
+        pool, operands, periods = self._pool, candidate.operands, self._pool.asked.periods
+        if candidate.form == "value":
+            return len(periods) == 1 and operands[0].is_a_month_of(periods[0]) and operands[0].printed.month != 12
+        if (
+            candidate.form in ("max", "min")
+            and candidate.source == _THE_LIKELIEST
+            and len(set(map(pool.party, operands))) < 2
+        ):
+            labels = [operand.line.terms | operand.terms for operand in operands]
+            telling = frozenset.union(*labels) - frozenset.intersection(*labels)
+            return bool(telling) and telling.isdisjoint(word for said in pool.asked.turns for word in said.words)
+        if candidate.form != "several" or not all(operand.line in pool.entry_words for operand in operands):
+            return False
+        things, years = {pool.entry_words[o.line] for o in operands}, {operand.year for operand in operands}
+        return things != set(pool.entry_words.values()) or len(operands) < len(things) * len(years)
 
     def _is_of_another_time(self, operand: Operand) -> bool:
         """The year next to one that is named may be meant, as in "the year before 2022"."""
@@ -223,7 +244,7 @@ class Enumerator:
     def _series(self, inner: str, firsts: list[Term]) -> Iterator[tuple[int, Sequence[Term]]]:
         for term in firsts[: 3 if inner == "plain" else 6]:
             yield from self._over_time(term)
-        yield from ((6, firsts[:count]) for count in range(2, len(firsts) + 1) if inner == "plain")
+        yield from ((_THE_LIKELIEST, firsts[:count]) for count in range(2, len(firsts) + 1) if inner == "plain")
         yield from ((7, group) for size in (2, 3) for group in combinations(firsts[: 7 - size], size))
         if inner != "plain" or not self._best:
             return
@@ -277,7 +298,7 @@ class Enumerator:
             yield 14, terms(o for o in row if o.year == operand.year)
             yield 15, terms(row)
         of_one_year = [operand for operand in self._best if operand.year == self._best[0].year]
-        yield from ((6, terms(of_one_year[:count])) for count in range(2, len(of_one_year) + 1))
+        yield from ((_THE_LIKELIEST, terms(of_one_year[:count])) for count in range(2, len(of_one_year) + 1))
         yield 9, terms({self._pool.party(operand): operand for operand in reversed(self._ranked)}.values())
 
 

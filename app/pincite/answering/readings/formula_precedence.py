@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from pincite.answering.readings.formula_names import full_name
 from pincite.answering.result.finding import UnsettledError, stated
 from pincite.answering.result.numbers import printed
 from pincite.answering.result.stopping import Standing, ended
 from pincite.figures.cells import Figure
+from pincite.figures.names import full_name
 from pincite.figures.worked import Cited
 from pincite.retrieval.choice import REPORTS
 

@@ -6,13 +6,13 @@ from decimal import Decimal
 from itertools import pairwise
 
 from pincite.answering.question.figures import Asked
-from pincite.answering.readings.formula_arithmetic import Result, check_bases, compute, refuse, written
-from pincite.answering.readings.formula_names import capitalised, ends_of, full_name, party_of, period_of, subject, when
 from pincite.answering.result.finding import Finding, Pieces, Term, Working, stated
 from pincite.answering.result.numbers import money, plain_number, printed, unit_name
 from pincite.answering.result.stopping import answered
 from pincite.domain.answers import AnswerTable, Citation
 from pincite.domain.numbers import rounded
+from pincite.figures.arithmetic import MismatchError, Result, check_bases, compute, written
+from pincite.figures.names import capitalised, ends_of, full_name, party_of, period_of, subject, when
 from pincite.figures.worked import Amount, Applied, Cited, Worked, applied, leaves
 
 _TESTS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -82,9 +82,11 @@ class FormulaWording:
         result = self._set_value(first)
         if isinstance(second, Amount):
             if result.dimension == "amount" and f"{second.value:f}%" in self._question.text:
-                raise refuse(f"{capitalised(subject(first))} is an amount, and the bound a percentage.", self._figures)
+                raise MismatchError(
+                    f"{capitalised(subject(first))} is an amount, and the bound a percentage.", self._figures
+                )
             if (second.scale or 1) > 1 and not any(figure.scale_known for figure in self._figures):
-                raise refuse("The table does not say if it is in thousands or millions.", self._figures)
+                raise MismatchError("The table does not say if it is in thousands or millions.", self._figures)
             is_money = second.scale and result.dimension == "amount"
             other = second.value * (second.scale or 1) / result.scale if is_money else second.value
             limit = money(second.value, second.scale or 1, result.currency if second.scale else "")

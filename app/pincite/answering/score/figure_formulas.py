@@ -18,6 +18,7 @@ from pincite.figures.worked import Amount, Applied, approximate
 _MOST_DESCRIBED = 12
 _RIVALS = 10
 _AS_BEFORE = 0.1
+_EITHER_WAY = 0.5
 _OF_A_SIDE = """line fit back result same_line position year_position baseline is_total in_table own_kind is_deduction
     sign asked_rank age is_metric used role_before turn_shift column_is_total column_is_change label_meant""".split()
 _OF_THE_BEST = """line_gap detail_in_line label_asked label_extra phrase loose_label loose_label_behind exact_all
@@ -25,17 +26,32 @@ _OF_THE_BEST = """line_gap detail_in_line label_asked label_extra phrase loose_l
     parents_extra is_dated scale_known absent absent_names has_own_word read read_behind namesakes pages digits
     in_statement_named is_denied is_given is_made fit_before last_label label_in_thread""".split()
 _OF_A_RELATION = "size_gap one_line one_column year_gap is_later row_gap column_gap is_its_base order_chance".split()
-_OF_A_FORM = """form form_chance form_gap inner inner_chance test_chance labelled_form labelled_inner labelled_none
-    sign_chance signs is_percent source terms amounts_left given size is_repeated is_as_before""".split()
+_OF_A_FORM = """form inner form_chance inner_chance form_gap labelled_form labelled_inner test_chance constant_chance
+    named_chance dated_chance labelled_none sign_chance signs is_percent source terms amounts_left given size
+    is_repeated is_as_before""".split()
 
 
 def rough_odds(candidate: Candidate, weighing: OperandWeighing, chances: Mapping[Operand, float]) -> float:
     """By the earlier stages alone."""
     operands, classes = candidate.operands, weighing.classes
-    form = classes["form"][candidate.form] + _AS_BEFORE * _is_as_before(candidate, weighing.pool)
-    likelihood = form * classes["inner"][candidate.inner] * classes["test"].get(candidate.wording, 1)
+    form, inner = _chances(candidate, classes)
+    likelihood = (
+        (form + _AS_BEFORE * _is_as_before(candidate, weighing.pool))
+        * inner
+        * classes["test"].get(candidate.wording, 1)
+    )
     mean = sum(math.log(chances.get(operand, 0) + 0.01) for operand in operands) / len(operands)
     return 0.7 * math.log(likelihood + 1e-3) + mean
+
+
+def _chances(candidate: Candidate, classes: Classes) -> tuple[float, float]:
+    """Of its form and of its inner form. A metric has done the division that the question seems to ask for."""
+    form, inner = classes["form"][candidate.form], classes["inner"][candidate.inner]
+    if not candidate.operands[0].line.entry or candidate.inner != "plain":
+        return form, inner
+    if candidate.form == "value":
+        return form + sum(classes["form"][name] for name in ("pct", "ratio", "days")), 1.0
+    return form, inner + classes["inner"]["each_ratio"]
 
 
 def _is_as_before(candidate: Candidate, pool: Pool) -> bool:
@@ -121,7 +137,14 @@ def formula_table(
         (*_form(c, pool, classes, again[x]), *_relation(c, again[x])) for c, x in zip(candidates, labelled, strict=True)
     ]
     own |= columns_of(described, [*_OF_A_FORM, *_OF_A_RELATION])
-    own["rough_labelled"] = own["rough"] + np.log((own["labelled_form"] + 1e-3) / (own["form_chance"] + 1e-3))
+    named_first = np.where(own["position_first"], own["position_first"], own["column_position_first"])
+    for name, first in (("named_chance", named_first), ("dated_chance", own["year_position_first"])):
+        own[name] = np.where(first > 0, own[name], np.where(first < 0, 1 - own[name], _EITHER_WAY))
+    orders = [own["named_chance"], own["dated_chance"], np.where(own["is_later"], own["order_chance"], _EITHER_WAY)]
+    own["way_round"] = np.log(np.maximum(orders, 0.01) / _EITHER_WAY).sum(0)
+    own["rough_labelled"] = (
+        own["way_round"] / 2 + own["rough"] + np.log((own["labelled_form"] + 1e-3) / (own["form_chance"] + 1e-3))
+    )
     is_of_a_form = own["form"][:, None] == own["form"]
     for name in ("rough", "rough_labelled", "explained", "covered", "mean_chance"):
         own[f"{name}_behind"] = own[name].max() - own[name]
@@ -132,16 +155,18 @@ def formula_table(
 def _form(candidate: Candidate, pool: Pool, classes: Classes, labelled: Classes) -> tuple[float, ...]:
     form, first, amounts = candidate.form, candidate.parts[0], pool.asked.amounts
     value, given = approximate(first), [term.worked for term in candidate.terms if not term.operands]
+    constants = [str(a.value) for a in given if isinstance(a, Amount) and a not in amounts]
     is_percent = getattr(first, "name", "") in ("percent", "growth", "fall", "cagr")
     return (
         FORMS.index(form),
-        classes["form"][form],
-        classes["form"][form] - max(classes["form"].values()),
         INNERS.index(candidate.inner),
-        classes["inner"][candidate.inner],
+        *(chances := _chances(candidate, classes)),
+        chances[0] - max(classes["form"].values()),
+        *_chances(candidate, labelled),
         labelled["test"].get(candidate.wording, -1),
-        labelled["form"][form],
-        labelled["inner"][candidate.inner],
+        labelled["constant"].get("".join(constants), 0),
+        labelled["named"]["first"],
+        labelled["dated"]["first"],
         labelled["form"]["none"],
         labelled["sign"]["negative" if value < 0 else "positive"],
         candidate.signs,

@@ -237,7 +237,9 @@ class LineWeighing:
         for line in lines:
             label, _, own_pairs, periods = _spelling(line)
             if (key := (line.document.name, periods, line.operands[0].figure.statement)) not in fits:
-                each = [max(operand.fit(period) for operand in line.operands) for period in asked.periods]
+                each = [
+                    max(o.fit(period) or o.is_a_month_of(period) for o in line.operands) for period in asked.periods
+                ]
                 fits[key] = max(each, default=-1), min(each, default=-1)
             thread = (
                 (any(x.table is line.table for x in last), any(x.terms == line.terms for x in last)) if last else (0, 0)

@@ -20,14 +20,17 @@ HEADS = {
     "constant": CONSTANTS,
     "sign": ("positive", "negative"),
     "order": ("same", "earlier", "later"),
+    "named": ("first", "second"),
+    "dated": ("first", "second"),
     "shift": ("same", "earlier", "later"),
     "thing": ("same", "other"),
     "entity": ("group", "parent"),
     "kind": ("amount", "percent", "per_share"),
     "place": ("sentence", "", "income", "balance", "cash_flow"),
 }
-"""How a question is classed. `order` sets a formula's first year against its second, and `shift` and `thing` set the
-question's year and row against those of the turn before."""
+"""How a question is classed. `order` sets a formula's first year against its second. `named` and `dated` say where in
+the question its first figure and that figure's period come. `shift` and `thing` set the question's year and row against
+those of the turn before."""
 _STARTS = np.cumsum([0, *map(len, HEADS.values())])
 Classes = dict[str, dict[str, float]]
 

@@ -6,11 +6,11 @@ from typing import Annotated
 from msgspec import Meta
 
 from pincite.answering.evidence.handles import Excerpt
-from pincite.answering.readings import calculator
 from pincite.answering.result.numbers import plain_number, unit_name
 from pincite.answering.tools import shapes
 from pincite.answering.tools.library import Library
 from pincite.answering.tools.tool import Result, Scope, Text
+from pincite.figures import calculator
 from pincite.figures.cells import Figure, table_figures
 from pincite.retrieval.terms import terms
 

@@ -1,6 +1,6 @@
 """What a figure or a formula is called. It is named by what was read, so that a reader sees any difference."""
 
-from pincite.answering.result.numbers import money
+from pincite.domain.amount_words import money
 from pincite.domain.periods import Period
 from pincite.domain.text import listed, shorten
 from pincite.figures.cells import Figure

@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from pincite.answering.readings.calculator import calculate
-from pincite.answering.result.finding import UnsettledError
-from pincite.answering.result.stopping import declined
 from pincite.domain.errors import UsageError
 from pincite.domain.numbers import plain
+from pincite.figures.calculator import calculate
 from pincite.figures.cells import Figure
 from pincite.figures.worked import Amount, Applied, Cited, Worked, applied, leaves
 from pincite.retrieval.choice import REPORTS
@@ -28,10 +26,11 @@ class Result(NamedTuple):
     is_scale_assumed: bool = False
 
 
-def refuse(reason: str, figures: Sequence[Figure]) -> UnsettledError:
-    finding = declined(reason, reason="The figures cannot be combined.", settled=True)
-    finding.background = [figure.citation() for figure in figures]
-    return UnsettledError(finding)
+class MismatchError(Exception):
+    """The figures cannot be combined."""
+
+    def __init__(self, reason: str, figures: Sequence[Figure]) -> None:
+        self.reason, self.figures = reason, figures
 
 
 def check_bases(figures: Sequence[Figure], currency: str = "") -> None:
@@ -40,10 +39,12 @@ def check_bases(figures: Sequence[Figure], currency: str = "") -> None:
     currencies = sorted({figure.currency for figure in money} - {"", "pence", "cents"})
     if len(currencies) > 1 or (currency and currencies and currency not in currencies[0]):
         named = " and ".join(dict.fromkeys([*currencies, *filter(None, [currency])]))
-        raise refuse(f"The figures would have to be converted between {named}, and no rate is given.", figures)
+        raise MismatchError(f"The figures would have to be converted between {named}, and no rate is given.", figures)
     unscaled = [f for f in money if _is_unscaled(f) and f.currency and f.document.card.kind in REPORTS]
     if unscaled and any(figure.scale > 1 for figure in money):
-        raise refuse(f"The table on page {unscaled[0].page} does not say if it is in thousands or millions.", figures)
+        raise MismatchError(
+            f"The table on page {unscaled[0].page} does not say if it is in thousands or millions.", figures
+        )
 
 
 def compute(worked: Worked, scale: int | None = None, currency: str = "") -> Result:
@@ -105,7 +106,7 @@ def _calculated(expression: str, figures: Sequence[Figure]) -> Decimal:
     try:
         value = calculate(expression)
     except UsageError as error:
-        raise refuse(str(error), figures) from error
+        raise MismatchError(str(error), figures) from error
     assert isinstance(value, Decimal)
     return value
 
@@ -132,9 +133,9 @@ def _dimension(worked: Worked, figures: Sequence[Figure]) -> Dimension:
             else "ratio"
         )
     if len(kinds) > 1 and kinds != {"amount", "per_share"}:
-        raise refuse("The figures are of different kinds, such as an amount and a percentage.", figures)
+        raise MismatchError("The figures are of different kinds, such as an amount and a percentage.", figures)
     if worked.name in ("+", "-", "sum", "avg") and len(kinds) > 1 and any(f.scale > 1 for f in figures):
-        raise refuse("The figures are of different kinds: an amount, and an amount for each share.", figures)
+        raise MismatchError("The figures are of different kinds: an amount, and an amount for each share.", figures)
     if worked.name in ("+", "sum", "avg") and len({leaf.figure.basis for leaf in leaves(worked)} - {""}) > 1:
-        raise refuse("A budget, a forecast and an actual figure cannot be added to one another.", figures)
+        raise MismatchError("A budget, a forecast and an actual figure cannot be added to one another.", figures)
     return "percent" if worked.name in ("percent", "growth", "fall", "cagr") else min(kinds, default="number")
