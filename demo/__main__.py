@@ -15,7 +15,7 @@ QUESTIONS = (
     "What was Harbourlight's capital expenditure in 2025?",
     "How many days of leave do I get?",
     "What was HBLM's return on assets in 2025?",
-    "Within how many days must invoices be paid under the Tidewater agreement?",
+    "How long does Harbourlight have to pay an invoice under the supply agreement?",
     "What were total mooring fees in 2025?",
     "What was Harbourlight's revenue in 2012?",
 )

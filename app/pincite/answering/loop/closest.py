@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 
 from pincite.answering.investigation import Investigation
 from pincite.answering.propose.documents import Library
+from pincite.answering.question.kinds import likeliest
 from pincite.answering.result.finding import Finding
 from pincite.answering.result.stopping import Standing, declined, ended
 from pincite.answering.score.confidence import Weighed, threshold
-from pincite.domain.answers import REVIEW_NEEDED, Choice
+from pincite.domain.answers import REVIEW_NEEDED, Choice, Citation
 from pincite.domain.library import Failure
 from pincite.domain.text import listed
 from pincite.retrieval.terms import terms
@@ -20,11 +21,16 @@ _LIKELY = 0.75
 
 
 def closest_evidence(investigation: Investigation, library: Library, offered: Sequence[Weighed]) -> Finding:
-    shown = offered[:_READINGS_SHOWN]
+    source = investigation.kinds.source
+    # When nothing is sure, the kind of source that the question wants says more than the small chances do.
+    fitting = (one for one in offered if one.confidence >= threshold("choice") or one.source == likeliest(source))
+    shown = sorted(fitting, key=lambda one: one.source != likeliest(source))[:_READINGS_SHOWN]
     cited = list(dict.fromkeys(c for one in shown for c in one.reading.closest(investigation)))[:_MOST_CITED]
+    pages = dict.fromkeys(Citation(hit.document, hit.page) for hit in investigation.hits if hit.page)
+    cited = cited or list(pages)[:_READINGS_SHOWN]
     choices = [one.reading.describe() for one in shown if one.confidence >= threshold("choice")]
     rivals = [d for d, chance in library.chances.items() if chance >= threshold("rival paper")]
-    is_text = bool(shown) and shown[0].source == "text"
+    is_text = bool(shown) and shown[0].source == "text" and bool(choices)
     if is_text and len(rivals) > 1 and not investigation.is_narrowed:
         names = listed([document.name for document in rivals], "or")
         finding = declined(f"The question could be about {names}. Name one.", reason="The question is ambiguous.")

@@ -18,11 +18,13 @@ from pincite.answering.score.linear import chance, log_odds
 from pincite.answering.score.words import WordIndex
 from pincite.domain.numbers import numbers_in
 from pincite.domain.text import sentences
+from pincite.gate.release.injection import gives_orders
 from pincite.inference.encoder import FINDER, READER, Scores, softmax
 from pincite.retrieval.terms import terms, words
 
 WEIGHER = "clause-answers"
 _COMPARED = ("relevance", "found", "overlap")
+_DISTRUSTED = -8.0
 _LOOSE_ENDS = " \"“”'‘’.,;:"
 
 
@@ -74,6 +76,8 @@ class Consultation:
         self._unheard = 1 - len(holders) / max(1, len(asked))
         self.reads = list(map(Read, chosen, (found[clause] for clause in chosen), scores, overlaps))
         weights = {read.clause: log_odds(chance(WEIGHER, "clause", self.rivalry(read))) for read in self.reads}
+        # Whoever planted orders for a program wrote the rest of that clause too.
+        weights |= {clause: _DISTRUSTED for clause in weights if gives_orders(clause.words)}
         self.reads.sort(key=lambda read: -weights[read.clause])
         self.shares = softmax(np.array([*(weights[read.clause] for read in self.reads), 0]))[:-1].tolist()
         """Each one's chance of being the decisive clause. What is left is the chance that none is."""
@@ -94,7 +98,7 @@ class Consultation:
     def chance(self, form: str) -> float:
         """That the verdict, the span or the whole of the best clause is the right answer from this paper."""
         self._run.relies_on(WEIGHER)
-        return chance(WEIGHER, form, self.features(form))
+        return 0.0 if gives_orders(self.best.clause.words) else chance(WEIGHER, form, self.features(form))
 
     def features(self, form: str) -> dict[str, float]:
         best = self.best
