@@ -11,6 +11,7 @@ from pincite.answering.question.references import named_amendments, named_clause
 from pincite.answering.question.roles import as_read
 from pincite.answering.readings.changes import Amendments, Differences
 from pincite.answering.readings.mail import Chronology, OneMessage
+from pincite.answering.readings.quantities import quantity_in
 from pincite.answering.readings.sections import Duties, NumberedClause, Summary, parties_bound
 from pincite.answering.readings.several import EveryContract, MainTerms, SideBySide
 from pincite.answering.readings.types import Proposal, Reading
@@ -99,7 +100,13 @@ def _changed(library: Library, paper: Paper) -> Reading | None:
         return every
     if named_clause(library.investigation.asked):
         return Amendments(every.contract, every.edits, True)
-    clause = consult(library.investigation, paper).best.clause
+    consultation = consult(library.investigation, paper)
+    # The reader looks for an answer, and no clause says whether it was changed, so in doubt the words decide.
+    is_found = consultation.shares[0] >= provenance(WEIGHER).thresholds["main term"]
+    best = consultation.best if is_found else max(consultation.reads, key=lambda read: (read.overlap, read.found))
+    if not (is_found or best.overlap):
+        return every
+    clause = best.clause
     own = [edit for history in paper.history(clause.whole) for edit in history.edits]
     own += [edit for edit in every.edits if any(clause.words in (c.quote or "") for c in edit.instruction.citations)]
     return Amendments(every.contract, tuple(dict.fromkeys(own)), True) if own else every
@@ -148,7 +155,13 @@ def _of_mail(library: Library, paper: Paper, job: str) -> list[Proposal]:
     found_by_finder = find(run, asked, paper.clauses, EFFORTS["deep"].found)
     consultation = Consultation(run, asked, paper, found_by_finder, _MESSAGES_READ)
     best, near = consultation.best, provenance(WEIGHER).thresholds["on the point"]
-    on_the_point = [read.clause for read in consultation.reads if read.scores.relevance >= best.scores.relevance - near]
+    # A later offer seldom repeats the words of the first, but it has the same writer and the same unit.
+    unit, sender = quantity_in(best.span)[1], paper.messages[best.clause].sender
+    on_the_point = []
+    for read in consultation.reads:
+        is_alike = unit and quantity_in(read.span)[1] == unit and paper.messages[read.clause].sender == sender
+        if read.scores.relevance >= best.scores.relevance - (2 * near if is_alike else near):
+            on_the_point.append(read.clause)
     dated = sorted((c for c in on_the_point if paper.messages[c].day), key=lambda clause: paper.messages[clause].order)
     clause = dated[-1 if job == "latest" else 0] if dated and job != "author" else best.clause
     return [Proposal(OneMessage(paper, clause, job), sum(consultation.shares))]

@@ -23,7 +23,6 @@ from pincite.inference.encoder import FINDER, READER, Scores, softmax
 from pincite.retrieval.terms import terms, words
 
 WEIGHER = "clause-answers"
-_COMPARED = ("relevance", "found", "overlap")
 _DISTRUSTED = -8.0
 _LOOSE_ENDS = " \"“”'‘’.,;:"
 
@@ -38,8 +37,7 @@ class Read(NamedTuple):
 
     @property
     def features(self) -> dict[str, float]:
-        length = math.log(len(self.clause.words))
-        return {"relevance": self.scores.relevance, "found": self.found, "overlap": self.overlap, "length": length}
+        return {"relevance": self.scores.relevance, "found": self.found, "overlap": self.overlap}
 
     @property
     def span(self) -> str:
@@ -85,7 +83,7 @@ class Consultation:
     def rivalry(self, read: Read) -> dict[str, float]:
         """A clause's scores, and how far each is behind the best of those read."""
         own, every = read.features, [other.features for other in self.reads]
-        return own | {f"{name} behind": max(one[name] for one in every) - own[name] for name in _COMPARED}
+        return own | {f"{name} behind": max(one[name] for one in every) - own[name] for name in own}
 
     @property
     def best(self) -> Read:
