@@ -59,6 +59,7 @@ _CONFIDENCE = Provenance(
         "answer": 0.75,
         "job": 0.5,
         "source": 0.1,
+        "rival source": 0.25,
         "second opinion": 0.5,
         "choice": 0.15,
         "rival paper": 0.25,

@@ -54,7 +54,7 @@ def test_a_clause_is_quoted_with_its_sub_paragraphs(ask):
 
 
 def test_an_amendment_supersedes_the_agreement(ask):
-    answer = ask("Within how many days must each invoice be paid under the Tidewater agreement?")
+    answer = ask("How long does Harbourlight have to pay an invoice under the supply agreement?")
     assert answer.value == 45 and answer.citations[0].document.endswith("amendment-1.pdf")
     assert answer.assumptions[0].startswith("Clause 2.1 was replaced by")
 

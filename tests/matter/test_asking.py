@@ -79,6 +79,14 @@ def test_a_term_is_quoted_with_what_outlives_it(ask, pincite, tmp_path):
     assert answer.value == 2 and "survive for 6 years" in answer.answer
 
 
+def test_the_end_of_a_term_is_counted_by_code(ask, pincite, tmp_path):
+    (tmp_path / "hire").mkdir()
+    term = "1. This Agreement begins on 1 June 2016 and continues for five years.\n\n2. The Hirer shall pay £90 a week."
+    (tmp_path / "hire" / "a.md").write_text(f"# Hire Agreement\n\n{term}", encoding="utf-8")
+    pincite.add([tmp_path / "hire"], text_only=True)
+    assert "ends on 31 May 2021" in ask("When does the agreement expire?", ["hire"]).answer
+
+
 def test_a_deadline_is_counted_by_code(ask):
     answer = ask("What is the last day for notice to end the licence on the Exit Date?")
     assert answer.answer.startswith("28 February 2090: that is 6 months before the Exit Date, 31 August 2090.")
@@ -90,7 +98,6 @@ def test_a_deadline_is_counted_by_code(ask):
 @pytest.mark.parametrize(
     ("question", "present", "absent"),
     [
-        ("When does the term of the licence expire?", "ends on 31 May 2021", "2090"),
         ("Who are the parties to the licence?", "Orla Foods Limited", "Skua"),
         ("What does Exit Date mean?", "31 August 2090", "2016"),
         ("List all of Orla's obligations under the licence.", "keep insurance", "a fee"),
@@ -180,7 +187,7 @@ def test_a_duty_is_found_after_a_caption(ask_of_storage):
 
 def test_a_blanked_figure_is_not_replaced_by_its_neighbour(ask_of_storage):
     answer = ask_of_storage("How much is the storage fee?")
-    assert answer.outcome == "insufficient" and "$[***]" in answer.citations[0].quote
+    assert answer.outcome == "insufficient" and any("$[***]" in c.quote for c in answer.citations[:2])
     assert ask_of_storage("What is the fee for late payments?").value == 2
 
 

@@ -39,7 +39,7 @@ def conclude(investigation: Investigation) -> Finding:
         finding.gaps, finding.stop_reason = [_OWN_WORDS[job]], "The model cannot do this."
         return finding
     if job == "two" and (parts := _parts(investigation)):
-        return joined([_answer(Library(investigation.for_part(part))) for part in parts])
+        return _answer_each(investigation, parts)
     if proposals := sorted(jobs.propose(library, job), key=lambda proposal: -proposal.chance):
         return _job_done(library, proposals, job)
     return _answer(library)
@@ -100,6 +100,18 @@ def _answer(library: Library) -> Finding:
     if _is_sure(offered):
         return _carried_out(investigation, offered[0].reading, offered[0].confidence)
     return closest_evidence(investigation, library, offered)
+
+
+def _answer_each(investigation: Investigation, parts: Sequence[str]) -> Finding:
+    findings, run = [], investigation.run
+    run.open = list(parts)
+    for part in parts:
+        findings.append(finding := _answer(Library(investigation.for_part(part))))
+        if finding.outcome == "answered":
+            run.cover(part)
+        else:
+            finding.gaps.insert(0, f"Not answered: {part}")
+    return joined(findings)
 
 
 def _is_sure(offered: Sequence[Weighed]) -> bool:

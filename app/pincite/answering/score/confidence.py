@@ -31,7 +31,9 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
         # Text and numbers do not answer the same question, but a report and a ledger may.
         rivals = (other for other in best if (other == "text") != (source == "text"))
         is_for_the_rival = kinds.source["text"] if source != "text" else 1 - kinds.source["text"]
-        unopposed = 1 - is_for_the_rival * max((best[other] for other in rivals), default=0.0)
+        # A rival of an unlikely kind has often found the same figure in the same sentence.
+        say = max(0.0, is_for_the_rival - threshold("rival source")) / (1 - threshold("rival source"))
+        unopposed = 1 - say * max((best[other] for other in rivals), default=0.0)
         for reading, proposed in own:
             features = {"proposed": log_odds(proposed), "source": log_odds(kinds.source[source])}
             # The rankers of figures and ledgers are calibrated by their own recipes, on organisations held out.
