@@ -8,7 +8,6 @@ from pincite.domain.library import Denial, Document, Hit, Passage
 from pincite.domain.text import squeeze
 from pincite.figures.cells import Figure, table_figures
 from pincite.figures.sentences import sentence_figures
-from pincite.gate.release.injection import gives_orders
 from pincite.retrieval.passages import split_page
 from pincite.retrieval.terms import terms
 
@@ -40,9 +39,7 @@ class Evidence:
         """Read on first use, since a question about text needs none."""
         for key in list(self.passages)[len(self._tables) :]:
             document, passage = self.documents[key[0]], self.passages[key]
-            # Whoever planted orders for a program wrote the figures beside them too.
-            in_prose = () if gives_orders(passage.text) else sentence_figures(document, passage)
-            self._tables[key] = [*table_figures(document, passage), *in_prose]
+            self._tables[key] = [*table_figures(document, passage), *sentence_figures(document, passage)]
             self._figures += self._tables[key]
         return self._figures
 

@@ -19,10 +19,10 @@ from pincite.answering.score.figure_lines import LineWeighing
 from pincite.answering.score.figure_matching import Matching
 from pincite.answering.score.figure_ranker import Ranked, answer_of
 from pincite.domain.formulas import Call, Expression, Name, Number
-from pincite.domain.library import Document, Hit, LineSearch
+from pincite.domain.library import Document, Hit, LineSearch, Passage
 from pincite.figures.cells import Figure
 from pincite.figures.labels import is_a_deduction
-from pincite.figures.lines import Operand, lines_of
+from pincite.figures.lines import Line, Operand, lines_of
 from pincite.figures.worked import Applied, Cited, Worked, approximate, constant, leaves
 from pincite.gate.release.injection import gives_orders
 from pincite.retrieval.choice import REPORTS
@@ -76,12 +76,8 @@ def _ranked(
     released = {(h.document, h.passage.page, h.passage.position): h for h in (*found.hits, *found.statements)}
     investigation.evidence.take_hits(Hit(hit.document, hit.passage, "") for hit in released.values())
     primary = {key for key, hit in released.items() if hit.is_primary}
-    pool = Pool(asked, sources, sought, found, list(_earlier_turns(investigation, thread, primary)))
+    pool = Pool(asked, sources, sought, found, list(_earlier_turns(investigation, thread, primary)), _trusted_lines)
     pool.add_entries(run.glossary)
-    # A sentence that addresses a model is no source of figures.
-    pool.lines = {
-        line: s for line, s in pool.lines.items() if line.name or not gives_orders(line.operands[0].figure.quote)
-    }
     if not pool.lines:
         return pool, []
     for model in (figure_words.MODEL, figure_reader.MODEL, *figure_ranker.TREES):
@@ -121,6 +117,12 @@ def _sources(investigation: Investigation, asked: Asked) -> dict[Document, float
     # Bulletins, memos and schedules are of no one period, and often of no one company.
     others = [document for document in found if document in papers and document not in sources]
     return sources | dict.fromkeys(others[:_MOST_PAPERS], _LIKELY if mentions else 1.0)
+
+
+def _trusted_lines(document: Document, passage: Passage, context: str, is_primary: bool) -> dict[int, Line]:
+    """Whoever planted orders for a program wrote the figures beside them too."""
+    is_planted = not passage.table and gives_orders(passage.text)
+    return {} if is_planted else lines_of(document, passage, context, is_primary)
 
 
 def _earlier_turns(
