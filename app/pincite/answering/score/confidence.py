@@ -26,20 +26,30 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
     """The surest first. `proposals` are by source: each proposer knows only its own, and here they meet."""
     kinds, weighed = investigation.kinds, []
     investigation.run.relies_on(CONFIDENCE)
-    best = {source: max((one.chance for one in own), default=0.0) for source, own in proposals.items()}
+    best = {source: max(own, key=lambda one: one.chance) for source, own in proposals.items() if own}
+    agreeing = {"text", "figure"} if _share_a_page(investigation, best) else set()
     for source, own in proposals.items():
         # Text and numbers do not answer the same question, but a report and a ledger may.
-        rivals = (other for other in best if (other == "text") != (source == "text"))
+        rivals = (other for other in best if (other == "text") != (source == "text") and {other, source} != agreeing)
         is_for_the_rival = kinds.source["text"] if source != "text" else 1 - kinds.source["text"]
-        # A rival of an unlikely kind has often found the same figure in the same sentence.
         say = max(0.0, is_for_the_rival - threshold("rival source")) / (1 - threshold("rival source"))
-        unopposed = 1 - say * max((best[other] for other in rivals), default=0.0)
+        unopposed = 1 - say * max((best[other].chance for other in rivals), default=0.0)
         for reading, proposed in own:
             features = {"proposed": log_odds(proposed), "source": log_odds(kinds.source[source])}
             # The rankers of figures and ledgers are calibrated by their own recipes, on organisations held out.
             measured = chance(CONFIDENCE, source, features) if source == "text" else proposed
             weighed.append(Weighed(reading, measured * unopposed, source, features))
     return sorted(weighed, key=lambda one: -one.confidence)
+
+
+def _share_a_page(investigation: Investigation, best: Mapping[str, Proposal]) -> bool:
+    """Then they have most likely found the same figure, and are no rivals."""
+    if "text" not in best or "figure" not in best:
+        return False
+    text, figure = (
+        {(c.document, c.page) for c in best[one].reading.closest(investigation)} for one in ("text", "figure")
+    )
+    return bool(text & figure)
 
 
 def with_second_opinion(part: str, confidence: float, agreement: float) -> float:
