@@ -74,13 +74,14 @@ def dates(data: Path) -> Counter[str]:
             (path := Path(folder, "contract.txt")).write_text(as_saved(one["text"]), encoding="utf-8")
             content = read_file(path)
             text = InForce(split_paragraphs("", unbound(content.pages)[0]), (), date.today())
-            end = Calendar(Contract(Document("", 1, content.card, "", "", 1, ""), text, [], [], [])).anchors.get(END)
+            calendar = Calendar(Contract(Document("", 1, content.card, "", "", 1, ""), text, [], [], []))
+            end = calendar.anchors.get(END)
             if end and (wanted := labelled_day(one["labels"], "Expiration Date")):
                 verdict = "right" if abs((end.date - wanted).days) <= 1 else "wrong"
                 totals[f"expiry {verdict}{', marked' if end.doubt else ''}"] += 1
                 totals["expiry right to the day"] += end.date == wanted
             else:
-                totals["expiry not found"] += 1
+                totals[f"expiry not given{', clause shown' if calendar.entry().clause else ''}"] += 1
             labels = (label for label in one["labels"] if label["category"] == "Parties")
             named = " ".join(words for label in labels for words in (label["answer"] or "", *label["clauses"]))
             letters = re.sub(r"\W|and\b", "", named.lower())

@@ -51,6 +51,33 @@ def test_a_contract_without_a_term_has_no_end():
     assert end_of("2. Law. Ohio law governs.") is None
 
 
+def test_an_end_that_is_likelier_wrong_than_right_gives_way_to_the_clause(cli, pincite, deny, tmp_path):
+    term = "This Agreement shall commence on the Effective Date and shall continue until either party terminates it."
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new/a.md").write_text(
+        f"# Supply Agreement\n\n{OPENING}\n\n"
+        '1. "Trial Period" means the period commencing on the Effective Date and ending six (6) months thereafter.\n\n'
+        f"2. Term. {term}"
+    )
+    pincite.add([tmp_path / "new"], text_only=True)
+    _, text, _ = cli("dates", "--in", "new", "--out", tmp_path / "register.csv")
+    assert "No end could be worked out. Its term may be in clause 2: " in text and term in text and END not in text
+    assert term in (tmp_path / "register.csv").read_text()
+    deny("new/a.md", "quote")
+    assert "either party" not in repr(found := pincite.key_dates(["new"])) and "clause 2" in found.register[0].doubt
+
+
+def test_nothing_is_counted_from_another_paper_s_date_when_its_own_is_blank():
+    text = pages(
+        "This Agreement is made as of ________, 2020 between Wren, Inc. and Kite LLC.",
+        "WHEREAS, the parties entered into a Purchase Agreement dated as of March 10, 2016;",
+        f"{TERM} continue for five (5) years.",
+    )
+    in_force = InForce(split_paragraphs("a", text), (), date(2021, 1, 4))
+    entry = Calendar(Contract(Document("a", 1, Card(), "", "", 1, ""), in_force, [], [], [])).entry()
+    assert (entry.starts, entry.ends) == (None, None) and "five (5) years" in entry.clause
+
+
 def test_an_extension_that_was_not_worked_in_is_not_passed_over():
     term = f"{TERM} continue for one (1) year."
     stated = end_of(term, "1. The term of the Agreement is hereby extended through December 31, 2027.")
@@ -105,6 +132,11 @@ def test_the_register_says_what_falls_due_next_and_a_calendar_marks_a_doubt(cli,
             "LEASE\nPARTIES\n(1) Wren Limited, incorporated in England and Wales (Landlord);\n(2) Kite "
             "S.A.S. (Tenant).",
             ("Wren Limited", "Kite S.A.S."),
+        ),
+        (
+            'This Agreement is entered into by and between wren.com, Inc., a Delaware corporation ("Wren"), and '
+            'Tern (Africa) (Pty) Limited, whose offices are at Skua Plaza, Durban ("Tern").',
+            ("wren.com, Inc.", "Tern (Africa) (Pty) Limited"),
         ),
     ],
 )

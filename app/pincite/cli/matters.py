@@ -192,10 +192,11 @@ def _dates(args: argparse.Namespace) -> int:
     found = pincite.key_dates(args.scope)
     register = [f"{entry.document}\n    {standing(entry, date.today())}" for entry in found.register]
     parts = ["\n  ".join(["What falls due next:", *register]), *map(_key_date_text, found.dates)]
-    show_json(found.dates) if args.json else show("\n\n".join(parts) if found.dates else "No key date was found.")
-    if args.out and found.dates:
+    is_found = bool(found.dates) or any(entry.citations for entry in found.register)
+    show_json(found.dates) if args.json else show("\n\n".join(parts) if is_found else "No key date was found.")
+    if args.out and is_found:
         export_dates(pincite, found, args.out)
-    return _finish(found.warnings, args.out if found.dates else None)
+    return _finish(found.warnings, args.out if is_found else None)
 
 
 def _key_date_text(one: KeyDate) -> str:

@@ -148,6 +148,10 @@ class RegisterEntry(Struct, frozen=True):
     next: KeyDate | None
     """Its first end of term or last day for notice that has not passed."""
     doubt: str = ""
+    clause: str = ""
+    """The sentence that seems to give its term, if no end could be worked out."""
+    citations: tuple[Citation, ...] = ()
+    """Of that sentence."""
 
 
 class KeyDates(Struct, frozen=True):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from pincite.domain.dates import dates_in, day_comes_first, parse_date
-from pincite.matter.wording import chance, plain_words, runs, threshold
+from pincite.domain.dates import MONTH, dates_in, day_comes_first, parse_date
+from pincite.matter.wording import log_odds, plain_words, runs, threshold
 
 _SAYS_EFFECTIVE = re.compile(r"(?i)\beffect|\bcommenc|\bbegin|\bstart|\bforce\b|\bfrom\b|\bterm\b")
 _SIGNED = re.compile(r"(?i)/s/|\bwitness whereof|\b(?:by|name|title|signature) ?:")
@@ -19,6 +19,12 @@ _ON_LAST_SIGNATURE = re.compile(
     r"|\b(?:last|later|latest)\b[^.;]{0,50}\b(?:sign|execut)[^.;]{0,60}\beffective date"
 )
 _ON_SIGNATURE = re.compile(r"(?i)\beffective (?:on|upon|as of) the date (?:of|on which)[^.;]{0,40}\b(?:sign|accept)")
+_BLANK_DATE = re.compile(
+    rf"(?i)(?:_{{2,}}|\[[^\]\w]{{0,9}}\]|\bday of(?= ?,)|\b(?:this|the) day of {MONTH})"
+    r"[ ,]*(?:day of\b|(?:19|20)\d[\d_])"
+    rf"|\b(?:as of|dated) (?:the )?(?:{MONTH} ?)?(?:_|\[[^\]\w]|, ?\d{{4}})"
+)
+_OPENING = 30
 _MADE = {f"after {word}" for word in ("dated", "made", "entered")}
 _DEFINES = "is the Effective Date"
 _NEAR = 3
@@ -39,9 +45,11 @@ class Mention(NamedTuple):
     features: set[str]
 
 
-def effective_date(texts: Sequence[str], *, as_made: bool = False) -> Dated | None:
+Weighed = Sequence[tuple[float, Mention]]
+
+
+def effective_date(texts: Sequence[str], weighed: Weighed, *, as_made: bool = False) -> Dated | None:
     """`texts` are the contract's sentences. `as_made` asks for the date that it bears, if that is another."""
-    weighed = [(chance("effective", mention.features), mention) for mention in mentions_in(texts)]
     likely = [pair for pair in weighed if pair[0] >= threshold("date")]
     if not likely:
         return None
@@ -67,6 +75,23 @@ def effective_date(texts: Sequence[str], *, as_made: bool = False) -> Dated | No
     )
 
 
+def signs_of_another_start(texts: Sequence[str], weighed: Weighed, chosen: Dated) -> dict[str, float]:
+    """How likely it is that the contract takes effect on another day than the chosen one, or on none that it gives."""
+    own = max(chance for chance, one in weighed if one.day == chosen.day or one.position == chosen.position)
+    is_signed = any("signed" in one.features for _, one in weighed if one.position == chosen.position)
+    return {
+        "doubt of the start": log_odds(1) - log_odds(own),
+        "a rival start": max((chance for chance, one in weighed if one.day != chosen.day), default=0),
+        "a date is left blank": float(any(map(_BLANK_DATE.search, texts[:_OPENING]))),
+        "awaits a signature": float(not is_signed and _awaits_signature(texts)),
+        "the start is not sure": float(not chosen.is_sure),
+    }
+
+
+def _awaits_signature(texts: Sequence[str]) -> bool:
+    return any(_ON_LAST_SIGNATURE.search(text) or _ON_SIGNATURE.search(text) for text in texts if "ffective" in text)
+
+
 def order_of_dates(texts: Sequence[str]) -> bool | None:
     """Whether the day comes first, if some date in figures shows it."""
     return day_comes_first(text[found.start : found.end] for text in texts if "/" in text for found in dates_in(text))
@@ -78,6 +103,7 @@ def mentions_in(texts: Sequence[str]) -> Iterator[Mention]:
     for text in texts:
         read.append(read[-1] + len(text))
     earlier: list[date | None] = []
+    on_signature = _awaits_signature(texts)
     written = {one.day for _, one in found if one.day}
     for position, (start, end, day) in found:
         text = texts[position]
@@ -103,5 +129,7 @@ def mentions_in(texts: Sequence[str]) -> Iterator[Mention]:
             *runs(after[:6], "before "),
             *(f"far after {word}" for word in before[-3 * _CONTEXT : -_CONTEXT]),
         }
+        if on_signature:
+            features |= {f"takes effect on signature, {'signed' if is_signed else 'elsewhere'}"}
         earlier.append(day)
         yield Mention(position, day, features)

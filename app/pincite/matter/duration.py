@@ -74,6 +74,8 @@ class Lasting(NamedTuple):
     rounded_to: str = ""
     """It runs on to the end of that "month" or "year"."""
     has_other_length: bool = False
+    at: int = 0
+    """Where the day or the length stands in the sentence."""
 
 
 def periods_in(text: str) -> Iterator[tuple[Period, int, int]]:
@@ -109,11 +111,11 @@ def lasting(text: str, day_first: bool | None = None) -> Lasting | None:
     stop = goes_on.start() if (goes_on := _GOES_ON.search(text, opening)) else len(text)
     is_a_choice = bool(_CHOICE.search(text, 0, stop))
     first = next((day for one, day in days if one.start < stop and _BEGINS.search(text[: one.start][-60:])), None)
-    if last := next((day for start, day in ends if start < stop and day != first), None):
-        return Lasting(last, None, first, is_a_choice=is_a_choice)
+    if last := next(((start, day) for start, day in ends if start < stop and day != first), None):
+        return Lasting(last[1], None, first, is_a_choice=is_a_choice, at=last[0])
     if not lengths:
         return None
-    _, end, length, to_anniversary = min(lengths, key=lambda found: found[0])
+    at, end, length, to_anniversary = min(lengths, key=lambda found: found[0])
     to_anniversary = to_anniversary or any(is_so and own == length for start, _, own, is_so in lengths if start < stop)
     since = _RUNS_FROM.search(text, max(0, end - len("anniversary")), min(stop, end + 110)) or _RUNS_FROM.search(
         text, 0, end
@@ -136,6 +138,7 @@ def lasting(text: str, day_first: bool | None = None) -> Lasting | None:
         is_from_its_date,
         rounded[1].lower() if rounded else "",
         has_other_length,
+        at,
     )
 
 
@@ -147,15 +150,26 @@ def _is_a_first_term(text: str, start: int, end: int) -> bool:
     )
 
 
+def may_give_a_term(text: str) -> bool:
+    return bool(_SAYS_IT_LASTS.search(text[:300]) or _NAMES_THE_TERM.search(text))
+
+
 def term_features(text: str, caption: str, said: Lasting, place: float) -> set[str]:
     """`place` is how far through the contract the sentence stands."""
     words = plain_words(text)
-    kind = "a last day" if said.last else f"a length in {said.length.unit}s" if said.length else ""
+    kind = "a last day" if said.last else f"a length in {said.length.unit}s" if said.length else "no end"
     own = {kind, f"place {int(place * 5)}", f"words {min(len(words) // 25, 5)}"}
     signs = {"names the term": _NAMES_THE_TERM, "says that it lasts": _SAYS_IT_LASTS, "outlives it": _OUTLIVES}
     own |= {sign for sign, pattern in signs.items() if pattern.search(text)}
     own |= {"from one day to another"} if said.first and said.last else set()
-    return own | runs(words[:70]) | runs(words[:8], "opens ") | runs(plain_words(caption), "caption ")
+    before = plain_words(text[: said.at])
+    own |= runs(before[-6:], "after ") | (runs(words[len(before) :][:12], "before ") if said.at else set())
+    return (
+        own
+        | runs(words[max(0, len(before) - 40) :][:70])
+        | runs(words[:8], "opens ")
+        | runs(plain_words(caption), "caption ")
+    )
 
 
 def _years(found: re.Match[str]) -> Period:

@@ -1,25 +1,20 @@
 """The dates that a contract fixes or implies: named dates, the end of its term, renewals and last days for notice."""
 
 import re
-from calendar import monthrange
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import count as naturals
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pincite.domain.answers import Citation
 from pincite.domain.matter import KeyDate, RegisterEntry
-from pincite.matter.contract_dates import effective_date, order_of_dates
 from pincite.matter.counting import Period, count, last_day, written
-from pincite.matter.duration import OF_NOTICE, Lasting, lasting, periods_in, term_features
+from pincite.matter.duration import OF_NOTICE, lasting, periods_in
 from pincite.matter.files import Contract
-from pincite.matter.in_force import InForce
-from pincite.matter.structure import NAMES_A_TERM, Address, Paragraph, named
-from pincite.matter.values import dates_in, durations_in
-from pincite.matter.wording import chance, threshold
+from pincite.matter.structure import named
+from pincite.matter.term import Sentence, named_dates, named_end, reckon, sentences_of
+from pincite.matter.values import durations_in
+from pincite.matter.wording import threshold, trained_wording
 
 START = "the start of the term"
 END = "the end of the initial term"
@@ -34,72 +29,7 @@ _NOTICE = re.compile(r"(?i)\bnoti(?:ce|f)")
 _CHANGES_THE_TERM = re.compile(
     r"(?i)\b(?:extend|extension|renew|expir)\w*.*\b(?:term|agreement)\b|\b(?:term|agreement)\b.*\b(?:extend|renew|expir|until)"
 )
-_MAY_LAST = re.compile(r"(?i)\b(?:year|month|week|day|anniversary)|\d{4}|\d/\d")
-_MOST_PARTS = 4
-
-
-class Sentence(NamedTuple):
-    paragraph: Paragraph
-    citations: tuple[Citation, ...]
-    caption: str
-    """The heading of the clause that it stands in."""
-
-
-class Candidate(NamedTuple):
-    """A sentence that says how long something lasts."""
-
-    at: int
-    text: str
-    said: Lasting
-    features: set[str]
-
-
-def sentences_in_force(contract: Contract) -> list[Sentence]:
-    return sentences_of(contract.text)
-
-
-def sentences_of(text: InForce) -> list[Sentence]:
-    found: list[Sentence] = []
-    captions: dict[Address, str] = {}
-    for clause in (clause for clause in text.clauses if not clause.deletion):
-        address = clause.now.address
-        if address and (caption := clause.now.caption):
-            captions.setdefault(address, caption)
-        above = filter(None, (captions.get(address[:depth]) for depth in range(len(address), 0, -1)))
-        caption = next(above, "")
-        found += (Sentence(one, tuple(clause.citations(one.text)), caption) for one in clause.now.sentences())
-    return found
-
-
-def term_candidates(sentences: Sequence[Sentence]) -> Iterator[Candidate]:
-    texts = [sentence.paragraph.text for sentence in sentences]
-    day_first, taken = order_of_dates(texts), 0
-    for at, sentence in enumerate(sentences):
-        if at < taken:
-            continue
-        # A page break or a list may have cut the sentence.
-        taken = at + 1
-        while taken < min(len(texts), at + _MOST_PARTS) and _goes_on(texts[taken - 1], sentences[taken].paragraph):
-            taken += 1
-        text = " ".join(texts[at:taken])
-        if _MAY_LAST.search(text) and (said := lasting(text, day_first)):
-            caption = sentence.caption or next((t for t in texts[max(0, at - 1) : at] if len(t) < 40), "")
-            yield Candidate(at, text, said, term_features(text, caption, said, at / len(texts)))
-
-
-def _goes_on(text: str, following: Paragraph) -> bool:
-    is_item = following.marker.startswith("(") and text.endswith((":", ",", ";", " or", " and"))
-    return following.continues or is_item or (text.endswith(":") and len(text) < 40)
-
-
-def _counted(start: date, length: Period, said: Lasting) -> tuple[date, str]:
-    """The last day of a term, and the working."""
-    end = count(start, length, "after").day if said.to_anniversary else last_day(start, length)
-    working = f"{length} {'after' if said.to_anniversary else 'from and including'} {written(start)}"
-    if not said.rounded_to:
-        return end, f"{working}."
-    month = end.month if said.rounded_to == "month" else 12
-    return date(end.year, month, monthrange(end.year, month)[1]), f"{working}, to the end of that {said.rounded_to}."
+_UNSURE = "The clause, or the day that it is counted from, may not be the right one."
 
 
 class Calendar:
@@ -107,11 +37,11 @@ class Calendar:
         """`country` is the one whose public holidays count."""
         self._contract, self._country = contract, country
         self._name, self._today = contract.document.name, contract.text.as_of
-        self._sentences = sentences_in_force(contract)
+        self._sentences = sentences_of(contract.text)
         self.renewal: tuple[Period, Sentence] | None = None
         self.anchors: dict[str, KeyDate] = {}
         """The dates that periods are counted from, by name."""
-        self._find_named_dates()
+        self._term_clause: Sentence | None = None
         self._find_term()
         self._allow_for_amendments()
         self._find_renewal()
@@ -127,76 +57,33 @@ class Calendar:
         doubt = (following or end or KeyDate(date.min, "", "", "", (), "No end of its term was recognised.")).doubt
         renews = str(self.renewal[0]) if self.renewal else ""
         parties = self._contract.document.card.parties
-        return RegisterEntry(
+        entry = RegisterEntry(
             self._name, parties, start.date if start else None, end.date if end else None, renews, following, doubt
         )
+        if end or not (clause := self._term_clause):
+            return entry
+        doubt = f"No end could be worked out. Its term may be in {named(clause.paragraph.address) or 'this sentence'}:"
+        return replace(entry, doubt=doubt, clause=clause.paragraph.text, citations=clause.citations)
 
-    def _add(self, what: str, day: date, citations: tuple[Citation, ...], working: str = "", doubt: str = "") -> None:
-        self.anchors.setdefault(what, KeyDate(day, self._name, what, working, tuple(dict.fromkeys(citations)), doubt))
-
-    def _find_named_dates(self) -> None:
-        for paragraph, citations, _ in self._sentences:
-            days = [(value, date.fromisoformat(value.text)) for value in dates_in(paragraph.text) if value.text]
-            # "The earlier of 1 May 2025 and Completion" is not a date yet.
-            if paragraph.term.endswith(" Date") and len(days) == 1 and len(paragraph.words) < len(paragraph.term) + 45:
-                self._add(f"the {paragraph.term}", days[0][1], citations)
-            for value, day in days:
-                if (coined := NAMES_A_TERM.match(paragraph.text[value.end :].lstrip(", "))) and coined[1].endswith(
-                    " Date"
-                ):
-                    self._add(f"the {coined[1]}", day, citations)
+    def _add(self, what: str, one: KeyDate) -> None:
+        citations = tuple(dict.fromkeys(one.citations))
+        self.anchors[what] = replace(one, document=self._name, what=what, citations=citations)
 
     def _find_term(self) -> None:
-        weighed = sorted(
-            ((chance("term", one.features), one) for one in term_candidates(self._sentences)), key=lambda pair: -pair[0]
-        )
-        if not weighed or weighed[0][0] < threshold("term"):
-            stated = (self.anchors.get(f"the {word} Date") for word in ("Expiration", "Expiry", "End"))
-            if named_end := next(filter(None, stated), None):
-                self._add(END, named_end.date, named_end.citations)
-            return
-        likelihood, (at, _, said, _) = weighed[0]
-        citations = self._sentences[at].citations
-        doubts = (
-            []
-            if likelihood >= threshold("sure term")
-            else ["This may be the length of something other than the contract."]
-        )
-        if said.is_a_choice:
-            doubts.append("An event may end it on another day.")
-        if said.has_other_length:
-            doubts.append("The sentence gives more than one length.")
-        if said.first:
-            self._add(START, said.first, citations)
-        if said.last:
-            self._add(END, said.last, citations, doubt=" ".join(doubts))
-        elif said.length:
-            start = self.anchors.get(START) or self._find_start(said.runs_from)
-            if start := (said.is_from_its_date and self._own_date(as_made=True)) or start:
-                with suppress(OverflowError, ValueError):
-                    end, since = _counted(start.date, said.length, said)
-                    working, doubt = f"{since} {start.working}".strip(), " ".join([*doubts, start.doubt]).strip()
-                    self._add(END, end, citations + start.citations, working, doubt)
-
-    def _find_start(self, runs_from: str) -> KeyDate | None:
-        """A term that starts on an event is counted from the contract's own date, which is the earliest that it can."""
-        if known := next(
-            (one for what, one in self.anchors.items() if runs_from.lower().startswith(what.lower())), None
-        ):
-            self._add(START, known.date, known.citations)
-            return self.anchors[START]
-        if start := self._own_date():
-            on_an_event = "The term runs from an event that the contract does not date, so it may be later than this."
-            self.anchors[START] = replace(start, doubt=on_an_event) if runs_from else start
-        return self.anchors.get(START)
-
-    def _own_date(self, *, as_made: bool = False) -> KeyDate | None:
-        texts = [sentence.paragraph.text for sentence in self._sentences]
-        dated = effective_date(texts, as_made=as_made)
-        if not (dated and dated.day) or re.search(r"(?i)\bdraft\b|subject to contract", " ".join(texts[:6])):
-            return None
-        doubt = "" if dated.is_sure else "The day on which the contract takes effect is not certain."
-        return KeyDate(dated.day, self._name, START, dated.note, self._sentences[dated.position].citations, doubt)
+        """An end that is likelier wrong than right is not given."""
+        for what, one in named_dates(self._sentences).items():
+            self._add(what, one)
+        model = trained_wording()
+        found = reckon(self._sentences, self.anchors, model)
+        self._term_clause = found.clause if found else None
+        chance = model.chance("end", found.signs) if found and found.end else 0
+        if found and found.start and (chance >= threshold("end") or not found.end):
+            self._add(START, found.start)
+        if found and found.end and chance >= threshold("end"):
+            doubt = found.end.doubt or ("" if chance >= threshold("sure end") else _UNSURE)
+            self._add(END, replace(found.end, doubt=doubt))
+        elif stated := named_end(self.anchors):
+            self._add(END, replace(stated, doubt=_UNSURE if found and found.end else ""))
 
     def _allow_for_amendments(self) -> None:
         """A change to the term that was not worked in gives the end if it states one, and else casts doubt on it."""

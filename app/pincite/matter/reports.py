@@ -133,7 +133,8 @@ def key_dates(files: Files, country: str) -> KeyDates:
         calendar = Calendar(contract, country)
         found, entry = calendar.key_dates(), calendar.entry()
         following = entry.next and replace(entry.next, citations=files.shown(entry.next.citations))
-        register.append(replace(entry, next=following))
+        clause = entry.clause and files.extract(entry.clause, entry.citations)
+        register.append(replace(entry, next=following, clause=clause, citations=files.shown(entry.citations)))
         dates += [replace(one, citations=files.shown(one.citations)) for one in found]
         warnings += [*contract.warnings, *map(str, filter(None, [files.closed(agreement)]))]
         warnings += [
@@ -141,7 +142,7 @@ def key_dates(files: Files, country: str) -> KeyDates:
             for e in contract.text.edits
             if e.status in ("not applied", "not yet in force")
         ]
-        if not found:
+        if not (found or entry.citations):
             warnings.append(f"No key date was recognised in {agreement.name}.")
     register.sort(key=lambda entry: entry.next.date if entry.next else date.max)
     return KeyDates(tuple(sorted(dates, key=lambda one: one.date)), tuple(dict.fromkeys(warnings)), tuple(register))

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Set
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from pincite.domain.dates import MONTH
 from pincite.domain.text import NUMBER_WORDS
@@ -23,9 +24,20 @@ def runs(words: list[str], tag: str = "") -> set[str]:
     return {f"{tag}{run}" for run in (*words, *map(" ".join, pairwise(words)))}
 
 
-def chance(part: str, features: Iterable[str]) -> float:
-    bias, weights = _weights(part)
-    return 1 / (1 + math.exp(-bias - sum(weights.get(feature, 0.0) for feature in features)))
+class Wording(NamedTuple):
+    parts: Mapping[str, tuple[float, Mapping[str, float]]]
+    """The bias and the weights of each regression."""
+
+    def chance(self, part: str, features: Set[str] | Mapping[str, float]) -> float:
+        bias, weights = self.parts[part]
+        values = features if isinstance(features, Mapping) else dict.fromkeys(features, 1.0)
+        return 1 / (1 + math.exp(-bias - sum(weights.get(name, 0.0) * value for name, value in values.items())))
+
+
+def log_odds(chance: float) -> float:
+    """Bounded, since the regressions are surer at their extremes than they have a right to be."""
+    chance = min(max(chance, 0.01), 0.9)
+    return math.log(chance / (1 - chance))
 
 
 def threshold(name: str) -> float:
@@ -33,7 +45,11 @@ def threshold(name: str) -> float:
 
 
 @cache
-def _weights(part: str) -> tuple[float, dict[str, float]]:
+def trained_wording() -> Wording:
     trained = load_trained(MODEL)
-    bias, *weights = trained.arrays[part].tolist()
-    return bias, dict(zip(trained.manifest.names[part], weights, strict=True))
+    return Wording(
+        {
+            part: (float(array[0]), dict(zip(trained.manifest.names[part], array[1:].tolist(), strict=True)))
+            for part, array in trained.arrays.items()
+        }
+    )

@@ -33,7 +33,8 @@ def dates(library: Library, in_: Scope = ()) -> Result:
         Extract(f"{one.date}: {one.what}. {one.working} {one.doubt}", one.citations, is_worked=True)
         for one in found.dates
     )
-    return Result(found, [*found.warnings, *parts])
+    undated = (Extract(f"{e.doubt} {e.clause}", e.citations, is_worked=True) for e in found.register if e.citations)
+    return Result(found, [*found.warnings, *parts, *undated])
 
 
 def compare(library: Library, old: Name, new: Name) -> Result:

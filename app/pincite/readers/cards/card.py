@@ -26,7 +26,7 @@ from pincite.readers.cards.parties import (
     reporting_company,
     tickers,
 )
-from pincite.readers.cards.preamble import contract_parties
+from pincite.readers.cards.preamble import contract_parties, front_matter, signatures_in
 
 _FORMS = {"10-K": "annual report", "20-F": "annual report", "40-F": "annual report", "10-Q": "quarterly report"}
 _FORMS |= {"8-K": "current report", "6-K": "current report"}
@@ -89,7 +89,7 @@ def _any_card(pages: Sequence[Page], file_stem: str) -> Card:
             named if _CONTRACT.search(named) or _CONTRACT_NAME.search(named) else file_stem
         )
     if amending and re.search(r"(?i)\b(?:agreement|contract|lease|licen[cs]e)\b", opening):
-        parties, aliases = amending_parties(_front_matter(pages))
+        parties, aliases = amending_parties(front_matter(pages))
         return Card(amending, "contract", parties, aliases, period_end=find_date(opening), amends=True)
     title = named or file_stem
     kind = next((kind for kind, pattern in _KINDS if pattern.search(title)), "document")
@@ -99,7 +99,7 @@ def _any_card(pages: Sequence[Page], file_stem: str) -> Card:
         return _annual_card(pages, opening, audited_company(pages) or reporting_company(pages, issuer(opening)))
     amends = bool(_AMENDS.search(title))
     if kind == "contract":
-        parties, aliases = contract_parties(_front_matter(pages))
+        parties, aliases = contract_parties(front_matter(pages), signatures_in(pages))
         is_sentence = title.endswith((".", ":", ";")) and sum(word.islower() for word in title.split()) > 3
         if (is_sentence or not _CONTRACT.search(named)) and (own_name := _OWN_NAME.search(opening[:2500])):
             title = own_name[1]
@@ -113,12 +113,6 @@ def _any_card(pages: Sequence[Page], file_stem: str) -> Card:
     if kind == "quarterly report":
         title = _with_company(title, company)
     return Card(title, kind, (company,) if company else (), tickers(pages[:3]), "", end, year, titled.quarter, amends)
-
-
-def _front_matter(pages: Sequence[Page]) -> str:
-    """A long table of contents may stand before the preamble."""
-    blocks = (block for page in pages[:8] for block in page.blocks if block.kind != "margin")
-    return "\n".join(block.text for block in blocks)[:20_000]
 
 
 def _is_other_kind(blocks: list[Block]) -> bool:

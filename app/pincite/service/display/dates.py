@@ -14,4 +14,4 @@ def standing(entry: RegisterEntry, today: date) -> str:
     else:
         said = f"Ended on {entry.ends}." if entry.ends else ""
     renews = f"It renews for {entry.renews} at a time." if entry.renews else ""
-    return " ".join(filter(None, [said, renews, entry.doubt and f"To be checked: {entry.doubt}"]))
+    return " ".join(filter(None, [said, renews, entry.doubt and f"To be checked: {entry.doubt}", entry.clause]))

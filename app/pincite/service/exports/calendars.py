@@ -20,8 +20,9 @@ _REGISTER = ("Contract", "Parties", "Starts", "Ends", "Renews for", "Next date",
 def export_dates(pincite: Client, found: KeyDates, path: Path) -> None:
     check_destination(path, FORMATS)
     cited = (citation.document for one in found.dates for citation in one.citations)
-    listed = () if path.suffix.lower() == ".ics" else (entry.document for entry in found.register)
-    pincite.authorise_review_export([*cited, *listed], str(path))
+    listed = () if path.suffix.lower() == ".ics" else found.register
+    quoted = (citation.document for entry in listed for citation in entry.citations)
+    pincite.authorise_review_export([*cited, *(entry.document for entry in listed), *quoted], str(path))
     if path.suffix.lower() == ".ics":
         write_file(path, _calendar(found.dates))
         return
@@ -34,7 +35,7 @@ def export_dates(pincite: Client, found: KeyDates, path: Path) -> None:
             e.renews,
             e.next.date if e.next else None,
             e.next.what if e.next else None,
-            e.doubt,
+            f"{e.doubt} {e.clause}".strip(),
         ]
         for e in found.register
     ]
