@@ -98,11 +98,13 @@ class Pool:
                 found = [o for other in [line, *self.lines] if other.entry == line.entry for o in other.operands]
             elif figure.in_table:
                 tables = [line.table, *(o.table for o in self._by_terms[line.terms] if o.table is not line.table)]
+                namesakes = self._by_terms[line.terms]
+                is_unique = len(line.terms) > 1 and len({row.document.name for row in namesakes}) == len(namesakes)
                 found = [
                     other
                     for row in [line, *(row for table in tables for row in table if row.terms == line.terms)]
                     for other in row.operands
-                    if other.terms == operand.terms and (row is line or _are_alike(operand, other))
+                    if other.terms == operand.terms and (row is line or _are_alike(operand, other, is_unique))
                 ]
             else:
                 stated = (o for other in self.lines if other is not line and not other.name for o in other.operands)
@@ -147,14 +149,14 @@ class Pool:
         return self._tables[key]
 
 
-def _are_alike(first: Operand, second: Operand) -> bool:
-    """Rows of one label hold the same thing only if they also stand under the same headings."""
+def _are_alike(first: Operand, second: Operand, is_unique: bool) -> bool:
+    """Rows of one label hold the same thing if they stand under the same headings, or no document has two of them."""
     one, other = first.figure, second.figure
     if first.line.table is second.line.table:
         return first.line.around == second.line.around and first.period != second.period
     if first.line.entity != second.line.entity or one.statement != other.statement or one.basis != other.basis:
         return False
-    if one.statement:
+    if one.statement or is_unique:
         return one.parents[-1:] == other.parents[-1:]
     shared = len(first.line.around & second.line.around) / (len(first.line.around | second.line.around) or 1)
     is_a_report = one.document.card.kind.endswith("report")

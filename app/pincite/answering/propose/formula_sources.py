@@ -85,5 +85,5 @@ def _periods_needed(asked: Asked) -> list[Period]:
     parts = [period for period in asked.periods if period.year and (period.quarter or period.months in (6, 9))]
     # A part of a year may have to be worked out from the year and the half-year.
     periods += [other for part in parts for other in (Period(part.year, 2), Period(part.year))]
-    periods += [Period(part.year - 1) for part in parts if part.months == 12 and part.year]
+    periods += [Period(p.year - 1) for p in asked.periods if p.year and p.months == 12 and (p.quarter or p.month)]
     return [period for period in periods if period.year]

@@ -91,7 +91,8 @@ class FormulaReading(Reading):
             is_turned = figure.number * cited.number < 0 and (cited.negated or cited.figure.number * figure.number < 0)
             return cited if figure is cited.figure else Cited(figure, is_turned)
 
-        self.parts = [with_leaves(part, settled) for part in self.parts]
+        # Both are kept, since a reading may be run again.
+        self.parts, self.assumptions = [with_leaves(part, settled) for part in self.parts], notes
         try:
             finding = self._worded(FormulaWording(self.asked, self._ordered(self.parts)))
         except MismatchError as mismatch:

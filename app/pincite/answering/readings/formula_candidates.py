@@ -104,10 +104,14 @@ class Enumerator:
         return is_one_column or not (is_over_time or is_of_two_years) or pool.party(first) != pool.party(last)
 
     def _is_partial(self, candidate: Candidate) -> bool:
-        """One month is not a year, a table has no holes, and rivals that nobody named are not picked from a list."""
+        """No period stands for one of another length, a table has no holes, and unnamed rivals come as a whole list."""
         pool, operands, periods = self._pool, candidate.operands, self._pool.asked.periods
         if candidate.form == "value":
-            return len(periods) == 1 and operands[0].is_a_month_of(periods[0]) and operands[0].printed.month != 12
+            if len(periods) != 1 or (operand := operands[0]).fit(periods[0]):
+                return False
+            if periods[0].months and operand.year == periods[0].year:
+                return pool.at(operand, periods[0]) is not None
+            return operand.is_a_month_of(periods[0]) and operand.printed.month != 12
         if (
             candidate.form in ("max", "min")
             and candidate.source == _THE_LIKELIEST
