@@ -2,14 +2,16 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec.structs import replace
 
-from pincite.domain.dates import YEAR
+from pincite.domain.dates import MONTH, YEAR, month_number
 from pincite.domain.documents import Row, Table
 from pincite.domain.periods import years_in
 
 _PARAGRAPH = 160
+_SPLIT_YEAR = re.compile(rf"(?<!\d)({YEAR}) ?[/–-] ?(?:20)?(\d\d)\b(?![/-])")
 
 
 @lru_cache(maxsize=512)
@@ -28,6 +30,8 @@ def with_whole_header(table: Table) -> Table:
         return replace(table, columns=tuple(c if "change" in c.lower() else str(years_in(c)[-1]) for c in columns))
     if sum(bool(years_in(column)) for column in columns) > len(columns) // 2:
         return table
+    if dated := _months_across_new_year(table):
+        return replace(table, columns=dated)
     if table.rows and _is_a_header(first := table.rows[0]):
         merged = tuple(f"{above} {cell.text}".strip() for above, cell in zip(columns, first.cells, strict=False))
         return replace(table, columns=merged, rows=(Row(""), *table.rows[1:]), units=table.units or first.label)
@@ -35,6 +39,17 @@ def with_whole_header(table: Table) -> Table:
     if trailing and not any(columns) and len(years := trailing[0].split()) <= len(columns):
         return replace(table, columns=(*columns[len(years) :], *years), title=table.title[: trailing.start()])
     return table
+
+
+def _months_across_new_year(table: Table) -> tuple[str, ...]:
+    """April to March under "2024/25", or under "2025", lie in two calendar years."""
+    months = {at: month_number(c) for at, c in enumerate(table.columns) if re.fullmatch(MONTH, c, re.I)}
+    turns = [at for before, at in pairwise(months) if (months[before], months[at]) == (12, 1)]
+    heading = f"{table.title} {table.corner}"
+    split = [int(first) + 1 for first, last in _SPLIT_YEAR.findall(heading) if (int(first) + 1) % 100 == int(last)]
+    if len(turns) != 1 or not (closing := max(split or years_in(heading), default=0)):
+        return ()
+    return tuple(f"{c} {closing - (at < turns[0])}" if at in months else c for at, c in enumerate(table.columns))
 
 
 def _is_a_header(row: Row) -> bool:

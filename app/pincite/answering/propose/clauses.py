@@ -24,8 +24,10 @@ from pincite.answering.readings.text import (
 )
 from pincite.answering.readings.types import Proposal
 from pincite.answering.score.clauses import WEIGHER, Consultation, find
+from pincite.domain.documents import Table
 from pincite.domain.library import Document
 from pincite.domain.matter import KeyDate
+from pincite.domain.periods import years_in
 from pincite.domain.rights import REDACTED
 from pincite.domain.text import squeeze
 from pincite.inference.trained import provenance
@@ -142,12 +144,19 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
         chance = 0
     # The reader was not taught to keep a table's columns apart. Its figures are for the ranker of formulas.
     is_of_figures = paper.document.card.kind in REPORTS or likeliest(investigation.kinds.source) != "text"
-    if is_of_figures and not paper.contract and any(part.block.table for part in reading.clause.parts):
+    tables = [part.block.table for part in reading.clause.parts if part.block.table]
+    if not paper.contract and any(is_of_figures or _is_of_figures_by_period(table) for table in tables):
         chance = 0
     # The words that were read may no longer be in force.
     if any(edit.status == "not applied" for history in paper.history(reading.clause.whole) for edit in history.edits):
         chance /= 2
     return Answered(reading, chance, consultation)
+
+
+def _is_of_figures_by_period(table: Table) -> bool:
+    cells = [cell for row in table.rows for cell in row.cells if cell.text]
+    dated = [label for label in (*table.columns, *(row.label for row in table.rows)) if years_in(label)]
+    return len(dated) > 1 and sum(cell.number is not None for cell in cells) > len(cells) / 2
 
 
 def _fit_of(form: str, investigation: Investigation) -> float:

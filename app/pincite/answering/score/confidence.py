@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pincite.answering.investigation import Investigation
+from pincite.answering.question.kinds import likeliest
 from pincite.answering.readings.types import Proposal, Reading
 from pincite.answering.score.linear import chance, log_odds
 from pincite.inference.trained import provenance
@@ -23,7 +24,7 @@ def threshold(name: str = "answer") -> float:
 
 
 def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposal]]) -> list[Weighed]:
-    """The surest first. `proposals` are by source: each proposer knows only its own, and here they meet."""
+    """The best first. `proposals` are by source: each proposer knows only its own, and here they meet."""
     kinds, weighed = investigation.kinds, []
     investigation.run.relies_on(CONFIDENCE)
     best = {source: max(own, key=lambda one: one.chance) for source, own in proposals.items() if own}
@@ -39,7 +40,17 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
             # The rankers of figures and ledgers are calibrated by their own recipes, on organisations held out.
             measured = chance(CONFIDENCE, source, features) if source == "text" else proposed
             weighed.append(Weighed(reading, measured * unopposed, source, features))
-    return sorted(weighed, key=lambda one: -one.confidence)
+    return sorted(
+        weighed, key=lambda one: (not (agreeing and _is_the_figure_wanted(investigation, one)), -one.confidence)
+    )
+
+
+def _is_the_figure_wanted(investigation: Investigation, one: Weighed) -> bool:
+    """It has a value and a unit, which the same page's words lack. A contract's words have its conditions, though."""
+    if one.source != "figure" or one.confidence < threshold() or likeliest(investigation.kinds.source) != "figure":
+        return False
+    cited = (investigation.documents[citation.document] for citation in one.reading.closest(investigation))
+    return all(document.card.kind != "contract" for document in cited)
 
 
 def _share_a_page(investigation: Investigation, best: Mapping[str, Proposal]) -> bool:
