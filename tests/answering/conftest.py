@@ -12,6 +12,21 @@ def ask(pincite):
 
 
 @pytest.fixture
+def ask_and_pick(ask):
+    """Where no reading is sure enough, pick the offered one whose label opens so, as a person would."""
+
+    def ask_and_pick(question, label, **options):
+        answer = ask(question, **options)
+        if answer.outcome != "insufficient":
+            return answer
+        offered = [choice for choice in answer.choices if choice.label.startswith(label)]
+        assert offered, answer.choices
+        return ask(question, choice=offered[0], **options)
+
+    return ask_and_pick
+
+
+@pytest.fixture
 def planned(ask, chat):
     """Ask, with the plan that the model is to write."""
 

@@ -67,6 +67,7 @@ def test_a_budget_from_april_has_its_own_quarters(alone):
     assert likeliest(pincite, "Budgeted rent for Q1").value == 101 + 102 + 103
     assert likeliest(pincite, "Budgeted rent for FY25").value == 1278
     assert pincite.ask(Request("Budgeted rent for FY24", "fast")).value is None
+    assert pincite.ask(Request("What was rent in January 2024?", "fast")).value is None
 
 
 def test_a_variance_is_no_reason(pincite):
