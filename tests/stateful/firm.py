@@ -35,6 +35,7 @@ class Firm:
     def __init__(self, root, chance):
         self.root, self.folder, self.chance = root, root / "firm", chance
         self.model, self.saved, self.made = Model({}), None, 0
+        self.pack_pages, self.has_lost_a_page = set(papers.pack_pages()), False
         (home := root / "home").mkdir(parents=True)
         (home / "policy.csv").write_text(POLICY + PAGE_RULE)
         for folder in (*FOLDERS, "board"):
@@ -103,7 +104,13 @@ class Firm:
     def shift(self, attempt):
         """The board's pack is saved with its pages in other places, sometimes under another name."""
         path = self.folder / PACK
-        (path if self.chance.random() < 0.7 else path.with_stem("pack v2")).write_bytes(papers.pack(self.chance))
+        target, pages = (
+            path if self.chance.random() < 0.7 else path.with_stem("pack v2"),
+            papers.pack_pages(self.chance),
+        )
+        target.write_bytes(papers.pdf(*pages))
+        self.has_lost_a_page = self.has_lost_a_page or not self.pack_pages <= set(pages)
+        self.pack_pages = self.pack_pages | set(pages)
         self._scan(attempt)
 
     def unmount(self, attempt):
@@ -239,7 +246,9 @@ class Firm:
         shown = {document.name for document in self.al.documents() if not is_in(document.name, "firm/board")}
         assert surely_open <= shown <= model.listed.keys() - closed
         assert {m.document for m in matches if "codeword" in m.text} == {n for n in shown if not n.endswith(".zip")}
-        assert f"firm/{PACK}" in {m.document for m in matches} and papers.PACK_SECRET not in repr(matches)
+        assert papers.PACK_SECRET not in repr(matches)
+        # A page that was closed by its number and is then dropped may have been rewritten, so all stays closed.
+        assert self.has_lost_a_page or f"firm/{PACK}" in {m.document for m in matches}
         # The trace has text under names that are gone. Text that was ever released is open under that name, and so
         # may be a copy in another format that had gone before the deny came.
         released = {model.text_of(content) for _, content, _ in model.maybe_released}

@@ -33,5 +33,5 @@ def pack_pages(chance=None):
     return [*pages, LAST_PAGE]
 
 
-def pack(chance=None):
-    return pdf(*pack_pages(chance))
+def pack():
+    return pdf(*pack_pages())
