@@ -44,7 +44,7 @@ _ANSWERS = Provenance(
     thresholds={
         "paper": 0.12,
         "silence": 0.15,
-        "rival paper": 0.2,
+        "rival paper": 0.1,
         "also quoted": 0.2,
         "on the point": 3.0,
         "words stated": 0.75,

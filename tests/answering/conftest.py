@@ -27,18 +27,6 @@ def ask_and_pick(ask):
 
 
 @pytest.fixture
-def planned(ask, chat):
-    """Ask, with the plan that the model is to write."""
-
-    def planned(question, *plans, kind="figure", **options):
-        prompt = {"figure": "follow_up" if options.get("earlier") else "figure", "yes": "claim", "rank": "rank"}[kind]
-        chat.replies |= {"kind": kind, prompt: list(plans)}
-        return ask(question, **options)
-
-    return planned
-
-
-@pytest.fixture
 def add(pincite, tmp_path):
     """Add Markdown files to the collection `extra`."""
 

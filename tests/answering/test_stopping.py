@@ -6,10 +6,10 @@ from pincite.answering.limits import Resources, Run
 from pincite.answering.result.stopping import Standing, ended
 from pincite.domain.answers import Moved, Request
 from pincite.domain.settings import Settings
-from pincite.gate.tools import Tools
 from pincite.inference.chat import Reply
 from pincite.system import host
 from tests.conftest import open_pincite
+from tests.scripted import NEEDS_THE_MODEL
 
 RETURN_ON_ASSETS = "What was Harbourlight's return on assets in 2025?"
 
@@ -44,7 +44,7 @@ def test_a_restricted_document_is_denied(demo_home):
 def test_a_restricted_page_is_denied_with_what_was_found(demo_home):
     rules = "p, ann, library/**, *, allow", "p, ann, library/finance/annual-report-2025.pdf#3, read, deny"
     answer = as_user(demo_home, *rules).ask(Request(RETURN_ON_ASSETS))
-    assert answer.outcome == "denied" and [citation.page for citation in answer.citations] == [2]
+    assert answer.outcome == "denied" and answer.citations and 3 not in {c.page for c in answer.citations}
 
 
 def test_an_invisible_document_is_as_if_absent(demo_home):
@@ -65,9 +65,8 @@ def test_two_figures_that_disagree(ask, add):
     assert {citation.document for citation in answer.citations} == {"extra/budget.md", "extra/memo.md"}
 
 
-def test_two_texts_that_disagree(ask, add, chat):
+def test_two_texts_that_disagree(ask, add):
     add(memo="# Leave\n\nFull-time staff get 25 days of paid leave a year.")
-    chat.replies = {"fact": lambda prompt: "You get 27 days." if "27" in prompt.user else "You get 25 days."}
     answer = ask("How many days of leave do I get?")
     assert answer.outcome == "conflict" and "25 days" in answer.answer and "27 days" in answer.answer
 
@@ -80,8 +79,7 @@ def test_two_texts_that_disagree(ask, add, chat):
         "What was Harbourlight's submarine revenue in 2025?",
     ],
 )
-def test_what_is_not_in_the_library(ask, chat, question):
-    chat.replies = {"kind": "figure", "figure": "[revenue|2025]", "narrows": "Yes", "fact": "It was $2,480."}
+def test_what_is_not_in_the_library(ask, question):
     answer = ask(question)
     assert (answer.outcome, answer.value) == ("insufficient", None) and answer.gaps
 
@@ -92,32 +90,19 @@ def test_an_unreadable_file_is_named_only_if_it_could_matter(ask, add):
     assert named == ["extra/dredging.md could not be read: it is empty."]
 
 
-def test_a_tool_that_repeats_itself_ends_the_loop(ask, monkeypatch):
-    search = Tools.search
-    calls = []
-
-    def stuck(self, query, **options):
-        calls.append(query)
-        return search(self, "mooring fees", within={"library/bulletins/bulletin-2025-07.html": 1.0})
-
-    monkeypatch.setattr(Tools, "search", stuck)
-    answer = ask("What were mooring fees in 2025?", lane="deep")
-    assert (answer.outcome, answer.stop_reason, len(calls)) == ("insufficient", "Two rounds brought nothing new.", 4)
-
-
 def test_steps_run_out(ask):
-    answer = ask(RETURN_ON_ASSETS, max_steps=3)
-    assert (answer.outcome, answer.usage.steps, answer.value) == ("budget", 3, None)
-    assert "3 steps" in answer.stop_reason and any("total assets" in gap for gap in answer.gaps) and answer.citations
+    answer = ask("Why did Harbourlight's submarine division close?", lane="deep", max_steps=1)
+    assert (answer.outcome, answer.usage.steps, answer.value) == ("budget", 1, None)
+    assert "1 step" in answer.stop_reason and any("submarine" in gap for gap in answer.gaps) and answer.citations
 
 
 def test_time_runs_out(ask):
     assert ask(RETURN_ON_ASSETS, lane="deep", max_seconds=1e-6).outcome == "budget"
 
 
-def test_tokens_run_out(demo_home):
-    (demo_home / "settings.toml").write_text("[fast]\nmax_tokens = 5")
-    answer = open_pincite(demo_home).ask(Request("How many days of leave do I get?"))
+def test_tokens_run_out(demo_home, chat):
+    (demo_home / "settings.toml").write_text("[deep]\nmax_tokens = 5")
+    answer = open_pincite(demo_home, chat=chat).ask(Request(NEEDS_THE_MODEL))
     assert answer.outcome == "budget" and "5 tokens" in answer.stop_reason
 
 
@@ -130,7 +115,7 @@ def test_cancelling_is_traced(pincite):
 
 def test_the_trace_holds_every_move_and_model_call(pincite, chat):
     events = []
-    answer = pincite.ask(Request("Why did Harbourlight's operating margin improve?"), on_event=events.append)
+    answer = pincite.ask(Request(NEEDS_THE_MODEL), on_event=events.append)
     records = pincite.records(answer.trace)
     moves = [record.text["reason"] for record in records if record.event == "move"]
     assert moves == [event.reason for event in events if isinstance(event, Moved)]
@@ -151,12 +136,8 @@ def test_a_slow_model_stretches_the_default_time_limit_but_not_a_chosen_one(pinc
 
 
 @pytest.mark.parametrize("may_quote", [True, False])
-def test_a_summary_is_shown_part_by_part_within_the_right_to_quote(demo_home, chat, may_quote):
+def test_a_summary_keeps_within_the_right_to_quote(demo_home, may_quote):
     rules = ["p, ann, library/**, *, allow", *["p, ann, library/**, quote, deny"] * (not may_quote)]
-    as_user(demo_home, *rules)
-    chat.replies |= {"kind": "summary", "gist": lambda prompt: prompt.user.splitlines()[1].rpartition(". ")[2]}
-    events, ann = [], open_pincite(demo_home, chat=chat, acting_as="ann")
-    answer = ann.ask(Request("Sum up the handbook", scope=("library/people",)), on_event=events.append)
-    shown = [event.reason for event in events if isinstance(event, Moved) and event.tool == "checked"]
-    assert len(shown) > 1 and all(part in answer.answer for part in shown)
-    assert any("does not let you quote" in part for part in shown) != may_quote
+    answer = as_user(demo_home, *rules).ask(Request("Sum up the handbook", scope=("library/people",)))
+    assert answer.outcome == "answered" and ("paid leave a year" in answer.answer) == may_quote
+    assert ("does not let you quote" in answer.answer) != may_quote

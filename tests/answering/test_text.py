@@ -132,7 +132,7 @@ def test_a_doubtful_verdict_needs_the_chat_model_to_agree(add, ask, chat, in_dou
 
 
 def test_a_doubtful_reading_can_be_picked(ask, in_doubt):
-    declined = ask(LEAVE, scope=("library/people",))
+    declined = ask(LEAVE, scope=("library/people",), lane="fast")
     assert declined.outcome == "insufficient" and "27 days" in declined.citations[0].quote
     picked = ask(LEAVE, scope=("library/people",), choice=declined.choices[0])
     assert (picked.outcome, picked.value) == ("answered", 27) and picked.confidence < confidence.threshold()

@@ -29,4 +29,5 @@ def test_a_short_list_of_figures_has_the_statement_s_own_row(add, pincite):
 
     assert found("operating income") == ("Operating income", 400)
     assert found("revenue") == ("Revenue", 900)
+    assert found("Ireland revenue") == ("Total revenue", 90)
     assert found("non-operating income") == ("Total non-operating income", 7)

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from pincite.answering.result.numbers import unit_name
 from pincite.domain.numbers import CURRENCY_SIGNS, DIGITS, SCALES, SIGN
+from pincite.domain.periods import years_in
 from pincite.matter.values import dates_in, durations_in
 from pincite.retrieval.question import SCALE_WORDS, without
 
@@ -21,6 +22,12 @@ def quantity_in(span: str, scale: int | None = None) -> tuple[Decimal | None, st
     durations = durations_in(span)
     amounts = list(_QUANTITY.finditer(without(span, [value[:2] for value in durations])))
     amounts = [one for one in amounts if one["sign"] or one["scale"] or one["percent"]] or amounts
+    # In a phrase, a bare year says when and not how much.
+    amounts = [
+        one
+        for one in amounts
+        if len(span.split()) == 1 or not years_in(one[0].strip()) or one[0].strip() != one["digits"]
+    ]
     if len({one["digits"] for one in amounts}) == 1:
         found = amounts[0]
         number = Decimal(found["digits"].replace(",", ""))

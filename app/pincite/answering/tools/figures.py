@@ -26,6 +26,11 @@ def figures(library: Library, item: Text, limit: Annotated[int, Meta(ge=1, le=10
     passages = {(hit.document, hit.passage.page, hit.passage.position): hit.passage for hit in hits if hit.passage}
     found = (f for key, passage in passages.items() for f in table_figures(library.documents[key[0]], passage))
     rows = [list(row) for _, row in groupby(found, lambda figure: (figure.table, figure.position[1]))]
+    statements = {key for key, passage in passages.items() if passage.table and passage.table.statement}
+    documents = list(dict.fromkeys(row[0].document for row in rows))
+    rows.sort(
+        key=lambda row: (documents.index(row[0].document), not _is_named(row[0], item), row[0].table not in statements)
+    )
     best = _best(library, item, rows, limit)
     parts = (
         Excerpt(table[0], passages[table], frozenset(row[0].quote for row in own))
@@ -43,8 +48,14 @@ def calculate(_: Library | None, formula: Text) -> Result:
     return Result(result, [f"{formula} = {result['text']}"])
 
 
+def _is_named(figure: Figure, item: str) -> bool:
+    """A statement comes before a note, unless the note's title has a word that was asked for, such as a segment."""
+    known = terms(" ".join([figure.row, *figure.document.card.parties, figure.document.card.title]))
+    return any(term.isalpha() and term not in known for term in set(terms(item)) & set(terms(figure.title)))
+
+
 def _best(library: Library, item: str, rows: list[list[Figure]], limit: int) -> list[list[Figure]]:
-    """Among rows whose names fit well, the search's order of tables decides: it knows the year and the statement."""
+    """Among rows whose names fit well, the order of their tables decides."""
     both = library.scores(item, [("", name) for row in rows for name in _names(row[0])], _TERMS_IN_A_LABEL)
     scores = list(map(max, both[::2], both[1::2]))
     tables = list(dict.fromkeys(row[0].table for row in rows))
