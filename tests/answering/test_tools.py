@@ -5,12 +5,13 @@ import json
 from tests.answering.test_figures import table
 
 YEARS = "|2024|2023"
+STATEMENT = "Revenue|900|800", "Operating expenses||", "Wages|500|480", "Operating income|400|320"
 REPORT = f"""# Quillon Instruments plc
 
 Annual report for the year ended 31 December 2024
 
 ## Consolidated income statement
-{table(YEARS, "Revenue|900|800", "Operating expenses||", "Wages|500|480", "Operating income|400|320")}
+{table(YEARS, *STATEMENT, "Income tax|100|80", "Net income|300|240")}
 
 ## Note 9. Other items
 {table(YEARS, "Non-operating income||", "Rent received|7|6", "Total non-operating income|7|6")}
