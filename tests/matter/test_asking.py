@@ -110,7 +110,7 @@ def test_a_deadline_is_counted_by_code(ask):
         ("Summarise the licence.", "Price: £12,500 a year", "10,000"),
         ("What happened about the pallets?", "3 March 2020, Ann Lee to Bo Finch", "wrote:"),
         ("What is Skua's latest offer?", "£6,500", "4,000"),
-        ("What was the first offer?", "£4,000", "6,500"),
+        ("What was the first offer for the lost pallets?", "£4,000", "6,500"),
         (
             "Who said that the gate was unlocked?",
             "Cy Moor (Skua) wrote this to Bo Finch on 5 March",
