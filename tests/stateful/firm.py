@@ -36,6 +36,7 @@ class Firm:
         self.root, self.folder, self.chance = root, root / "firm", chance
         self.model, self.saved, self.made = Model({}), None, 0
         self.pack_pages, self.has_lost_a_page = set(papers.pack_pages()), False
+        self.brought_back = set()
         (home := root / "home").mkdir(parents=True)
         (home / "policy.csv").write_text(POLICY + PAGE_RULE)
         for folder in (*FOLDERS, "board"):
@@ -99,6 +100,9 @@ class Firm:
         (marker,) = MARKER.findall(self._pick(self._files("*.txt")).read_text())
         ending = self.chance.choice([".txt", ".html", ".docx", ".md"])
         self._save(marker, self._new_path(ending), misspelt=ending == ".txt" or self.chance.random() < 0.3)
+        # Purged words may come back in a new file, and a killed `add` leaves a part of what a finished one would.
+        if any(self.model.markers.get(content) == marker for content in self.model.erased):
+            self.brought_back = self.brought_back | {marker}
         self._scan(attempt)
 
     def shift(self, attempt):
@@ -270,7 +274,9 @@ class Firm:
         model = self.model
         assert model.erased.isdisjoint(model.listed.values())
         assert not [*self.home.glob(".scratch"), *self.home.glob(".restoring")]
-        remaining = {model.text_of(content) for _, content in model.had if content not in model.erased}
+        remaining = {
+            model.text_of(content) for _, content in model.had if content not in model.erased
+        } | self.brought_back
         if markers := {model.markers[content] for content in model.erased if content in model.markers} - remaining:
             # An archive that is added later keeps its own bytes, and `add` says so.
             for path in self.home.rglob("*"):
