@@ -84,10 +84,11 @@ def seen_under(admin, *denials):
         thread = (answer,)
     seen += [ann.review([FEE], scope=[scope]) for scope in ("case/deal", LICENCE)]
     seen += [ann.review([CAP], scope=[NEW]), ann.amendments(LICENCE), ann.timeline(), ann.key_dates([LICENCE])]
-    try:
-        seen.append(ann.compare(OLD, NEW))
-    except PinciteError as error:
-        seen.append(str(error))
+    for call in (lambda: ann.compare(OLD, NEW), lambda: ann.suggest_changes(LICENCE)):
+        try:
+            seen.append(call())
+        except PinciteError as error:
+            seen.append(str(error))
     seen += [("prompt", prompt.user) for prompt in admin.workspace.chat().prompts]
     return [_OF_ONE_RUN.sub("", msgspec.json.encode(one).decode()) for one in seen]
 

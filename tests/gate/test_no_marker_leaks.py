@@ -180,6 +180,8 @@ def drive(office, chance, witness, folder, earlier):
         witness.seen += [(member, pack.read(member).decode()) for member in pack.namelist()]
     # Last, because the user's own list of runs repeats the name that they typed.
     witness(user.tie_out, chance.choice(NAMES))
+    witness(user.audit_tests, chance.choice(NAMES))
+    witness(user.sample, chance.choice(NAMES), 50)
 
 
 def legible_in_image(office, name, page, forbidden):
