@@ -6,6 +6,7 @@ It writes NAME.npz, the adapter, and NAME-scores.npz: for each pair of the folds
 
 import argparse
 import json
+import math
 import random
 import time
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ _WARM_UP = 0.06
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _SPAN_WEIGHT = 0.5
 _GROUPS_SORTED_TOGETHER = 2000
-_MOST_GROUPS_A_STEP = 32
+_MOST_GROUPS_A_STEP = 48
 _LONGEST_SPAN = 60
 _MASKED = -1e4
 # Few distinct shapes let the kernels be chosen once.
@@ -103,8 +104,9 @@ def _train(pack: Pack, network: Network, groups: list[np.ndarray], options: argp
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
     usual_size, saved, losses = len(groups) * options.epochs / len(steps), time.monotonic(), []
+    began = time.monotonic()
     for step in range(done, len(steps)):
-        progress = (step + 1) / len(steps)
+        progress = min(1, max((step + 1) / len(steps), (time.monotonic() - began) / options.seconds))
         for part, share in zip(optimizer.param_groups, (1, 0.3), strict=True):
             part["lr"] = options.rate * share * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         loss = _loss(pack, network, steps[step]) / usual_size
@@ -113,11 +115,13 @@ def _train(pack: Pack, network: Network, groups: list[np.ndarray], options: argp
         optimizer.step()
         optimizer.zero_grad()
         losses.append(loss.detach())
-        if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS or step + 1 == len(steps):
+        if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS or progress == 1:
             print(f"{options.name}: step {step + 1} of {len(steps)}, loss {torch.stack(losses).mean():.3f}", flush=True)
             torch.save((step + 1, network.state_dict(), optimizer.state_dict()), checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
             saved, losses = time.monotonic(), []
+        if progress == 1:
+            return
 
 
 @torch.no_grad()
@@ -143,13 +147,15 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="default: the folder")
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--hold-out", type=int, nargs="*", default=[], metavar="FOLD")
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=math.inf, help="wind down and stop within this time")
     parser.add_argument("--rank", type=int, default=16)
     parser.add_argument("--frozen", type=int, default=0, help="how many of the lowest layers stay as they are")
     parser.add_argument("--rate", type=float, default=8e-4)
-    parser.add_argument("--tokens", type=int, default=24_000, help="in one step")
+    parser.add_argument("--tokens", type=int, default=28_000, help="in one step")
     options = parser.parse_args()
     torch.manual_seed(0)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # It would plan anew for each shape of batch.
     device, out = "cuda" if torch.cuda.is_available() else "cpu", options.out or options.folder
     pack = Pack(options.folder, device)
     network = Network({name: t.to(device) for name, t in read_base(options.folder).items()}, pack.heads, options.rank)
