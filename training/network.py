@@ -8,6 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+# A processor that must emulate bfloat16 takes many times as long over it.
+PRECISION = (
+    torch.bfloat16 if torch.cuda.is_available() or torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+)
 _DROPOUT = 0.1
 # Where a base that was trained on entailment keeps the classes of a verdict.
 _ENTAILMENT_ROWS = {"no": 0, "yes": 1, "silent": 2}
@@ -24,7 +28,7 @@ def read_base(folder: Path) -> dict[str, Tensor]:
 class Network(nn.Module):
     def __init__(self, base: Mapping[str, Tensor], heads: Mapping[str, Sequence[str]], rank: int) -> None:
         super().__init__()
-        self._base = {n: t.bfloat16() if n[0].isdigit() and t.ndim == 2 else t for n, t in base.items()}
+        self._base = {n: t.to(PRECISION) if n[0].isdigit() and t.ndim == 2 else t for n, t in base.items()}
         self._layers, self._heads = base["shape"].tolist()
         self._epsilon = float(base["epsilon"])
         self._is_relative = "buckets" in base
@@ -63,7 +67,7 @@ class Network(nn.Module):
             return logits, functional.linear(states.float(), self.tuned["edges.weight"], self.tuned["edges.bias"])
 
     def _attended(self, states: Tensor, padding: Tensor, layer: str) -> Tensor:
-        states = states.bfloat16()
+        states = states.to(PRECISION)
         queries, keys, values = (self._by_head(self._linear(states, f"{layer}.{n}")) for n in ("query", "key", "value"))
         scale, bias = (queries.shape[-1] * (3 if self._is_relative else 1)) ** -0.5, padding.to(queries.dtype)
         if self._is_relative:

@@ -17,7 +17,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training.network import Network, read_base
+from training.network import PRECISION, Network, read_base
 
 _GROUP, _QUESTION, _TEXT, _RELEVANT, _FIRST, _LAST, _CLASSES = range(7)
 _WARM_UP = 0.06
@@ -55,7 +55,7 @@ class Pack:
         # The pack's first two tokens are the opening and the separator.
         places = torch.where(in_first, self._ends[first] + at - 1, at.clamp(max=1))
         places = torch.where(in_second, self._ends[second] + at - middle - 1, places)
-        with torch.autocast(self._device, torch.bfloat16):
+        with torch.autocast(self._device, torch.bfloat16, enabled=torch.bfloat16 == PRECISION):
             logits, edges = network(self._tokens[places], (at > middle).long(), at <= end)
         in_text, start = (in_first, torch.ones_like(middle)) if self._is_text_first else (in_second, middle + 1)
         return pairs, logits, edges.masked_fill(~in_text[..., None], _MASKED).log_softmax(1), start[:, 0]
