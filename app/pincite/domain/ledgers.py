@@ -1,5 +1,6 @@
 """A ledger is a table of like rows, in a spreadsheet or over many pages. These types describe and query one."""
 
+import re
 from datetime import date
 from decimal import Decimal
 from typing import Literal
@@ -24,6 +25,7 @@ Test = (
 )
 Operation = Literal["sum", "average", "median", "count", "distinct", "rows", "duplicates", "opening", "closing"]
 Step = Literal["value", "day", "month", "quarter", "year", "age"]
+_WORD = re.compile(r"[^\W_]+")
 UNDATED = 1904
 """The year of months that are given with none."""
 AGES = ("Not yet", "1 to 30 days", "31 to 60 days", "61 to 90 days", "Over 90 days")
@@ -112,6 +114,12 @@ class Ledger(Struct, frozen=True):
     def with_role(self, *roles: Role) -> int | None:
         """The first column that has the first of these roles that any has."""
         return next((i for role in roles for i, column in enumerate(self.columns) if column.role == role), None)
+
+    def currency_of(self, amount: int) -> int | None:
+        """The column that names its currency. "Billing Amount" goes with "Billing Currency", and not with another."""
+        own = set(_WORD.findall(self.columns[amount].name.lower()))
+        named = (at for at, column in enumerate(self.columns) if column.role == "currency")
+        return max(named, key=lambda at: len(own & set(_WORD.findall(self.columns[at].name.lower()))), default=None)
 
     def query(self, operation: Operation, columns: tuple[int, ...]) -> "LedgerQuery":
         others = tuple(Source(source.document, source.position) for source in self.sources[1:])

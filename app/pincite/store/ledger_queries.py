@@ -231,8 +231,8 @@ class Engine:
             "opening": f"CASE WHEN {is_one} THEN arg_min({measure} - {moved}, turn) END",
             "closing": f"CASE WHEN {is_one} THEN arg_max({measure}, turn) END",
         }.get(query.operation, "count(*)")
-        marked = [f"upper(t{i})" for i, column in enumerate(self._columns) if column.role == "currency"]
-        marked = marked[:1] if self._columns[first].unit == "" else []
+        currency = self._cells.ledger.currency_of(first)
+        marked = [f"upper(t{currency})"] if currency is not None and self._columns[first].unit == "" else []
         marked = [f"u{first:d}"] if f"u{first:d}" in self._names else marked
         is_money = self._columns[first].kind != "date" and (query.operation in _OF_AMOUNTS or self._ranks_rows())
         units = f"list(DISTINCT {marked[0]})" if marked and is_money else "[]"

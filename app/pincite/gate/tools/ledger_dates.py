@@ -11,6 +11,9 @@ from pincite.domain.ledgers import Grain
 from pincite.retrieval.ledgers import header_words
 
 _PACKED = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\.0|[ T]?\d{6})?")
+_SERIAL = re.compile(r"(?:3[7-9]|4\d)\d{3}(?:\.0)?")
+"""A spreadsheet's count of days, from 2001 to 2036, in a cell that has lost its format."""
+_SERIALS_START = date(1899, 12, 30)
 _RUN_TOGETHER = re.compile(r"(\d\d?)([a-z]{3})(\d\d|\d{4})", re.I)
 _YEARLESS = re.compile(rf"(?:[a-z]{{3}},? )?(?:(\d\d?)(?:st|nd|rd|th)?[ .-]*({MONTH})|({MONTH}) ?(\d\d?))", re.I)
 _NUMERIC_YEARLESS = re.compile(r"(\d\d?)/(\d\d?)|(\d\d)\.(\d\d)\.")
@@ -25,7 +28,7 @@ def grain_of(header: str, sample: Sequence[str]) -> Grain | None:
     """None if most of the cells are neither days nor periods."""
     words, half = header_words(header), len(sample) / 2
     is_named = bool(_NAMES_A_DAY.search(words))
-    if sum(bool(_day(text, True)) for text in sample if is_named or not text.isdigit() or not header) > half:
+    if sum(bool(_day(text, True)) for text in sample if is_named or not _is_a_figure(text, header)) > half:
         return "day"
     is_yearless = [_YEARLESS.fullmatch(text) or (is_named and _NUMERIC_YEARLESS.fullmatch(text)) for text in sample]
     periods = [period for text in sample if (period := _period(text)) and period.year]
@@ -36,6 +39,11 @@ def grain_of(header: str, sample: Sequence[str]) -> Grain | None:
     if not is_monthly or not (_NAMES_A_PERIOD.search(words) or all(re.search("[a-zA-Z]|\\d-", t) for t in sample)):
         return None
     return "month" if periods[0].month else "quarter" if periods[0].part else "year"
+
+
+def _is_a_figure(text: str, header: str) -> bool:
+    """Without a header, only a date of eight digits is told from an amount."""
+    return bool(_SERIAL.fullmatch(text)) or (text.isdigit() and bool(header))
 
 
 def _period(text: str) -> Written | None:
@@ -106,6 +114,8 @@ def _covered(context: str) -> Days | None:
 
 
 def _day(text: str, day_first: bool | None) -> date | None:
+    if _SERIAL.fullmatch(text):
+        return _SERIALS_START + timedelta(int(text[:5]))
     if packed := _PACKED.fullmatch(text):
         text = "-".join(packed.groups())
     elif together := _RUN_TOGETHER.fullmatch(text):

@@ -26,7 +26,7 @@ from pincite.readers.tables.decimal_marks import is_ambiguous_number
 from pincite.retrieval.ledgers import header_of, header_words, role_named
 from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, as_table, with_counts
 
-VERSION = 3
+VERSION = 4
 """Raise this when cells would come out differently, so that stored ones are not used."""
 
 Layouts = Mapping[str, Mapping[int, str]]
@@ -34,10 +34,12 @@ Layouts = Mapping[str, Mapping[int, str]]
 
 _LONG = 8
 _IDENTIFIER = re.compile(
-    r"\b(?:id|no|nr|num|number|code|account|acct|ref|reference|cent(?:er|re)|zip|konto|subcategory)$|#"
+    r"\b(?:id|no|nr|num|number|code|account|acct|ref|reference|cent(?:er|re)|zip|konto|subcategory)$|#|^fund$"
     r"|^(?!.*\b(?:prior|last|this|current|previous|next|full|per|actual|budget)\b).*\b(?:year|month|period)$"
 )
-_NAMES_MONEY = re.compile(r"amount|amt|value|total|spend|cost|paid|price|sum|betrag|net|gross|revenue|sales|金额")
+_NAMES_MONEY = re.compile(
+    r"amount|amt|value|total|spend|cost|paid|price|sum|betrag|net|gross|revenue|sales|dollars|金额"
+)
 _AMOUNT_HEADERS = [
     re.compile(words)
     for words in (
@@ -59,6 +61,7 @@ _BALANCE = re.compile("balance|saldo", re.I)
 _PROVES_A_BALANCE = 0.6
 _SAMPLE = 200
 _FEW = 8
+_LONGEST_CODE = 5
 _ZERO = Decimal(0)
 
 
@@ -69,8 +72,9 @@ def is_long(document: Document) -> bool:
 
 def ledgers_in(pages: Iterable[Page], reader_version: int, layouts: Layouts) -> list[LedgerCells]:
     """They are not yet named: a document's name can change while its cells are kept."""
-    typings = (_Typing(table, layouts) for table in gathered(pages, reader_version))
-    return [typing.cells(position) for position, typing in enumerate(one for one in typings if one.lines)]
+    typings = [typing for table in gathered(pages, reader_version) if (typing := _Typing(table, layouts)).lines]
+    covers = [one for one, below in pairwise(typings) if one.is_cover_of(below)]
+    return [typing.cells(position) for position, typing in enumerate(one for one in typings if one not in covers)]
 
 
 class _Typing:
@@ -107,6 +111,11 @@ class _Typing:
         self.lines = [rows[at] for at in kept]
         self._data: dict[str, list[Any]] = {}
         self._doubts: list[str] = []
+
+    def is_cover_of(self, below: "_Typing") -> bool:
+        """A few labels with their values, such as who prepared the list of entries under them."""
+        is_brief = len(self._columns) == 2 and len(self.lines) < _FEW
+        return is_brief and self._head.sheet == below._head.sheet and below._day is not None
 
     def _of_kind(self, kind: Kind) -> list[int]:
         return [at for at, column in enumerate(self._columns) if column.kind == kind]
@@ -425,7 +434,10 @@ def _are_figures(header: str, sample: Sequence[Cell], *, is_label: bool) -> bool
     # Whole numbers that are all of one length are codes, unless their header says otherwise.
     is_uniform = len(sample) > _FEW and len({len(cell.text) for cell in sample}) == 1 and len(sample[0].text) > 3
     is_named = _NAMES_MONEY.search(words) or role_named(header, "number") or plainly_in(header) or bases_named(header)
-    return bool(is_named) or not (is_whole and (is_uniform or is_label or role_named(header, "text")))
+    # "Agency" holds codes, and so does "Agency Cd", but "Agency Request" holds amounts.
+    is_short = all(len(cell.text) <= _LONGEST_CODE for cell in sample)
+    is_a_code = role_named(header if is_short else words.rpartition(" ")[2], "text")
+    return bool(is_named) or not (is_whole and (is_uniform or is_label or is_a_code))
 
 
 def _number(text: str, *, is_balance: bool = False) -> Decimal | None:
