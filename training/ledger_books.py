@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -10,12 +11,22 @@ from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
+from pincite.retrieval.ledgers import role_named
+
 _RECIPE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _CENT = Decimal("0.01")
+_CLOSED_LIST = 9
+_LIBRARIES = Path(__file__).with_name("questions") / "ledgers/libraries"
 
 Value = str | int | Decimal | date
 Book = dict[str, Any]
-BOOKS: list[Book] = _RECIPE["book"]
+
+
+def books_in(path: Path) -> list[Book]:
+    return [book | {"library": path.stem} for book in tomllib.loads(path.read_text(encoding="utf-8"))["book"]]
+
+
+BOOKS: list[Book] = [*_RECIPE["book"], *(b for path in sorted(_LIBRARIES.glob("*.toml")) for b in books_in(path))]
 
 
 def _listed(text: str) -> list[str]:
@@ -57,12 +68,33 @@ class _Maker:
             yield row
             if "balance" not in str(kinds) and not crossed and chance.random() < 0.012:
                 yield row
+        if not crossed and "balance" not in str(kinds) and not book.get("is_journal"):
+            for self._number in range(len(days), 2 * len(days)):
+                self._day = chance.choice(days)
+                yield [self._rare(cell, *column) for cell, column in zip(self.row(), self.columns, strict=True)]
+
+    def _rare(self, cell: Value, header: str, kind: str) -> Value:
+        """A real ledger has a long tail of names and labels, which share words with any question and with its owner."""
+        name, _, argument = kind.partition(" ")
+        is_open = name in ("pick", "skewed", "tied", "mostly") and len(set(_listed(argument))) > _CLOSED_LIST
+        role = role_named(header, "text")
+        if not is_open or role not in ("party", "category", "account", "description") or self._chance.random() < 0.3:
+            return cell
+        text = re.sub(
+            "<(\\w+)>", self._filled_in, self._chance.choice(_listed("rare_party" if role == "party" else "rare_label"))
+        )
+        return text.upper() if str(cell).isupper() else text
+
+    def _filled_in(self, slot: re.Match[str]) -> str:
+        return self._book["firm"] if slot[1] == "firm" else self._chance.choice(_listed(f"rare_{slot[1]}"))
 
     def row(self, given: Sequence[str] = ()) -> list[Value]:
         self._row, self._given, self._is_credit = [], list(given), self._chance.random() < 0.4
         for _, kind in self.columns:
             name, _, argument = kind.partition(" ")
-            self._row.append(getattr(self, name)(argument))
+            cell = getattr(self, name)(argument)
+            is_text = isinstance(cell, str)
+            self._row.append(re.sub("~", lambda _: str(self._chance.randrange(10)), cell) if is_text else cell)
         return self._row
 
     def _figures(self) -> list[Decimal]:
@@ -82,6 +114,34 @@ class _Maker:
         if any(value.startswith("+") for value in values):
             self._is_credit = values[self._place].startswith("+")
         return values[self._place].lstrip("+")
+
+    def skewed(self, argument: str) -> Value:
+        """The first values are the commonest."""
+        values = _listed(argument)
+        (self._place,) = self._chance.choices(range(len(values)), [1 / (2 + at) for at in range(len(values))])
+        if any(value.startswith("+") for value in values):
+            self._is_credit = values[self._place].startswith("+")
+        return values[self._place].lstrip("+")
+
+    def mostly(self, argument: str) -> Value:
+        return self.tied(argument) if self._chance.random() < 0.75 else self._chance.choice(_listed(argument))
+
+    def narrative(self, _: str) -> Value:
+        """Free text, made of the row's other words."""
+        known = [cell for cell in self._row if isinstance(cell, str) and " " in cell] or ["Sundries"]
+        text = re.sub("<(\\w+)>", self._filled_in, self._chance.choice(_listed("narratives")))
+        return self._day.strftime(text).format(self._chance.choice(known))
+
+    def printed(self, form: str) -> Value:
+        return self._day.strftime(form)
+
+    def days(self, argument: str) -> Value:
+        """From one of the row's dates, by its place among them, to the last."""
+        days = [cell for cell in self._row if isinstance(cell, date)]
+        return max((days[-1] - days[int(argument)]).days, 0)
+
+    def blank(self, _: str) -> Value:
+        return ""
 
     def tied(self, argument: str) -> Value:
         """It goes with the value picked before it."""
@@ -203,19 +263,46 @@ def files_of(book: Book) -> dict[str, list[list[Value]]]:
         return {book["name"]: [header, *_statement(maker, _listed(book["statement"]))]}
     if "headings" in book:
         return {book["name"]: [["", *header], *_under_headings(maker, book)]}
-    rows = list(maker.rows())
+    rows = sorted(maker.rows(), key=lambda row: next((cell for cell in row if isinstance(cell, date)), date.min))
     if "monthly" in book:
         months = groupby(rows, lambda row: next(c for c in row if isinstance(c, date)).strftime(book["monthly"]))
-        return {book["name"].format(month): [header, *own] for month, own in months}
-    return {book["name"]: [header, *rows, *([_total(book["total"], rows)] if "total" in book else [])]}
+        files = {book["name"].format(month): [header, *own] for month, own in months}
+        return {name: own for at, (name, own) in enumerate(files.items()) if at not in book.get("missing", ())}
+    rows = rows[::-1] if book.get("is_newest_first") else rows
+    under = [_total(book["total"], rows)] if "total" in book else []
+    if at := book.get("summary"):
+        groups = groupby(sorted(rows, key=lambda row: str(row[at])), lambda row: str(row[at]))
+        under += [[], [header[at], f"Sum of {header[-1]}"], *([name, _total("", [*own])[-1]] for name, own in groups)]
+    return {book["name"]: [header, *rows, *under]}
+
+
+def _printed(cell: Value, book: Book) -> Value:
+    """`figures` is how the book prints -1234.5."""
+    if isinstance(cell, date):
+        return cell.strftime(book["dates"].split(" ", 2)[2])
+    if not isinstance(cell, Decimal) or not (
+        form := re.fullmatch(r"(.*)1(.?)23[45](?:(.)50)?(.*)", book.get("figures", ""))
+    ):
+        return cell
+    before, thousands, point, after = form.groups()
+    digits = f"{abs(cell):,.{2 if point else 0}f}".translate({ord(","): thousands, ord("."): point})
+    return f"{before}{digits}{after}" if cell < 0 else re.sub("[-()]", "", f"{before}{digits}{after}")
+
+
+def write_book(book: Book, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if "text" in book:
+        (folder / f"{book['name']}.csv").write_text(book["text"], encoding="utf-8")
+        return
+    titles = [line.split(";") for line in book["title"].split("|")] + [[]] if "title" in book else []
+    notes = [[], [book["note"]]] if "note" in book else []
+    for name, rows in files_of(book).items():
+        written = ([_printed(cell, book) for cell in row] for row in rows)
+        with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            padded = ([*row, *[""] * (len(rows[0]) - len(row))] for row in [*titles, *written, *notes])
+            csv.writer(file, delimiter=book.get("delimiter", ",")).writerows(padded)
 
 
 def write_books(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for book in BOOKS:
-        form = book.get("dates", "  ").split(" ", 2)[2]
-        titles = [[line] for line in book["title"].split("|")] + [[]] if "title" in book else []
-        for name, rows in files_of(book).items():
-            written = ([cell.strftime(form) if isinstance(cell, date) else cell for cell in row] for row in rows)
-            with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows([*row, *[""] * (len(rows[0]) - len(row))] for row in [*titles, *written])
+        write_book(book, folder / book.get("library", ""))

@@ -1,11 +1,14 @@
 """Put each written question to a library through the product's own candidates, and mark which of them are right."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from msgspec.structs import replace
 
@@ -14,16 +17,20 @@ from pincite.answering.propose.queries import Candidate, with_rows
 from pincite.answering.propose.query_parts import PARTS, Comparison, passing, report_from, rows_of_sides
 from pincite.answering.propose.query_shapes import Shaping
 from pincite.answering.question.ledger_terms import Terms
-from pincite.answering.score.ledger_choices import Option
-from pincite.answering.score.ledger_features import filter_option, none_option, source_option, word_options
+from pincite.answering.score.ledger_features import filter_option, source_option, use_options, want_options
+from pincite.answering.score.ledger_network import Option
+from pincite.answering.score.ledger_readings import gives
 from pincite.books.year_ends import year_end_of
+from pincite.domain.days import without_periods
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import Condition, Ledger, LedgerQuery, Report, Source
+from pincite.domain.library import Document
 from pincite.domain.settings import Firm
 from pincite.gate.access import Access
 from pincite.gate.task import Task
 from pincite.gate.tools.ledger_finding import matches
 from pincite.gate.tools.ledger_shelf import Shelf
+from pincite.retrieval.ledger_words import label as label_of
 from pincite.retrieval.ledger_words import words_of
 from pincite.retrieval.terms import STOPWORDS
 from pincite.store.ledger_cells import LedgerCells
@@ -34,7 +41,14 @@ from training.ledger_labels import Columns, Label, Written, parsed
 Choice = tuple[Sequence[Option], Sequence[bool]]
 """Some options, and which of them are right. A single one is chosen against nothing."""
 
-_OWNERS = {book["name"].replace(" {}", ""): book["firm"] for book in BOOKS}
+_OWNERS = {(book.get("library", ""), book["name"].partition("{}")[0].strip()): book["firm"] for book in BOOKS}
+_LIBRARIES = {library for library, _ in _OWNERS}
+_GROUPS = 3
+"""The fictional ledgers that were written for no library are put into this many, each organisation's together."""
+_RIVALS = 2
+_NAMED = Counter(stem for stem, _ in {(w.stem, firm) for (_, name), firm in _OWNERS.items() for w in words_of(name)})
+_KINDS_OF_BOOK = {stem for stem, firms in _NAMED.items() if firms > 2}
+"""Words that the files of several organisations have in their names."""
 
 
 class Library:
@@ -64,20 +78,47 @@ class Library:
             self._columns[key] = Columns(self.cells(ledger.query("rows", (0,))))
         return self._columns[key]
 
-    def named(self, name: str, *, is_alone: bool) -> Ledger:
-        own = [one for one in self.documents if _is_named(one, name)]
-        found = matches(self.shelf, [self.documents[one] for one in (own if is_alone else self.documents)], "", own)
-        return found[0].ledger
+    def beside(self, written: Written) -> list[Document]:
+        """The documents of the library that a question is put to."""
+        group = group_of(written.library, written.ledger)
+        return [one for name, one in self.documents.items() if group_of(*_placed(name)) == group]
+
+    def named(self, written: Written, *, is_alone: bool = False) -> Ledger:
+        beside = self.beside(written)
+        own = [one for one in beside if Path(one.name).stem in written.ledger.split(" + ")]
+        own = own or [one for one in beside if Path(one.name).stem.startswith(written.ledger)]
+        names = [one.name for one in own]
+        found = [one.ledger for one in matches(self.shelf, own if is_alone else beside, "", names)]
+        found = [one for one in found if any(source.document in names for source in one.sources)]
+        found.sort(key=lambda one: (one.with_role("date") is None, one.position))
+        if not found:
+            raise UnreadError("no ledger")
+        if not {*names} <= {source.document for source in found[0].sources}:
+            raise UnreadError("files not joined")
+        return found[0]
 
 
-def _is_named(document: str, name: str) -> bool:
-    stem = Path(document).stem
-    return stem == name or (name in _OWNERS and stem.startswith(name))
+class UnreadError(Exception):
+    """The product does not read some files as the one ledger that they are."""
 
 
 @cache
-def owner_of(name: str) -> str:
-    return next((firm for start, firm in _OWNERS.items() if name.startswith(start)), name.split()[0])
+def _placed(document: str) -> tuple[str, str]:
+    path = Path(document)
+    return path.parent.name if path.parent.name in _LIBRARIES else "", path.stem
+
+
+@cache
+def owner_of(library: str, name: str) -> str:
+    firms = (firm for (own, start), firm in _OWNERS.items() if own == library and name.startswith(start))
+    return f"{library} {next(firms, name.split()[0])}".strip()
+
+
+@cache
+def group_of(library: str, name: str) -> str:
+    """The public files are a library of their own."""
+    is_fictional = any(not own and name.startswith(start) for own, start in _OWNERS)
+    return library or (f"{crc32(owner_of(library, name).encode()) % _GROUPS}" if is_fictional else "public")
 
 
 @dataclass
@@ -99,7 +140,7 @@ class Example:
 
     @property
     def owner(self) -> str:
-        return owner_of(self.written.ledger)
+        return owner_of(self.written.library, self.written.ledger)
 
     def filters_of(self, library: Library, book: Book) -> list[Filter]:
         if id(book) not in self.filters:
@@ -123,25 +164,30 @@ class Example:
 
 def examples(library: Library, questions: Sequence[Written]) -> Iterator[Example]:
     chance, ledgers, thread = random.Random(0), dict[object, Ledger](), list[Report]()
-    everything, among = list(library.documents.values()), []
+    among: list[Document] = []
     for written in questions:
-        key = written.ledger, written.is_of_one_file and written.is_open
-        ledger = ledgers[key] = ledgers.get(key) or library.named(key[0], is_alone=key[1])
+        key = written.ledger, written.is_of_one_file and written.is_open, written.library
+        try:
+            ledger = ledgers[key] = ledgers.get(key) or library.named(written, is_alone=key[1])
+        except UnreadError as error:
+            yield Example(written, [], None, fault=str(error))
+            continue
         if not written.follows:
             # Some new questions come after another, which they do not lean on.
             thread = thread if chance.random() < 0.15 else []
-            names, owner = {source.document for source in ledger.sources}, owner_of(written.ledger)
+            names, owner = {source.document for source in ledger.sources}, owner_of(written.library, written.ledger)
+            everything = library.beside(written)
             is_own = (
                 chance.random() < (0.3 if written.is_open else 0.1)
                 and not (written.is_open and written.label == "none")
-                and not (key[1] or written.is_phrased)
+                and not (key[1] or written.is_phrased or written.library)
             )
-            own = [one for one in everything if owner_of(Path(one.name).stem) == owner]
+            own = [one for one in everything if owner_of(*_placed(one.name)) == owner]
             among = (
                 own if is_own else [one for one in everything if one.name in names] if written.is_open else everything
             )
         terms = Terms(written.question)
-        found = matches(library.shelf, among, written.question, [report.query.document for report in thread])
+        found = matches(library.shelf, among, terms.text, [report.query.document for report in thread])
         books = [Book(terms, match, year_end_of(match.ledger, Firm(), ()), thread) for match in found]
         example = Example(written, books, next((book for book in books if book.ledger.sources == ledger.sources), None))
         try:
@@ -153,14 +199,15 @@ def examples(library: Library, questions: Sequence[Written]) -> Iterator[Example
 
 
 def _mark(library: Library, example: Example, ledger: Ledger) -> None:
-    book, is_none = example.own, example.written.label.split(";")[0].strip() == "none"
+    book, is_none = example.own, example.written.is_unanswerable
     if book:
-        example.choices.append(([none_option(book)], [is_none]))
+        example.choices.append(([source_option(book, "none")], [is_none]))
     if is_none:
         return
     label = example.label = parsed(example.written.label, ledger)
     if (
-        example.written.is_of_one_file
+        any(Path(one.document).stem == example.written.ledger for one in ledger.sources)
+        and (example.written.is_of_one_file or example.written.library)
         and (file := ledger.with_role("file")) is not None
         and all(one.column != file for one in (*label.shared, *label.first))
     ):
@@ -168,16 +215,15 @@ def _mark(library: Library, example: Example, ledger: Ledger) -> None:
             Condition(
                 file,
                 "is",
-                tuple(one.label for one in ledger.sources if _is_named(one.document, example.written.ledger)),
+                tuple(one.label for one in ledger.sources if Path(one.document).stem == example.written.ledger),
             )
         )
     if book is None:
         example.fault = "ledger not found"
         return
-    # Words tell one kind of book from another. Whose it is, the trees tell from its name.
-    kin = [one for one in example.books if owner_of(Path(one.ledger.document).stem) == example.owner]
-    if len(kin) > 1:
-        example.choices.append(([*map(source_option, kin)], [one is book for one in kin]))
+    others = (one for one in example.books if one is not book)
+    if rivals := sorted(others, key=lambda one: owner_of(*_placed(one.ledger.document)) != example.owner)[:_RIVALS]:
+        example.choices.append(([*map(source_option, (book, *rivals))], [True] + [False] * len(rivals)))
     filters, conditions = example.filters_of(library, book), [*label.shared, *label.first, *label.second]
     if any(side not in book.sides for side in label.measure.sides):
         raise ValueError(f"no such side: {label.measure.sides}")
@@ -215,15 +261,27 @@ def _mark(library: Library, example: Example, ledger: Ledger) -> None:
             taken |= set(one.words)
         elif is_all and one.kind == "carried":
             example.neutral.add(id(one))
+    if not any(one.is_of_time for one in (*shared, *first, *second)):
+        shared += _making_up_the_whole(book, [one for one in filters if taken.isdisjoint(one.words)])
     right = example.right = [*shared, *first, *second]
     places = tuple(range(len(shared), len(shared) + len(first))), tuple(range(len(shared) + len(first), len(right)))
-    example.choices += _filter_choices(example, book, filters, right)
+    example.choices += [*_filter_choices(example, book, filters, right), *_word_choices(example, book, label, right)]
+    given = gives(book, example.report, label.measure.sides)
+    example.choices += [([option], [given[option.value]]) for option in want_options(book.terms)]
     example.choices += _shape_choices(
         library,
         example,
         Shaping(book, right),
         _parts(label, Comparison(label.comparison, *places, label.is_of_columns)),
     )
+
+
+def _making_up_the_whole(book: Book, filters: Sequence[Filter]) -> list[Filter]:
+    """A label leaves out months that together are the whole ledger, but each of them is meant."""
+    found: list[Filter] = []
+    for one in (one for one in filters if one.kind == "period" and one.tags[0] == "in" and one.rows):
+        found += [one] * all(set(one.words).isdisjoint(other.words) and not one.rows & other.rows for other in found)
+    return found if found and passing(book, found) == book.ordinary else []
 
 
 def _parts(label: Label, comparison: Comparison) -> list[Any]:
@@ -308,21 +366,26 @@ def _plain(condition: Condition) -> object:
 
 def _filter_choices(example: Example, book: Book, filters: Sequence[Filter], right: Sequence[Filter]) -> list[Choice]:
     chosen = set(map(id, right))
-    choices: list[Choice] = [
+    return [
         ([filter_option(book, one)], [id(one) in chosen])
         for one in filters
         if id(one) in chosen or id(one) not in example.neutral
     ]
-    owner = {word.stem for word in words_of(" ".join(example.written.ledger.split()[:2]))}
-    named = {at for one in right for at in one.words} | {
-        at for at, word in enumerate(book.terms.words) if book.match.in_name[at] > 0.8 and word.stem in owner
-    }
-    words = (
-        option
-        for option, word in zip(word_options(book.terms), book.terms.words, strict=True)
-        if word.text not in STOPWORDS
-    )
-    return choices + [([option], [option.value in named]) for option in words]
+
+
+def _word_choices(example: Example, book: Book, label: Label, right: Sequence[Filter]) -> Iterator[Choice]:
+    words = book.terms.words
+    first, *rest = without_periods(Path(book.ledger.document).stem).split()
+    names = [first, *takewhile(lambda word: word.istitle() or word in STOPWORDS, rest)]
+    owner, measured = label_of(" ".join(names)).likeness(words), label.form[0] not in ("count", "list", "duplicates")
+    columns = [*(group.column for group in label.groups), *(label.measure.columns if measured else ())]
+    uses = {at: "owner" for at, word in enumerate(words) if owner[at] > 0.6 and word.stem not in _KINDS_OF_BOOK}
+    uses |= {at: "column" for at in book.words_naming(*columns) if at not in uses}
+    uses |= {at: "figure" for at, fit in enumerate(book.period_fits) if fit}
+    uses |= {at: "figure" if one.kind in ("period", "number") else "value" for one in right for at in one.words}
+    for at in (at for at, word in enumerate(words) if word.text not in STOPWORDS):
+        options = use_options(book.terms, at)
+        yield options, [option.value == uses.get(at, "other") for option in options]
 
 
 def _shape_choices(library: Library, example: Example, shaping: Shaping, parts: list[Any]) -> list[Choice]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pincite.domain.basis import basis_of
+from pincite.retrieval.ledger_words import FILLERS
 from pincite.retrieval.ledgers import header_words
 from pincite.retrieval.values import name_key
 from pincite.store.ledger_cells import ORDINARY, LedgerCells
@@ -19,10 +20,16 @@ class Part(NamedTuple):
     label: str
     words: str
     bare: str = ""
+    adjective: str = ""
+    """How it is said before the word for rows."""
 
 
 class UnfitError(Exception):
     """The ledger lacks what a form needs."""
+
+
+def _flow_of(value: str) -> str:
+    return {"rev": "in", "inc": "in", "exp": "out"}.get(value[:3].lower(), "")
 
 
 class FilterPhraser:
@@ -32,7 +39,10 @@ class FilterPhraser:
         self._rows = cells.table.take([chance.randrange(len(cells.table)) for _ in range(400)]).to_pylist()
         self._row = self._rows[0]
         self._day, self._dated = cells.ledger.with_role("date"), cells.ledger.with_role("date", "period")
-        self._texts = [at for at in range(len(self._columns)) if self._is_telling(at)]
+        flows = (at for at, one in enumerate(self._columns) if sorted(map(_flow_of, one.commonest)) == ["in", "out"])
+        self._flow = next(flows, None)
+        """A budget's column that tells its revenue from its spending."""
+        self._texts = [at for at in range(len(self._columns)) if self._is_telling(at) and at != self._flow]
 
     def _is_telling(self, at: int) -> bool:
         """Whether people filter or group by it."""
@@ -67,17 +77,34 @@ class FilterPhraser:
         short = " ".join(words.split()[: len(name_key(value).split())]).lstrip("0123456789 ") or words
         words = (short if self._often(0.7) else words).replace("Total for ", self._chance.choice(["total ", "Total "]))
         words = words.lower() if self._often(0.35) else words
+        own = [word for word in value.split() if word.isalpha() and word.lower() not in FILLERS]
+        others = {str(one[f"t{at}"]).lower() for one in self._rows} - {value.lower()}
+        kin = [one for one in others if own and own[0].lower() in one.split()]
+        if (
+            column.role in ("party", "description")
+            and own
+            and value.split()[1:]
+            and len(own[0]) > 3
+            and self._often(0.55)
+        ):
+            if not kin:
+                words = own[0].title()
+            elif len(kin) < 40 and all(one.startswith(own[0].lower()) for one in kin):
+                words = self._say("values/family").format(own[0].title())
+                return Part(f"{column.name}~{own[0]}", self._say("values/party").format(words), words)
+        elif 2 < len(own) < 6 and self._often(0.15):
+            words = self._say("values/initials").format(name=words, initials="".join(one[0] for one in own).upper())
         is_named = (
             (self._often(0.25) or value.isdigit()) and not column.is_derived and not column.name.startswith("Column")
         )
         phrase = self._say("values/party" if column.role == "party" else "values/other").format(words)
         named = self._say("values/named").format(column=self._header(at), value=words)
-        return Part(f"{column.name}={value}", named if is_named else phrase, words)
+        return Part(f"{column.name}={value}", named if is_named else phrase, words, words)
 
     def _two_values(self) -> tuple[Part, Part]:
         at = self._pick(self._texts)
         first, second = self._value(at), self._value(at, self._chance.choice(self._rows))
-        if first.label.lower() == second.label.lower():
+        if first.label.lower() == second.label.lower() or "~" in first.label + second.label:
             raise UnfitError
         return first, second
 
@@ -181,7 +208,7 @@ class FilterPhraser:
             which = self._chance.choice([*labels][: 2 + 2 * (own.first.year < own.last.year)])
             return Part(f"@{labels[which]}", self._say(f"periods/{which}"))
         if (
-            kind < 0.38
+            kind < 0.42
             and own.grain != "year"
             and isinstance(day := self._row[f"v{self._dated}"], date)
             and day.month > 2
@@ -221,11 +248,16 @@ class FilterPhraser:
                 + ["weekend", "round", "negative"] * 2
                 + ["negative"]
                 + ["positive", "late", "unreadable"]
-                + ["blank", "flag", "unpaid"] * 2
+                + ["blank", "flag", "flag", "unpaid", "other", "late"] * 2
             ),
         )
         if kind == "test":
             return (test := self._test())._replace(label=main + test.label)
+        if kind == "other":
+            at = self._pick([at for at, one in enumerate(self._columns) if one.kind == "number" and at != self._main])
+            sign, size = self._chance.choice("<>>"), self._chance.choice([0, 0, 5, 10, 30, 100, 500, 2000])
+            words = self._say(f"tests/{sign}").format(size) if size else self._say(f"tests/{sign}0")
+            return Part(f"{self._columns[at].name}{sign}{size}", self._say("tests/of").format(self._header(at), words))
         if kind == "blank":
             at = self._pick(
                 [
@@ -239,17 +271,23 @@ class FilterPhraser:
         if kind == "flag":
             at = self._pick([at for at, one in enumerate(self._columns) if set(one.commonest) == {"Yes", "No"}])
             value = self._chance.choice(["Yes", "Yes", "No"])
-            return Part(f"{self._columns[at].name}={value}", self._say(f"implied/{value}").format(self._header(at)))
+            return Part(
+                f"{self._columns[at].name}={value}",
+                self._say(f"implied/{value}").format(self._header(at)),
+                adjective=self._say(f"adjectives/{value}").format(self._header(at)),
+            )
         paid, due = self._ledger.with_role("settled"), self._ledger.with_role("due")
         late = f"{self._columns[paid].name}>{self._columns[due].name}" if paid is not None and due is not None else ""
         labels = {"negative": f"{main}<0", "positive": f"{main}>0", "unreadable": f"{main} unreadable", "late": late}
+        lateness = (one.name for one in self._columns if one.kind == "number" and "late" in one.name.lower())
+        labels["late"] = next((f"{name}>0" for name in lateness), late)
         is_open = paid is not None and self._columns[paid].filled < 0.95 * self._ledger.rows
         labels["unpaid"] = f"{self._columns[paid or 0].name} blank" if is_open else ""
         if not labels.get(kind, kind) or (
             kind in ("negative", "positive") and self._ledger.with_role("signed") is not None
         ):
             raise UnfitError
-        return Part(labels.get(kind, kind), self._say(f"implied/{kind}"))
+        return Part(labels.get(kind, kind), self._say(f"implied/{kind}"), adjective=self._say(f"adjectives/{kind}"))
 
     def _filters(self, form: str, taken: set[str]) -> list[Part]:
         parts, is_plain = [], form in ("sum", "count", "list", "any")
@@ -260,6 +298,8 @@ class FilterPhraser:
             if self._columns[at].name not in taken and self._row["aside"] == ORDINARY:
                 part, kind = self._value(at), self._chance.random()
                 other = self._value(at, self._chance.choice(self._rows))
+                if "~" in part.label + other.label:
+                    kind = 1
                 if kind < 0.09:
                     part = Part(part.label.replace("=", "!=", 1), self._say("values/excluded").format(part.bare))
                 elif kind < 0.15 and other.label != part.label and not other.bare.lower().startswith("total"):
@@ -272,6 +312,10 @@ class FilterPhraser:
             parts.append(self._condition())
         if self._dated is not None and "@" not in taken and self._often(0.5 if self._day is not None else 0.95):
             parts.append(self._period())
+        elif self._day is not None and "@" not in taken and self._often(0.2):
+            parts.append(Part("", self._say("periods/whole")))
+        if self._flow is not None and _flow_of(value := str(self._row[f"t{self._flow}"])):
+            parts.append(Part(f"{self._columns[self._flow].name}={value}", self._say(f"flows/{_flow_of(value)}")))
         if (basis := self._ledger.with_role("basis")) is not None and "basis" not in taken:
             part = self._value(basis)
             is_understood = basis_of(part.bare) == "actual" and self._often(0.6)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from pincite.answering.propose.query_parts import Measure
 from pincite.books.pivots import column_at, report_of
 from pincite.books.query_words import spans_of
+from pincite.books.report_wording import FEW_ROWS
 from pincite.domain.days import Days
 from pincite.domain.errors import UsageError
 from pincite.domain.ledgers import Condition, Grouping, Ledger, LedgerQuery, Report
@@ -37,11 +38,18 @@ class Written(NamedTuple):
     """It is about the file named, though that is one of several with the same columns."""
     is_phrased: bool = False
     """Code put it together from phrases."""
+    library: str = ""
+    """The one that it was written for, if any."""
+
+    @property
+    def is_unanswerable(self) -> bool:
+        return self.label.split(";")[0].strip() == "none"
 
 
-def written_questions() -> Iterator[Written]:
-    for path in sorted(QUESTIONS.glob("*.txt")):
-        ledger, is_open = "", False
+def written_questions(*patterns: str) -> Iterator[Written]:
+    """Those to train on, unless other files are named."""
+    for path in sorted(one for pattern in patterns or ("*.txt", "libraries/*.txt") for one in QUESTIONS.glob(pattern)):
+        ledger, is_open, library = "", False, path.stem if path.parent.name == "libraries" else ""
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("## "):
                 ledger = line[3:].strip()
@@ -50,7 +58,8 @@ def written_questions() -> Iterator[Written]:
                 marks = label[: len(label) - len(label.lstrip("+="))]
                 is_open = "=" in marks or (is_open and "+" in marks)
                 name = ledger.removesuffix(" (this file)")
-                yield Written(name, label.lstrip("+="), question.strip(), is_open, "+" in marks, name != ledger)
+                label, question = label.lstrip("+="), question.strip()
+                yield Written(name, label, question, is_open, "+" in marks, name != ledger, library=library)
 
 
 class Label(NamedTuple):
@@ -295,8 +304,11 @@ class Columns:
             operation = "rows" if is_one_each and query.limit == 1 else operation
         if operation == "rows" and order and query.limit == 1 and self._ledger.columns[query.columns[0]].kind != "date":
             return order, round(float(values.max() if order == "top" else values.min()), 2)
-        if operation == "rows" and len(rows) == 1 and query.columns[0] == self._ledger.amount:
+        is_few = len(rows) == 1 or (len(rows) <= FEW_ROWS and not order and self._ledger.with_role("date") is not None)
+        if operation == "rows" and is_few and query.columns[0] == self._ledger.amount:
             operation, order = "sum", ""
+        if query.columns[1:] and operation == "sum" and not groups:
+            figure = abs(figure)
         if operation == "distinct" and (count := len(np.unique(self._texts(query.columns[0])[rows]))) < len(rows):
             return operation, count, groups, order
         if operation in ("count", "distinct", "duplicates") or (operation == "rows" and not order):

@@ -4,11 +4,12 @@ These teach the common ways to ask for each part of a query in every combination
 """
 
 import random
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from pincite.domain.basis import bases_named, basis_of
-from pincite.domain.days import without_periods
+from pincite.domain.days import plainly_in, without_periods
 from pincite.store.ledger_cells import ORDINARY, LedgerCells
 from training.ledger_filter_phrasing import FilterPhraser, Part, UnfitError
 from training.ledger_labels import Written
@@ -18,7 +19,8 @@ _OF_ENTRIES = (
     "sum sum sum sum sum sum sum sum sum count count count count count distinct avg median max max min maxn first "
     "last list lookup lookup any top1 who topn topn bottom1 topcount by by countby per having howmany negative "
     "share share share diff diff gap growth more less dupes dupes closing closing opening "
-    "days days to_pay to_pay aged variance lowest_balance highest_balance none none none none "
+    "count count count_share count_share days days to_pay to_pay aged variance "
+    "lowest_balance highest_balance none none none none "
 )
 _OF_LINES = (
     "line line line line line line sum sum sum top1 topn bottom1 best best worst by by share share of diff diff "
@@ -174,6 +176,13 @@ class _Phraser(FilterPhraser):
                 f"{total}; share {part.label}",
                 slots | {"part": part.words, "bare": part.bare},
                 {part.label.partition("=")[0]},
+            )
+        if form == "count_share":
+            part = self._condition() if self._often(0.7) else self._value(self._pick(self._texts))
+            return (
+                f"count; share {part.label}",
+                slots | {"part": part.words.removeprefix("that "), "measure": ""},
+                {one.name for one in self._columns},
             )
         if form in _OF_BUDGETS:
             return self._against_budget(form, slots)
@@ -331,8 +340,11 @@ class _Phraser(FilterPhraser):
         name = Path(self._ledger.document).stem
         words = without_periods(name).split()
         kept = words[: self._chance.randint(1, 3)] + [word for word in words[3:] if self._often(0.4)]
-        is_dated = len(self._ledger.sources) == 1 and self._often(0.3)
-        return self._say("source").format(name if is_dated else " ".join(kept))
+        if len(capitals := [word[0] for word in words if word[0].isupper()]) > 2 and self._often(0.3):
+            kept = ["".join(capitals)]
+        if len(self._ledger.sources) == 1 and (periods := plainly_in(name)) and self._often(0.5):
+            kept.append(name[periods[0].start : periods[-1].end])
+        return self._say("source").format(" ".join(kept))
 
     def _dressed(self, question: str) -> str:
         question, kind = (
@@ -340,13 +352,13 @@ class _Phraser(FilterPhraser):
             self._chance.random(),
         )
         end = question[-1] if question[-1] in "?." else ""
-        if kind < 0.4:
+        if kind < 0.45:
             question = f"{question.removesuffix(end)} {self._source()}{end}"
-        elif kind < 0.8:
+        elif kind < 0.9:
             question = (
                 f"{self._source()}{self._chance.choice([': ', ', ', ' - ', ' '])}{question[0].lower()}{question[1:]}"
             )
-        question = (self._say("before") if self._often(0.15) else "") + question
+        question = (self._say("before") if self._often(0.2) else "") + question
         question = question.removesuffix(end) + self._say("after") if self._often(0.2) else question
         return question.lower().rstrip("?.") if self._often(0.25) else question[0].upper() + question[1:]
 
@@ -368,10 +380,13 @@ class _Phraser(FilterPhraser):
         label, slots, taken = self._reading(form)
         parts = self._filters(form, taken)
         self._chance.shuffle(parts)
-        where = " ".join([slots.get("also", ""), *(part.words for part in parts)])
         template = self._say(
             f"implied/{slots['form']}" if slots["form"] in ("went_out", "came_in") else f"forms/{slots['form']}"
         )
+        before = next((part for part in parts if part.adjective and "{rows}" in template and self._often(0.45)), None)
+        if before:
+            slots["rows"] = f"{before.adjective} {(nouns | slots)['rows']}"
+        where = " ".join([slots.get("also", ""), *(part.words for part in parts if part is not before)])
         is_said = slots["form"] in ("went_out", "came_in") or "{what}" in template or "{line}" in template
         if (
             slots.get("measure")
@@ -380,12 +395,25 @@ class _Phraser(FilterPhraser):
             and form not in ("variance", "ratio")
         ):
             raise UnfitError
-        yield self._written(
-            "; ".join([label, *(part.label for part in parts)]),
-            self._dressed(template.format(where=where, **nouns | slots)),
-        )
+        question = self._dressed(template.format(where=where, **nouns | slots))
+        if self._often(0.1) and (spoilt := self._spoilt(question, parts)) != question and "count" not in label:
+            yield self._written("none", spoilt)
+            return
+        yield self._written("; ".join([label, *(part.label for part in parts)]), question)
         if form in ("sum", "count", "line", "avg", "top1") and "rows" not in slots and self._often(0.4):
             yield from self._follow_ups(label, parts, nouns)
+
+    def _spoilt(self, question: str, parts: list[Part]) -> str:
+        """With a name or a year that the ledger does not have."""
+        if named := [part.bare for part in parts if "=" in part.label and "!" not in part.label and part.bare[1:]]:
+            return question.replace(named[0], self._say("lacking/names"))
+        dates = [one.first.year for one in self._columns if one.first]
+        back = (
+            self._chance.randint(4, 7)
+            + max((one.last.year for one in self._columns if one.last), default=0)
+            - min(dates, default=0)
+        )
+        return re.sub(r"(?<![\d,.])20[012]\d(?![\d,.-])", lambda year: str(int(year[0]) - back), question)
 
     def _follow_ups(self, label: str, parts: list[Part], nouns: dict[str, str]) -> Iterator[Written]:
         def follow_up(key: str, head: str, own: list[Part], *words: str, **slots: str) -> Written:
@@ -424,7 +452,7 @@ class _Phraser(FilterPhraser):
             at = next(at for at, one in enumerate(self._columns) if named.label.startswith(f"{one.name}="))
             other = self._value(at, self._chance.choice(self._rows))
             yield follow_up("swap", label, [*(part for part in parts if part is not named), other], other.bare)
-        elif ";" in label or not parts:
+        elif ";" in label or not any(part.label for part in parts):
             return
         elif kind in ("count", "max") and (head == "count" or self._day is not None):
             yield follow_up(

@@ -1,147 +1,88 @@
 """Train the models that read a question to a ledger: python -m training.ledgers DATA_FOLDER WORK_FOLDER.
 
 Three folds by organisation give every question scores from models that saw none of its organisation's ledgers. The
-trees that give the last chance are fitted to those, so that it holds for ledgers that are new.
+trees that give the last chance are fitted to those, so that it holds for ledgers that are new. The three folds'
+networks are shipped together.
 """
 
+import gc
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.sparse import csr_matrix
 
 from pincite.answering.propose.queries import Candidate, candidates
-from pincite.answering.score.ledger_choices import FILTERS, READINGS, SLOTS, SOURCES, WORDS, Ranker, slots_of
-from pincite.answering.score.ledger_features import Facts, filter_facts, source_facts, word_weights
-from pincite.answering.score.ledger_readings import WANTS
-from pincite.answering.score.trees import matrix
-from pincite.inference.trained import Provenance
+from pincite.answering.score.ledger_choices import FILTERS, READINGS, SOURCES, WORDS, Ranker
+from pincite.answering.score.ledger_features import WANTS, Facts, filter_facts, sense_of, source_facts
+from pincite.answering.score.ledger_network import Network
+from pincite.answering.score.trees import Features, matrix
+from pincite.inference.trained import Arrays, Provenance
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from pincite.system import host
 from training.ledger_books import write_books
-from training.ledger_examples import Example, Library, examples
+from training.ledger_examples import Example, Library, UnreadError, examples
 from training.ledger_labels import Written, written_questions
+from training.ledger_network import Lessons, meanings_of
 from training.ledger_phrasing import phrased
 from training.saving import save
 from training.trees import fit_trees, save_trees
 
 FOLDS = 3
-_PHRASED = 60
-_DATA = ("Model-written questions on fictional ledgers and on public spend files, budgets and sample exports",)
-_PENALTY = 0.15
-_SPARSITY = 0.3
-"""A few words decide each choice, so the size of a weight is charged too, and not only its square."""
-_SMALLEST_WEIGHT = 0.003
+_PHRASED = 64
+_DATA = (
+    "Model-written questions on fictional ledgers and on public spend files, budgets and sample exports",
+    "Word vectors from all-MiniLM-L6-v2, Apache-2.0",
+)
+_LOOSE = {"extra_trees": True, "max_bin": 63, "min_data_in_leaf": 10, "feature_fraction": 0.5}
+"""Random splits make smoother chances, which hold better for new ledgers."""
 _TREES: dict[str, dict[str, Any]] = {
-    SOURCES: {"rounds": 120, "num_leaves": 8, "min_data_in_leaf": 40},
-    FILTERS: {
-        "rounds": 200,
-        "num_leaves": 31,
-        "learning_rate": 0.1,
-        "max_bin": 63,
-        "min_data_in_leaf": 15,
-        "feature_fraction": 0.6,
-    },
-    READINGS: {"rounds": 260, "num_leaves": 12, "learning_rate": 0.04, "min_data_in_leaf": 30, "feature_fraction": 0.6},
+    SOURCES: _LOOSE | {"rounds": 300, "num_leaves": 8},
+    FILTERS: _LOOSE | {"rounds": 400, "num_leaves": 31, "learning_rate": 0.08},
+    READINGS: _LOOSE | {"rounds": 600, "num_leaves": 16, "learning_rate": 0.05},
 }
-_RISING = ("likelihood", "among all", "lead", "weakest filter", "least share", "score", "words", "source", "filters")
-_FALLING = ("none", "loose", "loose sum", "loose name", "value left", "unused filter", "period left", "outside left")
-_FALLING += ("money left", "mixes bases", "other period", *(f"wants {name}" for name in WANTS))
+_RISING = ("likelihood", "among all", "lead", "weakest filter", "least share", "source", "filters", "source answers")
+_RISING += ("source alone", "least as a value", "form", "measure", "group", "comparison", "source missed owner")
+_FALLING = ("loose", "loose sum", "loose name", "value left", "unused filter", "period left", "outside left")
+_FALLING += ("money left", "mixes bases", "other period", "owner left", "as a value left", "as a column left")
+_FALLING += tuple(f"wants {name}" for name in WANTS)
 
 
-class Rows(NamedTuple):
-    facts: list[Facts]
-    labels: list[bool]
-    folds: list[int]
+class Rows:
+    """What one of the forests is fitted to."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._facts, self._labels, self._folds = name, list[Facts](), list[bool](), list[int]()
+
+    def add(self, facts: Sequence[Facts], labels: Sequence[bool], fold: int) -> None:
+        self._facts += facts
+        self._labels += labels
+        self._folds += [fold] * len(facts)
+
+    @cached_property
+    def _table(self) -> tuple[list[str], NDArray[np.float32]]:
+        names = sorted({name for row in self._facts for name in row})
+        return names, matrix(self._facts, names)
+
+    def fit(self, without: int | None = None) -> "Fitted":
+        (names, table), kept = self._table, np.array(self._folds) != without
+        trends = [(one in _RISING) - (one in _FALLING) for one in names] if self._name == READINGS else None
+        labels = np.array(self._labels)[kept]
+        return Fitted(fit_trees(table[kept], labels, monotone_constraints=trends, **_TREES[self._name]), names)
 
 
-class Fitted:
-    def __init__(self, name: str, rows: Rows, without: int | None = None) -> None:
-        self.names, table = _matrix(rows)
-        kept = np.array(rows.folds) != without
-        trends = [(one in _RISING) - (one in _FALLING) for one in self.names] if name == READINGS else None
-        self.booster = fit_trees(table[kept], np.array(rows.labels)[kept], monotone_constraints=trends, **_TREES[name])
+class Fitted(NamedTuple):
+    booster: Any
+    names: list[str]
 
-    def chances(self, rows: Sequence[Facts]) -> NDArray[np.float64]:  # type: ignore[type-var]
+    def chances(self, rows: Sequence[Features]) -> NDArray[np.float64]:
         return np.asarray(self.booster.predict(matrix(rows, self.names), num_threads=1))
-
-
-_MATRICES: dict[int, tuple[Rows, list[str], NDArray[np.float32]]] = {}
-
-
-def _matrix(rows: Rows) -> tuple[list[str], NDArray[np.float32]]:
-    if id(rows) not in _MATRICES:
-        names = sorted({name for row in rows.facts for name in row})
-        _MATRICES[id(rows)] = rows, names, matrix(rows.facts, names)
-    return _MATRICES[id(rows)][1:]
-
-
-class Choices:
-    """Every choice of every example, for a model that is linear in the pairs of a word and a tag."""
-
-    def __init__(self, every: Sequence[Example], folds: dict[str, int]) -> None:
-        owners = {owner: number for number, owner in enumerate(folds)}
-        slots, right, sizes, self._owners = [], [], [], []
-        for example in every:
-            for options, marks in example.choices:
-                slots += [slots_of(option).astype(np.int32) for option in options]
-                right += marks
-                sizes.append(len(options))
-                self._owners.append(owners[example.owner])
-        lengths = np.array([len(own) for own in slots])
-        self._used, columns = np.unique(np.concatenate(slots), return_inverse=True)
-        ends = np.concatenate([[0], np.cumsum(lengths)])
-        self._table = csr_matrix((np.ones(len(columns), np.float32), columns.astype(np.int32), ends))
-        self._right, self._sizes = np.array(right), np.array(sizes)
-        self._folds = np.array(list(folds.values()))
-
-    def fit(self, without: int | None = None) -> NDArray[np.float32]:
-        kept = self._folds[self._owners] != without
-        rows, sizes = np.repeat(kept, self._sizes), self._sizes[kept]
-        table, right, owners = self._table[rows], self._right[rows], np.repeat(self._owners, self._sizes)[rows]
-        # A pair that only one organisation's questions have teaches nothing of the next.
-        by_owner = csr_matrix((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ table
-        shared = np.flatnonzero(
-            (by_owner.getnnz(axis=0) > 1)
-            & (np.asarray(table[right].sum(axis=0)).ravel() + (table.getnnz(axis=0) > 25) > 0)
-        )
-        table = table[:, shared]
-        starts, is_alone = np.cumsum(sizes) - sizes, sizes == 1
-        against_nothing = is_alone & ~right[starts]
-
-        def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            odds = np.exp(np.clip(table @ weights.astype(np.float32), -40, 40).astype(np.float64))
-            whole, meant = (
-                np.add.reduceat(odds, starts) + is_alone,
-                np.add.reduceat(odds * right, starts) + against_nothing,
-            )
-            errors = odds / np.repeat(whole, sizes) - odds * right / np.repeat(meant, sizes)
-            lengths = np.sqrt(weights * weights + 0.0025)
-            cost = np.log(whole / meant).sum() + _PENALTY * weights @ weights / 2 + _SPARSITY * lengths.sum()
-            return cost, table.T @ errors.astype(np.float32) + (_PENALTY + _SPARSITY / lengths) * weights
-
-        # Common pairs are scaled down, so that the search treats all alike.
-        scale = 1 / np.sqrt(4 + table[right].getnnz(axis=0) + 0.03 * table.getnnz(axis=0))
-
-        def scaled(steps: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            value, slope = loss(steps * scale)
-            return value, slope * scale
-
-        fitted = (
-            scale
-            * minimize(
-                scaled, np.zeros(len(shared)), jac=True, method="L-BFGS-B", options={"maxiter": 90, "maxcor": 6}
-            ).x
-        )
-        weights = np.zeros(SLOTS, np.float32)
-        weights[self._used[shared]] = np.where(abs(fitted) < _SMALLEST_WEIGHT, 0, fitted).astype(np.float16)
-        return weights
 
 
 @contextmanager
@@ -154,55 +95,58 @@ def library_of(data: Path, work: Path) -> Iterator[Library]:
 
 
 def questions_for(library: Library) -> list[Written]:
-    written = list(written_questions())
-    ledgers = {library.named(name, is_alone=False): name for name in dict.fromkeys(one.ledger for one in written)}
-    for ledger, name in ledgers.items():
-        count = (
-            _PHRASED // 3
-            if ledger.rows < 12
-            else _PHRASED * 2
-            if len(ledger.sources) > 1 or ledger.totals > 10
-            else _PHRASED
-        )
-        written += phrased(name, library.cells(ledger.query("rows", (0,))), count)
+    written, ledgers = list(written_questions()), {}
+    for one in {(one.library, one.ledger): one for one in written}.values():
+        with suppress(UnreadError):
+            ledgers[library.named(one)] = one
+    for ledger, one in ((ledger, one) for ledger, one in ledgers.items() if ledger.amount is not None):
+        share = 0.3 if ledger.rows < 12 else 2 if len(ledger.sources) > 1 or ledger.totals > 10 else 1
+        own = phrased(one.ledger, library.cells(ledger.query("rows", (0,))), int(share * _PHRASED))
+        written += [question._replace(library=one.library) for question in own]
     return written
+
+
+def lessons_of(library: Library, meanings: Arrays) -> tuple[Lessons, list[Example]]:
+    lessons, every = Lessons(meanings), []
+    for example in examples(library, questions_for(library)):
+        if not example.fault.startswith("label"):
+            lessons.add(example.owner, example.choices)
+            every.append(example)
+        example.choices = []
+    return lessons, every
 
 
 def folds_of(every: Sequence[Example]) -> dict[str, int]:
     """The largest organisation first, each into the fold that has the fewest questions so far."""
-    counts = {owner: sum(one.owner == owner for one in every) for owner in sorted({one.owner for one in every})}
     sizes, folds = [0] * FOLDS, {}
-    for owner in sorted(counts, key=lambda owner: -counts[owner]):
+    for owner, count in Counter(one.owner for one in every if not one.written.is_phrased).most_common():
         folds[owner] = sizes.index(min(sizes))
-        sizes[folds[owner]] += counts[owner]
+        sizes[folds[owner]] += count
     return folds
 
 
-def part_rows(
-    library: Library, every: Sequence[Example], folds: dict[str, int], weights: Sequence[NDArray[np.float32]]
-) -> dict[str, Rows]:
-    rows = {SOURCES: Rows([], [], []), FILTERS: Rows([], [], [])}
+def _marked(example: Example, facts: Facts) -> Facts:
+    """Phrased questions are easier than real ones. Told which they are, the trees learn from them and stay modest."""
+    return facts | {"phrased": 1} if example.written.is_phrased else facts
 
-    def add(name: str, facts: Sequence[Facts], labels: Sequence[bool], fold: int) -> None:
-        rows[name].facts.extend(facts)
-        rows[name].labels.extend(labels)
-        rows[name].folds.extend([fold] * len(facts))
 
+def part_rows(library: Library, every: Sequence[Example], networks: Sequence[Network]) -> dict[str, Rows]:
+    rows, folds = {name: Rows(name) for name in (SOURCES, FILTERS)}, folds_of(every)
     for example in every:
         if (book := example.own) and example.label:
-            fold = folds[example.owner]
-            ranker = Ranker(weights[fold], {})
-            words = word_weights(ranker, book.terms)
+            network = networks[fold := folds[example.owner]]
+            sense = sense_of(network, book.terms)
             if not example.written.is_phrased:
-                add(SOURCES, source_facts(ranker, example.books, words), [one is book for one in example.books], fold)
+                rows[SOURCES].add(
+                    source_facts(network, example.books, sense), [one is book for one in example.books], fold
+                )
             if example.right is not None:
-                filters, right = example.filters_of(library, book), set(map(id, example.right))
-                told = [
-                    (facts, id(one) in right)
-                    for one, facts in filter_facts(ranker, book, filters, words)
-                    if id(one) in right or id(one) not in example.neutral
-                ]
-                add(FILTERS, [facts for facts, _ in told], [is_right for _, is_right in told], fold)
+                right = set(map(id, example.right))
+                told = filter_facts(network, book, example.filters_of(library, book), sense)
+                told = [(one, facts) for one, facts in told if id(one) in right or id(one) not in example.neutral]
+                rows[FILTERS].add(
+                    [_marked(example, facts) for _, facts in told], [id(one) in right for one, _ in told], fold
+                )
     return rows
 
 
@@ -213,32 +157,44 @@ class Trial(NamedTuple):
     chances: NDArray[np.float64]
 
 
-def train(library: Library, every: Sequence[Example]) -> list[Trial]:
-    """Saves the models, and returns how each question fares with models that never saw its organisation."""
-    every = [example for example in every if not example.fault.startswith("label")]
-    folds = folds_of(every)
-    choices = Choices(every, folds)
-    weights = [choices.fit(fold) for fold in range(FOLDS)]
-    rows = part_rows(library, every, folds, weights)
-    rankers = [
-        Ranker(weights[fold], {name: Fitted(name, own, fold) for name, own in rows.items()}) for fold in range(FOLDS)
-    ]
-    readings, trials = Rows([], [], []), []
-    for example in (example for example in every if not example.written.is_phrased):
-        found = candidates(rankers[folds[example.owner]], example.books, lambda book: example.filters_of(library, book))  # noqa: B023
+def trials_of(library: Library, every: Sequence[Example], rankers: Sequence[Ranker]) -> list[Trial]:
+    """The readings of each question, by models that never saw its organisation. They have no chances yet."""
+    trials, folds = [], folds_of(every)
+    for example in (one for at, one in enumerate(every) if at % 2 or not one.written.is_phrased):
+        found = candidates(rankers[folds[example.owner]], example.books, partial(example.filters_of, library))
         trials.append(Trial(example, found, [example.is_right(library, one) for one in found], np.zeros(len(found))))
-        readings.facts.extend(one.facts for one in found)
-        readings.labels.extend(trials[-1].right)
-        readings.folds.extend([folds[example.owner]] * len(found))
-    last = [Fitted(READINGS, readings, fold) for fold in range(FOLDS)]
+    return trials
+
+
+def weigh(trials: Sequence[Trial]) -> Rows:
+    """Gives the trials their chances, and returns what the last trees are fitted to."""
+    readings, folds = Rows(READINGS), folds_of([trial.example for trial in trials])
+    for trial in trials:
+        readings.add(
+            [_marked(trial.example, one.facts) for one in trial.found], trial.right, folds[trial.example.owner]
+        )
+    last = [readings.fit(fold) for fold in range(FOLDS)]
     for trial in (trial for trial in trials if trial.found):
         trial.chances[:] = last[folds[trial.example.owner]].chances([one.facts for one in trial.found])
-    _save(choices.fit(), rows | {READINGS: readings}, scores_of(trials))
+    return readings
+
+
+def train(library: Library) -> list[Trial]:
+    """Saves the models, and returns how each question fares with models that never saw its organisation."""
+    lessons, every = lessons_of(library, meanings_of(one.question for one in written_questions()))
+    folds = folds_of(every)
+    fitted = [lessons.fit({owner for owner in folds if folds[owner] != fold}, fold) for fold in range(FOLDS)]
+    networks = [Network(lessons.together([one])) for one in fitted]
+    rows = part_rows(library, every, networks)
+    rankers = [Ranker(one, {name: rows[name].fit(fold) for name in rows}) for fold, one in enumerate(networks)]
+    trials = trials_of(library, every, rankers)
+    _save(lessons.together(fitted), rows | {READINGS: weigh(trials)}, scores_of(trials))
     return trials
 
 
 def scores_of(trials: Sequence[Trial]) -> dict[str, float]:
     """A question that has no answer is right if it is declined."""
+    trials = [one for one in trials if not one.example.written.is_phrased]
     best = np.array([max(one.chances, default=0) for one in trials])
     is_right = np.array([bool(one.found) and one.right[int(np.argmax(one.chances))] for one in trials])
     is_none = np.array([one.example.label is None for one in trials])
@@ -247,16 +203,16 @@ def scores_of(trials: Sequence[Trial]) -> dict[str, float]:
         "first is right": is_right[~is_none].mean(),
         "any is right": np.mean([any(one.right) for one in trials if one.example.label]),
     }
-    for threshold in (0.5, 0.6, 0.7):
+    for threshold in (0.5, 0.6, 0.75):
         answered = best >= threshold
         scores[f"right at {threshold}"] = np.mean(np.where(answered, is_right, is_none))
         scores[f"wrong at {threshold}"] = np.mean(answered & ~is_right)
     return {name: round(float(score), 3) for name, score in scores.items()}
 
 
-def _save(weights: NDArray[np.float32], rows: dict[str, Rows], scores: dict[str, float]) -> None:
+def _save(network: Arrays, rows: dict[str, Rows], scores: dict[str, float]) -> None:
     descriptions = {
-        WORDS: "Weighs the words of a question to a ledger, for each choice that makes up its query.",
+        WORDS: "Reads the words of a question to a ledger, for each choice that makes up its query.",
         SOURCES: "Says which ledger a question is about.",
         FILTERS: "Says which filters a question to a ledger means.",
         READINGS: "Gives the chance that a ledger query answers a question.",
@@ -265,17 +221,13 @@ def _save(weights: NDArray[np.float32], rows: dict[str, Rows], scores: dict[str,
         name: Provenance(text, "training/ledgers.py", _DATA, scores if name == READINGS else {})
         for name, text in descriptions.items()
     }
-    used = np.flatnonzero(weights)
-    save(
-        WORDS,
-        {"gaps": np.diff(used, prepend=0).astype(np.uint32), "weights": weights[used].astype(np.float16)},
-        manifests[WORDS],
-    )
+    save(WORDS, network, manifests[WORDS])
     for name, own in rows.items():
-        fitted = Fitted(name, own)
-        save_trees(name, fitted.booster, fitted.names, manifests[name])
+        save_trees(name, *own.fit(), manifests[name])
 
 
 if __name__ == "__main__":
+    # Millions of small objects live to the end, and searching them for cycles would take most of the time.
+    gc.set_threshold(100_000, 50, 1000)
     with library_of(Path(sys.argv[1]), Path(sys.argv[2]) / "ledgers") as opened:
-        print(scores_of(train(opened, list(examples(opened, questions_for(opened))))))
+        print(scores_of(train(opened)))

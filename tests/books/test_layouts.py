@@ -8,6 +8,7 @@ from openpyxl import Workbook
 from pincite.domain.errors import DeniedError, UsageError
 from pincite.domain.pivots import Pivot
 from pincite.service.api import Pincite
+from tests.books.asking import likeliest
 from tests.conftest import open_pincite
 from tests.readers.samples import pdf, write
 
@@ -118,6 +119,33 @@ def test_files_with_the_same_columns_are_one_ledger_and_an_overlap_counts_once(a
     assert pincite.query(Pivot(("jan.csv", "feb.csv"), where=("File = own/feb.csv",))).value == 4340
     with pytest.raises(UsageError, match="other columns"):
         pincite.query(Pivot(("own/*",)))
+
+
+def test_a_return_that_gains_a_column_and_another_name_is_still_one_ledger(alone):
+    body = "London Borough of Barnet"
+    pincite = alone(**{
+        "Barnet spend April 2024_csv": f"Body,Date,Payee,Amount\n{body},2024-04-05,Oak,1\n{body},2024-04-16,Elm,20",
+        "Barnet payments May 2024_csv": "Body,Date,Payee,Purpose,Amount\n"
+        f"{body},2024-05-05,Oak,Rent,300\n{body},2024-05-16,Elm,Fuel,4000",
+    })  # fmt: skip
+    answer = likeliest(pincite, "How much did Barnet pay Oak in total?")
+    assert answer.value == 301 and "there is no column Purpose" in " ".join(answer.assumptions)
+
+
+def test_a_cover_is_no_ledger_and_odd_headers_and_dates_are_read(alone):
+    rows = "".join(f"{45_300 + day},{day + 1}25000,{day + 1},GBP,{'USD' if day % 2 else 'EUR'}\n" for day in range(12))
+    header = "Date,Agency Request,Billing Amount,Billing Currency,Currency\n"
+    pincite = alone(a_csv=f'Organisation,Oakhollow\nPrepared by,Finance\nThreshold,"£25,000"\n\n{header}{rows}')
+    assert pincite.query(Pivot(("a.csv",), measure="Billing Amount", where=("Date <= 2024-01-10",))).value == 3
+    assert pincite.query(Pivot(("a.csv",), measure="Agency Request", where=("Date = 2024-01-09",))).value == 125_000
+
+
+def test_a_financial_year_is_that_of_a_ledger_that_runs_over_new_year(alone):
+    rows = "".join(
+        f"{day},Oak,{amount}\n" for day, amount in (("2022-04-13", 1), ("2022-11-13", 20), ("2023-03-13", 300))
+    )
+    answer = likeliest(alone(spend_csv=f"Date,Supplier,Amount\n{rows}"), "How much did we pay Oak in 2022-23?")
+    assert answer.value == 321
 
 
 def test_a_workbook_s_months_are_one_ledger_and_its_other_tables_have_names(tmp_path):

@@ -113,7 +113,8 @@ def test_monthly_files_are_one_ledger_and_a_closed_month_denies_only_what_needs_
 
 
 def test_a_value_is_looked_up_in_a_list_of_the_ledger_s_names(pincite):
-    answer = pincite.ask(Request("What is the total net in the payables for vendors that are blocked?", "fast"))
+    question = "What is the total net in the payables for vendors that are blocked?"
+    answer = likeliest(pincite, question, ("payables.csv", "vendors.csv"))
     assert answer.value == pytest.approx(total(lambda entry: VENDORS[entry.vendor] == "Blocked"))
     assert "whose Standing in books/vendors.csv is Blocked" in " ".join(answer.assumptions)
 

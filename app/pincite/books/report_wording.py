@@ -19,7 +19,7 @@ from pincite.gate.tools.ledger import Ledgers
 
 _ROWS_IN_TEXT = 30
 _ROWS_CITED = 10
-_FEW_ROWS = 3
+FEW_ROWS = 3
 _ZERO = Decimal(0)
 
 
@@ -172,7 +172,7 @@ class _Wording:
         self._say(
             f"The {self._subject}{self._sides()} is {self._line(line)}, over {self._over()}. ", *self._citations()
         )
-        if self._tally.rows <= _FEW_ROWS and self._ledger.with_role("date") is not None and not self._report.against:
+        if self._tally.rows <= FEW_ROWS and self._ledger.with_role("date") is not None and not self._report.against:
             self._list(entries)
 
     def _each_column(self) -> None:
@@ -259,7 +259,7 @@ class _Wording:
 
     def _list(self, entries: Sequence[Entry]) -> None:
         ledger, query = self._ledger, self._query
-        columns = _telling_columns(ledger, query, is_whole=len(entries) <= _FEW_ROWS)
+        columns = _telling_columns(ledger, query, is_whole=len(entries) <= FEW_ROWS)
 
         def worded(entry: Entry, at: int) -> str:
             column, value = self._columns[at], entry.values[at]

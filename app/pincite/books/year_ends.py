@@ -24,6 +24,15 @@ class YearEnd(NamedTuple):
         return f"Years and quarters follow a year end in {MONTH_NAMES[self.month - 1]}, from {self.source}."
 
 
+def year_end_by_dates(ledger: Ledger) -> YearEnd | None:
+    """A ledger of at most twelve months that runs over a New Year most likely opens with its financial year."""
+    day = ledger.with_role("date")
+    first, last = (None, None) if day is None else (ledger.columns[day].first, ledger.columns[day].last)
+    if first and last and last.year == first.year + 1 and last.month < first.month:
+        return YearEnd(first.month - 1, "the ledger's first date")
+    return None
+
+
 def year_end_of(ledger: Ledger, firm: Firm, documents: Iterable[Document]) -> YearEnd:
     """What the ledger says of itself comes first, then the setting, then its owner's latest annual report."""
     if ledger.year_end:

@@ -18,7 +18,8 @@ _WORD = re.compile(
     r"|(?!(?<=\w['’])s\b)[^\W_\u3400-\u9fff]+"
 )
 _DIGITS = re.compile(r"\d{3,}")
-_SLIGHT = STOPWORDS | set("ltd limited inc llc llp plc gmbh ag kg sa bv pty corp co uk com www total".split())
+FILLERS = STOPWORDS | set("ltd limited inc llc llp plc gmbh ag kg sa bv pty corp co com www".split())
+_SLIGHT = FILLERS | {"uk", "total"}
 """Words that a name is known without."""
 _BY_INITIALS = 0.85
 _BY_ITS_START = 0.8
@@ -57,8 +58,8 @@ def _initials(words: Sequence[Word]) -> set[str]:
     """With its small words and without, as in BoI and DCMS."""
     ways = (words, [w for w in words if w.text not in STOPWORDS], [w for w in words if w.text not in _SLIGHT])
     found = {"".join(word.text[:1] for word in way) for way in ways if len(way) > 1}
-    # A first word of two letters is initials itself, as in HMRC.
-    return found | {words[0].text + one[1:] for one in found if len(words[0].text) == 2}
+    # A very short first word is initials itself, as in HMRC and NHSBT.
+    return found | {words[0].text + one[1:] for one in found if len(words[0].text) < 4}
 
 
 class Vocabulary:
@@ -206,10 +207,19 @@ class ColumnValues:
             named = self._by_initials.get(text) or self._by_initials.get(text.removesuffix("s"), {})
             likeness = _BY_INITIALS - 0.15 * (len(text) < 3)
             hits[at,] += [_Hit(value, share, likeness, True, value) for value, share in named.items() if len(text) > 1]
-        for run, own in hits.items():
-            if own:
-                wider = [hit for other, theirs in hits.items() if set(run) < set(other) for hit in theirs]
-                yield from self._mentions_of(run, own, wider)
+        for at in (at for at, word in enumerate(words) if at not in telling and word.text not in STOPWORDS):
+            # SA is a legal form, but also a type of document.
+            codes = (value for value in self._holders.get(words[at].stem, ()) if len(self._words[value]) == 1)
+            hits[at,] += [_Hit(value, 1, 1, True, value) for value in codes if value.isupper() and len(value) < 4]
+        runs = [run for run, own in hits.items() if own]
+        for run in runs:
+            wider = [hit for other in runs if set(run) < set(other) for hit in hits[other]]
+            yield from self._mentions_of(run, hits[run], wider)
+        for at in (at for at in telling if (at,) not in runs):
+            # In "Amazon, both Prime and Marketplace", each value has more of the words than the one they share.
+            if len(sharing := [run for run in runs if run[0] == at]) > 1:
+                every = [hit for run in sharing for hit in hits[run]]
+                yield from (one for one in self._mentions_of((at,), every, every) if one.rank < 0)
 
     def _runs_of(
         self, value: str, words: Sequence[Word], lookups: Sequence[Mapping[str, float]]

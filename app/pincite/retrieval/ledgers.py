@@ -1,6 +1,9 @@
 """Tell a ledger from a statement, say what its headers mean, and tell which tables are parts of one ledger."""
 
 import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from pincite.domain.basis import bases_named
 from pincite.domain.dates import MONTH
@@ -17,6 +20,7 @@ DAY = re.compile(
 )
 """How a cell starts that is a day."""
 _LONGEST_HEADER = 30
+_MOST_GAINED = 3
 _FEWEST_PRINTED, _FEWEST_UNDATED = 5, 12
 
 
@@ -114,6 +118,28 @@ def aligned(ledger: Ledger, other: Ledger) -> list[int] | None:
     return None if is_other_figure or any(header_words(a.name) in theirs for a, _ in renamed) else places
 
 
+def widened(ledgers: Sequence[Ledger]) -> list[Ledger]:
+    """A monthly return may gain a few columns of text. Each file is given those that it lacks, left blank."""
+    widest = max(ledgers, key=lambda one: len(one.columns)).columns
+
+    def widen(ledger: Ledger) -> Ledger:
+        own, count = {header_words(column.name) for column in ledger.columns}, len(widest) - len(ledger.columns)
+        more = [column for column in widest if header_words(column.name) not in own]
+        more = more if len(more) == count else [*widest[len(ledger.columns) :]]
+        if count > _MOST_GAINED or ledger.with_role("date") is None or any(one.kind != "text" for one in more):
+            return ledger
+        blank = (LedgerColumn(one.name, "text", role=one.role, is_derived=one.is_derived) for one in more)
+        doubts = (f"there is no column {one.name}." for one in more if not one.is_derived)
+        return replace(ledger, columns=(*ledger.columns, *blank), doubts=(*ledger.doubts, *doubts))
+
+    return [*map(widen, ledgers)]
+
+
+def fit_together(ledgers: Sequence[Ledger]) -> bool:
+    first, *others = widened(ledgers)
+    return all(aligned(first, other) for other in others)
+
+
 def _basis(column: LedgerColumn) -> object:
     return bases_named(column.name), days_named(column.name)
 
@@ -137,10 +163,16 @@ def are_one(ledger: Ledger, other: Ledger) -> bool:
     if stem_of(ledger.document) == stem_of(other.document):
         is_stamped = all(len(number) in (6, 8) and number[:2] in ("19", "20") for own in numbers for number in own)
         return numbers[0] == numbers[1] or is_stamped
-    names = [f" {header_words(one.document)} " for one in (ledger, other)]
-    owners = [
-        {header_words(c.commonest[0]) for c in one.columns if c.distinct == 1 and c.commonest}
+    paths = [f" {header_words(one.document)} " for one in (ledger, other)]
+    opening = {header_words(one.document.rpartition("/")[2]).partition(" ")[0] for one in (ledger, other)}
+    own, theirs = (
+        {header_words(c.name): header_words(c.commonest[0]) for c in one.columns if c.distinct == 1 and c.commonest}
         for one in (ledger, other)
-    ]
+    )
+    owners = {*own.values()} & {*theirs.values()}
+    is_named = any(all(f" {owner} " in path for path in paths) for owner in owners)
+    # "Barnet spend" and "Barnet payments" are both the London Borough of Barnet's.
+    is_shortened = len(opening) == 1 and any(opening <= set(owner.split()) for owner in owners)
+    is_agreed = all(own[header] == theirs[header] for header in own.keys() & theirs.keys())
     is_apart = periods[0] and periods[1] and not periods[0].meets(periods[1])
-    return bool(is_apart) and any(all(f" {owner} " in name for name in names) for owner in owners[0] & owners[1])
+    return bool(is_apart) and (is_named or (is_shortened and is_agreed))

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from pincite.domain.basis import bases_named
 from pincite.domain.days import DECEMBER, Written, days_named, plainly_in, without_periods
 from pincite.domain.ledgers import UNDATED, Grain, Ledger, LedgerColumn, Source, UnlikeTablesError, table_name
-from pincite.retrieval.ledgers import aligned, role_named
+from pincite.retrieval.ledgers import aligned, role_named, widened
 from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, with_counts
 
 _OWN = ("page", "line", "aside")
@@ -127,8 +127,16 @@ def source_of(ledger: Ledger) -> Source:
     return Source(ledger.document, ledger.position, ledger.sheet, *(days or (None, None)))
 
 
+def _with_blanks(cells: LedgerCells, wider: Ledger) -> LedgerCells:
+    table = cells.table
+    for at in range(len(cells.ledger.columns), len(wider.columns)):
+        table = table.append_column(f"t{at}", _constant("", len(table)))
+    return LedgerCells(wider, cells.origins, table)
+
+
 def combined(tables: Sequence[LedgerCells]) -> LedgerCells:
     """The columns are the first one's, and one more that names each row's file."""
+    tables = [*map(_with_blanks, tables, widened([one.ledger for one in tables]))]
     first, width = tables[0].ledger, len(tables[0].ledger.columns)
     columns, parts, origins = list(first.columns), [], list[Origin]()
     names = [table_name(one.ledger.document, one.ledger.sheet) for one in tables]

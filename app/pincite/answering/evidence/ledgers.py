@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pincite.answering.question.ledger_terms import Terms
+from pincite.answering.question.ledger_terms import Sentence, Terms
 from pincite.books.reports import dates_of
-from pincite.books.year_ends import YearEnd
+from pincite.books.year_ends import YearEnd, year_end_by_dates
 from pincite.domain.basis import bases_named
-from pincite.domain.days import Days, Written, days_named, plainly_in, without_periods
+from pincite.domain.days import DECEMBER, Days, Written, days_named, plainly_in, without_periods
 from pincite.domain.ledgers import Condition, LedgerColumn, Match, Report, Role
-from pincite.retrieval.ledger_words import label
+from pincite.retrieval.ledger_words import FILLERS, label
 from pincite.retrieval.ledgers import header_words
-from pincite.retrieval.terms import STOPWORDS
 
 _SIDES: tuple[Role, ...] = ("debit", "credit")
 _PLAIN_ROLES = (*_SIDES, "balance", "user")
@@ -27,7 +26,8 @@ class Filter:
     """Those of the question that it stands for. It may stand for none."""
     tags: tuple[str, ...]
     facts: dict[str, float] = field(default_factory=dict)
-    context: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
+    """What else the network is told of it."""
     rows: int = 0
     """Those that pass it, as the bits of a number."""
 
@@ -40,6 +40,8 @@ class Book:
     def __init__(self, terms: Terms, match: Match, year_end: YearEnd, earlier: Sequence[Report]) -> None:
         """`earlier` are the thread's reports, the latest first."""
         self.terms, self.match, self.ledger, self.year_end = terms, match, match.ledger, year_end
+        if not year_end.source and any(one.is_fiscal for _, one in terms.periods):
+            self.year_end = year_end_by_dates(self.ledger) or year_end
         own = self.ledger.query("rows", (0,))
         tables = own.document, own.position, own.others, own.by_period
         self.is_in_thread = bool(earlier)
@@ -123,24 +125,53 @@ class Book:
         return [
             at
             for at, own in enumerate(found)
-            if max(own) < 0.6 and at not in figures and terms.words[at].text not in STOPWORDS
+            if max(own) < 0.6 and at not in figures and terms.words[at].text not in FILLERS
         ]
 
-    @cached_property
-    def masks(self) -> dict[int, str]:
-        """What stands for the words of periods, so that a question teaches of all periods."""
-        return {at: "@when" for places, one in self.terms.periods if one.year or one.months == 1 for at in places}
+    def words_naming(self, *columns: int) -> list[int]:
+        return [at for column in columns for at, likeness in enumerate(self.in_headers[column]) if likeness]
 
     @cached_property
-    def classes(self) -> dict[int, str]:
-        """Likewise for the ledger's own name and headers, so that a question teaches of all ledgers."""
-        words = [at for at, word in enumerate(self.terms.words) if word.text not in STOPWORDS]
-        found = {at: "@name" for at in words if self.match.in_name[at] > 0.8}
-        for at, column in sorted(enumerate(self.ledger.columns), key=lambda pair: self.header_shares[pair[0]]):
-            is_whole = self.header_shares[at] == 1
-            named = (place for place in words if self.in_headers[at][place] > 0.9)
-            found |= {place: _class_of(column) for place in named if is_whole or self.match.in_name[place] <= 0.8}
-        return found | self.masks
+    def period_fits(self) -> list[int]:
+        """For each word of a period: 2 if it names the ledger, 1 if the ledger has days in it, else -1. Else 0."""
+        fits, known = [0] * len(self.terms.words), [*self.named_periods, *filter(None, [self.dates])]
+        years = [year for days in known for year in range(days.first.year, days.last.year + 1)][-40:]
+        is_of_one_day = self.ledger.holds_balances and not self.dates
+        for places, one in self.terms.periods:
+            month = one.month or (known[0].last.month if one.day and known else 0)
+            ways = (one._replace(year=year, month=month) for year in ([one.year] if one.year else years))
+            spans = {days for way in ways for end in {DECEMBER, self.year_end.month} if (days := way.days(end))}
+            names = any(
+                days.holds(own) or (is_of_one_day and days.meets(own)) for days in spans for own in self.named_periods
+            )
+            meets = any(days.meets(own) for days in spans for own in known)
+            for at in places:
+                meets = meets or self.in_any_header[at] == 1
+                fits[at] = max(fits[at] or -1, 2 if names else 1 if meets else -1)
+        return fits
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        """With where the ledger has each word, so that a question teaches of all ledgers."""
+        match, columns, shares = self.match, self.ledger.columns, self.header_shares
+        whole, *words, end = map(list, self.terms.sentence)
+        whole += [*self.traits, f"thread {self.is_in_thread} {self.is_followed_up}"]
+        for at, known in enumerate(words):
+            name, rarity = match.in_name[at], match.rarity[at]
+            known += [f"@name {name > 0.8} {rarity > 0.7}"] if name else ["@other name"] if rarity else []
+            known += ["@loose"] if at in self.loose else []
+            known += [f"@fit {self.period_fits[at]}"] if self.period_fits[at] else []
+            if self.in_any_header[at]:
+                best = max(range(len(columns)), key=lambda own: self.in_headers[own][at] * (1 + shares[own]))
+                column, extent = columns[best], f"{shares[best] == 1} {self.in_any_header[at] > 0.9}"
+                kind = f"{column.kind} {column.distinct == column.filled} {best == self.ledger.amount}"
+                known += [f"@header {one}" for one in (kind, column.role, extent)]
+            if own := [one for one in match.mentions if at in one.words]:
+                one = max(own, key=lambda one: one.likeness * (len(one.words) + 2 * one.share))
+                extent = f"{round(3 * one.share)} {one.likeness > 0.9} {len(one.words) > 1}"
+                role = "total" if one.is_total else columns[one.column].role
+                known += [f"@value {mark}" for mark in (extent, role, at == one.words[0])]
+        return tuple(map(tuple, (whole, *words, end)))
 
     @cached_property
     def dates(self) -> Days | None:
@@ -207,9 +238,3 @@ class Book:
             return "unnamed"
         extent = "whole" if self.header_shares[at] == 1 else "part"
         return f"{extent} {'best' if strengths[at] >= max(strengths[other] for other in shared) else 'beaten'}"
-
-
-def _class_of(column: LedgerColumn) -> str:
-    if column.kind == "text":
-        return "@key" if column.role == "reference" or column.distinct == column.filled else "@column"
-    return f"@{column.role if column.role in ('quantity', 'debit', 'credit') else column.kind} column"

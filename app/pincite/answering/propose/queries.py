@@ -5,38 +5,35 @@ from math import exp, log
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.investigation import Investigation
 from pincite.answering.propose.query_filters import filters_for
-from pincite.answering.propose.query_parts import PARTS, report_from, rows_of_sides
+from pincite.answering.propose.query_parts import PARTS, passing, report_from, rows_of_sides
 from pincite.answering.propose.query_shapes import Shaping
 from pincite.answering.question.ledger_terms import Terms
 from pincite.answering.readings.ledger import LedgerReading
 from pincite.answering.readings.types import Proposal
 from pincite.answering.score.ledger_choices import FILTERS, READINGS, SOURCES, WORDS, Ranker, load_ranker
-from pincite.answering.score.ledger_features import (
-    Facts,
-    filter_facts,
-    none_option,
-    source_facts,
-    word_weights,
-)
-from pincite.answering.score.ledger_readings import reading_facts, unmet, wanted
+from pincite.answering.score.ledger_features import Facts, Sense, filter_facts, sense_of, source_facts
+from pincite.answering.score.ledger_readings import reading_facts, unmet
 from pincite.books.query_words import spans_of
+from pincite.books.report_wording import FEW_ROWS
 from pincite.books.year_ends import year_end_of
 from pincite.domain.days import Days
 from pincite.domain.ledgers import Report
 from pincite.domain.library import Denial
 from pincite.gate.tools.ledger import Ledgers
 from pincite.gate.tools.ledger_finding import may_hold_a_ledger
+from pincite.inference.encoder import softmax
 
 _LONGEST = 80
 _MOST_LEDGERS = 2
 _MOST_FILTERS = 10
-_SELECTIONS = 5
-_SHAPES = 4
+_SELECTIONS = 6
+_SHAPES = 5
 _READINGS = 10
 _OFFERED = 3
 _UNLIKELY = 0.02
@@ -75,7 +72,8 @@ def _denied(investigation: Investigation, ranker: Ranker, books: Sequence[Book])
     """If the likeliest ledger is partly closed, any query of it is denied, and there is nothing to choose."""
     if not any(one.document == book.ledger.document for book in books for one in book.match.closed):
         return None
-    chances = ranker.forests[SOURCES].chances(source_facts(ranker, books, word_weights(ranker, books[0].terms)))
+    sense = sense_of(ranker.network, books[0].terms)
+    chances = ranker.forests[SOURCES].chances(source_facts(ranker.network, books, sense))
     book = books[int(chances.argmax())]
     if all(one.document != book.ledger.document for one in book.match.closed):
         return None
@@ -136,7 +134,7 @@ def _means_its_file(book: Book, one: Filter, filters: Sequence[Filter]) -> bool:
     ]
     is_named = any(Days(own.first, own.last) == days for own in book.ledger.sources[:1] if own.first and own.last)
     whole = files[0] if files else book.ordinary if is_named and not book.ledger.sources[1:] else 0
-    is_most = 2 * (one.rows & whole).bit_count() > whole.bit_count()
+    is_most = 3 * (one.rows & whole).bit_count() > whole.bit_count() or bool(whole and not one.rows)
     is_by_date = book.header_shares[one.condition.column] == 1 and one.rows & book.ordinary != whole & book.ordinary
     return is_most and not is_by_date and bool(files or whole & ~one.rows)
 
@@ -145,44 +143,41 @@ def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Callable[[Book
     """The likeliest readings, by the product of their parts' chances."""
     if not books:
         return []
-    weights = word_weights(ranker, books[0].terms)
-    sources = source_facts(ranker, books, weights)
+    sense = sense_of(ranker.network, books[0].terms)
+    sources = source_facts(ranker.network, books, sense)
     chances = ranker.forests[SOURCES].chances(sources)
     found: list[Candidate] = []
     for at in sorted(range(len(books)), key=lambda at: -chances[at])[:_MOST_LEDGERS]:
         if (share := chances[at] / chances.sum()) > 4 * _UNLIKELY or not found:
             facts = {f"source {name}": value for name, value in sources[at].items()}
-            facts |= {
-                "source": log(share),
-                "source alone": chances[at],
-                "none": ranker.scores([none_option(books[at])])[0],
-            }
-            found += _of_one_ledger(ranker, books[at], filters_of(books[at]), weights, facts)
+            facts |= {"source": log(share), "source alone": chances[at]}
+            found += _of_one_ledger(ranker, books[at], filters_of(books[at]), sense, facts)
     found = sorted(found, key=lambda one: -one.likelihood)[:_READINGS]
     whole = log(sum(exp(one.likelihood) for one in found)) if found else 0.0
     for place, one in enumerate(found):
         rival = found[1 if not place else 0].likelihood if len(found) > 1 else one.likelihood - 9
-        one.facts.update(
-            {"likelihood": one.likelihood, "among all": one.likelihood - whole, "lead": one.likelihood - rival}
-        )
+        one.facts.update({"among all": one.likelihood - whole}, likelihood=one.likelihood, lead=one.likelihood - rival)
     return found
 
 
 def _of_one_ledger(
-    ranker: Ranker, book: Book, filters: Sequence[Filter], weights: Sequence[float], source: Facts
+    ranker: Ranker, book: Book, filters: Sequence[Filter], sense: Sense, source: Facts
 ) -> list[Candidate]:
-    told = filter_facts(ranker, book, filters, weights)
+    told = filter_facts(ranker.network, book, filters, sense)
     chances = ranker.forests[FILTERS].chances([facts for _, facts in told]).tolist() if told else []
     likely = sorted(zip((one for one, _ in told), chances, strict=True), key=lambda pair: -pair[1])[:_MOST_FILTERS]
     likely = [(one, min(float(chance), 0.999)) for one, chance in likely if chance > _UNLIKELY]
     found: dict[object, Candidate] = {}
     for selection, selected in _selections(likely):
         own = tuple(likely[at][0] for at in selection)
-        shaping, words = Shaping(book, own), {at for one in own for at in one.words}
+        shaping, words, rows = Shaping(book, own), {at for one in own for at in one.words}, passing(book, own)
+        # A name may be given twice, and a period in two ways. The second filter then changes nothing.
+        idle = [one for one in filters if one.tags[0] in ("is", "in", "range") and rows and one.rows & rows == rows]
+        said = words | {at for one in idle for at in one.words}
         unused = [
             chance
             for at, (one, chance) in enumerate(likely)
-            if at not in selection and words.isdisjoint(one.words) and all(one.rows != other.rows for other in own)
+            if at not in selection and said.isdisjoint(one.words) and not (rows and one.rows & rows == rows)
         ]
         facts = source | {
             "filters": selected,
@@ -190,15 +185,14 @@ def _of_one_ledger(
             "unused filter": max(unused, default=0),
             "filter count": len(own),
         }
-        wants = wanted(ranker, shaping.context)
         for chosen, parts in _shapes(ranker, shaping):
             report, sides = report_from(book, own, chosen), rows_of_sides(book, own, chosen)
             likelihood, key = source["source"] + selected + sum(parts), _outcome(book, report, sides)
             best = found.get(key)
             together = log(exp(likelihood) + exp(best.likelihood)) if best else likelihood
             if best is None or likelihood > best.facts["its own"]:
-                whole = reading_facts(book, own, chosen, report, sides, weights) | dict(zip(PARTS, parts, strict=True))
-                whole |= unmet(wants, book, report, chosen[1].sides)
+                whole = reading_facts(book, own, said, chosen, report, sides, sense)
+                whole |= unmet(sense.wants, book, report, chosen[1].sides) | dict(zip(PARTS, parts, strict=True))
                 best = Candidate(book, own, chosen, report, likelihood, facts | whole | {"its own": likelihood})
             found[key] = best._replace(likelihood=together)
     return list(found.values())
@@ -215,6 +209,14 @@ def _outcome(book: Book, report: Report, sides: Sequence[int]) -> object:
         by = book.ledger.columns[query.groups[0].column]
         query = replace(query, operation="rows", groups=()) if by.distinct == by.filled and by.kind == "text" else query
     is_plain = not (query.order or query.bound)
+    if is_plain and not query.groups:
+        # The sum of a few rows is given with the rows, and a difference with both its sides.
+        if query.operation == "rows" and sides[0].bit_count() <= (FEW_ROWS if book.is_dated else 1):
+            query = replace(query, operation="sum")
+        if report.comparison == "difference" and not report.verdict:
+            sides = sorted(sides)
+        if column.kind == "number" and not (report.verdict or query.added):
+            query = replace(query, columns=tuple(sorted(query.columns)))
     shape = replace(query, conditions=(), is_negated=query.is_negated and not is_plain)
     return shape, report.against and report.against.columns, report.comparison, report.summary, tuple(sides)
 
@@ -247,10 +249,9 @@ def _shapes(ranker: Ranker, shaping: Shaping) -> list[tuple[tuple[Any, ...], tup
         grown = []
         for chosen, scores in beam:
             options, own = shaping.options(part, chosen), dict[Any, float]()
-            for option, score in zip(
-                options, ranker.log_chances(options) if options[1:] else [0.0] * len(options), strict=True
-            ):
-                own[option.value] = own.get(option.value, 0) + exp(score)
+            chances = softmax(np.array(ranker.network.scores(options))).tolist() if options[1:] else [1.0]
+            for option, chance in zip(options, chances, strict=False):
+                own[option.value] = own.get(option.value, 0) + chance
             grown += [((*chosen, value), (*scores, log(chance))) for value, chance in own.items() if chance > 1e-4]
         beam = sorted(grown, key=lambda pair: -sum(pair[1]))[:_SHAPES]
         beam = [pair for pair in beam if sum(pair[1]) > sum(beam[0][1]) - _FAR_BEHIND]

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import pairwise, permutations
 
 from pincite.answering.evidence.ledgers import Book, Filter
+from pincite.answering.propose.query_parts import parts_of
 from pincite.books.query_words import spans_of
 from pincite.books.reports import dates_of
 from pincite.domain.dates import MONTHS
@@ -17,6 +18,7 @@ _NEGATED = 12
 _FEW_VALUES = 6
 _MOST_YEARS = 4
 _MOST_TERMS = 6
+_LONGEST_HALF = 184
 _DAY = timedelta(1)
 _YES_OR_NO = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 
@@ -32,12 +34,9 @@ def _values(book: Book) -> Iterator[Filter]:
     for place, one in enumerate(o for o in book.match.mentions if columns[o.column].role not in ("side", "basis")):
         facts = {"likeness": one.likeness, "share": one.share, "passed over": one.passed_over, "rank": one.rank}
         facts |= {"in order": one.is_in_order, "total": one.is_total, "values": len(one.values), "part": one.is_part}
-        said = tuple(f"={book.terms.stems[at]}" for at in one.words[:1]) if len(one.words) == 1 else ()
+        facts |= {"looked up": 1} if one.looked_up else {}
         tests: tuple[Test, Test] = ("has", "has not") if one.is_part else ("is", "is not")
-        role = columns[one.column].role
-        yield Filter(
-            Condition(one.column, tests[0], one.values), "value", one.words, ("is", f"role {role}"), facts, said
-        )
+        yield Filter(Condition(one.column, tests[0], one.values), "value", one.words, ("is",), facts)
         if place < _NEGATED and not one.is_total:
             yield Filter(
                 Condition(one.column, tests[1], one.values), "value", one.words, ("not",), facts | {"negated": 1}
@@ -127,6 +126,8 @@ def _periods(book: Book) -> Iterator[Filter]:
             for index, (places, _) in enumerate(written)
             for days, facts in _readings(book, index, column)
         ]
+        if column is not None and book.ledger.columns[column].grain == "year" and column != columns[0]:
+            spans = [one for one in spans if one[1].length > _LONGEST_HALF]
         for places, days, facts in spans:
             yield from _in_period(book, column, places, days, "in", facts)
             if column is not None and not facts["year rank"]:
@@ -142,13 +143,10 @@ def _periods(book: Book) -> Iterator[Filter]:
                 and opening.first < closing.first
                 and starts.index(last[0]) - starts.index(first[0]) < 3
             ):
-                sign = book.terms.text[book.terms.words[first[-1]].end : book.terms.words[last[0]].start].strip()
                 places, days = tuple(range(first[0], last[-1] + 1)), Days(opening.first, closing.last)
+                sign = book.terms.text[book.terms.words[first[-1]].end : book.terms.words[last[0]].start].strip()
                 for one in _in_period(book, column, places, days, "range", facts | {"range": 1}):
-                    one.context = (
-                        f"joined {' '.join(between) or sign}",
-                        f"joined {' '.join(between)} after {book.terms.around(first)[0]}",
-                    )
+                    one.marks = (f"joined {' '.join(between) or sign}",)
                     yield one
     yield from _months_as_text(book, written)
 
@@ -192,8 +190,7 @@ def _dated(
         condition = Condition(
             condition.column, "between", tuple(map(str, months_from(days.last.year, days.last.month, 1)))
         )
-    whole = () if column.role in ("date", "period") else book.terms.phrases(book.masks)
-    return Filter(condition, "period", places, (tag,) if not whole else (f"{tag} {column.role}",), facts, whole)
+    return Filter(condition, "period", places, (tag,), facts)
 
 
 def _months_as_text(book: Book, written: Sequence[tuple[tuple[int, ...], Written]]) -> Iterator[Filter]:
@@ -233,7 +230,6 @@ def _numbers(book: Book) -> Iterator[Filter]:
     for at in _amount_columns(book):
         column = book.ledger.columns[at]
         facts = {"main amount": float(at == book.ledger.amount or column.role == "amount")}
-        whole = book.terms.phrases(book.masks) if column.role in ("debit", "credit") else ()
         for one in numbers:
             own, size = facts | {f"number {one.form}": 1, "size": float(one.value)}, one.value / column.scale
             tests: dict[str, tuple[Test, Decimal]] = {test: (test, size) for test in (">", ">=", "<", "<=", "is")}
@@ -241,21 +237,12 @@ def _numbers(book: Book) -> Iterator[Filter]:
                 tests |= {"out over": ("<", -size), "out of": ("is", -size)}
             for tag, (test, value) in tests.items():
                 condition = Condition(at, test, (f"{value:f}",))
-                yield Filter(
-                    condition,
-                    "number",
-                    one.words,
-                    (tag, f"role {column.role}"),
-                    own | {"out": value < 0},
-                    (one.form, *whole[:30]),
-                )
+                yield Filter(condition, "number", one.words, (tag,), own | {"out": value < 0})
         for low, high in pairwise(numbers):
             if low.value < high.value and high.words[0] - low.words[-1] < 3:
                 condition = Condition(at, "between", tuple(f"{one.value / column.scale:f}" for one in (low, high)))
                 own = facts | {f"number {high.form}": 1, "range": 1, "size": float(high.value)}
-                yield Filter(
-                    condition, "number", tuple(range(low.words[0], high.words[-1] + 1)), ("between",), own, (high.form,)
-                )
+                yield Filter(condition, "number", tuple(range(low.words[0], high.words[-1] + 1)), ("between",), own)
 
 
 def _carried(book: Book) -> Iterator[Filter]:
@@ -271,9 +258,10 @@ def _carried(book: Book) -> Iterator[Filter]:
                 facts = {"age": float(age + (not book.is_followed_up)), "side": side} | (
                     {"time": 1} if is_of_time else {}
                 )
-                yield Filter(
-                    condition, "carried", (), (f"age {age}", f"{'time' if is_of_time else column.kind} {age}"), facts
-                )
+                is_replaced = any(one.column == condition.column and one.share > 0.4 for one in book.match.mentions)
+                marks = f"replaced {is_replaced}", f"after {parts_of(report, book)['form']}"
+                tags = f"age {age}", f"{'time' if is_of_time else column.kind} {age}"
+                yield Filter(condition, "carried", (), tags, facts, marks)
 
 
 def _relative(book: Book, periods: Sequence[Filter]) -> Iterator[Filter]:
@@ -320,12 +308,11 @@ def _implied(book: Book) -> Iterator[Filter]:
     ledger = book.ledger
 
     def implied(at: int, test: Test, tag: str, *operands: str, other: int | None = None, state: str = "") -> Filter:
-        """The words around a column's name say much, as in "no approver" and "were disputed"."""
-        places = [place for place, likeness in enumerate(book.in_headers[at]) if likeness > 0.7]
-        near = book.terms.around(places[:1])[:7] + book.terms.around(places[-1:])[1:2] if places else ()
-        context = book.naming(at), state, *(["bank"] if "has balance" in book.traits else []), *near
+        marks = state, *book.column_tags(at)
         tags, facts = (tag, f"{tag} {ledger.columns[at].role}"), {"main amount": float(at == ledger.amount)}
-        return Filter(Condition(at, test, operands, other), "implied", (), tags, facts, context)
+        # The header of a column of Yes and No is what names its value.
+        words = tuple(book.words_naming(at)) if tag in ("is yes", "is no") else ()
+        return Filter(Condition(at, test, operands, other), "implied", words, tags, facts, marks)
 
     for at in _amount_columns(book):
         yield from (

@@ -6,7 +6,7 @@ from typing import Any
 
 from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.propose.query_parts import Comparison, Measure, parts_of, passing
-from pincite.answering.score.ledger_choices import Option
+from pincite.answering.score.ledger_network import Option
 from pincite.books.ageing import bounds_of, buckets_of
 from pincite.books.pivots import repeating
 from pincite.domain.basis import basis_of
@@ -26,7 +26,6 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     "quarter": ("quarter", "year"),
     "year": ("year",),
 }
-_TRAITS = ("by period", "of balances", "both ways", "has balance", "has date")
 _USUAL_TOP = 5
 _MOST_PAIRED = 8
 
@@ -41,7 +40,7 @@ class Shaping:
         self.book, self.filters, self._columns = book, filters, book.ledger.columns
         self._buckets = buckets_of(book.ledger)
         self._taken = {at for one in filters for at in one.words}
-        taken = {at: f"@{one.kind}" for one in filters for at in one.words}
+        self._in_dates = {at for places, one in book.terms.periods if one.month and one.year for at in places}
         self._pairs = [
             (a, b) for a, b in permutations(range(len(filters)), 2) if self._are_rivals(filters[a], filters[b])
         ]
@@ -49,14 +48,10 @@ class Shaping:
         self._pairs = [(a, b) for a, b in self._pairs if sum(a == one or b == one for one, _ in self._pairs) == 2]
         states = {"paired": self._pairs, "unfiltered": not filters, "follows up": book.is_followed_up}
         kinds = {f"filter {self._columns[one.condition.column].role} {one.kind}" for one in filters}
-        own = (trait for trait in book.traits if trait in _TRAITS)
-        plain, classed = book.masks | taken, book.classes | taken
-        self.context = (
-            *dict.fromkeys((*book.terms.phrases(plain), *book.terms.phrases(classed), *book.terms.skeleton(classed))),
-            *(name for name, holds in states.items() if holds),
-            *sorted(kinds),
-            *own,
-        )
+        whole, *words, end = book.sentence
+        used = {at: (f"@taken {one.kind}", f"@taken {one.kind} {one.tags[:1]}") for one in filters for at in one.words}
+        whole += (*(name for name, holds in states.items() if holds), *sorted(kinds), "shaping")
+        self.sentence = whole, *((*known, *used.get(at, ())) for at, known in enumerate(words)), end
         self._before = parts_of(book.earlier[0], book) if book.is_followed_up else {}
         self._known: dict[object, list[Option]] = {}
 
@@ -76,14 +71,27 @@ class Shaping:
             self._known[key] = [
                 Option(
                     value,
-                    self.context,
-                    tuple(f"{part} {tag}" for tag in (*tags, *again)),
-                    tuple(f"{part} {mark}" for mark in marks),
+                    (part, *(f"{part} {tag}" for tag in (*tags, *marks, *again))),
+                    self.sentence,
+                    self._words_of(value),
                 )
                 for value, tags, marks in getattr(self, f"_{part}")(*chosen)
                 for again in [("again",) if part in self._before and self._before[part] == value else ()]
             ]
         return self._known[key]
+
+    def _words_of(self, value: object) -> list[int]:
+        """Those of the question that name an option."""
+        book = self.book
+        if isinstance(value, Comparison):
+            return [at for own in (*value.first, *value.second) for at in self.filters[own].words]
+        if isinstance(value, int | Condition):
+            size = value if isinstance(value, int) else float(value.operands[0])
+            return [at for one in book.terms.numbers if one.value == size for at in one.words if at not in self._taken]
+        columns = (*value.columns, *value.added) if isinstance(value, Measure) else ()
+        columns = (value.column,) if isinstance(value, Grouping) else columns
+        named = [at for at in book.words_naming(*columns) if at not in self._taken]
+        return named + [at for side in getattr(value, "sides", ()) for at in book.words_for(side)]
 
     def _form(self) -> Offers:
         book, before = self.book, self._before.get("form", ("", ""))
@@ -97,15 +105,17 @@ class Shaping:
                     for name, old, new in zip(("operation", "layout"), before, (operation, layout), strict=True)
                     if old == new
                 ]
-                yield (
-                    (operation, layout),
-                    (operation, layout, f"{operation} {layout}", *again),
-                    [f"{before} {operation} {layout}"],
-                )
+                tags = operation, layout, f"{operation} {layout}", *again
+                yield (operation, layout), tags, [f"{before} {operation} {layout}"]
+
+    def _named(self, kind: str) -> int:
+        """How many columns of a kind the question names with words that no filter has."""
+        own = (at for at, column in enumerate(self._columns) if column.kind == kind)
+        return sum(not self._taken.issuperset(self.book.words_naming(at)) for at in own)
 
     def _column_marks(self, at: int, form: tuple[str, str]) -> list[str]:
         book, column = self.book, self._columns[at]
-        places = [place for place, likeness in enumerate(book.in_headers[at]) if likeness and place not in self._taken]
+        places = [place for place in book.words_naming(at) if place not in self._taken]
         naming = book.naming(at) if places else "unnamed"
         if places and all(book.match.in_name[place] > 0.8 for place in places):
             naming += " in name"
@@ -113,11 +123,12 @@ class Shaping:
         marks = [
             naming,
             f"{naming} {column.kind}",
+            f"words {min(len(places), 3)} {round(3 * book.header_shares[at])}",
+            f"{naming} among {min(self._named(column.kind), 2)}",
             book.dating(at),
             f"{form[0]} {column.role}",
             f"{form[1]} {column.role}",
         ]
-        marks += [f"{near} {naming[:4]}" for near in book.terms.around(places)[:3]] if places else []
         marks += [
             f"filtered {min(len(own), 2)} {column.kind} {one.condition.test} {len(one.condition.operands) > 1}"
             for one in own[:1]
@@ -145,8 +156,6 @@ class Shaping:
         is_sided = form[0] in ("count", "list") or (test != "filled" and form[0] not in ("opening", "closing"))
         for measure, tags, marks in self._of_columns(form):
             is_main = measure == Measure((book.ledger.amount or 0,))
-            if is_main and self._keeps_its_column(form):
-                continue
             if not (test and is_sided and (is_main or test == "is")) or measure.is_of_two or measure.added:
                 yield measure, tags, marks
                 continue
@@ -157,13 +166,6 @@ class Shaping:
             for a, b in permutations(book.sides, 2) if test == "is" and form[0] == "sum" else ():
                 marked = [*marks, f"sides {named[a]} less {named[b]}", f"two {form[1]}"]
                 yield measure._replace(sides=(a, b)), (*tags, "two number", f"{own[a]} less {own[b]}"), marked
-
-    def _keeps_its_column(self, form: tuple[str, str]) -> bool:
-        """After a question about Net, a follow-up that names no column does not fall back on the ledger's amount."""
-        main, before = self.book.ledger.amount or 0, self._before.get("measure")
-        if not before or self._before["form"][0] != form[0] or self.book.sides or self.book.header_shares[main]:
-            return False
-        return before != Measure((main,)) and any(one.kind == "carried" for one in self.filters)
 
     def _of_columns(self, form: tuple[str, str]) -> Offers:
         book, ledger, operation = self.book, self.book.ledger, form[0]
@@ -198,16 +200,13 @@ class Shaping:
             if at in sides or self._columns[at].role == "signed":
                 held = [bool(rows & book.rows.get(Condition(side, "filled"), 0)) for side in sides]
                 marks.append(f"{self._columns[at].role} {held} {bool(self.filters)} {'has account' in book.traits}")
-            yield (
-                Measure((at,)),
-                (*book.column_tags(at), *(["main"] if at == ledger.amount else []), *self._bucket_tags([at])),
-                marks,
-            )
+            tags = *book.column_tags(at), *(["main"] if at == ledger.amount else []), *self._bucket_tags([at])
+            yield Measure((at,)), tags, marks
         likely = sorted(figures, key=lambda at: (at != ledger.amount, -book.header_shares[at]))[:_MOST_PAIRED]
         dates = [at for at, column in enumerate(self._columns) if column.kind == "date" and column.grain == "day"]
         for a, b in (
             *permutations([at for at in likely if self._columns[at].role not in ("signed", "balance")], 2),
-            *permutations(dates, 2),
+            *permutations(dates if operation != "sum" else (), 2),
         ):
             kinds = [
                 next((tag for tag in book.column_tags(at)[::-1] if tag.startswith(("basis", "role"))), "")
@@ -221,7 +220,7 @@ class Shaping:
                 or (ledger.amount in (a, b) and (namings != "unnamed less unnamed" or len(figures) < 5))
                 or {a, b} == set(sides)
             ):
-                tags = [f"two {self._columns[a].kind}", " less ".join(kinds)]
+                tags = f"two {self._columns[a].kind}", " less ".join(kinds)
                 yield (
                     Measure((a, b)),
                     tags,
@@ -244,36 +243,23 @@ class Shaping:
             yield Measure((run[0],), tuple(run[1:])), self._bucket_tags(run), self._bucket_marks(run)
 
     def _said_first(self, a: int, b: int) -> bool | None:
-        first, second = (
-            next((at for at, one in enumerate(self.book.in_headers[column]) if one), None) for column in (a, b)
-        )
-        return None if first is None or second is None else first < second
+        first, second = map(self.book.words_naming, (a, b))
+        return first[0] < second[0] if first and second else None
 
     def _bucket_tags(self, run: Sequence[int]) -> list[str]:
         buckets = self._buckets
-        return (
-            [f"buckets {min(buckets.index(run[0]), 2)} {run[-1] == buckets[-1]} {len(run) > 1}"]
-            if run[0] in buckets
-            else []
-        )
+        if run[0] not in buckets:
+            return []
+        return [f"buckets {min(buckets.index(run[0]), 2)} {run[-1] == buckets[-1]} {len(run) > 1}"]
 
     def _bucket_marks(self, run: Sequence[int]) -> list[str]:
         if run[0] not in self._buckets:
             return []
-        said, low, high = (
-            {one.value for one in self.book.terms.numbers},
-            bounds_of(self._columns[run[0]])[:1],
-            bounds_of(self._columns[run[-1]])[1:],
-        )
+        said = {one.value for one in self.book.terms.numbers if one.words[0] not in self._in_dates}
+        low, high = bounds_of(self._columns[run[0]])[:1], bounds_of(self._columns[run[-1]])[1:]
         opens, closes = bool(low and {low[0], low[0] - 1} & said), bool(high and high[0] in said)
-        others = (
-            len(
-                said
-                & {bound + step for at in self._buckets for bound in bounds_of(self._columns[at]) for step in (0, -1)}
-            )
-            - opens
-            - closes
-        )
+        bounds = {bound + step for at in self._buckets for bound in bounds_of(self._columns[at]) for step in (0, -1)}
+        others = len(said & bounds) - opens - closes
         return [
             f"bucket {opens} {closes} {bool(high)} {bool(low)} {others > 0}",
             f"bucket {opens} {closes} {len(run) > 1} {bool(said)}",
@@ -341,17 +327,14 @@ class Shaping:
             for one in filters
         }
         for own in narrowing.values() if form[0] in ("sum", "count") and not group else ():
-            one, spoken = (
-                filters[own[0]],
-                sorted(at for at in range(len(filters)) if filters[at].words and not filters[at].is_of_time),
-            )
+            one = filters[own[0]]
+            spoken = [at for at, other in enumerate(filters) if other.words and not other.is_of_time]
             said = sorted(spoken, key=lambda at: filters[at].words)
             marks = [
                 f"share {one.kind} {len(narrowing) > 1}",
                 f"share order {said.index(own[0]) if own[0] in said else -1} of {len(said)}",
                 f"share total {one.facts.get('total')}",
             ]
-            marks += [f"share {near}" for near in self.book.terms.around(one.words)[:4]] if one.words else []
             yield Comparison("share", own), ("share", "percent"), marks
         for a, b in self._pairs:
             first, second = filters[a], filters[b]
@@ -369,17 +352,8 @@ class Shaping:
                     f"sides {named}",
                     f"{kind} total {second.facts.get('total')}",
                 ]
-                marks += [
-                    f"side {side} {near}"
-                    for side, one in enumerate((first, second))
-                    if one.words
-                    for near in self.book.terms.around(one.words)[:2]
-                ]
-                yield (
-                    Comparison(kind, (a,), (b,)),
-                    (kind, "two sides", *(["percent"] if kind != "difference" else [])),
-                    marks,
-                )
+                tags = kind, "two sides", *(["percent"] if kind != "difference" else [])
+                yield Comparison(kind, (a,), (b,)), tags, marks
 
     def _number(self, form: tuple[str, str], *_: object) -> Offers:
         """How many to rank, or the test of each group."""
@@ -397,17 +371,13 @@ class Shaping:
                 )
             )
             for one in spoken:
-                yield int(one.value), ("said",), [f"said {near}" for near in self.book.terms.around(one.words)[:3]]
+                yield int(one.value), ("said",), ()
         elif form[1] in ("having", "how many"):
             tests: tuple[Test, ...] = (">", ">=", "<", "<=")
             yield from ((Condition(0, test, ("0",)), (f"{test} 0",), [f"0 {bool(numbers)}"]) for test in tests[::2])
             yield Condition(0, ">", ("1",)), ("> 1",), [f"1 {form[0]}"]
             for one, test in ((one, test) for one in numbers for test in tests):
-                yield (
-                    Condition(0, test, (f"{one.value:f}",)),
-                    (test,),
-                    [f"{test} {near}" for near in self.book.terms.around(one.words)[:4]],
-                )
+                yield Condition(0, test, (f"{one.value:f}",)), (test,), ()
         else:
             yield None, (), ()
 

@@ -1,10 +1,8 @@
 """The words, numbers and periods of a question to a ledger. What each of them is for is left to the ranker."""
 
 import re
-from collections.abc import Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from pincite.domain.days import Written, periods_in
@@ -21,8 +19,9 @@ _NUMBER = re.compile(
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?(?![\w/])",
     re.I,
 )
-_WINDOW = 3
-_ASIDE = {"@name", "@value", "@when", "@period", *"a an the of in on for at to our we is was are were did do".split()}
+
+Sentence = tuple[tuple[str, ...], ...]
+"""What is known of the whole question, then of each word, with its stem and its pair of stems first, and of its end."""
 
 
 class Number(NamedTuple):
@@ -34,8 +33,9 @@ class Number(NamedTuple):
 
 class Terms:
     def __init__(self, question: str) -> None:
-        self.text = question
-        self.words = words_of(question)
+        # The sign says as much as any word.
+        self.text = question.replace("%", " percent ")
+        self.words = words_of(self.text)
         self.stems = ["#" if word.text[:1].isdigit() else word.stem for word in self.words]
 
     def places(self, start: int, end: int) -> tuple[int, ...]:
@@ -59,37 +59,21 @@ class Terms:
                 found.append(Number(places, value, "money" if is_money else "small" if value < 32 else "bare"))
         return found
 
-    def masked(self, masks: Mapping[int, str]) -> list[str]:
-        """The stems, with each run of masked words as its one mask."""
-        stems = [masks.get(at, stem) for at, stem in enumerate(self.stems)]
-        return [stem for at, stem in enumerate(stems) if at not in masks or not at or stems[at - 1] != stem]
-
-    def phrases(self, masks: Mapping[int, str]) -> tuple[str, ...]:
-        """Its words and pairs of words, for a choice that the whole question bears on."""
-        stems = ["^", *self.masked(masks), "$"]
-        pairs = (f"{first} {second}" for first, second in pairwise(stems))
-        return tuple(dict.fromkeys([*stems[1:-1], *pairs]))
-
-    def skeleton(self, masks: Mapping[int, str]) -> tuple[str, ...]:
-        """The pairs that are left when its filters, its names and its smallest words are taken out."""
-        kept = ["^", *(stem for stem in self.masked(masks) if stem not in _ASIDE), "$"]
-        return tuple(f"{first} {second}" for first, second in pairwise(kept))
-
-    def around(self, places: Collection[int]) -> tuple[str, ...]:
-        """The words before and after some, for a choice about those."""
-        first, last = min(places), max(places)
-        before = ["^", *self.stems[:first]][: -_WINDOW - 2 : -1]
-        after = [*self.stems[last + 1 :], "$"][:_WINDOW]
-        signs = [self.text[self.words[first - 1].end if first else 0 : self.words[first].start].strip()]
-        signs.append(self.text[self.words[last].end :][:2].strip()[:1])
-        near = [f"<{before[0]}", f">{after[0]}", "<<" + " ".join(before[:2]), ">>" + " ".join(after[:2])]
-        return (
-            *near,
-            *(f"<~{stem}" for stem in before),
-            *(f">~{stem}" for stem in after),
-            f"({signs[0]}",
-            f"){'' if signs[1].isalnum() else signs[1]}",
-        )
+    @cached_property
+    def sentence(self) -> Sentence:
+        gaps = zip([0, *(word.end for word in self.words)], [*(word.start for word in self.words), None], strict=True)
+        signs = [self.text[start:end].replace(" ", "")[:2] for start, end in gaps]
+        known = [
+            [stem, f"{before} {stem}", self.shape(at), f"-{word.text[-2:]}", f"({signs[at]}", f"){signs[at + 1][:1]}"]
+            for at, (before, stem, word) in enumerate(zip(["^", *self.stems], self.stems, self.words, strict=False))
+        ]
+        for places, one in self.periods:
+            for at in places:
+                known[at] += ["@when", f"@when {bool(one.year)} {one.months} {bool(one.day)} {at == places[0]}"]
+        for number in self.numbers:
+            for at in number.words:
+                known[at].append(f"@number {number.form}")
+        return ("^",), *(tuple(dict.fromkeys(own)) for own in known), ("$", f"({signs[-1]}")
 
     def shape(self, at: int) -> str:
         written = self.text[self.words[at].start : self.words[at].end]

@@ -1,127 +1,91 @@
-"""What the trees see of a ledger and of a filter, beside the scores of the question's words."""
+"""What the network and the trees see of a question's words, of a ledger and of a filter."""
 
 from collections.abc import Sequence
 from itertools import product
-from math import exp, log
+from math import log
+from typing import NamedTuple
+
+import numpy as np
 
 from pincite.answering.evidence.ledgers import Book, Filter
 from pincite.answering.question.ledger_terms import Terms
-from pincite.answering.score.ledger_choices import Option, Ranker
-from pincite.domain.days import Days
-from pincite.retrieval.ledger_words import label
+from pincite.answering.score.ledger_network import Network, Option
+from pincite.inference.encoder import softmax
+from pincite.retrieval.ledger_words import FILLERS, label
 from pincite.retrieval.ledgers import stem_of
 from pincite.retrieval.terms import STOPWORDS
 
-_MAY_BE_LACKED = ("due", "user", "tax", "date", "party", "balance", "budget", "actual", "forecast", "settled")
+USES = ("owner", "value", "column", "figure", "other")
+"""What a word may name: whose ledger it is, a value, a column to measure or group by, or a period or a number."""
+WANTS = ("percent", "comparison", "days", "actual", "budget")
+"""What a question may want of any ledger."""
 _HOPELESS = -6.0
 
 Facts = dict[str, float]
 
 
-def word_options(terms: Terms) -> list[Option]:
-    """For each word, whether it names something that a ledger must have."""
-    return [
-        Option(
-            at,
-            (
-                *terms.around([at])[:4],
-                f"={stem}",
-                terms.shape(at),
-                f"ends {word.text[-2:]}",
-                f"long {min(len(word.text), 9)}",
-            ),
-            ("word",),
-        )
-        for at, (word, stem) in enumerate(zip(terms.words, terms.stems, strict=True))
-    ]
+class Sense(NamedTuple):
+    """What a question says by itself, before any ledger is looked at. The lists have a chance for each word."""
+
+    owner: list[float]
+    value: list[float]
+    column: list[float]
+    weights: list[float]
+    """That it names something that a ledger must have."""
+    wants: Facts
 
 
-def word_weights(ranker: Ranker, terms: Terms) -> list[float]:
-    scores = ranker.scores(word_options(terms))
-    return [
-        0.0 if word.text in STOPWORDS else 1 / (1 + exp(-score))
-        for word, score in zip(terms.words, scores, strict=True)
-    ]
+def use_options(terms: Terms, at: int) -> list[Option]:
+    return [Option(use, (f"use {use}",), terms.sentence, [at]) for use in USES]
 
 
-def source_option(book: Book) -> Option:
+def want_options(terms: Terms) -> list[Option]:
+    return [Option(want, (f"want {want}",), terms.sentence) for want in WANTS]
+
+
+def sense_of(network: Network, terms: Terms) -> Sense:
+    scores = network.scores([option for at in range(len(terms.words)) for option in use_options(terms, at)])
+    chances = np.array([softmax(own) for own in np.reshape(scores, (-1, len(USES)))])
+    chances[[word.text in FILLERS for word in terms.words]] = 0
+    owner, value, column, figure, _ = chances.T
+    wants = dict(zip(WANTS, network.scores(want_options(terms)), strict=True))
+    return Sense(owner.tolist(), value.tolist(), column.tolist(), (owner + value + figure).tolist(), wants)
+
+
+def source_option(book: Book, choice: str = "source") -> Option:
+    """The choice `none` is that the ledger cannot answer the question."""
     ledger = book.ledger
-    named = {
-        f"named {word.stem}"
-        for word in label(stem_of(ledger.document.rpartition("/")[2]), ledger.title).words
-        if word.text.isalpha()
-    }
-    headers = {
-        tag for at in range(min(len(ledger.columns), 12)) for tag in book.column_tags(at) if tag.startswith("header")
-    }
-    return Option(
-        book,
-        tuple(dict.fromkeys(book.terms.stems)),
-        tuple(f"source {tag}" for tag in (*book.traits, *sorted(named)[:8], *sorted(headers)[:10])),
-    )
+    named = label(stem_of(ledger.document.rpartition("/")[2]), ledger.title.partition(":")[2]).words[:12]
+    tags = (*book.traits, *(f"named {word.stem}" for word in named if choice == "source"))
+    return Option(book, (choice, *(f"{choice} {tag}" for tag in tags)), book.sentence)
 
 
 def filter_option(book: Book, one: Filter) -> Option:
-    context = book.terms.around(one.words) if one.words else book.terms.phrases(book.masks)
-    if one.kind in ("carried", "relative"):
-        context = (*context, *book.terms.skeleton(book.classes), *dict.fromkeys(book.classes.values()))
-    return Option(one, (*context, *one.context), tuple(f"{one.kind} {tag}" for tag in one.tags))
+    at, count = one.condition.column, one.rows.bit_count()
+    role, naming = book.ledger.columns[at].role, book.naming(at)
+    marks = [*one.tags, *one.marks, f"role {role}", naming, f"{one.tags[0]} {naming[:2]}", f"main {role} {naming[:2]}"]
+    marks += [f"{name} {round(4 * n) if abs(n) <= 1 else 4 + int(n).bit_length()}" for name, n in one.facts.items()]
+    marks += [f"rows {min(count, 2)} {4 * count // (book.ordinary.bit_count() + 1)}", f"words {len(one.words)}"]
+    words = one.words or (book.words_naming(at) if one.kind == "implied" else ())
+    return Option(one, (one.kind, *(f"{one.kind} {mark}" for mark in marks)), book.sentence, words)
 
 
-def none_option(book: Book) -> Option:
-    """Whether the words that a ledger has nowhere ask for something that it lacks."""
-    lacks = (f"none {'has' if f'has {trait}' in book.traits else 'lacks'} {trait}" for trait in _MAY_BE_LACKED)
-    loose = [book.terms.stems[at] for at in book.loose]
-    masks = dict.fromkeys((at for at, one in enumerate(book.in_values) if one > 0.7), "@value") | book.classes
-    marks = [*book.terms.phrases(masks), *book.terms.skeleton(masks | dict.fromkeys(book.loose, "@loose"))]
-    marks += [f"loose {near} {book.terms.shape(at)}" for at in book.loose for near in book.terms.around([at])[:2]]
-    return Option(
-        book, tuple(dict.fromkeys(loose)), ("none", *lacks), tuple(f"none {one}" for one in dict.fromkeys(marks))
-    )
-
-
-def period_fits(book: Book) -> list[float]:
-    """For each word of a period: 2 if it names the ledger, 1 if the ledger has days in it, else -1. Else 0."""
-    fits = [0.0] * len(book.terms.words)
-    for places, one in book.terms.periods:
-        known = [*book.named_periods, *filter(None, [book.dates])]
-        years = (
-            [one.year]
-            if one.year
-            else [year for days in known for year in range(days.first.year, days.last.year + 1)][-40:]
-        )
-        spans: list[Days] = [
-            *filter(
-                None,
-                (
-                    one._replace(year=year, month=one.month or (known[0].last.month if one.day and known else 0)).days()
-                    for year in years
-                ),
-            )
-        ]
-        names = any(
-            days.holds(own) or (book.ledger.holds_balances and not book.dates and days.meets(own))
-            for days in spans
-            for own in book.named_periods
-        )
-        meets = any(days.meets(own) for days in spans for own in known)
-        for at in places:
-            meets = meets or book.in_any_header[at] == 1
-            fits[at] = max(fits[at] or -1, 2 if names else 1 if meets else -1)
-    return fits
-
-
-def source_facts(ranker: Ranker, books: Sequence[Book], weights: Sequence[float]) -> list[Facts]:
-    rows = []
-    for book, words in zip(books, ranker.scores([*map(source_option, books)]), strict=True):
-        match, fits = book.match, [fit for fit in period_fits(book) if fit]
+def source_facts(network: Network, books: Sequence[Book], sense: Sense) -> list[Facts]:
+    rows, weights = [], sense.weights
+    scores = network.scores([source_option(book, choice) for book in books for choice in ("source", "none")])
+    for book, words, none in zip(books, scores[::2], scores[1::2], strict=True):
+        match, fits = book.match, [fit for fit in book.period_fits if fit]
         named = [likeness * rarity for likeness, rarity in zip(match.in_name, match.rarity, strict=True)]
         found = [max(own) for own in zip(match.in_name, book.in_values, book.in_any_header, strict=True)]
         missed = [
-            weight * (1 - own) for weight, own, fit in zip(weights, found, period_fits(book), strict=True) if not fit
+            weight * (1 - own) for weight, own, fit in zip(weights, found, book.period_fits, strict=True) if not fit
         ]
         rows.append({
-            "words": words,
+            "words": words - max(scores[::2]),
+            "answers": -none,
+            "owner": sum(a * b for a, b in zip(sense.owner, match.in_name, strict=True)),
+            "missed owner": -sum(a * (1 - b) for a, b in zip(sense.owner, match.in_name, strict=True)),
+            "missed values": -sum(a * (1 - b) for a, b in zip(sense.value, found, strict=True)),
             "name": sum(named),
             "name weighted": sum(one * weight for one, weight in zip(named, weights, strict=True)),
             "name best": max(named, default=0),
@@ -134,12 +98,8 @@ def source_facts(ranker: Ranker, books: Sequence[Book], weights: Sequence[float]
             "missed names": -sum(weight * match.rarity[at] * (1 - found[at]) for at, weight in enumerate(weights)),
             "period": min(fits, default=0),
             "period best": max(fits, default=0),
+            "size": log(1 + book.ledger.rows),
         })  # fmt: skip
-    # Words are compared only among the books of whoever is named.
-    named_best = max(row["name best"] for row in rows)
-    likeliest = max(row["words"] for row in rows if row["name best"] > named_best - 0.35)
-    for row in rows:
-        row["words"] = min(row["words"] - likeliest, 0)
     for row, name in product(rows, list(rows[0])):
         rival = max((other[name] for other in rows if other is not row), default=row[name] - 3)
         row[f"{name} lead"] = row[name] - rival
@@ -147,20 +107,17 @@ def source_facts(ranker: Ranker, books: Sequence[Book], weights: Sequence[float]
         row |= {
             "thread": 2 * book.is_followed_up - book.is_in_thread,
             "ledgers": len(books),
-            "size": log(1 + book.ledger.rows),
             "dated": book.is_dated,
             "by period": book.ledger.is_by_period,
         }
     return rows
 
 
-def filter_facts(
-    ranker: Ranker, book: Book, offered: Sequence[Filter], weights: Sequence[float]
-) -> list[tuple[Filter, Facts]]:
+def filter_facts(network: Network, book: Book, offered: Sequence[Filter], sense: Sense) -> list[tuple[Filter, Facts]]:
     """Of those that their words do not rule out."""
-    scored = zip(offered, ranker.scores([filter_option(book, one) for one in offered]), strict=True)
-    kept = [(one, score) for one, score in scored if score > _HOPELESS or (one.tags[0] in ("is", "in") and one.words)]
-    filters, scores, rows, fits = [one for one, _ in kept], [score for _, score in kept], [], period_fits(book)
+    scored = zip(offered, network.scores([filter_option(book, one) for one in offered]), strict=True)
+    kept = [(one, score) for one, score in scored if score > _HOPELESS * (1.5 if one.words else 1)]
+    filters, scores, rows, weights = [one for one, _ in kept], [score for _, score in kept], [], sense.weights
     spoken = [(one, score, set(one.words)) for one, score in zip(filters, scores, strict=True) if one.words]
     strong = [
         one
@@ -169,7 +126,7 @@ def filter_facts(
         and (one.kind != "value" or one.facts["share"] * one.facts["likeness"] > 0.45)
         and max(weights[at] for at in one.words) > 0.4
     ]
-    total, numbered = max(book.ordinary.bit_count(), 1), {at for one in book.terms.numbers for at in one.words}
+    total = max(book.ordinary.bit_count(), 1)
     for one, score in zip(filters, scores, strict=True):
         at, words = one.condition.column, set(one.words)
         column, count = book.ledger.columns[at], one.rows.bit_count()
@@ -187,6 +144,10 @@ def filter_facts(
             "rows": log(1 + count),
             "share of rows": count / total,
             "different values": column.distinct,
+            "filled": column.filled / max(book.ledger.rows, 1),
+            "place": sum(other.kind == column.kind and other.distinct > 1 for other in book.ledger.columns[:at]),
+            # A common word is seldom a misspelling or an abbreviation of another.
+            "common words": all(network.knows(book.terms.stems[place]) for place in words),
             "header share": book.header_shares[at],
             "header best": book.naming(at).endswith("best"),
             "first of its role": book.ledger.with_role(column.role) == at,
@@ -204,14 +165,8 @@ def filter_facts(
             for other, theirs in zip(filters, scores, strict=True)
             if other is not one and other.kind == one.kind and not other.words
         )
-        rows.append(
-            row
-            | (
-                _of_words(book, one, score, spoken, weights, fits, numbered)
-                if words
-                else {"score lead": score - max(kin, default=-9)}
-            )
-        )
+        own = _of_words(book, one, score, spoken, sense) if words else {"score lead": score - max(kin, default=-9)}
+        rows.append(row | own)
     return list(zip(filters, rows, strict=True))
 
 
@@ -221,16 +176,11 @@ def _are_opposite(one: Filter, other: Filter) -> bool:
 
 
 def _of_words(
-    book: Book,
-    one: Filter,
-    score: float,
-    spoken: Sequence[tuple[Filter, float, set[int]]],
-    weights: Sequence[float],
-    fits: Sequence[float],
-    numbered: set[int],
+    book: Book, one: Filter, score: float, spoken: Sequence[tuple[Filter, float, set[int]]], sense: Sense
 ) -> Facts:
     """How a filter stands against the others that its words could mean."""
     words, header = set(one.words), book.in_headers[one.condition.column]
+    weights, fits = sense.weights, book.period_fits
     others = [(other, theirs, own) for other, theirs, own in spoken if other is not one and own & words]
     values = [
         (other, own)
@@ -263,7 +213,10 @@ def _of_words(
         "loose beside": max((weights[at] for at in touching), default=0),
         "in period": max(fits[at] for at in words) if all(fits[at] for at in words) else 0,
         "over its opposite": score - next((s for other, s, _ in others if _are_opposite(one, other)), score - 9),
-        "in number": words <= numbered,
+        "in number": words <= {at for number in book.terms.numbers for at in number.words},
+        "as a value": max(sense.value[at] for at in words),
+        "least as a value": min(sense.value[at] for at in words),
+        "as its owner": max(sense.owner[at] for at in words),
         "capitals": sum(book.terms.shape(at) in ("upper", "title") for at in words) / len(words),
         "score lead": score - max((theirs for _, theirs, _ in others), default=-9),
         "longer": max((len(own) for other, _, own in others if other.kind == one.kind), default=0) - len(words),
@@ -273,6 +226,11 @@ def _of_words(
         "strongest longer": max((strength(other) for other, own in values if len(own) > len(words)), default=0),
         "total rival": any(
             other.facts["total"] and own >= words and strength(other) >= strength(one) - 0.15 for other, own in values
+        ),
+        "some period": any(fits[at] for at in words),
+        "whole within": any(
+            own <= words and strength(other) > 0.9 and other.condition.column != one.condition.column
+            for other, own in values
         ),
         "party rival": any(
             book.ledger.columns[other.condition.column].role == "party"

@@ -11,7 +11,7 @@ from pincite.domain.library import Document
 from pincite.gate.tools.ledger_shelf import Shelf
 from pincite.readers.formats import is_spreadsheet
 from pincite.retrieval.ledger_words import ColumnValues, Word, best_mentions, label, words_of
-from pincite.retrieval.ledgers import aligned, are_one, header_words, stem_of
+from pincite.retrieval.ledgers import are_one, fit_together, header_words, stem_of
 from pincite.retrieval.terms import STOPWORDS
 from pincite.store.ledger_cells import ORDINARY, LedgerCells
 from pincite.store.ledger_queries import Engine
@@ -130,13 +130,18 @@ def _families(shelf: Shelf, documents: Sequence[Document]) -> list[LedgerCells]:
     tables = [shelf.turned(cells) or cells for document in documents for cells in shelf.tables(document)]
     families: list[list[Ledger]] = []
     for ledger in sorted((cells.ledger for cells in tables), key=_opening):
-        own = next((one for one in families if aligned(one[0], ledger) and are_one(one[-1], ledger)), None)
+        own = next((one for one in families if _joins(one, ledger)), None)
         if own:
             own.append(ledger)
         else:
             families.append([ledger])
     sources = (([Source(one.document, one.position) for one in family], family[0].is_by_period) for family in families)
     return [shelf.ledger(own, by_period=is_by_period) for own, is_by_period in sources]
+
+
+def _joins(family: Sequence[Ledger], ledger: Ledger) -> bool:
+    """The first test is cheap, and rules out nearly all."""
+    return fit_together([family[0], ledger]) and are_one(family[-1], ledger) and fit_together([*family, ledger])
 
 
 def _opening(ledger: Ledger) -> tuple[str, str, int]:
@@ -150,7 +155,8 @@ def _names(ledger: Ledger) -> list[str]:
     constant = (
         c.commonest[0]
         for c in ledger.columns
-        if c.commonest and c.distinct <= len(ledger.sources) and c.filled >= ledger.rows and not c.is_derived
+        if c.commonest and c.filled >= ledger.rows and not c.is_derived
+        if c.distinct <= (1 if c.role == "party" else len(ledger.sources))
     )
     return [*dict.fromkeys(without_periods(text[:300]) for text in (*files, ledger.title, *constant))]
 
