@@ -10,7 +10,7 @@ from pincite.domain.dates import MONTH, MONTHS, YEAR, find_date, month_number
 ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 ORDINAL = "(?:" + "|".join(ORDINALS) + ")"
 
-_MONTH = re.compile(rf"\b{MONTH}", re.I)
+_MONTH = re.compile(rf"\b(?!(?-i:may) [a-z]){MONTH}", re.I)
 _DAY_OF_MONTH = re.compile(rf"\b{MONTH} ?(\d\d?)\b|\b(\d\d?) {MONTH}", re.I)
 _YEAR = re.compile(rf"(?<![\d,.$])({YEAR})(?!\d{{2}}|[,.]\d{{3}})|\bFY? ?['’]?(\d\d)(?!\d)", re.I)
 _QUARTER = re.compile(rf"(?<![a-z])Q([1-4])(?!\d(?!\d))|\b([1-4])Q|\b({ORDINAL})[ -](?:fiscal )?(?:quarter|qtr)", re.I)

@@ -33,7 +33,7 @@ _BETWEEN_ITEMS = re.compile(r" ?(?:,|and|, and) ?(?:approximately )?")
 _ECHO = re.compile(r" ?\( ?[\d.,]+ ?% ?\)")
 _ASIDE = re.compile(r", (?:including|which|excluding)\b.*,")
 _BRACKETED = re.compile(r"\([^()]*(?:%|percent)[^()]*\)")
-_COMPARATIVE = re.compile(rf"\((?:[\w ]{{0,16}}?(?:{YEAR}|FY ?\d\d)) ?[:–-]? ?(?=(?:{SIGN})? ?\d|nil)[^()]*\)")
+_COMPARATIVE = re.compile(rf"\((?:[\w ,]{{0,16}}?(?:{YEAR}|FY ?\d\d)) ?[:–-]? ?(?=(?:{SIGN})? ?\d|nil)[^()]*\)")
 _NEGATED = re.compile(r"(?:\bnot|\bnever|n['’]t) (?:yet )?(?:been |be )?(\w+)")
 _LEADING, _TRAILING, _LONGEST = 170, 6, 1000
 
