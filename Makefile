@@ -37,7 +37,7 @@ check: lint test
 
 # Rebuilds every trained model from a data folder, and resumes from WORK if stopped; see docs/training.md.
 WORK := .training
-RECIPES := kinds documents clauses figures ledgers columns dates parties
+RECIPES := kinds documents figures clauses ledgers columns dates parties
 train: setup
 	@test -n "$(DATA)" || { echo "Name the data folder: make train DATA=FOLDER" >&2; exit 1; }
 	$(BIN)/pip install --quiet --constraint requirements.lock lightgbm scikit-learn torch

@@ -1,10 +1,12 @@
 """Questions about text, from every source, each tied to the clauses that decide it."""
 
 import random
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -25,7 +27,7 @@ from training.papers import (
     text_paper,
 )
 
-FIGURE_QUESTIONS = sorted(QUESTIONS.glob("reports/*.figures.txt"))
+FIGURE_QUESTIONS = sorted(QUESTIONS.glob("reports/**/*.figures.txt"))
 NEVER_TAUGHT = (
     "Post-Termination Services",
     "Revenue/Profit Sharing",
@@ -56,13 +58,14 @@ _COMMON_CATEGORIES = (
     "Exclusivity",
 )
 _REPORT_FOLDERS = ("finance/filings", "wording/ifrs", "accounts/practice")
+_OF_FIGURES = ("V|", "X|", "B|", "R|", "U|")
 _STANCES = {"Entailment": "yes", "Contradiction": "no", "NotMentioned": "silent"}
 _OPPOSITE = {"yes": "no", "no": "yes", "silent": "silent"}
 _WITH_AN_EARLIER_QUESTION = 0.1
 _LONGEST_CONTRACT = 120_000
 
 
-@dataclass
+@dataclass(eq=False)
 class Example:
     paper: Paper
     question: str
@@ -115,8 +118,9 @@ def _example(paper: Paper, question: str, kind: str, found: Sequence[list[int]],
 
 
 def report_prose(data: Path, work: Path) -> Iterator[Example]:
+    excerpts = {paper.name: paper for paper, _ in _excerpts(data)}
     for name, rows in groupby(records(QUESTIONS / "report_prose.jsonl"), lambda line: line["paper"]):
-        paper = file_paper(data / name, work)
+        paper = excerpts.get(name) or file_paper(data / name, work)
         for row in rows:
             for at, clause in enumerate(paper.clauses):
                 words = plain_words(clause.words) if clause.parts[0].page in row["pages"] else []
@@ -127,26 +131,50 @@ def report_prose(data: Path, work: Path) -> Iterator[Example]:
                     break
 
 
+def whole_reports(data: Path) -> dict[str, Path]:
+    return {path.name: path for folder in _REPORT_FOLDERS for path in (data / folder).iterdir()}
+
+
 def report_figures(data: Path, work: Path) -> Iterator[Example]:
-    reports = {path.stem: path for folder in _REPORT_FOLDERS for path in (data / folder).iterdir()}
+    """Questions for a figure that is printed, that must be worked out, or that the report lacks."""
+    reports = whole_reports(data)
     for path in FIGURE_QUESTIONS:
-        report = reports.get(path.name.partition(".")[0])
-        if report and not is_held_out(report.name):
-            paper = file_paper(report, work)
-            for line in (line.split("|") for line in path.read_text().splitlines() if line.startswith("V|")):
-                holding = [at for at, clause in enumerate(paper.clauses) if line[3] in clause.words.split()]
-                if own := [at for at in holding if str(paper.clauses[at].parts[0].page) == line[1]]:
-                    yield Example(paper, line[2], "span", own[:1], holding, source="reports")
+        if report := reports.get(f"{path.name.partition('.')[0]}.pdf"):
+            paper, by_page = file_paper(report, work), defaultdict(list)
+            for at, clause in enumerate(paper.clauses):
+                by_page[str(clause.parts[0].page)].append(at)
+            lines = (line.split("|")[:4] for line in path.read_text().splitlines() if line[:2] in _OF_FIGURES)
+            for kind, page, question, answer in lines:
+                if kind != "V":
+                    yield Example(paper, question, "silent" if kind == "U" else "compute", source="figures")
+                elif own := [at for at in by_page[page] if _prints(paper.clauses[at].words, answer)]:
+                    # A short figure elsewhere is a coincidence.
+                    elsewhere = enumerate(paper.clauses if len(answer) > 2 else ())
+                    holding = [at for at, clause in elsewhere if _prints(clause.words, answer)]
+                    yield Example(paper, question, "span", own[:1], holding, answer, source="figures")
 
 
-def public_reports(data: Path) -> Iterator[Example]:
-    """TAT-QA's questions that a sentence answers. A report's pages together stand for it."""
+def _prints(words: str, figure: str) -> bool:
+    digits = figure.strip("()-")
+    return digits in words and bool(re.search(rf"(?<![\d.,]){re.escape(digits)}(?![.,]?\d)", words))
+
+
+@cache
+def _excerpts(data: Path) -> list[tuple[Paper, list[dict[str, Any]]]]:
+    """TAT-QA's pages of one report together stand for it."""
     by_report: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for page in records(data / "training/table_questions.jsonl.gz"):
         by_report[page["report"]].append(page)
+    found = []
     for name, pages in by_report.items():
         prose = ("\n".join(line for line in page["page"].splitlines() if "|" not in line) for page in pages)
-        paper = Paper(name, [Page(number, _blocks(text)) for number, text in enumerate(prose, 1)])
+        found.append((Paper(name, [Page(number, _blocks(text)) for number, text in enumerate(prose, 1)]), pages))
+    return found
+
+
+def public_reports(data: Path) -> Iterator[Example]:
+    """TAT-QA's questions that a sentence answers."""
+    for paper, pages in _excerpts(data):
         for number, page in enumerate(pages, 1):
             own = [at for at, clause in enumerate(paper.clauses) if clause.parts[0].page == number]
             for row in (row for row in page["questions"] if row["type"] in ("span", "multi-span")):
@@ -155,6 +183,16 @@ def public_reports(data: Path) -> Iterator[Example]:
                 if holding and any(character.isalpha() for character in answers[0]):
                     kind, answer = ("span", answers[0]) if len(answers) == 1 else ("passage", "")
                     yield Example(paper, row["question"], kind, holding[:1], holding[1:], answer, source="reports")
+
+
+def public_verdicts(data: Path) -> Iterator[tuple[str, str, str]]:
+    """A question, a passage and its verdict, from BoolQ and ShARC."""
+    for row in records(data / "training/yes_no.jsonl.gz"):
+        yield row["question"], row["passage"], "yes" if row["answer"] else "no"
+    for row in records(data / "training/rules.jsonl.gz"):
+        if verdict := {"Yes": "yes", "No": "no", "Irrelevant": "silent"}.get(row["answer"]):
+            told = (f"{turn['follow_up_question']} {turn['follow_up_answer']}." for turn in row["history"])
+            yield as_read(" ".join([row["scenario"], *told, row["question"]]), {}), row["snippet"], verdict
 
 
 def _blocks(text: str) -> tuple[Block, ...]:

@@ -5,6 +5,7 @@ The questions are about papers that no encoder was trained on. No line of the ev
 
 import json
 import random
+import shutil
 import sys
 import zlib
 from collections import defaultdict
@@ -34,6 +35,8 @@ from training.trials import investigating, library
 
 # The fictional papers are short, so too many would flatter the finder.
 _FICTIONAL_ONE_IN = 2
+# Few questions for a figure are taken for ones about text.
+_OF_FIGURES_ONE_IN = 3
 _OPINIONS = 100
 _IN_DOUBT = 0.85
 _LEAST_OVERLAP = 0.4
@@ -54,9 +57,12 @@ _ANSWERS = Provenance(
 _CONFIDENCE = Provenance(
     "The chance that an answer is right, whichever proposer gave it.",
     "training/confidence.py",
-    _ANSWERS.data,
+    (*_ANSWERS.data, "Model-written questions on public annual reports (training/questions)"),
     thresholds={
-        "answer": 0.75,
+        # At these, about one held-out question in twenty gets a wrong answer.
+        "text": 0.75,
+        "figure": 0.65,
+        "ledger": 0.75,
         "job": 0.5,
         "source": 0.1,
         "rival source": 0.25,
@@ -80,6 +86,19 @@ def held_out(data: Path, work: Path) -> tuple[Session, list[tuple[Example, Reque
         earlier = (Answer("", "fast", "", "answered", "", "", question=example.earlier),) if example.earlier else ()
         trials.append((example, Request(example.question, "fast", (f"papers/{name}",), earlier=earlier)))
     return library(work / "homes/papers", [folder]), trials
+
+
+def held_out_reports(data: Path, work: Path) -> tuple[Session, list[tuple[Example, Request]]]:
+    """A long report has words on every subject, so the same scores mean less there than in a contract."""
+    reports, folder = clause_examples.whole_reports(data), work / "reports"
+    folder.mkdir(exist_ok=True)
+    of_figures = list(clause_examples.report_figures(data, work))[::_OF_FIGURES_ONE_IN]
+    every = (*clause_examples.report_prose(data, work), *of_figures)
+    held = [example for example in every if example.is_held_out and example.paper.name in reports]
+    for name in {example.paper.name for example in held}:
+        shutil.copy2(reports[name], folder)
+    trials = [(one, Request(one.question, "fast", (f"reports/{one.paper.name}",))) for one in held]
+    return library(work / "homes/reports", [folder]), trials
 
 
 def _decides(example: Example, clause: Clause) -> bool:
@@ -137,7 +156,7 @@ def _fit_answers(session: Session, trials: Sequence[tuple[Example, Request]]) ->
 def _text_rows(session: Session, trials: Sequence[tuple[Example, Request]]) -> Iterator[tuple[Weighed, bool]]:
     for example, request in trials:
         with investigating(session, request) as investigation:
-            for best in propose(Library(investigation))[:1]:
+            for best in [one for one in propose(Library(investigation)) if one.source == "text"][:1]:
                 yield best, isinstance(best.reading, ClauseReading) and _is_answered(example, best.reading)
 
 
@@ -165,7 +184,7 @@ def _scores(rows: Rows) -> dict[str, float]:
     """Each answer is weighed by a fit that did not see it."""
     chances = held_out_chances(rows)
     is_right = np.array([right for _, right in rows])
-    sure = chances >= _CONFIDENCE.thresholds["answer"]
+    sure = chances >= _CONFIDENCE.thresholds["text"]
     measured = {
         "sure": sure.mean(),
         "right when sure": is_right[sure].mean(),
@@ -177,7 +196,7 @@ def _scores(rows: Rows) -> dict[str, float]:
 def main(data: Path, work: Path) -> None:
     session, trials = held_out(data, work)
     _fit_answers(session, trials)
-    weighed = [row for row in _text_rows(session, trials) if row[0].source == "text"]
+    weighed = [*_text_rows(session, trials), *_text_rows(*held_out_reports(data, work))]
     random.Random(0).shuffle(weighed)
     parts: dict[str, Rows] = {"text": [(best.features, is_right) for best, is_right in weighed]}
     manifest = msgspec.structs.replace(_CONFIDENCE, scores=_scores(parts["text"]))

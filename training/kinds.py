@@ -23,6 +23,16 @@ from training.saving import save
 LEDGER_QUESTIONS = sorted(QUESTIONS.glob("ledgers/*.txt"))
 _PLAIN = {"job": "plain", "moment": "now"}
 _OF_A_FIGURE = {JOB_IN_BOOKS: "plain", "source": "figure"}
+# By the letter that opens a line of a report's questions.
+_OF_A_REPORT = {
+    "V": {"form": "span"},
+    "X": {"form": "compute"},
+    "B": {"form": "verdict"},
+    "S": {"source": "text", "form": "span"},
+    "L": {"source": "text", "form": "passage"},
+    "Y": {"source": "text", "form": "verdict"},
+    "N": {"source": "text", "form": "verdict"},
+}
 _FORMS = {"expiry": "date", "deadline": "date", "parties": "passage", "meaning": "passage"}
 _JOINED = 0.2
 _JOINS = (", and ", ", and ", " and ", "? And ", "? Also, ")
@@ -76,9 +86,8 @@ def _about_figures(data: Path) -> Iterator[Labelled]:
     for source, files, at in (("figure", clause_examples.FIGURE_QUESTIONS, 2), ("ledger", LEDGER_QUESTIONS, 1)):
         lines = [line.split("|") for path in files for line in path.read_text().splitlines() if "|" in line]
         for before, line in pairwise(lines):
-            form = {"form": "verdict"} if line[0].lstrip("+") == "B" else {}
-            earlier = before[at] if line[0].startswith("+") else ""
-            yield Labelled(line[at], earlier, {JOB_IN_BOOKS: "plain", "source": source} | form)
+            classes = {JOB_IN_BOOKS: "plain", "source": source} | _OF_A_REPORT.get(line[0].lstrip("+"), {})
+            yield Labelled(line[at], before[at] if line[0].startswith("+") else "", classes)
     for page in records(data / "training/programs.jsonl.gz"):
         for thread in [page["questions"][:1], *page["threads"][:1]]:
             for earlier, question in pairwise(["", *(turn["question"] for turn in thread)]):

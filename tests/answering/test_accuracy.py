@@ -1,4 +1,4 @@
-"""Floors for the models that read text, on fictional papers and questions that no recipe has seen."""
+"""Floors for the models that read text and figures, on fictional papers and questions that no recipe has seen."""
 
 import pytest
 
@@ -70,6 +70,53 @@ ANSWERS = {
     "What is Marlowe's charge for a wedding?": None,
     "What is the rent under the Pemberton lease?": None,
 }
+ACCOUNTS = """# Tarnwick Ferries Limited
+
+Annual report for the year ended 31 December 2025
+
+## Consolidated income statement
+
+(in £ thousands)
+
+||2025|2024|
+|---|---|---|
+|Revenue|48,210|44,900|
+|Cost of sales|(30,150)|(29,400)|
+|Gross profit|18,060|15,500|
+|Administrative expenses|(9,340)|(8,870)|
+|Operating profit|8,720|6,630|
+|Finance costs|(1,090)|(1,560)|
+|Profit before tax|7,630|5,070|
+
+## 4. Revenue by route
+
+(in £ thousands)
+
+||2025|2024|
+|---|---|---|
+|Northern isles|21,400|20,950|
+|Estuary crossing|17,310|14,200|
+|Freight charters|9,500|9,750|
+|Total|48,210|44,900|
+
+## 7. Employees
+
+The average number of employees was 412 (2024: 398). Wages and salaries were £14.6 million (2024: £13.8 million).
+"""
+FIGURES = {
+    "tarnwick turnover 2025": "48,210",
+    "What were Tarnwick's overheads in 2024?": "8,870",
+    "How much interest did Tarnwick pay on its debt in 2025?": "1,090",
+    "tarnwick pre-tax profit, 2024": "5,070",
+    "How many people worked at Tarnwick in 2025?": "412",
+    "By what percentage did Tarnwick's estuary takings grow in 2025?": "21.9",
+    "What share of Tarnwick's 2025 revenue came from freight?": "19.7",
+    "Which of Tarnwick's routes earned the most in 2025?": "Northern isles is",
+    "Did Tarnwick's finance costs drop by more than 20% in 2025?": "Yes.",
+    "Did Tarnwick's finance costs rise by more than 20% in 2025?": "No.",
+    "What did Tarnwick spend on fuel in 2025?": None,
+    "What was Tarnwick's revenue in 2021?": None,
+}
 KINDS = {
     "What was Ostrava's net interest margin in 2024?": ("figure", "plain"),
     "how did staff costs in 2023 compare with 2022": ("figure", "plain"),
@@ -86,21 +133,32 @@ KINDS = {
 }
 
 
-@pytest.fixture(scope="module")
-def answers(tmp_path_factory):
-    root = tmp_path_factory.mktemp("accuracy")
+def answers_from(root, papers, questions):
     (root / "papers").mkdir()
-    for name, text in PAPERS.items():
+    for name, text in papers.items():
         (root / "papers" / name).write_text(text, encoding="utf-8")
     pincite = open_pincite(root / "home")
     pincite.add([root / "papers"], text_only=True)
-    return {question: pincite.ask(Request(question, "fast")) for question in ANSWERS}
+    return {question: pincite.ask(Request(question, "fast")) for question in questions}
+
+
+def assert_floor(answers, expected, least_right):
+    given = {question: answer.answer for question, answer in answers.items() if answer.outcome == "answered"}
+    wrong = {question: text for question, text in given.items() if (expected[question] or "\0") not in text}
+    assert len(wrong) <= 1 and len(given) - len(wrong) >= least_right, (wrong, expected.keys() - given.keys())
+
+
+@pytest.fixture(scope="module")
+def answers(tmp_path_factory):
+    return answers_from(tmp_path_factory.mktemp("accuracy"), PAPERS, ANSWERS)
 
 
 def test_most_answers_are_right_and_hardly_any_is_wrong(answers):
-    given = {question: answer.answer for question, answer in answers.items() if answer.outcome == "answered"}
-    wrong = {question: text for question, text in given.items() if (ANSWERS[question] or "\0") not in text}
-    assert len(wrong) <= 1 and len(given) - len(wrong) >= 11, (wrong, ANSWERS.keys() - given.keys())
+    assert_floor(answers, ANSWERS, 11)
+
+
+def test_most_figures_are_right_and_hardly_any_is_wrong(tmp_path):
+    assert_floor(answers_from(tmp_path, {"Tarnwick 2025.md": ACCOUNTS}, FIGURES), FIGURES, 8)
 
 
 def test_the_paper_that_is_named_is_cited_first(answers):

@@ -11,13 +11,6 @@ EXTRA = ("extra",)
 PLOVER = "# Annual Report 2025\n\nPlover Docks, Inc. (NYSE: PLV)\n\n"
 
 
-def known_limit(reason):
-    return pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason)
-
-
-AS_TEXT = known_limit("It is taken for a question about text, so the doubtful formula is neither given nor offered.")
-
-
 def table(header, *rows, note="(in thousands)"):
     lines = [header, "|".join(["---"] * (header.count("|") + 1)), *rows]
     return f"{note}\n\n" + "\n".join(f"|{line}|" for line in lines) + "\n"
@@ -40,12 +33,7 @@ def test_a_look_up_cites_its_cell_without_the_chat_model(ask, chat):
         ("Harbourlight's 2025 operating margin in %", 16.9, "%"),
         ("Harbourlight's 2025 EBITDA margin, to one decimal place", 21.1, "%"),
         ("How much did Harbourlight's revenue grow in 2025, in dollars, not percent?", 265, "USD millions"),
-        pytest.param(
-            "How did Harbourlight's operating margin move in 2025 from 2024?",
-            4.03,
-            "percentage points",
-            marks=known_limit("The report's commentary is given, with the year as its value, in place of the change."),
-        ),
+        ("How did Harbourlight's operating margin move in 2025 from 2024?", 4.03, "percentage points"),
         ("What is half of Harbourlight's 2025 net sales?", 1240, "USD millions"),
         ("What were mooring fees in January and February 2025 together?", 795, "USD thousands"),
     ],
@@ -108,8 +96,8 @@ def test_a_site_extends_the_glossary(demo_home):
         ("Did Harbourlight fail to grow its net income in 2025?", "No."),
         ("Was Harbourlight's 2025 revenue at least $2,480 million?", "Yes."),
         ("Was Harbourlight's 2025 revenue above $2.48 billion?", "No."),
-        pytest.param("Has Harbourlight's gross margin been steady, moving less than 3% a year?", "Yes.", marks=AS_TEXT),
-        pytest.param("Which Harbourlight segment grew fastest in 2025?", "Services is the highest", marks=AS_TEXT),
+        ("Has Harbourlight's gross margin been steady, moving less than 3% a year?", "Yes."),
+        ("Which Harbourlight segment grew fastest in 2025?", "Services is the highest"),
     ],
 )
 def test_verdicts_and_rankings(ask, question, opening):
@@ -121,7 +109,6 @@ def test_a_picked_ranking_names_its_winner(ask_and_pick):
     assert answer.answer.startswith("Services is the lowest")
 
 
-@known_limit("It is declined, and the total is offered in place of a ranking.")
 def test_a_row_that_says_consolidated_is_ranked_like_any_other(ask, add):
     rows = "Cash|$40", "Loans of consolidated funds|900", "Premises|75", "Total assets|$1,015"
     add(assets="# Assets\n\n" + table("|2025", *rows))
@@ -167,7 +154,6 @@ def test_a_company_is_not_guessed_where_the_figures_differ(ask, add):
     assert {ask(unclear.question, scope=EXTRA, choice=choice).value for choice in unclear.choices} == {900, 730}
 
 
-@known_limit("Equal figures pool their chances, so one of the two companies is named in the answer.")
 def test_a_company_is_not_guessed_where_the_figures_are_equal(ask, gannet_report):
     unclear = ask("What was revenue in 2025?", scope=("more", "library/finance"))
     assert unclear.outcome == "insufficient"

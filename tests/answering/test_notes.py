@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.answering.test_figures import EXTRA, known_limit, table
+from tests.answering.test_figures import EXTRA, table
 
 YEARS = "|2024 £'000|2023 £'000"
 
@@ -106,10 +106,7 @@ def test_pence_are_not_called_pounds(ask, add):
     "text",
     [
         "In 2022 towage costs rose from $4 million to $7 million.",
-        pytest.param(
-            "Towage costs were $7 million (9 percent of sales) in 2022 and $4 million (6 percent of sales) in 2021.",
-            marks=known_limit("No one figure is sure enough, so the sentence is quoted without a value."),
-        ),
+        "Towage costs were $7 million (9 percent of sales) in 2022 and $4 million (6 percent of sales) in 2021.",
         "rates were flat . towage costs were $ 7 million and $ 4 million in 2022 and 2021 . dues were $ 9 million .",
         "Towage costs for 2022 were £7m (2021: £4m).",
     ],

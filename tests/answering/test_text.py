@@ -12,7 +12,7 @@ def test_a_plain_fact_stays_in_the_fast_lane_and_needs_no_chat_model(ask, chat):
     answer = ask(LEAVE)
     assert (answer.lane, answer.value, answer.unit) == ("fast", 27, "days") and not chat.prompts
     assert answer.answer.startswith("27 days") and "Full-time staff get 27 days" in answer.citations[0].quote
-    assert confidence.threshold() <= answer.confidence < 1
+    assert confidence.threshold("text") <= answer.confidence < 1
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_two_questions_in_one_are_both_answered(ask, chat):
 def in_doubt(monkeypatch):
     """Every reading is just short of the threshold."""
     chance = confidence.chance
-    doubtful = confidence.threshold() - 0.01
+    doubtful = confidence.threshold("text") - 0.01
     monkeypatch.setattr(confidence, "chance", lambda m, part, f: chance(m, part, f) if "first" in f else doubtful)
 
 
@@ -135,4 +135,4 @@ def test_a_doubtful_reading_can_be_picked(ask, in_doubt):
     declined = ask(LEAVE, scope=("library/people",), lane="fast")
     assert declined.outcome == "insufficient" and "27 days" in declined.citations[0].quote
     picked = ask(LEAVE, scope=("library/people",), choice=declined.choices[0])
-    assert (picked.outcome, picked.value) == ("answered", 27) and picked.confidence < confidence.threshold()
+    assert (picked.outcome, picked.value) == ("answered", 27) and picked.confidence < confidence.threshold("text")

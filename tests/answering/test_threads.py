@@ -6,11 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from pincite.domain.answers import Request
-from tests.answering.test_figures import known_limit
 from tests.conftest import open_pincite
 
-WRONG_YEAR = known_limit("It is declined, and the first reading offered is of another year than the thread's.")
-NO_RATIO = known_limit("It is declined, and no reading is offered.")
+UNSURE = pytest.mark.xfail(strict=True, raises=AssertionError, reason="A change of scale alone is declined.")
 
 
 @pytest.fixture
@@ -28,9 +26,9 @@ def thread(ask):
     ("questions", "values"),
     [
         (["Harbourlight net sales in 2025?", "and in 2024?", "so what is the change?"], [2480, 2215, 265]),
-        pytest.param(["Harbourlight R&D in 2024?", "as a % of sales?"], [109, 4.92], marks=NO_RATIO),
-        pytest.param(["Harbourlight net sales in 2024?", "and cost of sales?"], [2215, 1395], marks=WRONG_YEAR),
-        pytest.param(["Harbourlight net sales in 2025?", "what is that in billions?"], [2480, 2.48], marks=WRONG_YEAR),
+        (["Harbourlight R&D in 2024?", "as a % of sales?"], [109, 4.92]),
+        (["Harbourlight net sales in 2024?", "and cost of sales?"], [2215, 1395]),
+        pytest.param(["Harbourlight net sales in 2025?", "what is that in billions?"], [2480, 2.48], marks=UNSURE),
         (["Harbourlight net sales in 2023?", "What was Harbourlight's goodwill in 2025?"], [2090, 310]),
     ],
 )

@@ -1,4 +1,4 @@
-"""Trains the lexicon, the linear models and the three sets of trees, in about fifteen minutes on one core.
+"""Trains the lexicon, the linear models and the three sets of trees, in about twenty minutes on one core.
 
 The lexicon and the linear models are fitted on everything, and again without each quarter of the companies. The trees
 learn from the scores of those that never saw a question's company.
@@ -11,14 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
+from pincite.answering.evidence.pool import Pool
 from pincite.answering.score import figure_reader, figure_words
 from pincite.answering.score.figure_formulas import formula_table
 from pincite.answering.score.figure_lines import LineWeighing
 from pincite.answering.score.figure_operands import OperandWeighing
-from pincite.answering.score.figure_ranker import FORMULAS, LINES, OPERANDS, chances_of, shortlist
+from pincite.answering.score.figure_ranker import FORMULAS, LINES, OPERANDS, Ranked, by_answer, chances_of, shortlist
+from pincite.answering.score.figure_texts import in_words
+from pincite.answering.score.judging import MOST_READ, as_judged
 from pincite.figures.lines import Operand
 from pincite.inference.trained import Provenance
 from pincite.retrieval.glossary import Glossary
+from training import judged
 from training.figures import fitting
 from training.figures.collection import all_examples, weighing_of
 from training.figures.examples import FOLDS, Example, gives
@@ -88,7 +92,7 @@ def train_operands(weighings: dict[Example, OperandWeighing]) -> list[dict[Opera
 
 def train_formulas(
     weighings: dict[Example, OperandWeighing], chances: Sequence[dict[Operand, float]]
-) -> dict[str, float]:
+) -> dict[Example, list[Ranked]]:
     examples, candidates, tables, labels = [], [], [], []
     for (example, weighing), own in zip(weighings.items(), chances, strict=True):
         if listed := shortlist(weighing, own):
@@ -98,12 +102,24 @@ def train_formulas(
             labels.append(np.array([bool(example.gold and gives(c, example.gold)) for c in listed]))
     fitted = fitting.fit_formulas(examples, tables, labels)
     scale = fitting.calibration(examples, fitted.log_odds, labels)
-    scores = fitting.measured(
-        weighings, dict(zip(examples, zip(candidates, fitted.log_odds, strict=True), strict=True)), scale
-    )
-    described = manifest("Which formula a question means, if any", scores=scores, thresholds=scale)
+    described = manifest("Which formula a question means, if any", thresholds=scale)
     save_trees(FORMULAS, fitted.boosters, fitted.features, described)
-    return scores
+    return {
+        example: by_answer(listed, log_odds * scale["sharpness"] + scale["bias"], weighings[example].pool)
+        for example, listed, log_odds in zip(examples, candidates, fitted.log_odds, strict=True)
+    }
+
+
+def as_offered(example: Example, pool: Pool, ranked: Sequence[Ranked]) -> judged.Question:
+    gold = example.gold
+    offered = [
+        judged.Offered(in_words(candidate, pool), bool(gold and gives(candidate, gold)), chance)
+        for candidate, chance in ranked[: MOST_READ["deep"]]
+    ]
+    if gold and not any(one.right for one in offered):
+        offered.append(judged.Offered(in_words(gold.candidate, pool), True, 0.0, added=True))
+    question = as_judged(example.question, [earlier.question for earlier in example.earlier])
+    return judged.Question(question, example.group, example.source, offered, bool(gold) or example.form == "not found")
 
 
 def main(data: Path, work: Path) -> None:
@@ -115,8 +131,8 @@ def main(data: Path, work: Path) -> None:
     kept = [example for at, example in enumerate(examples) if (at + at // 6) % _ONE_IN.get(example.source, 1) == 0]
     lines = {e: weighing for e in kept if (weighing := weighing_of(e, shelf, known[e.fold], glossary))}
     weighings = train_lines(lines, train_reader(examples, known, lines))
-    for name, score in train_formulas(weighings, train_operands(weighings)).items():
-        print(f"{name}: {score:.1%}")
+    ranked = train_formulas(weighings, train_operands(weighings))
+    judged.record((as_offered(e, w.pool, ranked.get(e, ())) for e, w in weighings.items()), work)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ def with_our_own(
     for path, name in files:
         group, document = name.split("_")[0], documents.get(name) or excerpts[name]
         examples += written_examples(path, document, parties.get(group, [document]), group, shelf)
+    for path in sorted(QUESTIONS.glob("fictional/*.md")):
+        paper, name = shelf.add(path.stem, shelf.read(path)), f"fictional {path.stem}"
+        examples += written_examples(path.with_suffix(".figures.txt"), paper, [paper], name, shelf)
     examples += [*templated(parties, list(excerpts.values()), shelf, glossary), *bulletins(shelf)]
     # Half of the questions that prose answers are enough.
     examples += [example for at, example in enumerate(public) if at % 2 or example.form != "none"]

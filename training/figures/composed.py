@@ -136,7 +136,9 @@ def _filled(
     lacks_b = "{b}" in wording and (b is a or not 0 < len(b.terms) < 6 or b.terms <= a.terms)
     if lacks_b or ("c." in formula and other.group == report.group) or not own or ("{s}" in wording and not statement):
         return []
-    is_no_fall = formula.startswith(("fall", "diff(a.x;a.y")) and before and abs(own.value) > abs(before.value)
+    is_no_fall = (
+        ("fall" in formula or formula.startswith("diff(a.x;a.y")) and before and abs(own.value) > abs(before.value)
+    )
     if is_no_fall or (not row and own.figure.kind == "percent"):
         return []
     healthy = [name for name, metric in glossary.metrics.items() if metric.healthy_from]

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 from pincite.answering.question.figures import Asked, read_figures_question
 from pincite.answering.question.linking import link
-from pincite.answering.readings.formula_candidates import Candidate
+from pincite.answering.readings.formula_candidates import Candidate, Term
+from pincite.answering.score.figure_ranker import echoes
 from pincite.domain.library import Document
 from pincite.figures.lines import Operand
 from pincite.figures.worked import Applied, Worked, approximate, leaves
 
 FOLDS = 4
+WRITTEN = ("written", "reworded", "fictional")
+"""The sources of the questions that were written one by one."""
 _TESTS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 
 
@@ -29,6 +32,11 @@ class Gold(NamedTuple):
     @property
     def operands(self) -> list[Operand]:
         return list(dict.fromkeys(operand for side in self.sides for operand in side))
+
+    @property
+    def candidate(self) -> Candidate:
+        terms = tuple(Term(self.parts[0], side) for side in self.sides)
+        return Candidate(self.form, self.inner, terms, self.parts, self.test, wording=self.wording)
 
 
 @dataclass(eq=False)
@@ -71,7 +79,11 @@ def winner(form: str, parts: tuple[Worked, ...]) -> Worked:
 
 def gives(candidate: Candidate, gold: Gold) -> bool:
     own, wanted = candidate.parts, gold.parts
+    if echoes(candidate, gold.candidate):
+        return True
     if "compare" in (candidate.form, gold.form):
+        if {candidate.inner, gold.inner} == {"each_growth", "each_fall"}:
+            return False  # The same verdict would be luck.
         if candidate.form != gold.form or _verdict(candidate.test, own) != _verdict(gold.test, wanted):
             return False
         return any(all(map(_is_as_large, own, sides)) for sides in (wanted, wanted[::-1]))

@@ -4,25 +4,22 @@ Each set of trees is fitted twice, on either half of the companies, and the prod
 scored by the trees of the other half, so every later stage learns from, and is measured on, honest scores.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite.answering.readings.formula_candidates import Candidate
 from pincite.answering.score.figure_lines import Table
-from pincite.answering.score.figure_ranker import by_answer
 from pincite.figures.lines import Operand
 from pincite.figures.worked import Applied, approximate
-from training.figures.examples import Example, gives, is_close
+from training.figures.examples import WRITTEN, Example, is_close
 from training.trees import fit_trees
 
 Array = NDArray[Any]
-_REAL = ("written", "reworded", "tables", "programs", "threads")
-_WEIGHTS = {"written": 1.5, "reworded": 1.5, "threads": 1.5, "wordings": 0.5, "templates": 0.7}
+_REAL = (*WRITTEN, "tables", "programs", "threads")
+_WEIGHTS = dict.fromkeys([*WRITTEN, "threads"], 1.5) | {"wordings": 0.5, "templates": 0.7}
 _OPTIONS = {"max_bin": 31, "feature_fraction": 0.3, "min_data_in_leaf": 40, "lambda_l2": 20, "max_delta_step": 3}
 
 
@@ -127,24 +124,3 @@ def calibration(examples: Sequence[Example], scores: Sequence[Array], labels: Se
 
     best = max(((s / 20, b / 5) for s in range(14, 25) for b in range(-5, 6)), key=likelihood)
     return {"sharpness": best[0], "bias": best[1]}
-
-
-def measured(
-    examples: Iterable[Example], scored: Mapping[Example, tuple[Sequence[Candidate], Array]], scale: Mapping[str, float]
-) -> dict[str, float]:
-    """By source: the share right of those with an answer, and the share of all that is wrong, at even odds."""
-    tallies: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
-    for example in examples:
-        own, log_odds = scored.get(example, ([], np.zeros(0)))
-        best = by_answer(own, log_odds * scale["sharpness"] + scale["bias"])[:1]
-        is_right = bool(best and example.gold and gives(best[0].candidate, example.gold))
-        is_answerable = bool(example.gold) or example.form == "not found"
-        tallies[example.source].append((is_answerable, is_right, best[0].chance if best else 0.0))
-    found = {}
-    for source, tally in tallies.items():
-        answerable, right, chance = np.array(tally).T
-        if answerable.any():
-            found[f"{source}: first choice right"] = right.sum() / answerable.sum()
-            found[f"{source}: right at even odds"] = (right * (chance >= 0.5)).sum() / answerable.sum()
-        found[f"{source}: wrong at even odds"] = ((1 - right) * (chance >= 0.5)).mean()
-    return {name: round(float(score), 3) for name, score in found.items()}

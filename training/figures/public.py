@@ -193,7 +193,8 @@ def _search(pool: Pool, priors: dict[Operand, float], value: float, turn: dict[s
 
     constants = [c for c in CONSTANTS if is_program and re.search(rf"[( _]{c}[,)]", turn["program"])]
     tries = [(INNERS[:1], _FORMS, []), (INNERS[:1], _FORMS[:5] + _FORMS[7:], constants)]
-    for inners, forms, numbers in [*tries[: 1 + bool(constants)], (INNERS[1:], ("diff", "pct", "ratio", "avg"), [])]:
+    nested = [inner for inner in INNERS[1:] if inner != "each_fall"]
+    for inners, forms, numbers in [*tries[: 1 + bool(constants)], (nested, ("diff", "pct", "ratio", "avg"), [])]:
         listed = Enumerator(pool, priors, numbers, 8).candidates(forms, inners, ())
         if priors and (found := [c for one in listed for c in with_signs(one) if is_right(c)]):
             best = max(found, key=likelihood)

@@ -43,7 +43,7 @@ class Shelf:
 
     def texts(self) -> list[str]:
         """Those of the lines that have been read."""
-        return [line.name or line.text for lines in self._passages.values() for line in lines.values()]
+        return [line.text for lines in self._passages.values() for line in lines.values()]
 
     def search(self, sought: Mapping[str, float], shares: Mapping[str, float]) -> LineSearch:
         return search_lines({name: self._index(name) for name in shares}, sought, shares)

@@ -16,14 +16,14 @@ from pincite.answering.score.figure_words import Lexicon, Weights
 from pincite.figures.labels import entity_of
 from pincite.figures.lines import Line, Operand
 from pincite.figures.worked import Amount, approximate
-from training.figures.examples import Example, Gold, is_close
+from training.figures.examples import WRITTEN, Example, Gold, is_close
 from training.figures.public import earlier_turns
 
 _RIVALS = 12
 _EVERY = 25
 _NEEDED = 0.75
 _offering = cache(offering)
-_TAUGHT = ("written", "reworded", "wordings", "templates", "bulletins", "tables", "programs", "threads")
+_TAUGHT = (*WRITTEN, "wordings", "templates", "bulletins", "tables", "programs", "threads")
 
 
 class Contest(NamedTuple):

@@ -15,7 +15,7 @@ from pincite.inference.installed import ONNX_TOKENIZER
 from pincite.inference.models import load_embedder, models_folder
 from pincite.inference.trained import Arrays
 from pincite.retrieval.figure_lines import line_terms
-from training.figures.examples import Example
+from training.figures.examples import WRITTEN, Example
 from training.figures.linear import fit_classes, packed, sparse
 from training.figures.wordings import concepts
 
@@ -150,7 +150,7 @@ def _needs(examples: Sequence[Example], links: Mapping[str, Weights], folds: Seq
 def _musts(examples: Sequence[Example], links: Mapping[str, Weights]) -> Weights:
     """Only a word of the question's own counts in full, or a label's usual tail would seem to be asked for."""
     seen, asked = Counter[str](), defaultdict[str, float](float)
-    for example in (example for example in examples if example.source in ("written", "reworded")):
+    for example in (example for example in examples if example.source in WRITTEN):
         words = example.asked.words
         meant = {term for _, term in _linked(words, links)}
         for term in {term for o in example.operands[:2] if o.line.name for term in o.line.words | o.near}:
@@ -166,7 +166,7 @@ def _precedents(examples: Sequence[Example], needs: Weights) -> list[str]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for example in examples:
         lines = {operand.line for operand in example.operands}
-        if example.source in ("written", "reworded") and len(lines) == 1 and lines.pop().name:
+        if example.source in WRITTEN and len(lines) == 1 and lines.pop().name:
             odds = (
                 (word, needs.get(f"word {word}", needs[RARE]) + sum(needs.get(name, 0) for name in around))
                 for word, around in surroundings(example.asked.turns[0])

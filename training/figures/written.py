@@ -91,8 +91,8 @@ def gold_of(node: Node, asked: Asked, resolve: Callable[[Node], tuple[Worked, Op
 def _inner(arguments: Sequence[Node]) -> str:
     first, second = (side.name if side.arguments else "" for side in (arguments[0], arguments[-1]))
     is_each = first == second or arguments[-1].name.startswith("#")
-    if first in ("pct", "ratio") or (first in ("growth", "avg") and is_each):
-        return {"growth": "each_growth", "avg": "each_avg"}.get(first, "each_ratio")
+    if first in ("pct", "ratio") or (first in ("growth", "fall", "avg") and is_each):
+        return "each_ratio" if first in ("pct", "ratio") else f"each_{first}"
     named = {("sum", ""): "first_sum", ("diff", ""): "first_diff", ("", "sum"): "second_sum", ("", "avg"): "second_avg"}
     return named.get((first, second), "" if first or second else "plain")
 
@@ -131,6 +131,7 @@ def written_examples(
 ) -> Iterator[Example]:
     seeded, thread, last = random.Random(path.name), list[Example](), list[Example]()
     source = "reworded" if path.name.endswith(".reworded.figures.txt") else "written"
+    source = "fictional" if path.parent.name == "fictional" else source
     for line in path.read_text(encoding="utf-8").splitlines():
         if len(fields := line.strip().split("|")) < 4:
             continue
@@ -140,7 +141,7 @@ def written_examples(
             thread = last[-2:] if seeded.random() < _WITH_A_STRAY_TURN else []
         example = Example(question, [party], group, source, earlier=list(thread))
         if (kind := kind.lstrip("+")) in "VXBRM":
-            numbers = [int(n) for n in re.findall(r"\d+", pages)]
+            numbers = [int(n) for n in re.findall(r"\d+", pages)] or range(1, document.pages + 1)
             operands = [operand for own in shelf.lines(document, numbers) for operand in own.operands]
             before = thread[-1].gold.operands if thread and thread[-1].gold else []
             example.gold, example.form = _with_cells(parse(answer), operands, example.asked, before), "not found"

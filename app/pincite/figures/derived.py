@@ -32,7 +32,7 @@ def derived(wanted: Period, family: Sequence[Operand]) -> Operand | None:
         assert isinstance(worked, Applied)
         note = f"The figure for {wanted} is not printed, so it is worked out from its parts."
         worked = worked._replace(period=wanted, note=note)
-        return Operand(worked, first.line, operands[0].figure, wanted, first.detail, first.terms, first.near)
+        return Operand(worked, first.line, operands[0].figure, wanted, first.age, first.terms, first.near)
     return None
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pincite.domain.library import Document, Passage
 from pincite.domain.periods import Period, years_in
 from pincite.figures.cells import Figure, fiscal_period, period_fit, table_figures
-from pincite.figures.labels import entity_of, is_a_deduction, label_terms, undated
+from pincite.figures.labels import entity_of, is_a_deduction, label_terms
 from pincite.figures.sentences import sentence_figures, sentence_of
 from pincite.figures.worked import Amount, Cited, Worked, approximate
 from pincite.retrieval.choice import REPORTS
@@ -15,11 +15,7 @@ from pincite.retrieval.figure_lines import line_terms, row_name, sentence_headin
 
 _TITLE_WORDS = 16
 _CONTEXT_WORDS = 12
-_COLUMN_WORDS = 10
-_LABEL_WORDS = 24
 _SENTENCE_WORDS = 60
-_WORDS_BEFORE = 18
-_WORDS_AFTER = 9
 _NEAR_BEFORE = 8
 _NEAR_AFTER = 4
 
@@ -30,7 +26,8 @@ class Line:
 
     document: Document
     name: str
-    text: str
+    place: str
+    """The title of its table, and the headings above it."""
     terms: frozenset[str]
     around: frozenset[str] = frozenset()
     """The terms of its parents, title and headings."""
@@ -54,6 +51,10 @@ class Line:
     is_better_lower: bool = False
     is_judgement: bool = False
 
+    @property
+    def text(self) -> str:
+        return self.name or _first(self.operands[0].figure.quote, _SENTENCE_WORDS)
+
 
 @dataclass(eq=False, slots=True)
 class Operand:
@@ -64,8 +65,8 @@ class Operand:
     figure: Figure
     """The first that it rests on."""
     printed: Period
-    detail: str = ""
-    """What tells it from the others in its line: its column, or the words around it."""
+    age: str = ""
+    """ "current", "prior", "older" or "future", by its report's year. What is learnt by age holds for any report."""
     terms: frozenset[str] = frozenset()
     """Those of its column, without the period."""
     near: frozenset[str] = frozenset()
@@ -114,10 +115,8 @@ def _rows(document: Document, passage: Passage, context: str) -> dict[int, Line]
     for index, figures in by_row.items():
         first, row = figures[0], passage.table.rows[index]
         name, parents = row_name(row), " / ".join(first.parents[-2:])
-        columns = "; ".join(filter(None, dict.fromkeys(undated(figure.column) for figure in figures)))
-        parts = [_first(name, _LABEL_WORDS), _first(parents, _TITLE_WORDS), _first(columns, _COLUMN_WORDS)]
-        parts += [_first(first.title, _TITLE_WORDS), " ".join(context.split()[-_CONTEXT_WORDS:])]
-        line = Line(document, name, " | ".join(parts), label_terms(name))
+        place = [_last(first.title, _TITLE_WORDS), _last(context, _CONTEXT_WORDS)]
+        line = Line(document, name, " / ".join(filter(None, place)), label_terms(name))
         line.words = line.terms if years_in(name) else line.terms.union(line_terms(name))
         line.parents, line.title = label_terms(parents), label_terms(first.title) or label_terms(context)
         line.around = line.parents | line.title | label_terms(context)
@@ -126,8 +125,7 @@ def _rows(document: Document, passage: Passage, context: str) -> dict[int, Line]
         line.entity = entity_of(*first.parents[:1], first.title[:80], context)
         line.operands = [Operand(Cited(f), line, f, f.period, terms=label_terms(f.column)) for f in figures]
         for operand in line.operands:
-            operand.detail = f"column: {' '.join(operand.figure.column.split()[-_TITLE_WORDS:])}{_age(operand)}"
-            column = operand.figure.column
+            operand.age, column = _age(operand), operand.figure.column
             operand.near = operand.terms if operand.printed else operand.terms.union(line_terms(column))
         line.columns = frozenset[str]().union(*(operand.near for operand in line.operands))
         if not line.words and (first.period.month or first.period.quarter) and years_in(name):
@@ -143,28 +141,30 @@ def _sentences(document: Document, passage: Passage, context: str) -> dict[int, 
         sentence, (start, end) = figure.quote, figure.span
         if (line := lines.get(sentence_of(figure))) is None:
             heading = headings[sentence_of(figure)] or context.rpartition(" / ")[2]
-            text = f"text: {_first(sentence, _SENTENCE_WORDS)} | {_first(heading, _COLUMN_WORDS)}"
             around = label_terms(heading) | label_terms(context)
-            line = lines[sentence_of(figure)] = Line(document, "", text, label_terms(sentence), around)
+            line = Line(document, "", _first(heading, _CONTEXT_WORDS), label_terms(sentence), around)
+            lines[sentence_of(figure)] = line
             line.entity, line.words, line.title = entity_of(context), line.terms, label_terms(heading)
         operand = Operand(Cited(figure), line, figure, figure.period, terms=label_terms(figure.row))
-        before, after = sentence[:start].split()[-_WORDS_BEFORE:], _first(sentence[end:], _WORDS_AFTER)
-        operand.detail = f"figure: {' '.join(before)} [ {sentence[start:end]} ] {after}{_age(operand)}"
-        operand.near = label_terms(" ".join([*before[-_NEAR_BEFORE:], _first(after, _NEAR_AFTER)]))
+        before, after = sentence[:start].split()[-_NEAR_BEFORE:], _first(sentence[end:], _NEAR_AFTER)
+        operand.age, operand.near = _age(operand), label_terms(" ".join([*before, after]))
         line.operands.append(operand)
     return lines
 
 
 def _age(operand: Operand) -> str:
-    """Which year is meant is learnt by its age, which holds for any report."""
     year = operand.period.year
     latest = operand.line.document.card.fiscal_year or max(
         (o.period.year or 0 for o in operand.line.operands), default=0
     )
     if not year or not latest:
         return ""
-    return " | " + {0: "current", 1: "prior"}.get(latest - year, "older" if year < latest else "future")
+    return {0: "current", 1: "prior"}.get(latest - year, "older" if year < latest else "future")
 
 
 def _first(text: str, count: int) -> str:
     return " ".join(text.split()[:count])
+
+
+def _last(text: str, count: int) -> str:
+    return " ".join(text.split()[-count:])

@@ -37,7 +37,7 @@ class Statements:
             return None
         formula = (entry.otherwise if isinstance(entry, Item) else entry.formula).replace("_", " ")
         name = entry.names[0]
-        line = Line(self._lines[0].document, name, f"computed: {name} | {formula}", label_terms(name), entry=key)
+        line = Line(self._lines[0].document, name, f"computed as {formula}", label_terms(name), entry=key)
         line.around, line.table, line.is_primary = label_terms(" ".join([*entry.names, formula])), [line], True
         line.words = line.terms
         if isinstance(entry, Metric):
@@ -51,7 +51,7 @@ class Statements:
             worked = self._named(key, when) if column.period.year else None
             if isinstance(worked, Applied) and (first := next(leaves(worked), None)):
                 worked = worked._replace(period=column.period)
-                line.operands.append(Operand(worked, line, first.figure, column.printed, column.detail))
+                line.operands.append(Operand(worked, line, first.figure, column.printed, column.age))
         return line if line.operands else None
 
     def _matching(self, item: Item, patterns: Sequence[str]) -> list[Line]:

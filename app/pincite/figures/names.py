@@ -91,6 +91,7 @@ def _label(figure: Figure) -> str:
     row = figure.row if label_terms(figure.row) - {"total"} or (figure.row and not figure.period) else ""
     column = undated(figure.column) if label_terms(figure.column) else ""
     is_bare = len(label_terms(row)) < 2 or not row
+    parents = [] if "total" in label_terms(row) and not is_bare else parents  # It may span more than its section.
     title = [undated(figure.title)] if not row and not parents and not column else []
     parts = [
         *title,

@@ -77,6 +77,20 @@ def with_leaves(worked: Worked, change: Callable[[Cited], Worked]) -> Worked:
     return change(worked) if isinstance(worked, Cited) else worked
 
 
+def is_a_rounding(one: Worked, other: Worked) -> bool:
+    """As "£3.5 million" in the review is of the table's 3,512 thousand."""
+    if isinstance(one, Cited) and isinstance(other, Cited):
+        a, b = one.figure, other.figure
+        if a == b or a.kind != b.kind or a.scale == b.scale or not (a.scale_known and b.scale_known):
+            return one == other
+        is_telling = min(len(figure.number.as_tuple().digits) for figure in (a, b)) > 1
+        return is_telling and a.fiscal.year == b.fiscal.year and a.document == b.document and a.agrees_with(b)
+    if isinstance(one, Applied) and isinstance(other, Applied):
+        is_alike = (one.name, len(one.arguments)) == (other.name, len(other.arguments))
+        return is_alike and all(map(is_a_rounding, one.arguments, other.arguments))
+    return one == other
+
+
 def approximate(worked: Worked, *, scaled: bool = True) -> float:
     """Quick, for weighing many formulas; an answer is computed in decimals. NaN where there is no result."""
     if isinstance(worked, Cited):

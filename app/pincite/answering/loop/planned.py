@@ -59,7 +59,7 @@ def _job_done(library: Library, proposals: Sequence[Proposal], job: str) -> Find
     """A comparison is made of answers whose chances were measured. The other jobs only have to find their paper."""
     investigation, is_measured = library.investigation, job == "compare"
     offered = [Weighed(reading, chance, "text", {}) for reading, chance in proposals]
-    is_sure = offered[0].confidence >= threshold("answer" if is_measured else "job")
+    is_sure = offered[0].confidence >= threshold("text" if is_measured else "job")
     if chosen := _picked(investigation, offered) or (offered[0] if is_sure else None):
         return _carried_out(investigation, chosen.reading, chosen.confidence if is_measured else None)
     return closest_evidence(investigation, library, offered)
@@ -115,7 +115,7 @@ def _answer_each(investigation: Investigation, parts: Sequence[str]) -> Finding:
 
 
 def _is_sure(offered: Sequence[Weighed]) -> bool:
-    return bool(offered) and offered[0].confidence >= threshold()
+    return bool(offered) and offered[0].is_sure
 
 
 def _picked(investigation: Investigation, offered: Sequence[Weighed]) -> Weighed | None:

@@ -18,6 +18,8 @@ from pincite.answering.score import figure_ranker, figure_reader, figure_words
 from pincite.answering.score.figure_lines import LineWeighing
 from pincite.answering.score.figure_matching import Matching
 from pincite.answering.score.figure_ranker import Ranked, answer_of
+from pincite.answering.score.figure_texts import in_words
+from pincite.answering.score.judging import MOST_READ, as_judged, judged
 from pincite.domain.formulas import Call, Expression, Name, Number
 from pincite.domain.library import Document, Hit, LineSearch, Passage
 from pincite.figures.cells import Figure
@@ -31,7 +33,6 @@ from pincite.retrieval.names import Directory, entities
 from pincite.retrieval.question import Question, parse_question
 
 _MOST_PROPOSALS = 4
-_MOST_WEIGHED = 8
 _MOST_PARTIES = 4
 _MOST_PAPERS = 12
 _FEW_DOCUMENTS = 4
@@ -84,9 +85,12 @@ def _ranked(
         run.relies_on(model)
     ranked = figure_ranker.rank(LineWeighing(pool, Matching(pool, meaning, lexicon)), figure_reader.load_reader())
     outdated = Outdated(investigation.files)
-    return pool, [
-        one for one in ranked[:_MOST_WEIGHED] if not any(o.figure in outdated for o in one.candidate.operands)
+    current = [
+        one for one in ranked[: MOST_READ["deep"]] if not any(o.figure in outdated for o in one.candidate.operands)
     ]
+    asked_of_it = as_judged(question.text, [answer.question for answer in thread.answers])
+    read = judged(run, investigation.lanes.lane, asked_of_it, current, lambda one: in_words(one, pool))
+    return pool, [Ranked(*one) for one in read]
 
 
 def _of_the_party_spoken_of(asked: Asked, sources: dict[Document, float], found: LineSearch) -> dict[Document, float]:
@@ -172,14 +176,22 @@ def _sureness_of_the_thread(pool: Pool, candidate: Candidate) -> float:
 
 
 def _as_meant(candidate: Candidate) -> list[Worked]:
-    """A report's cost or outflow, asked for alone, is a positive amount."""
+    """A report's cost, outflow or liability, asked for alone, is a positive amount."""
+    taken_off = {operand.figure for operand in candidate.operands if _is_among_deductions(operand)}
 
     def meant(part: Worked) -> Worked:
         if not isinstance(part, Cited) or part.number >= 0 or part.figure.document.card.kind not in REPORTS:
             return part
-        return Cited(part.figure, is_a_deduction(part.figure.row))
+        return Cited(part.figure, is_a_deduction(part.figure.row) or part.figure in taken_off)
 
     return [meant(part) if candidate.form in ("value", "several") else part for part in candidate.parts]
+
+
+def _is_among_deductions(operand: Operand) -> bool:
+    """As on a balance sheet that prints all its liabilities in brackets."""
+    heading = operand.figure.parents[-1:]
+    section = [o for line in operand.line.table for o in line.operands if o.figure.parents[-1:] == heading]
+    return any(map(is_a_deduction, heading)) and all(o.value <= 0 for o in section if not o.line.is_total)
 
 
 def _elsewhere(pool: Pool, operand: Operand) -> list[Figure]:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, combinations, permutations
+from itertools import chain, combinations, permutations, starmap
 from typing import NamedTuple
 
 from pincite.answering.evidence.pool import Pool
@@ -17,12 +17,14 @@ from pincite.figures.worked import Cited, Worked, applied, approximate, constant
 PAIRS = ("diff", "growth", "fall", "pct", "ratio", "days", "mul", "cagr")
 SERIES = ("sum", "avg", "several", "steady")
 FORMS = ("none", "value", *PAIRS, *SERIES, "compare", "max", "min")
-INNERS = ("plain", "first_sum", "first_diff", "second_sum", "second_avg", "each_ratio", "each_growth", "each_avg")
+_OVER_TWO_YEARS = ("growth", "fall", "avg")
+INNERS = ("plain", "first_sum", "first_diff", "second_sum", "second_avg", "each_ratio")
+INNERS += tuple(f"each_{name}" for name in _OVER_TWO_YEARS)
 """What is done to the operands before the form is applied to them."""
 TESTS = (">", "<", ">=", "<=", "better", "worse")
 CONSTANTS = ("", "0", "1", "2", "3", "4", "12", "100")
 """Numbers that a question may need without giving them, as in "so what was the average?"."""
-_MOST_VALUES = 9
+_MOST_VALUES = 12
 _MOST_OPERANDS = 6
 _MOST_WITH_PARTNERS = 3
 _MOST_IN_A_PAIR = 4
@@ -84,6 +86,8 @@ class Enumerator:
         pool, operands = self._pool, candidate.operands
         if all(map(self._is_of_another_time, operands)) or self._is_partial(candidate):
             return False
+        if candidate.form in (*SERIES, "max", "min") and any(starmap(self._is_reprinted, combinations(operands, 2))):
+            return False
         if candidate.test and operands[0].line.is_judgement:
             return candidate.parts[1] == operands[0].line.bound
         if candidate.form == "mul" and len(operands) == 2 and all(map(_is_money, operands)):
@@ -102,6 +106,13 @@ class Enumerator:
         is_over_time = candidate.form in ("growth", "fall", "cagr")
         is_of_two_years = first.period.year and last.period.year and first.year != last.year
         return is_one_column or not (is_over_time or is_of_two_years) or pool.party(first) != pool.party(last)
+
+    def _is_reprinted(self, one: Operand, other: Operand) -> bool:
+        """The same figure in another table would be counted twice."""
+        if one.value != other.value or one.line.table is other.line.table or one.year != other.year:
+            return False
+        is_telling = len(one.figure.number.normalize().as_tuple().digits) > 2
+        return is_telling and self._pool.party(one) == self._pool.party(other)
 
     def _is_partial(self, candidate: Candidate) -> bool:
         """No period stands for one of another length, a table has no holes, and unnamed rivals come as a whole list."""
@@ -210,7 +221,7 @@ class Enumerator:
             before = [term for share in shares[:3] if (term := self._moved(share, None))]
             shares = list({term.operands: term for term in (*shares, *before)}.values())
             return shares, shares
-        name = "growth" if inner == "each_growth" else "avg"
+        name = inner.partition("_")[2]
         two_years = [term for operand in best if (term := self._with_the_year_before(name, operand))]
         return (plain[:_MOST_IN_A_PAIR], two_years) if inner == "second_avg" else (two_years, two_years)
 
@@ -230,7 +241,7 @@ class Enumerator:
         if len(moved) == 1:
             return _term(moved[0])
         name = getattr(term.worked, "name", "")
-        is_over_time = name in ("growth", "avg")
+        is_over_time = name in _OVER_TWO_YEARS
         return Term(applied(name, *(o.worked for o in (moved[::-1] if is_over_time else moved))), tuple(moved))
 
     def _over_time(self, term: Term) -> Iterator[tuple[int, list[Term]]]:
@@ -257,20 +268,20 @@ class Enumerator:
         for operand in self._ranked[:12]:
             if not any(operand in pool.relatives(other) or operand.value == other.value for other in things):
                 things.append(operand)
-        parties = {pool.party(operand): operand for operand in reversed(self._ranked)}
+        parties = self._of_each_party()
         # The rows that the question names exactly, each by its likeliest figure.
         exact = {pool.entry_words[o.line]: o for o in reversed(self._ranked) if o.line in pool.entry_words}
         yield 17, [_term(operand) for operand in reversed(exact.values())]
         for source, group in [
             *((8, things[:count]) for count in range(2, 5)),
-            (9, list(parties.values())[::-1]),
+            (9, parties),
             (17, list(exact.values())[::-1]),
         ]:
             for periods in filter(None, (asked.periods, asked.span)):
                 grid = [pool.at(operand, period) for operand in group for period in periods]
                 if all(grid):
                     yield source, [_term(operand) for operand in dict.fromkeys(grid) if operand]
-        yield 9, [_term(operand) for operand in reversed(parties.values())]
+        yield 9, [_term(operand) for operand in parties]
         # Neighbouring rows, as in "due within three years".
         column = _column(self._best[0])
         places = sorted(column.index(o) for o in self._best[:3] if o in column)
@@ -278,15 +289,24 @@ class Enumerator:
             if start in places or end in places:
                 yield 10, [_term(o) for o in column[start : end + 1][:12] if not o.line.is_total]
 
+    def _of_each_party(self) -> list[Operand]:
+        """The likeliest figure of each. One that is named has its contracts too, and other papers are then no party."""
+        if len(mentions := self._pool.asked.question.mentions) > 1:
+            best = (next((o for o in self._ranked if o.line.document in one.documents), None) for one in mentions)
+            return list(dict.fromkeys(filter(None, best)))
+        return list({self._pool.party(operand): operand for operand in reversed(self._ranked)}.values())[::-1]
+
     def _rivals(self, inner: str, firsts: list[Term]) -> Iterator[tuple[int, Sequence[Term]]]:
+        name = inner.partition("_")[2]
+
         def terms(operands: Iterable[Operand]) -> list[Term]:
-            if inner != "each_growth":
+            if inner == "plain":
                 return [_term(operand) for operand in operands]
-            return [term for operand in operands if (term := self._with_the_year_before("growth", operand))]
+            return [term for operand in operands if (term := self._with_the_year_before(name, operand))]
 
         for term in firsts[:2]:
             yield from self._over_time(term)
-        if inner not in ("plain", "each_growth"):
+        if inner not in ("plain", "each_growth", "each_fall"):
             return
         for operand in self._best[:_MOST_IN_A_PAIR]:
             column = _column(operand)
@@ -299,18 +319,21 @@ class Enumerator:
             yield 12, terms(o for o in column[:_MOST_ROWS] if not o.line.is_total)
             yield 13, terms(o for o in column if o.line.terms == operand.line.terms and o.year == operand.year)
             row = [o for o in operand.line.operands if o.figure.kind == operand.figure.kind and "total" not in o.terms]
-            yield 14, terms(o for o in row if o.year == operand.year)
+            across = [o for o in row if o.year == operand.year]
+            # A column that sums the others is no rival, whatever it is called.
+            half = sum(o.value for o in across) / 2 if len(across) > 2 else math.nan
+            yield 14, terms(o for o in across if o is not across[-1] or not math.isclose(o.value, half))
             yield 15, terms(row)
         of_one_year = [operand for operand in self._best if operand.year == self._best[0].year]
         yield from ((_THE_LIKELIEST, terms(of_one_year[:count])) for count in range(2, len(of_one_year) + 1))
-        yield 9, terms({self._pool.party(operand): operand for operand in reversed(self._ranked)}.values())
+        yield 9, terms(self._of_each_party()[::-1])
 
 
 def _distinct(ranked: Sequence[Operand], chances: Mapping[Operand, float]) -> list[Operand]:
     """A figure that is printed in several places takes one: if it can, that which is nearest the likelier figures."""
     places: dict[object, list[Operand]] = defaultdict(list)
     for o in ranked:
-        places[abs(o.value), o.year, None if o.value else o.line.terms].append(o)
+        places[abs(o.value), o.year, None if o.value else o.line.terms, o.line.is_judgement].append(o)
     chosen: list[Operand] = []
     for own in list(places.values())[:_MOST_VALUES]:
         likely = [operand for operand in own if chances[operand] >= chances[own[0]] / 6] or own

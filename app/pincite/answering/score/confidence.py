@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from pincite.answering.investigation import Investigation
 from pincite.answering.question.kinds import likeliest
+from pincite.answering.readings.text import ClauseReading, Verdict
 from pincite.answering.readings.types import Proposal, Reading
 from pincite.answering.score.linear import chance, log_odds
 from pincite.inference.trained import provenance
+from pincite.retrieval.choice import REPORTS
 
 CONFIDENCE = "confidence"
 
@@ -18,8 +20,13 @@ class Weighed(NamedTuple):
     source: str
     features: dict[str, float]
 
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= threshold(self.source)
 
-def threshold(name: str = "answer") -> float:
+
+def threshold(name: str) -> float:
+    """Under the name of a source is the confidence from which its readings are answered."""
     return provenance(CONFIDENCE).thresholds[name]
 
 
@@ -27,33 +34,40 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
     """The best first. `proposals` are by source: each proposer knows only its own, and here they meet."""
     kinds, weighed = investigation.kinds, []
     investigation.run.relies_on(CONFIDENCE)
-    best = {source: max(own, key=lambda one: one.chance) for source, own in proposals.items() if own}
+    measured = {source: [_measured(investigation, source, one) for one in own] for source, own in proposals.items()}
+    best = {source: max(own, key=lambda one: one.confidence) for source, own in measured.items() if own}
     agreeing = {"text", "figure"} if _share_a_page(investigation, best) else set()
-    for source, own in proposals.items():
+    for source, own in measured.items():
         # Text and numbers do not answer the same question, but a report and a ledger may.
         rivals = (other for other in best if (other == "text") != (source == "text") and {other, source} != agreeing)
         is_for_the_rival = kinds.source["text"] if source != "text" else 1 - kinds.source["text"]
         say = max(0.0, is_for_the_rival - threshold("rival source")) / (1 - threshold("rival source"))
-        unopposed = 1 - say * max((best[other].chance for other in rivals), default=0.0)
-        for reading, proposed in own:
-            features = {"proposed": log_odds(proposed), "source": log_odds(kinds.source[source])}
-            # The rankers of figures and ledgers are calibrated by their own recipes, on organisations held out.
-            measured = chance(CONFIDENCE, source, features) if source == "text" else proposed
-            weighed.append(Weighed(reading, measured * unopposed, source, features))
+        unopposed = 1 - say * max((best[other].confidence for other in rivals), default=0.0)
+        weighed += [one._replace(confidence=one.confidence * unopposed) for one in own]
     return sorted(
         weighed, key=lambda one: (not (agreeing and _is_the_figure_wanted(investigation, one)), -one.confidence)
     )
 
 
+def _measured(investigation: Investigation, source: str, proposal: Proposal) -> Weighed:
+    reading, proposed = proposal
+    if source != "text":  # The rankers of figures and ledgers are calibrated by their own recipes.
+        return Weighed(reading, proposed, source, {})
+    is_of_a_report = isinstance(reading, ClauseReading) and reading.paper.document.card.kind in REPORTS
+    features = {"proposed": log_odds(proposed), "source": log_odds(investigation.kinds.source[source])}
+    features |= {"report": float(is_of_a_report), "report verdict": float(is_of_a_report and type(reading) is Verdict)}
+    return Weighed(reading, chance(CONFIDENCE, source, features), source, features)
+
+
 def _is_the_figure_wanted(investigation: Investigation, one: Weighed) -> bool:
     """It has a value and a unit, which the same page's words lack. A contract's words have its conditions, though."""
-    if one.source != "figure" or one.confidence < threshold() or likeliest(investigation.kinds.source) != "figure":
+    if one.source != "figure" or not one.is_sure or likeliest(investigation.kinds.source) != "figure":
         return False
     cited = (investigation.documents[citation.document] for citation in one.reading.closest(investigation))
     return all(document.card.kind != "contract" for document in cited)
 
 
-def _share_a_page(investigation: Investigation, best: Mapping[str, Proposal]) -> bool:
+def _share_a_page(investigation: Investigation, best: Mapping[str, Weighed]) -> bool:
     """Then they have most likely found the same figure, and are no rivals."""
     if "text" not in best or "figure" not in best:
         return False

@@ -102,7 +102,7 @@ def _traits(line: Line) -> _Traits:
 @lru_cache(maxsize=20_000)
 def _spelling(line: Line) -> tuple[str, str, frozenset[tuple[str, str]], tuple[Period, ...]]:
     """Its label as a phrase, its initials, its pairs of terms, and its periods."""
-    terms = line_terms(line.name or line.text)
+    terms = line_terms(line.text)
     initials = "".join(term[0] for term in terms) if line.name else ""
     return f" {plain_label(line.name)} ", initials, frozenset(pairwise(terms)), tuple(o.printed for o in line.operands)
 

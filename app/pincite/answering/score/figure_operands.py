@@ -15,7 +15,7 @@ from pincite.domain.periods import Period
 from pincite.figures.labels import entity_of
 from pincite.figures.lines import Line, Operand
 
-_BEST_LINES = 14
+_BEST_LINES = 16
 _SUREST_LINES = 4
 _FAR_BEHIND = 7.0
 _MOST_OF_A_LINE = 16

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pincite.answering.evidence.pool import Pool
 from pincite.answering.readings.formula_candidates import Candidate, Enumerator, with_signs
 from pincite.answering.score.figure_formulas import formula_table, rough_odds
 from pincite.answering.score.figure_lines import LineWeighing, Table
@@ -14,17 +15,18 @@ from pincite.answering.score.figure_operands import OperandWeighing
 from pincite.answering.score.figure_reader import Reader
 from pincite.answering.score.trees import load_trees
 from pincite.figures.lines import Operand
-from pincite.figures.worked import Applied, approximate
+from pincite.figures.worked import Applied, approximate, is_a_rounding
+from pincite.retrieval.choice import REPORTS
 
 LINES = "figure-lines"
 OPERANDS = "figure-operands"
 FORMULAS = "figure-formulas"
 TREES = (LINES, OPERANDS, FORMULAS)
 # How many candidates and classes are tried, and how unlikely one may be. These bound the work, and decide nothing.
-_MOST_CANDIDATES = 40
-_MOST_OF_A_KIND = 14
-_FAR_BEHIND = 4.5
-_TRIED = {"form": (4, 0.008), "inner": (3, 0.015), "test": (2, 0.06), "constant": (3, 0.04)}
+_MOST_CANDIDATES = 56
+_MOST_OF_A_KIND = 12
+_FAR_BEHIND = 6.0
+_TRIED = {"form": (5, 0.003), "inner": (3, 0.006), "test": (3, 0.04), "constant": (3, 0.03)}
 
 
 class Ranked(NamedTuple):
@@ -56,6 +58,8 @@ def shortlist(weighing: OperandWeighing, chances: Mapping[Operand, float]) -> li
     return found
 
 
+# OpenBLAS raises the flag for invalid values on some processors, although the products are finite.
+@np.errstate(invalid="ignore")
 def rank(lines: LineWeighing, reader: Reader) -> list[Ranked]:
     table = lines.table(reader)
     weighing = OperandWeighing(lines, table, _log_odds(LINES, table), reader)
@@ -64,7 +68,7 @@ def rank(lines: LineWeighing, reader: Reader) -> list[Ranked]:
     if not (candidates := shortlist(weighing, chances)):
         return []
     log_odds, scale = _log_odds(FORMULAS, formula_table(weighing, chances, candidates)), load_trees(FORMULAS).thresholds
-    return by_answer(candidates, log_odds * scale["sharpness"] + scale["bias"])
+    return by_answer(candidates, log_odds * scale["sharpness"] + scale["bias"], weighing.pool)
 
 
 def _log_odds(model: str, table: Table) -> Array:
@@ -76,14 +80,27 @@ def chances_of(operands: Sequence[Operand], log_odds: Array) -> dict[Operand, fl
     return dict(zip(operands, (1 / (1 + np.exp(-log_odds))).tolist(), strict=True))
 
 
-def by_answer(candidates: Sequence[Candidate], log_odds: Array) -> list[Ranked]:
+def by_answer(candidates: Sequence[Candidate], log_odds: Array, pool: Pool) -> list[Ranked]:
     """ "None of these" has the log-odds 0, and takes its share."""
     shares = np.exp(log_odds - np.logaddexp.reduce([0.0, *log_odds]))
     found: dict[object, Ranked] = {}
+    # Two companies that report the same figure do not confirm each other.
+    in_reports = (o for candidate in candidates for o in candidate.operands if o.line.document.card.kind in REPORTS)
+    is_by_party = len(set(map(pool.party, in_reports))) > 1
     for at in np.argsort(-shares):
-        best, chance = found.get(key := answer_of(candidates[at]), (candidates[at], 0.0))
+        candidate = candidates[at]
+        key: object = answer_of(candidate), is_by_party and frozenset(map(pool.party, candidate.operands))
+        if key not in found:
+            key = next((known for known, one in found.items() if echoes(candidate, one.candidate)), key)
+        best, chance = found.get(key, (candidate, 0.0))
         found[key] = Ranked(best, chance + float(shares[at]))
     return sorted(found.values(), key=lambda ranked: -ranked.chance)
+
+
+def echoes(one: Candidate, other: Candidate) -> bool:
+    """The same formula over the same figures, of which one place prints some rounded."""
+    is_alike = (one.form, one.test, len(one.parts)) == (other.form, other.test, len(other.parts))
+    return is_alike and all(map(is_a_rounding, one.parts, other.parts))
 
 
 def answer_of(candidate: Candidate) -> object:

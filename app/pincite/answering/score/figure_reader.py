@@ -45,8 +45,8 @@ def asking(turns: Sequence[Said]) -> Weights:
 def offering(one: Line | Operand) -> list[str]:
     """The keys that a question's terms are crossed with."""
     if isinstance(one, Operand):
-        age = one.detail.rpartition(" | ")[2] if " | " in one.detail else "undated"
-        return [f"age:{age}", f"kind:{one.figure.kind}", *(f"c:{term}" for term in sorted(one.near) if term.isalpha())]
+        near = (f"c:{term}" for term in sorted(one.near) if term.isalpha())
+        return [f"age:{one.age or 'undated'}", f"kind:{one.figure.kind}", *near]
     sort = "computed" if one.entry else "row" if one.name else "text"
     fields = {"l": one.terms, "r": one.around} if one.name else {"r": one.terms}
     return [sort, *(f"{key}:{term}" for key, own in fields.items() for term in sorted(own)[:30] if term.isalpha())]
