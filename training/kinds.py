@@ -20,7 +20,7 @@ from training import clause_examples
 from training.papers import QUESTIONS, is_held_out, records
 from training.saving import save
 
-LEDGER_QUESTIONS = sorted(QUESTIONS.glob("ledgers/*.txt"))
+LEDGER_QUESTIONS = sorted([*QUESTIONS.glob("ledgers/*.txt"), *QUESTIONS.glob("ledgers/libraries/*.txt")])
 _PLAIN = {"job": "plain", "moment": "now"}
 _OF_A_FIGURE = {JOB_IN_BOOKS: "plain", "source": "figure"}
 # By the letter that opens a line of a report's questions.
