@@ -49,7 +49,7 @@ _ANSWERS = Provenance(
         "silence": 0.15,
         "rival paper": 0.1,
         "also quoted": 0.2,
-        "on the point": 3.0,
+        "on the point": 4.0,
         "words stated": 0.75,
         "main term": 0.7,
     },

@@ -109,6 +109,7 @@ def test_pence_are_not_called_pounds(ask, add):
         "Towage costs were $7 million (9 percent of sales) in 2022 and $4 million (6 percent of sales) in 2021.",
         "rates were flat . towage costs were $ 7 million and $ 4 million in 2022 and 2021 . dues were $ 9 million .",
         "Towage costs for 2022 were £7m (2021: £4m).",
+        "Towage costs for 2022 were £7m (December 31, 2021 – £4m).",
     ],
 )
 def test_a_sentence_gives_a_figure_its_own_year(ask, add, text):

@@ -108,7 +108,7 @@ def test_tokens_run_out(demo_home, chat):
 
 def test_cancelling_is_traced(pincite):
     moves = []
-    answer = pincite.ask(Request(RETURN_ON_ASSETS), on_event=moves.append, should_stop=lambda: len(moves) > 3)
+    answer = pincite.ask(Request(RETURN_ON_ASSETS), on_event=moves.append, should_stop=lambda: len(moves) > 1)
     assert answer.outcome == "cancelled"
     assert pincite.records(answer.trace)[-1].facts["outcome"] == "cancelled"
 

@@ -139,7 +139,7 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
         reading, chance = Excerpt(paper, clause, span), consultation.chance("passage")
     chance *= 1 if is_set else _fit_of(form, investigation)
     # The clause gives the rule, but the asker wants it applied to their own figures.
-    chance *= 1 if isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
+    chance *= 1 if is_set or isinstance(reading, Deadline) else 1 - investigation.kinds.form["compute"]
     if isinstance(reading, Span) and _BLANKED.search(reading.words):
         chance = 0
     # The reader was not taught to keep a table's columns apart. Its figures are for the ranker of formulas.
