@@ -3,7 +3,7 @@ import pytest
 from pincite.domain.documents import Card
 from pincite.domain.errors import PinciteError
 from pincite.domain.library import Document
-from pincite.domain.periods import Period
+from pincite.domain.periods import Period, parse_period
 from pincite.retrieval.choice import choose_documents
 from pincite.retrieval.glossary import Glossary
 from pincite.retrieval.names import Directory
@@ -109,3 +109,8 @@ def test_a_bad_site_glossary_is_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "glossary.toml").write_text(text)
     with pytest.raises(PinciteError, match=cause):
         Glossary(tmp_path / "glossary.toml")
+
+
+def test_the_verb_may_is_no_month():
+    assert parse_period("amounts that may be reclassified in 2024").month is None
+    assert parse_period("may 2024").month == parse_period("May balance").month == 5
