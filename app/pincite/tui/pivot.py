@@ -168,7 +168,10 @@ class Pivoting(Vertical):
 
     def _fill(self, header: Sequence[str], rows: Sequence[Sequence[Text]], about: Content) -> None:
         self._about.update(about)
-        self._table.clear(columns=True).add_columns(*map(cell, header))
+        self._table.clear(columns=True)
+        # Left to itself, the table measures its rows later, and a busy machine may leave them cut short.
+        for title, *cells in zip(map(cell, header), *rows, strict=True):
+            self._table.add_column(title, width=max(text.cell_len for text in (title, *cells)))
         self._table.add_rows(rows)
         self.refresh_bindings()
 
