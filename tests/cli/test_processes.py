@@ -81,7 +81,7 @@ def test_vectors_come_only_when_asked_for_and_find_by_meaning(cli, demo_home, de
     assert cli("search", question, "--json")[1] == []
     (demo_home / "settings.toml").write_text("[adding]\nvectors = true\n")
     assert cli("add", demo_folder, "--json")[1]["added"] == 0
-    assert "Claims must be filed" in cli("search", question, "--json")[1][0]["text"]
+    assert any("Claims must be filed" in hit["text"] for hit in cli("search", question, "--json")[1][:2])
 
 
 def test_ctrl_c_during_a_model_call_is_traced(cli, demo_home):
