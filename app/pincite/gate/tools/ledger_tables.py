@@ -16,13 +16,12 @@ from pincite.domain.days import plainly_in
 from pincite.domain.documents import Cell, Page
 from pincite.domain.ledgers import DateRole, Kind, Ledger, LedgerColumn, NumberRole, Role
 from pincite.domain.library import Document
-from pincite.domain.numbers import currency_named, own_scale, scale_named
-from pincite.domain.rights import REDACTED
+from pincite.domain.numbers import currency_named, scale_named
 from pincite.gate.tools import ledger_dates
+from pincite.gate.tools.ledger_balances import direction_of, steps_of
+from pincite.gate.tools.ledger_figures import amounts_in, are_figures
 from pincite.gate.tools.ledger_rows import Gathered, as_entries, as_statement, gathered, sections
 from pincite.readers.formats import is_spreadsheet
-from pincite.readers.tables.cells import typed
-from pincite.readers.tables.decimal_marks import is_ambiguous_number
 from pincite.retrieval.ledgers import header_of, header_words, role_named
 from pincite.store.ledger_cells import ORDINARY, LedgerCells, Origin, as_table, with_counts
 
@@ -33,13 +32,6 @@ Layouts = Mapping[str, Mapping[int, str]]
 """The roles that people have set, by layout and column."""
 
 _LONG = 8
-_IDENTIFIER = re.compile(
-    r"\b(?:id|no|nr|num|number|code|account|acct|ref|reference|cent(?:er|re)|zip|konto|subcategory)$|#|^fund$"
-    r"|^(?!.*\b(?:prior|last|this|current|previous|next|full|per|actual|budget)\b).*\b(?:year|month|period)$"
-)
-_NAMES_MONEY = re.compile(
-    r"amount|amt|value|total|spend|cost|paid|price|sum|betrag|net|gross|revenue|sales|dollars|金额"
-)
 _AMOUNT_HEADERS = [
     re.compile(words)
     for words in (
@@ -53,7 +45,6 @@ _AMOUNT_HEADERS = [
 _HEADS_FIGURES = re.compile(rf"\d|^(?:current|not (?:yet )?due|{MONTH})$", re.I)
 _OF_BALANCES = re.compile(r"balance sheet|trial balance|\bag(?:e?ing|ed)\b|\bas (?:of|at)\b|financial position", re.I)
 _YEAR_ENDS = re.compile(r"\b(?:year|12 months|twelve months) (?:end(?:ed|ing)?|to)\b", re.I)
-_SIDE = re.compile(r"(.*\d\)?) ?(C|D|CR|DR|OD|S|H)\.?", re.I)
 _DEBIT_MARKS = frozenset("d dr db dbit deb debit s soll out af withdrawal 借".split())
 _CREDIT_MARKS = frozenset("c cr crdt cred credit h haben in bij deposit 贷".split())
 _VOID = frozenset("reverted declined failed void voided cancelled canceled denied deleted storniert abgelehnt".split())
@@ -61,7 +52,6 @@ _BALANCE = re.compile("balance|saldo", re.I)
 _PROVES_A_BALANCE = 0.6
 _SAMPLE = 200
 _FEW = 8
-_LONGEST_CODE = 5
 _ZERO = Decimal(0)
 
 
@@ -145,7 +135,7 @@ class _Typing:
             return LedgerColumn(
                 name, "date", role=role_named(header, "date") if grain == "day" else "period", grain=grain
             )
-        kind: Kind = "number" if _are_figures(header, sample, is_label=not at) else "text"
+        kind: Kind = "number" if are_figures(header, sample, is_label=not at) else "text"
         if not filled and (role_named(header, "number") or _HEADS_FIGURES.search(header)):
             kind = "number"
         return LedgerColumn(name, kind, role=role_named(header, kind))
@@ -215,7 +205,7 @@ class _Typing:
                 ledger_dates.once_a_day(texts, days, is_printed=not head.lines) if at == self._day else days
             )
         elif column.kind == "number":
-            self._data[f"v{at}"] = _amounts(cells, are_labels=not at, is_balance="balance" in column.name.lower())
+            self._data[f"v{at}"] = amounts_in(cells, are_labels=not at, is_balance="balance" in column.name.lower())
             units = {cell.unit for cell in cells} - {""}
             if len(units) > 1:
                 self._data[f"u{at}"] = [cell.unit for cell in cells]
@@ -362,7 +352,8 @@ class _Typing:
                 (*pair, sign) for pair in combinations(others, 2) for sign in (-1, 1)
             ]
             fits = [
-                (_direction(balances, self._movements(a, b, _SAMPLE, sign)), (a, b, None, sign)) for a, b, sign in ways
+                (direction_of(balances, self._movements(a, b, _SAMPLE, sign)), (a, b, None, sign))
+                for a, b, sign in ways
             ]
             (agreeing, sign, turn), way = max(fits, key=lambda fit: fit[0][0], default=((0.0, 0, 0), (0, 0, None, 0)))
             if agreeing > _PROVES_A_BALANCE:
@@ -388,7 +379,7 @@ class _Typing:
                 amount if aside == ORDINARY else _ZERO
                 for amount, aside in zip(movements, self._data["aside"], strict=True)
             ]
-            if breaks := sum(moved != amount for moved, amount in _steps(balances, live, turn)):
+            if breaks := sum(moved != amount for moved, amount in steps_of(balances, live, turn)):
                 self._doubts.append(
                     f"{self._columns[column].name} does not follow from the amounts in {breaks:,} of the rows, "
                     "so rows may be missing or misread."
@@ -399,62 +390,3 @@ class _Typing:
         if other is None:
             return first
         return [a + sign * (b or _ZERO) for a, b in zip(first, self._data[f"v{other}"], strict=False)]
-
-
-def _steps(
-    balances: Sequence[Decimal | None], movements: Sequence[Decimal], turn: int
-) -> list[tuple[Decimal, Decimal]]:
-    """From each printed balance to the next: how far it moves, and what the amounts between come to."""
-    rows, running = [], _ZERO
-    for balance, movement in list(zip(balances, movements, strict=True))[::turn]:
-        running += movement
-        if balance is not None:
-            rows.append((balance, running))
-    return [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(rows)]
-
-
-def _direction(balances: Sequence[Decimal | None], movements: Sequence[Decimal]) -> tuple[float, int, int]:
-    """The share of the balances that the movements make, with which sign, and 1 or -1 as they run down or up."""
-    fits = [(0.0, 1, 1)]
-    for turn in (1, -1):
-        steps = [(moved, amount) for moved, amount in _steps(balances, movements, turn) if moved or amount]
-        for sign in (1, -1) if len(steps) > 1 else ():
-            fits.append((sum(moved == sign * amount for moved, amount in steps) / len(steps), sign, turn))
-    return max(fits)
-
-
-def _are_figures(header: str, sample: Sequence[Cell], *, is_label: bool) -> bool:
-    words = header_words(header)
-    figures = sum(c.number is not None or c.text == REDACTED or _number(c.text) is not None for c in sample)
-    if figures <= len(sample) / 2 or any(re.fullmatch(r"0\d+", cell.text) for cell in sample):
-        return False
-    is_whole = all(re.fullmatch(r"\d+(?:\.0)?", cell.text) for cell in sample if cell.text != REDACTED)
-    if _IDENTIFIER.search(words):
-        return not is_whole and bool(_NAMES_MONEY.search(words))
-    # Whole numbers that are all of one length are codes, unless their header says otherwise.
-    is_uniform = len(sample) > _FEW and len({len(cell.text) for cell in sample}) == 1 and len(sample[0].text) > 3
-    is_named = _NAMES_MONEY.search(words) or role_named(header, "number") or plainly_in(header) or bases_named(header)
-    # "Agency" holds codes, and so does "Agency Cd", but "Agency Request" holds amounts.
-    is_short = all(len(cell.text) <= _LONGEST_CODE for cell in sample)
-    is_a_code = role_named(header if is_short else words.rpartition(" ")[2], "text")
-    return bool(is_named) or not (is_whole and (is_uniform or is_label or is_a_code))
-
-
-def _number(text: str, *, is_balance: bool = False) -> Decimal | None:
-    """With its side: 12.50 CR is negative, but a balance in credit is positive, and an overdrawn one negative."""
-    side = _SIDE.fullmatch(text)
-    number = typed(side[1] if side else text).number
-    return -number if number and side and side[2][0].upper() in ("DOS" if is_balance else "CH") else number
-
-
-def _amounts(cells: Sequence[Cell], *, are_labels: bool, is_balance: bool) -> list[Decimal | None]:
-    def amount(cell: Cell) -> Decimal | None:
-        if cell.number is None:
-            # Labels are kept as text, and their decimal mark is not known.
-            is_readable = (
-                cell.text and (are_labels or _SIDE.fullmatch(cell.text)) and not is_ambiguous_number(cell.text)
-            )
-            return _number(cell.text, is_balance=is_balance) if is_readable else None
-        return cell.number if cell.text[-1].isdigit() else cell.number * (own_scale(cell.text) or 1)
-
-    return [amount(cell) for cell in cells]
