@@ -94,11 +94,6 @@ class Glossary:
         entries: dict[str, Entry] = {**self.items, **self.metrics, **self.judgements}
         return [(key, entry, [terms(name) for name in entry.names]) for key, entry in entries.items() if entry.names]
 
-    @property
-    def figure_names(self) -> list[str]:
-        entries: tuple[Entry, ...] = (*self.items.values(), *self.metrics.values(), *self.judgements.values())
-        return [name.lower() for entry in entries for name in entry.names]
-
     def _check(self) -> None:
         for key, item in self.items.items():
             for pattern in (*item.rows, item.parts, item.net_of):

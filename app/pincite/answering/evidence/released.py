@@ -9,7 +9,6 @@ from pincite.domain.text import squeeze
 from pincite.figures.cells import Figure, table_figures
 from pincite.figures.sentences import sentence_figures
 from pincite.retrieval.passages import split_page
-from pincite.retrieval.terms import terms
 
 Place = tuple[str, int]
 
@@ -26,28 +25,21 @@ class Evidence:
         self.secondary_statements: set[Place] = set()
         """Pages that look like a financial statement but are a summary of one, or a subsidiary's."""
         self._figures: list[Figure] = []
-        self._tables: dict[tuple[str, int, int], list[Figure]] = {}
-        self._page_terms: dict[Place, frozenset[str]] = {}
+        self._passages_read = 0
         self._passage_characters = passage_characters
 
     @property
     def pages_seen(self) -> set[Place]:
-        return set(self._page_terms)
+        return {key[:2] for key in self.passages}
 
     @property
     def figures(self) -> list[Figure]:
         """Read on first use, since a question about text needs none."""
-        for key in list(self.passages)[len(self._tables) :]:
+        for key in list(self.passages)[self._passages_read :]:
             document, passage = self.documents[key[0]], self.passages[key]
-            self._tables[key] = [*table_figures(document, passage), *sentence_figures(document, passage)]
-            self._figures += self._tables[key]
+            self._figures += [*table_figures(document, passage), *sentence_figures(document, passage)]
+            self._passages_read += 1
         return self._figures
-
-    def page_terms(self, figure: Figure) -> frozenset[str]:
-        return self._page_terms[figure.document.name, figure.page]
-
-    def table_of(self, figure: Figure) -> list[Figure]:
-        return self._tables[figure.table]
 
     def pages_of(self, name: str) -> list[Page]:
         """A page that was only searched holds the passages that were hit."""
@@ -85,8 +77,6 @@ class Evidence:
         key = name, passage.page, passage.position
         if key not in self.passages and name in self.documents:
             self.passages[key] = passage
-            words = frozenset(terms(f"{passage.heading} {passage.text}"))
-            self._page_terms[key[:2]] = self._page_terms.get(key[:2], frozenset()) | words
 
 
 def _blocks(passage: Passage) -> list[Block]:
