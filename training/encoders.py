@@ -35,8 +35,6 @@ class Group(NamedTuple):
     pairs: Sequence[Pair]
     fold: int = 0
     """A run that holds this fold out scores the group rather than train on it."""
-    is_taught: bool = True
-    """False for a group that is only to be scored."""
 
 
 def pack(model: str, groups: Sequence[Group], heads: Mapping[str, Sequence[str]], folder: Path) -> None:
@@ -66,7 +64,6 @@ def pack(model: str, groups: Sequence[Group], heads: Mapping[str, Sequence[str]]
         pairs=np.array(rows, np.int32),
         text_first=entry.text_first,
         folds=np.array([group.fold for group in groups], np.int16),
-        taught=np.array([group.is_taught for group in groups]),
     )
     (folder / "heads.json").write_text(json.dumps(heads))
     _pack_base(checkpoint, used, folder)

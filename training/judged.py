@@ -19,13 +19,13 @@ from pincite.answering.score.judging import JUDGE, MOST_READ, features, worth_re
 from pincite.inference.encoder import softmax
 from pincite.inference.trained import Provenance
 from training.encoders import Group, Pair
+from training.figures.examples import UNTEMPLATED
 from training.papers import is_held_out
 from training.saving import save
 
 HELD_OUT = 1
 """The fold that is scored, and not taught."""
 _RECORD = "formulas.jsonl"
-_BY_PEOPLE = ("written", "reworded", "fictional", "tables", "programs", "threads")
 _NEAREST_RIVALS = 4
 _OTHER_RIVALS = 1
 _MANIFEST = Provenance(
@@ -103,7 +103,7 @@ def fit_judge(relevances: Iterable[float], work: Path) -> None:
     """`relevances` are the reader's, for the pairs of `held_out_groups` in their order."""
     given = iter(relevances)
     scored = [_Scored(one, [float(next(given)) for _ in one.offered]) for one in _held_out(work)]
-    weights = _fitted([one for one in scored if one.question.source in _BY_PEOPLE])
+    weights = _fitted([one for one in scored if one.question.source in UNTEMPLATED])
     save(JUDGE, {"weights": weights}, msgspec.structs.replace(_MANIFEST, scores=_measured(scored, weights)))
 
 
@@ -131,7 +131,7 @@ def _measured(scored: Sequence[_Scored], weights: np.ndarray) -> dict[str, float
     found = {}
     for source, tally in tallies.items():
         answerable, by_ranker, right, sure = np.array(tally).T
-        if source in _BY_PEOPLE:
+        if source in UNTEMPLATED:
             found[f"{source}: ranker's first choice right"] = by_ranker[answerable].mean()
             found[f"{source}: first choice right"] = right[answerable].mean()
             found[f"{source}: answered right"] = (right & sure)[answerable].mean()

@@ -41,12 +41,9 @@ class Network(nn.Module):
                 own[f"{layer}.down"] = torch.randn(rank, inputs) * inputs**-0.5
                 own[f"{layer}.up"] = torch.zeros(outputs, rank)
         self.tuned = {name: nn.Parameter(array.to(base["shape"].device)) for name, array in own.items()}
-        self._registered = nn.ParameterList(self.tuned.values())
-
-    def freeze(self, layers: int) -> None:
         for name, tensor in self.tuned.items():
-            part = name.partition(".")[0]
-            tensor.requires_grad_(int(part) >= layers if part.isdigit() else part not in ("embedded", "distanced"))
+            tensor.requires_grad_(name.partition(".")[0] not in ("embedded", "distanced"))
+        self._registered = nn.ParameterList(self.tuned.values())
 
     def forward(self, ids: Tensor, segments: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         base = self._base

@@ -35,7 +35,7 @@ class Pack:
     def __init__(self, folder: Path, device: str) -> None:
         arrays = np.load(folder / "pairs.npz")
         self.heads: dict[str, list[str]] = json.loads((folder / "heads.json").read_text())
-        self.pairs, self.folds, self.taught = arrays["pairs"], arrays["folds"], arrays["taught"]
+        self.pairs, self.folds = arrays["pairs"], arrays["folds"]
         self._tokens, self._ends = (torch.tensor(arrays[name], device=device).long() for name in ("tokens", "ends"))
         sizes = np.diff(arrays["ends"])
         self.lengths = sizes[self.pairs[:, _QUESTION]] + sizes[self.pairs[:, _TEXT]] + 3
@@ -145,12 +145,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--name", default="adapter")
     parser.add_argument("--out", type=Path, help="default: the folder")
-    parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--hold-out", type=int, nargs="*", default=[], metavar="FOLD")
     parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=math.inf, help="wind down and stop within this time")
     parser.add_argument("--rank", type=int, default=16)
-    parser.add_argument("--frozen", type=int, default=0, help="how many of the lowest layers stay as they are")
     parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--tokens", type=int, default=28_000, help="in one step")
     options = parser.parse_args()
@@ -159,12 +157,8 @@ def main() -> None:
     device, out = "cuda" if torch.cuda.is_available() else "cpu", options.out or options.folder
     pack = Pack(options.folder, device)
     network = Network({name: t.to(device) for name, t in read_base(options.folder).items()}, pack.heads, options.rank)
-    network.freeze(options.frozen)
-    for name, array in np.load(options.start).items() if options.start else ():
-        network.tuned[name].data.copy_(torch.tensor(array))
     is_held = np.isin(pack.folds, options.hold_out)
-    is_taught = pack.taught & ~is_held
-    taught = [rows for rows in pack.rows if is_taught[pack.pairs[rows[0], _GROUP]]]
+    taught = [rows for rows in pack.rows if not is_held[pack.pairs[rows[0], _GROUP]]]
     _train(pack, network, taught, options)
     adapter = {
         name: tensor.detach().half().cpu().numpy() for name, tensor in network.tuned.items() if tensor.requires_grad

@@ -17,6 +17,7 @@ from pincite.figures.worked import Applied, Worked, approximate, leaves
 FOLDS = 4
 WRITTEN = ("written", "reworded", "fictional")
 """The sources of the questions that were written one by one."""
+UNTEMPLATED = (*WRITTEN, "tables", "programs", "threads")
 _TESTS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 
 
@@ -119,7 +120,7 @@ def _is_equal(own: Worked, wanted: Worked, size: "type[float] | object") -> bool
 def _may_be_chance(own: Worked, wanted: Worked) -> bool:
     """A figure of one or two digits is the same figure only in the same place, or under a like label."""
     ours, theirs = list(leaves(own)), list(leaves(wanted))
-    if len(ours) != 1 or len(theirs) != 1 or len(theirs[0].figure.number.normalize().as_tuple().digits) > 2:
+    if len(ours) != 1 or len(theirs) != 1 or theirs[0].figure.is_telling:
         return False
     one, other = ours[0].figure, theirs[0].figure
     shared = set(one.row.lower().split()) & set(other.row.lower().split()) - {"of", "the", "and", "total"}

@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 from pincite.answering.score.figure_lines import Table
 from pincite.figures.lines import Operand
 from pincite.figures.worked import Applied, approximate
-from training.figures.examples import WRITTEN, Example, is_close
+from training.figures.examples import UNTEMPLATED, WRITTEN, Example, is_close
 from training.trees import fit_trees
 
 Array = NDArray[Any]
-_REAL = (*WRITTEN, "tables", "programs", "threads")
 _WEIGHTS = dict.fromkeys([*WRITTEN, "threads"], 1.5) | {"wordings": 0.5, "templates": 0.7}
 _OPTIONS = {"max_bin": 31, "feature_fraction": 0.3, "min_data_in_leaf": 40, "lambda_l2": 20, "max_delta_step": 3}
 
@@ -37,7 +36,7 @@ def is_operand(operand: Operand, example: Example) -> bool:
         wholes = [*gold.parts, *getattr(gold.parts[0], "arguments", ())]
         return any(is_close(operand.value, approximate(whole)) for whole in wholes)
     number = abs(operand.figure.number)
-    is_telling = len(number.normalize().as_tuple().digits) > 2
+    is_telling = operand.figure.is_telling
     return any(
         other is operand
         or (
@@ -113,7 +112,7 @@ def _fitted(
 
 def calibration(examples: Sequence[Example], scores: Sequence[Array], labels: Sequence[Array]) -> dict[str, float]:
     """The sharpness and bias under which the right choices are likeliest, for questions that no template made."""
-    own = [at for at, example in enumerate(examples) if example.source in _REAL]
+    own = [at for at, example in enumerate(examples) if example.source in UNTEMPLATED]
     log_odds, wanted = np.concatenate([scores[at] for at in own]), np.concatenate([labels[at] for at in own])
     group = np.repeat(np.arange(len(own)), [len(labels[at]) for at in own])
 

@@ -89,7 +89,7 @@ def relevant_lines(gold: Gold, pool: Pool) -> list[Line]:
 
 def _repeats(line: Line, operand: Operand) -> bool:
     number = abs(operand.figure.number)
-    is_telling = len(number.normalize().as_tuple().digits) > 2 or bool(line.name and line.terms == operand.line.terms)
+    is_telling = operand.figure.is_telling or bool(line.name and line.terms == operand.line.terms)
     return (
         is_telling
         and not line.entry

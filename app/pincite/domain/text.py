@@ -79,3 +79,11 @@ def _pieces(sentence: str, longest: int) -> list[str]:
 
 def listed(items: list[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def first_words(text: str, count: int) -> str:
+    return " ".join(text.split()[:count])
+
+
+def last_words(text: str, count: int) -> str:
+    return " ".join(text.split()[-count:])

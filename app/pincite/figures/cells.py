@@ -104,6 +104,11 @@ class Figure(Struct, frozen=True, cache_hash=True):
         address = (self.block, *self.position[1:]) if self.in_table else None
         return Citation(self.document.name, self.page, self.quote, cell, self.box, address=address)
 
+    @property
+    def is_telling(self) -> bool:
+        """It has too many digits to equal another figure by chance."""
+        return len(self.number.normalize().as_tuple().digits) > 2
+
     def agrees_with(self, other: "Figure") -> bool:
         """Equal but for sign convention and the rounding of the coarser one."""
         step = max(Decimal(1).scaleb(int(f.number.as_tuple().exponent)) * f.scale for f in (self, other))

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pincite.domain.library import Document, Passage
 from pincite.domain.periods import Period, years_in
+from pincite.domain.text import first_words, last_words
 from pincite.figures.cells import Figure, fiscal_period, period_fit, table_figures
 from pincite.figures.labels import entity_of, is_a_deduction, label_terms
 from pincite.figures.sentences import sentence_figures, sentence_of
@@ -53,7 +54,7 @@ class Line:
 
     @property
     def text(self) -> str:
-        return self.name or _first(self.operands[0].figure.quote, _SENTENCE_WORDS)
+        return self.name or first_words(self.operands[0].figure.quote, _SENTENCE_WORDS)
 
 
 @dataclass(eq=False, slots=True)
@@ -115,7 +116,7 @@ def _rows(document: Document, passage: Passage, context: str) -> dict[int, Line]
     for index, figures in by_row.items():
         first, row = figures[0], passage.table.rows[index]
         name, parents = row_name(row), " / ".join(first.parents[-2:])
-        place = [_last(first.title, _TITLE_WORDS), _last(context, _CONTEXT_WORDS)]
+        place = [last_words(first.title, _TITLE_WORDS), last_words(context, _CONTEXT_WORDS)]
         line = Line(document, name, " / ".join(filter(None, place)), label_terms(name))
         line.words = line.terms if years_in(name) else line.terms.union(line_terms(name))
         line.parents, line.title = label_terms(parents), label_terms(first.title) or label_terms(context)
@@ -142,11 +143,11 @@ def _sentences(document: Document, passage: Passage, context: str) -> dict[int, 
         if (line := lines.get(sentence_of(figure))) is None:
             heading = headings[sentence_of(figure)] or context.rpartition(" / ")[2]
             around = label_terms(heading) | label_terms(context)
-            line = Line(document, "", _first(heading, _CONTEXT_WORDS), label_terms(sentence), around)
+            line = Line(document, "", first_words(heading, _CONTEXT_WORDS), label_terms(sentence), around)
             lines[sentence_of(figure)] = line
             line.entity, line.words, line.title = entity_of(context), line.terms, label_terms(heading)
         operand = Operand(Cited(figure), line, figure, figure.period, terms=label_terms(figure.row))
-        before, after = sentence[:start].split()[-_NEAR_BEFORE:], _first(sentence[end:], _NEAR_AFTER)
+        before, after = sentence[:start].split()[-_NEAR_BEFORE:], first_words(sentence[end:], _NEAR_AFTER)
         operand.age, operand.near = _age(operand), label_terms(" ".join([*before, after]))
         line.operands.append(operand)
     return lines
@@ -160,11 +161,3 @@ def _age(operand: Operand) -> str:
     if not year or not latest:
         return ""
     return {0: "current", 1: "prior"}.get(latest - year, "older" if year < latest else "future")
-
-
-def _first(text: str, count: int) -> str:
-    return " ".join(text.split()[:count])
-
-
-def _last(text: str, count: int) -> str:
-    return " ".join(text.split()[-count:])

@@ -18,7 +18,6 @@ from pincite.answering.score import figure_ranker, figure_reader, figure_words
 from pincite.answering.score.figure_lines import LineWeighing
 from pincite.answering.score.figure_matching import Matching
 from pincite.answering.score.figure_ranker import Ranked, answer_of
-from pincite.answering.score.figure_texts import in_words
 from pincite.answering.score.judging import MOST_READ, as_judged, judged
 from pincite.domain.formulas import Call, Expression, Name, Number
 from pincite.domain.library import Document, Hit, LineSearch, Passage
@@ -89,8 +88,7 @@ def _ranked(
         one for one in ranked[: MOST_READ["deep"]] if not any(o.figure in outdated for o in one.candidate.operands)
     ]
     asked_of_it = as_judged(question.text, [answer.question for answer in thread.answers])
-    read = judged(run, investigation.lanes.lane, asked_of_it, current, lambda one: in_words(one, pool))
-    return pool, [Ranked(*one) for one in read]
+    return pool, judged(run, investigation.lanes.lane, asked_of_it, current, pool)
 
 
 def _of_the_party_spoken_of(asked: Asked, sources: dict[Document, float], found: LineSearch) -> dict[Document, float]:
@@ -190,7 +188,7 @@ def _as_meant(candidate: Candidate) -> list[Worked]:
 def _is_among_deductions(operand: Operand) -> bool:
     """As on a balance sheet that prints all its liabilities in brackets."""
     heading = operand.figure.parents[-1:]
-    section = [o for line in operand.line.table for o in line.operands if o.figure.parents[-1:] == heading]
+    section = (o for line in operand.line.table for o in line.operands if o.figure.parents[-1:] == heading)
     return any(map(is_a_deduction, heading)) and all(o.value <= 0 for o in section if not o.line.is_total)
 
 

@@ -111,8 +111,7 @@ class Enumerator:
         """The same figure in another table would be counted twice."""
         if one.value != other.value or one.line.table is other.line.table or one.year != other.year:
             return False
-        is_telling = len(one.figure.number.normalize().as_tuple().digits) > 2
-        return is_telling and self._pool.party(one) == self._pool.party(other)
+        return one.figure.is_telling and self._pool.party(one) == self._pool.party(other)
 
     def _is_partial(self, candidate: Candidate) -> bool:
         """No period stands for one of another length, a table has no holes, and unnamed rivals come as a whole list."""

@@ -6,6 +6,7 @@ from pincite.answering.evidence.pool import Pool
 from pincite.answering.readings.formula_candidates import Candidate
 from pincite.domain.amount_words import money
 from pincite.domain.periods import years_in
+from pincite.domain.text import first_words, last_words
 from pincite.figures.labels import LIGHT, undated
 from pincite.figures.lines import Line, Operand
 from pincite.figures.names import when
@@ -98,7 +99,7 @@ class _Telling:
     def _cited(self, cited: Cited) -> str:
         figure, operand = cited.figure, self._by_figure.get(cited.figure)
         if operand is None:
-            return f"{_first(figure.row, _LABEL_WORDS)} [{when(cited)}]"
+            return f"{first_words(figure.row, _LABEL_WORDS)} [{when(cited)}]"
         period = [when(cited), _AGES.get(operand.age, ""), self._recalled(operand)]
         if figure.in_table:
             kind = _KINDS.get(figure.kind, "$" if figure.currency else "")
@@ -120,20 +121,20 @@ class _Telling:
         if line is last:
             return "same"
         is_beside = last and last.table is line.table and last.operands[0].figure.parents == operand.figure.parents
-        parents = [] if is_beside else [_first(parent, _HEADING_WORDS) for parent in operand.figure.parents[-1:]]
-        name = ": ".join([*parents, _first(line.text, _LABEL_WORDS)])
+        parents = [] if is_beside else [first_words(parent, _HEADING_WORDS) for parent in operand.figure.parents[-1:]]
+        name = ": ".join([*parents, first_words(line.text, _LABEL_WORDS)])
         if (
             line.terms <= LIGHT
             and not years_in(line.name)
             and (above := line.table[: line.table.index(line)][-_ROWS_ABOVE:])
         ):
-            name += f" (after {', '.join(_first(row.name, 4) for row in above)})"
+            name += f" (after {', '.join(first_words(row.name, 4) for row in above)})"
         is_as_before = any(other.line is line for turn in self._pool.earlier[:1] for other in turn.operands)
         return f"{name} again" if is_as_before else name
 
     def _place(self, operand: Operand) -> str:
         line, card = operand.line, operand.line.document.card
-        party = _first(" ".join(card.parties[:1]), 3) if self._is_by_party else ""
+        party = first_words(" ".join(card.parties[:1]), 3) if self._is_by_party else ""
         statement = _STATEMENTS.get(operand.figure.statement, "") if line.is_primary and not line.entry else ""
         # A primary statement's name says all that its title would.
         place = f"{'parent company ' if line.entity > 0 else ''}{statement}" if statement else line.place
@@ -142,8 +143,4 @@ class _Telling:
 
 def _column(operand: Operand) -> str:
     column = undated(operand.figure.column) if operand.period.year else operand.figure.column
-    return " ".join(column.split()[-_HEADING_WORDS:]) if operand.figure.in_table else ""
-
-
-def _first(text: str, count: int) -> str:
-    return " ".join(text.split()[:count])
+    return last_words(column, _HEADING_WORDS) if operand.figure.in_table else ""

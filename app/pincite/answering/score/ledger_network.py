@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.answering.question.ledger_terms import Sentence
+from pincite.answering.score.figure_words import unpacked
 from pincite.inference.trained import Arrays
 
 LAYERS = 3
@@ -30,7 +31,7 @@ class Option(NamedTuple):
 
 
 def places_of(names: NDArray[np.uint8]) -> dict[str, int]:
-    return {name: at for at, name in enumerate(names.tobytes().decode().split("\n"))}
+    return {name: at for at, name in enumerate(unpacked(names))}
 
 
 class Network:
