@@ -1,10 +1,10 @@
-"""Builds llama.cpp for any processor with AVX2."""
+"""Builds llama.cpp for any processor with AVX2, with faster kernels for newer ones."""
 
 import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +12,15 @@ from setup_venv import llama_wheel, wheel_folder
 
 from bundle.commands import BuildError, run
 from bundle.conda import TRIPLE, read_pins
+
+BASELINE = "haswell"
+KERNELS = {
+    BASELINE: r"vpmaddubsw %ymm",
+    "alderlake": r"\{vex\} vpdpbusd",
+    "cascadelake": r"vpdpbusd %zmm",
+    "zen4": r"vdpbf16ps",
+}
+"""llama.cpp's name for each kernel, and an instruction that shows it was compiled for what makes it faster."""
 
 _SETTINGS = Path(__file__).with_name("portable_llama.cmake")
 _CROSS_SETTINGS = Path(__file__).with_name("mingw.cmake")
@@ -31,7 +40,7 @@ def write_linux_wheel(tools: Path, folder: Path) -> Path:
     """Write the wheel into `folder`, with its libraries checked and freed of the toolchain's paths."""
     with _repacked(tools, _compile_for_linux(tools), folder) as tree:
         libraries = sorted(tree.rglob("*.so*"))
-        _require_avx2(tools / f"bin/{TRIPLE}-objdump", libraries)
+        _check_instructions(tools / f"bin/{TRIPLE}-objdump", libraries)
         for library in libraries:
             run(tools / "bin/patchelf", "--set-rpath", _SEARCH_PATH, library)
     return next(folder.glob("llama_cpp_python-*.whl"))
@@ -41,7 +50,7 @@ def write_windows_wheel(tools: Path, folder: Path) -> Path:
     """Write the wheel into `folder`, with its libraries checked and the compiler's own beside them."""
     with _repacked(tools, _compile_for_windows(tools), folder) as tree:
         libraries = tree / "llama_cpp/lib"
-        _require_avx2(f"{_MINGW}-objdump", sorted(libraries.glob("*.dll")))
+        _check_instructions(f"{_MINGW}-objdump", sorted(libraries.glob("*.dll")))
         for name in _MINGW_LIBRARIES:
             run(f"{_MINGW}-strip", "-o", libraries / name, run(_MINGW_COMPILER, f"-print-file-name={name}").strip())
         for package in _MINGW_PACKAGES:
@@ -62,15 +71,21 @@ def _repacked(tools: Path, wheel: Path, folder: Path) -> Iterator[Path]:
         run(*program, "pack", "--dest-dir", folder, tree)
 
 
-def _require_avx2(objdump: Path | str, libraries: list[Path]) -> None:
-    has_kernels = False
-    for library in libraries:
-        listing = run(objdump, "--disassemble", "--insn-width=15", library)
-        if found := next(beyond_avx2(listing), None):
-            raise BuildError(f"{library.name} needs more than AVX2: it holds `{found}`.")
-        has_kernels |= "vpmaddubsw %ymm" in listing
-    if not has_kernels:
-        raise BuildError("llama.cpp was built without its AVX2 kernels, and would be several times slower.")
+def _check_instructions(objdump: Path | str, libraries: list[Path]) -> None:
+    check_listings((path.name, run(objdump, "--disassemble", "--insn-width=15", path)) for path in libraries)
+
+
+def check_listings(listings: Iterable[tuple[str, str]]) -> None:
+    """Each library's name and disassembly. Only the newer kernels may need more than AVX2."""
+    missing = set(KERNELS)
+    for name, listing in listings:
+        kernel = next((kernel for kernel in KERNELS if f"ggml-cpu-{kernel}." in name), None)
+        if kernel in (None, BASELINE) and (found := next(beyond_avx2(listing), None)):
+            raise BuildError(f"{name} needs more than AVX2: it holds `{found}`.")
+        if kernel and re.search(KERNELS[kernel], listing):
+            missing.discard(kernel)
+    if missing:
+        raise BuildError(f"llama.cpp was built without the instructions of {', '.join(sorted(missing))}.")
 
 
 def beyond_avx2(listing: str) -> Iterator[str]:
@@ -82,19 +97,20 @@ def beyond_avx2(listing: str) -> Iterator[str]:
 
 def _compile_for_linux(tools: Path) -> Path:
     compilers = {"CC": str(tools / f"bin/{TRIPLE}-gcc"), "CXX": str(tools / f"bin/{TRIPLE}-g++")}
-    return _compile(tools, "AVX2", read_pins("toolchain"), **compilers)
+    return _compile(tools, "Linux", read_pins("toolchain"), **compilers)
 
 
 def _compile_for_windows(tools: Path) -> Path:
     toolchain = _CROSS_SETTINGS.read_text(), run(_MINGW_COMPILER, "--version")
-    return _compile(tools, "Windows AVX2", toolchain, f"-DCMAKE_TOOLCHAIN_FILE={_CROSS_SETTINGS}")
+    return _compile(tools, "Windows", toolchain, f"-DCMAKE_TOOLCHAIN_FILE={_CROSS_SETTINGS}")
 
 
 def _compile(tools: Path, target: str, toolchain: object, *options: str, **compilers: str) -> Path:
+    settings = (f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={_SETTINGS}", f"-DPINCITE_KERNELS={'|'.join(KERNELS)}")
     return llama_wheel(
         tools,
-        wheel_folder(target, repr((_SETTINGS.read_text(), toolchain))),
-        CMAKE_ARGS=shlex.join(["-DLLAVA_BUILD=OFF", f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={_SETTINGS}", *options]),
+        wheel_folder(target, repr((_SETTINGS.read_text(), list(KERNELS), toolchain))),
+        CMAKE_ARGS=shlex.join(["-DLLAVA_BUILD=OFF", *settings, *options]),
         **compilers,
         # The builder's own flags may hold -march=native.
         CFLAGS="",

@@ -34,7 +34,7 @@ def write_model(name: str, folder: Path) -> Component:
     for file in (MANIFEST, *manifest.files):
         link_or_copy(source / file, target / file)
     if entry and entry.kind == "chat" and entry.default:
-        print("Reading its prompts, which takes about ten minutes the first time.", flush=True)
+        print("Reading its prompts, which takes a few minutes the first time.", flush=True)
         write_prefixes(target, entry.context_tokens, all_prompts())
     if entry:
         source_name, version, package = "huggingface", entry.revision, entry.repository

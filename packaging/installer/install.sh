@@ -8,7 +8,7 @@ umask 022
 unset CDPATH PYTHONHOME PYTHONPATH
 export LC_ALL=C
 
-# The instruction sets in portable_llama.cmake, as the kernel names them.
+# What the oldest of llama.cpp's kernels in the bundle needs, as Linux names it.
 CPU_FEATURES='sse4_2 avx avx2 bmi2 fma f16c'
 KEPT_FILES='install.sh README.md LICENSE sbom.cdx.json'
 KEPT_FOLDERS='docs licences policies systemd'

@@ -7,3 +7,4 @@ OWN = ("cli.main", "service.api", "answering.ask", "readers.files", "tui.app")
 NATIVE = ("cv2", "duckdb", "lancedb", "llama_cpp", "onnxruntime", "pymupdf", "pyrage", "tokenizers")
 for module in (*(f"pincite.{name}" for name in OWN), *NATIVE):
     import_module(module)
+import_module("pincite.inference.llama.native").start()

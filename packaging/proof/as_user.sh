@@ -53,7 +53,7 @@ mv bundle unplugged
 step 'The packages have what they require, and llama.cpp takes only glibc from the system'
 runtime=$(readlink -f "$program/current/runtime")
 expect 0 'No broken requirements' "$runtime/bin/python3" -I -m pip check
-ldd "$runtime"/lib/python3.*/site-packages/llama_cpp/lib/libllama.so >libraries
+ldd "$runtime"/lib/python3.*/site-packages/llama_cpp/lib/lib*.so >libraries
 ! grep '=>' libraries | grep -Ev "=> $runtime/|lib(c|m|dl|rt|pthread)\.so" || fail 'llama.cpp needs these'
 
 step "The workspace's first run offers the demo library, and answers"
@@ -82,6 +82,7 @@ fi
 
 step 'doctor and mcp'
 expect 0 'ok +trace' pincite doctor
+grep -q 'AVX[A-Z0-9_]* kernel' output || fail 'doctor names no kernel'
 expect 0 'scan.png' "$runtime/bin/python3" $stick/front_ends.py mcp pincite
 
 step 'serve'

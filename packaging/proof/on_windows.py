@@ -107,6 +107,9 @@ def odd_names_long_paths_files_in_use_rules_and_a_purge():
 def the_cross_compiled_llama_cpp_computes_sense():
     from llama_cpp import Llama
 
+    from pincite.inference.llama import kernel_name
+
+    assert kernel_name().startswith("AVX")
     model = Llama(str(next(Path(os.environ["PINCITE_MODELS"]).glob("*/model.gguf"))), verbose=False)
     reply = model("The capital of Spain is Madrid. The capital of France is", max_tokens=3, temperature=0)
     assert "Paris" in reply["choices"][0]["text"], reply

@@ -1,13 +1,12 @@
 import json
-import re
 import zipfile
 
 import pytest
-from bundle import conda, layout, signing
+from bundle import conda, signing
 from bundle.commands import BuildError
 from bundle.components import Component
 from bundle.licences import write_licences
-from bundle.llama import beyond_avx2
+from bundle.llama import KERNELS, beyond_avx2, check_listings
 from bundle.models import choose_models
 from bundle.sbom import write_sbom
 from bundle.wheels import describe_wheel
@@ -36,11 +35,25 @@ def test_newer_instructions_are_found_even_on_avx2_registers():
     assert [text.split()[0] for text in beyond_avx2(LISTING)] == ["vaddps", "vpternlogd", "kmovw", "{vex}"]
 
 
-def test_the_installer_checks_for_the_instruction_sets_that_are_compiled_in():
-    folder = layout.ROOT / "packaging"
-    compiled = re.search(r"foreach\(option (GGML.*)\)", (folder / "bundle/portable_llama.cmake").read_text())[1]
-    checked = re.search(r"CPU_FEATURES='(.*)'", (folder / "installer/install.sh").read_text())[1]
-    assert compiled.replace("GGML_", "").lower() == checked.replace("_", "")
+def listings():
+    plain = LISTING.splitlines()[0]
+    newer = (
+        f"{LISTING}  20:\t62 f2 75 48 50 c2 \tvpdpbusd %zmm2,%zmm1,%zmm0\n  26:\t62 f2 76 48 52 c2 \tvdpbf16ps %zmm2"
+    )
+    kernels = {f"libggml-cpu-{name}.so": newer for name in KERNELS}
+    return kernels | {"libggml-cpu-haswell.so": plain, "libllama.so": plain}
+
+
+@pytest.mark.parametrize("name", ["libllama.so", "libggml-cpu-haswell.so"])
+def test_only_the_newer_kernels_may_need_more_than_avx2(name):
+    check_listings(listings().items())
+    with pytest.raises(BuildError, match=f"{name} needs more than AVX2"):
+        check_listings((listings() | {name: LISTING}).items())
+
+
+def test_a_kernel_without_its_own_instructions_fails_the_build():
+    with pytest.raises(BuildError, match="without the instructions of zen4"):
+        check_listings((listings() | {"libggml-cpu-zen4.so": LISTING}).items())
 
 
 def test_the_toolchain_matches_the_runtime():

@@ -12,7 +12,7 @@ MODEL = "smollm2-135m"
 CAPITAL = Prompt("Name the capital.", (("Capital of Spain?", "Madrid"),), "Capital of France?")
 
 
-def test_an_avx2_build_reads_no_prefix_that_came_in_the_bundle(tmp_path, monkeypatch):
+def test_neither_kind_of_kernel_reads_a_prefix_that_came_in_the_bundle(tmp_path, monkeypatch):
     def built_for(instructions):
         monkeypatch.setattr("llama_cpp.llama_print_system_info", lambda: instructions)
 
@@ -26,8 +26,9 @@ def test_an_avx2_build_reads_no_prefix_that_came_in_the_bundle(tmp_path, monkeyp
     write_prefixes(model, context_tokens, [CAPITAL, Prompt("A prompt that the next release drops.", (), "")])
     shutil.rmtree(model / "prefixes")
     write_prefixes(model, context_tokens, [CAPITAL])
-    assert len(list((model / "prefixes").iterdir())) == 1
+    assert len(list((model / "prefixes").iterdir())) == 2
 
-    built_for(b"AVX2 = 1")
-    reply = load_chat(MODEL, threads=1, cache=tmp_path / "own").choose(CAPITAL, ["Rome", "Paris"])
-    assert (reply.text, reply.prefix_tokens) == ("Paris", 0)
+    for instructions in (b"AVX2 = 1", b"AVX512_BF16 = 1"):
+        built_for(instructions)
+        reply = load_chat(MODEL, threads=1, cache=tmp_path / "own").choose(CAPITAL, ["Rome", "Paris"])
+        assert (reply.text, reply.prefix_tokens) == ("Paris", 0)

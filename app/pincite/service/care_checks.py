@@ -12,7 +12,7 @@ from pincite.domain.settings import Models, load_settings
 from pincite.inference.calibration import forget_calibration, keep_calibration
 from pincite.inference.catalogue import Kind, encoders, read_catalogue
 from pincite.inference.chat import ChatModel, Prompt
-from pincite.inference.llama import require_llama_cpp
+from pincite.inference.llama import kernel_name
 from pincite.inference.models import load_configured_chat, model_status
 from pincite.inference.trained import load_trained, trained_names
 from pincite.retrieval.glossary import Glossary
@@ -98,12 +98,13 @@ def _model(check: str, name: str, kind: Kind, quick: bool) -> Diagnosis:
         return Diagnosis(check, "warning" if is_optional else "failed", message, remedy)
     if model.kind != kind:
         return Diagnosis(check, "failed", f"{name} is not a {check}.", f"Correct `{kind}` in settings.toml.")
+    message = f"{name} is installed{'' if quick else ' and matches its checksums'}."
     if kind == "chat":
         try:
-            require_llama_cpp()
+            message += f" It runs on the {kernel_name()} kernel."
         except ModelError as error:
             return Diagnosis(check, "failed", str(error), "Install Pincite again.")
-    return Diagnosis(check, "ok", f"{name} is installed{'' if quick else ' and matches its checksums'}.")
+    return Diagnosis(check, "ok", message)
 
 
 def _chat(models: Models, home: Path, quick: bool) -> Diagnosis:

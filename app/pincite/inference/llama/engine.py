@@ -30,15 +30,14 @@ class EngineOptions:
     batch_tokens: int = 512
     flash_attention: bool = False
     repack: bool = True
-    bfloat_memory: bool = False
-    portable: bool = False
-    """Save states that a bundle's AVX2 build can restore."""
+    bfloat_memory: bool | None = None
+    """None leaves it to the processor."""
 
     def suited_to(self, file_type: str, build: bytes) -> "EngineOptions":
-        """`build` is llama.cpp's list of the instructions that it was built to use."""
+        """`build` is llama.cpp's list of the instructions that its kernel uses."""
         # With VNNI, llama.cpp's tiles read K-quants twice as fast, but only weights that it has not repacked.
         has_fast_tiles = file_type in _K_QUANTS and b"AVX512_VNNI = 1" in build
-        bfloat_memory = b"AVX512_BF16 = 1" in build and not self.portable
+        bfloat_memory = b"AVX512_BF16 = 1" in build if self.bfloat_memory is None else self.bfloat_memory
         return replace(self, repack=not has_fast_tiles, bfloat_memory=bfloat_memory)
 
 

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import llama_cpp
 import numpy as np
 from llama_cpp.llama_grammar import json_schema_to_gbnf
 
 from pincite.inference.chat import Conversation, Prompt, Reply, ToolCall
 from pincite.inference.installed import SHARED_PREFIXES
+from pincite.inference.llama import native
 from pincite.inference.llama.engine import Engine, EngineOptions
 from pincite.inference.llama.prefix_states import PrefixStates
 from pincite.inference.llama.prompting import PromptEncoder, PromptTokens
@@ -35,8 +35,7 @@ class Session:
         self._engine: Engine | None = None
         # On the worker, llama.cpp's log callback cannot swallow a Ctrl-C.
         self.vocabulary = self._worker.run(lambda: Vocabulary(path), None)
-        file_type, build = self.vocabulary.metadata("general.file_type"), llama_cpp.llama_print_system_info()
-        self._options = options.suited_to(file_type, build)
+        self._options = options.suited_to(self.vocabulary.metadata("general.file_type"), native.instruction_sets())
         self._encoder = PromptEncoder(self.vocabulary, options.context_tokens)
 
     def generate(

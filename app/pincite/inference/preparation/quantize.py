@@ -36,6 +36,9 @@ def quantize(source: Path, target: Path, quantization: str, progress: Progress) 
 def _run(source: str, target: str, quantization: str) -> int:
     import llama_cpp
 
+    from pincite.inference.llama import native
+
+    native.start()
     parameters = llama_cpp.llama_model_quantize_default_params()
     parameters.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
     parameters.nthread = host.physical_cores()
