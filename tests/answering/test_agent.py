@@ -317,3 +317,10 @@ def test_the_thread_is_passed_on_while_its_pages_are_open(ask, chat):
         ask("and the supplier?", call("answer", status="not_found"), earlier=(earlier,), rules=rules)
         asked, said, follow_up = (message.text for message in chat.asked("agent")[-1].messages[:3])
         assert (asked, follow_up, "90 days" in said) == (NOTICE, "and the supplier?", is_passed_on)
+
+
+@pytest.mark.parametrize(("lane", "is_led"), [("auto", False), ("deep", True)])
+def test_the_model_leads_only_where_an_investigation_is_allowed(ask, chat, lane, is_led):
+    question = "What was Harbourlight's capital expenditure in 2025?"
+    answer = ask(question, call("answer", status="not_found"), settings="[routing]\nescalate = false", lane=lane)
+    assert bool(chat.asked("agent")) == is_led and answer.value == (None if is_led else 187)

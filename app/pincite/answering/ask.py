@@ -49,7 +49,8 @@ class Asking:
         self.investigation = Investigation(
             self.run, (only,) if only else request.choice.documents if request.choice else ()
         )
-        self._is_led = self.run.profile.calls_tools and request.lane != "fast" and not only
+        may_lead = request.lane == "deep" or (request.lane == "auto" and resources.settings.routing.escalate)
+        self._is_led = self.run.profile.calls_tools and may_lead and not only
 
     def conclusion(self) -> Finding:
         """Checked, but with its quotations not yet put to the policy."""
