@@ -55,8 +55,8 @@ def proof(result: Reconciliation) -> list[Line]:
     if not has_balances and (left.brought_forward or right.brought_forward):
         lines.append(Line("Brought forward, left less right", _less(left.brought_forward, right.brought_forward)))
     for status, words in (
-        ("left_only", "Less left only"),
-        ("right_only", "Plus right only"),
+        ("left_only", "Left only, sign reversed"),
+        ("right_only", "Right only"),
         ("differs", "Differences"),
     ):
         one = subtotals[status]  # type: ignore[index]
