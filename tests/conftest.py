@@ -5,7 +5,7 @@ import pytest
 
 from demo.library import write_library
 from pincite.cli.main import main
-from pincite.inference.catalogue import encoders
+from pincite.inference.catalogue import needed_models
 from pincite.inference.models import models_folder
 from pincite.inference.preparation.staging import link_or_copy
 from pincite.ingest import adding, pool
@@ -21,8 +21,8 @@ def open_pincite(home, chat=None, **options):
 
 
 def only_the_trained_models(folder):
-    """A model folder that has no chat model or embedder, whatever this machine has."""
-    for name in encoders():
+    """A model folder that has no chat model, whatever this machine has."""
+    for name in needed_models():
         (folder / name).mkdir(parents=True)
         for file in (models_folder() / name).iterdir():
             link_or_copy(file, folder / name / file.name)

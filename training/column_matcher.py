@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 from sklearn.linear_model import LogisticRegression
 
+from pincite.inference.catalogue import OWN_EMBEDDER
 from pincite.inference.models import load_embedder
 from pincite.inference.trained import Provenance
 from pincite.retrieval.terms import terms
 from pincite.review.matching import (
-    EMBEDDER,
     MATCHER,
     Nearest,
     chance_of_same,
@@ -174,7 +174,7 @@ def asks_whether(question: str) -> bool:
 
 def train_matcher(data: Path) -> None:
     rows = wordings(data)
-    vectors = load_embedder(EMBEDDER, threads=1).embed([row.question for row in rows])
+    vectors = load_embedder(OWN_EMBEDDER, threads=1).embed([row.question for row in rows])
     folds = np.array([zlib.crc32(row.question.encode()) % _FOLDS for row in rows])
     known = [pair for fold in range(_FOLDS) for pair in _tried(rows, vectors, folds == fold)]
     # A topic that is left out stands for a column that nobody foresaw.

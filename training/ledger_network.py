@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from pincite.answering.score.ledger_network import LAYERS, places_of
+from pincite.inference.catalogue import OWN_EMBEDDER
 from pincite.inference.installed import ONNX_TOKENIZER
 from pincite.inference.models import load_embedder, models_folder
 from pincite.inference.trained import Arrays
@@ -20,7 +21,6 @@ from pincite.retrieval.terms import stems
 from training.figures.linear import packed
 from training.ledger_examples import Choice
 
-_EMBEDDER = "minilm-l6"
 _COMMON_WORDS = 8000
 _MEANING = 64
 _STEPS_A_UNIT = 8
@@ -43,12 +43,12 @@ _FEWEST_OWNERS = 4
 
 def meanings_of(texts: Iterable[str]) -> Arrays:
     """The embedder's vectors of common words and of those in `texts`, cut to their main directions. The last is nil."""
-    known = re.findall(r'"([a-z]{2,})": ?\d', (models_folder() / _EMBEDDER / ONNX_TOKENIZER).read_text("utf-8"))
+    known = re.findall(r'"([a-z]{2,})": ?\d', (models_folder() / OWN_EMBEDDER / ONNX_TOKENIZER).read_text("utf-8"))
     counts = Counter(re.findall("[a-z]{2,}", " ".join(texts).lower()))
     own = sorted(counts.keys() & known, key=lambda word: (-counts[word], word))
     words = [*own, *known[:_COMMON_WORDS]]
     by_stem = dict(reversed([*zip(stems(words), words, strict=True)]))
-    vectors = load_embedder(_EMBEDDER, threads=1).embed([*by_stem.values()])
+    vectors = load_embedder(OWN_EMBEDDER, threads=1).embed([*by_stem.values()])
     vectors -= vectors.mean(axis=0)
     main = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_MEANING:]
     whole = np.rint(np.vstack([main / main.std() * _STEPS_A_UNIT, np.zeros(_MEANING)]))

@@ -6,7 +6,7 @@ from bundle.commands import BuildError
 from bundle.components import Component
 from bundle.prefixes import write_prefixes
 from pincite.answering.chat.prefixes import all_prompts
-from pincite.inference.catalogue import encoders, read_catalogue
+from pincite.inference.catalogue import needed_models, read_catalogue
 from pincite.inference.installed import MANIFEST, read_manifest
 from pincite.inference.models import model_status, models_folder
 from pincite.inference.preparation.fetch import fetch
@@ -19,8 +19,7 @@ def choose_models(names: list[str]) -> list[str]:
         if name not in catalogue and model_status(name).status == "missing":
             raise BuildError(f"There is no model named {name!r}. `pincite models list` shows the names.")
     defaults = [name for name, entry in catalogue.items() if entry.default]
-    # No question can be answered without the encoders.
-    return list(dict.fromkeys([*(names or defaults), *encoders()]))
+    return list(dict.fromkeys([*(names or defaults), *needed_models()]))
 
 
 def write_model(name: str, folder: Path) -> Component:

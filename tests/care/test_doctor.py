@@ -47,7 +47,15 @@ def spoil(paths):
 def test_a_sound_folder_passes(doctor, cli):
     assert doctor() == {}
     status, text, _ = cli("doctor", "--quick")
-    assert status == 0 and "To mend: Run `pincite models fetch minilm-l6`" in text
+    assert status == 0 and "kernel" in text and "To mend" not in text
+
+
+def test_only_an_embedder_that_the_site_chose_is_optional(doctor, cli, demo_home, tmp_path):
+    (demo_home / "settings.toml").write_text('[models]\nembedder = "ours"\n')
+    assert cli("doctor", "--quick")[0] == 0
+    shutil.rmtree(tmp_path / "models/minilm-l6")
+    status, text, _ = cli("doctor", "--quick")
+    assert status == 1 and "To mend: Run `pincite models fetch minilm-l6`" in text
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,6 @@ def test_an_unusable_signing_key_is_explained(tmp_path, monkeypatch):
 
 def test_models_default_to_the_catalogues_and_an_unknown_one_is_refused():
     assert choose_models([]) == ["smollm3-3b", "minilm-l6", "clause-finder", "clause-reader"]
-    assert choose_models(["minilm-l6"]) == ["minilm-l6", "clause-finder", "clause-reader"]
+    assert choose_models(["smollm2-135m"]) == ["smollm2-135m", "minilm-l6", "clause-finder", "clause-reader"]
     with pytest.raises(BuildError, match="no model named 'absent'"):
         choose_models(["absent"])

@@ -11,6 +11,7 @@ from pincite.answering.question.figures import surroundings
 from pincite.answering.score.figure_words import RARE, Weights, keys_of
 from pincite.figures.labels import LIGHT
 from pincite.figures.lines import Operand
+from pincite.inference.catalogue import OWN_EMBEDDER
 from pincite.inference.installed import ONNX_TOKENIZER
 from pincite.inference.models import load_embedder, models_folder
 from pincite.inference.trained import Arrays
@@ -19,7 +20,6 @@ from training.figures.examples import WRITTEN, Example
 from training.figures.linear import fit_classes, packed, sparse
 from training.figures.wordings import concepts
 
-_EMBEDDER = "minilm-l6"
 _ROUNDS = 6
 _LEAST_WEIGHT = 0.1
 _LINKED = 0.25
@@ -39,10 +39,10 @@ class _Pair(NamedTuple):
 def kindred(texts: Iterable[str], questions: Iterable[str]) -> np.ndarray:
     """For each word that the embedder or a question knows, the terms of `texts` that mean nearly the same."""
     counts = Counter(word for text in texts for word in re.findall("[a-z]{3,}", text.lower()))
-    known = re.findall(r'"([a-z]{3,})": ?\d', (models_folder() / _EMBEDDER / ONNX_TOKENIZER).read_text("utf-8"))
+    known = re.findall(r'"([a-z]{3,})": ?\d', (models_folder() / OWN_EMBEDDER / ONNX_TOKENIZER).read_text("utf-8"))
     targets = _by_term(word for word, count in counts.most_common() if count > 3)
     sources = _by_term([*targets.values(), *re.findall("[a-z]{3,}", " ".join(questions).lower()), *known])
-    vectors = load_embedder(_EMBEDDER, threads=1).embed(list(sources.values()))
+    vectors = load_embedder(OWN_EMBEDDER, threads=1).embed(list(sources.values()))
     lines, terms = [], list(targets)
     for term, likeness in zip(sources, vectors @ vectors[: len(targets)].T, strict=True):
         near = sorted(np.flatnonzero(likeness > _LEAST_LIKENESS), key=lambda at: -likeness[at])

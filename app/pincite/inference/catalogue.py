@@ -50,9 +50,18 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
 
 
+OWN_EMBEDDER = "minilm-l6"
+"""The one whose vectors the trained models were fitted to, whichever the settings name for search."""
+
+
 def encoders() -> list[str]:
     """The tuned models that every answer needs."""
     return [name for name, entry in read_catalogue().items() if entry.kind == "encoder"]
+
+
+def needed_models() -> list[str]:
+    """Those that no setting replaces."""
+    return [OWN_EMBEDDER, *encoders()]
 
 
 @cache

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.domain.reviews import Column
+from pincite.inference.catalogue import OWN_EMBEDDER
 from pincite.inference.embedder import Embedder
 from pincite.inference.models import load_embedder
 from pincite.inference.trained import load_trained
@@ -18,7 +19,6 @@ from pincite.review.ngrams import Hashes, Vector, hashed, ngrams, within
 from pincite.review.trained import Topic, topics
 
 MATCHER = "column-matcher"
-EMBEDDER = "minilm-l6"
 """The weights fit this one's vectors, whichever embedder the library is searched with."""
 FORMS = {"yes_no": ("yes_no",), "date": ("date",), "duration": ("duration",), "text": ("place", "date", "duration")}
 _SENSES_START = 1000
@@ -112,4 +112,4 @@ def polarity_features(question: str, topic: int, sense: int) -> Hashes:
 
 @cache
 def own_embedder() -> Embedder:
-    return load_embedder(EMBEDDER, threads=1)
+    return load_embedder(OWN_EMBEDDER, threads=1)

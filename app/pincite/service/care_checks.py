@@ -10,7 +10,7 @@ from pincite.domain.care import Diagnosis
 from pincite.domain.errors import ModelError, PinciteError, PolicyError, TraceError
 from pincite.domain.settings import Models, load_settings
 from pincite.inference.calibration import forget_calibration, keep_calibration
-from pincite.inference.catalogue import Kind, encoders, read_catalogue
+from pincite.inference.catalogue import OWN_EMBEDDER, Kind, needed_models, read_catalogue
 from pincite.inference.chat import ChatModel, Prompt
 from pincite.inference.llama import kernel_name
 from pincite.inference.models import load_configured_chat, model_status
@@ -82,7 +82,7 @@ def _trained(quick: bool) -> Diagnosis:
         count = len([load_trained(name) for name in trained_names()])
     except ModelError as error:
         return Diagnosis(check, "failed", str(error), "Install Pincite again.")
-    statuses = (_model(check, name, "encoder", quick) for name in encoders())
+    statuses = (_model(check, name, read_catalogue()[name].kind, quick) for name in needed_models())
     sound = Diagnosis(check, "ok", f"All {count} are installed{'' if quick else ' and match their checksums'}.")
     return next((status for status in statuses if status.status != "ok"), sound)
 
@@ -94,7 +94,7 @@ def _model(check: str, name: str, kind: Kind, quick: bool) -> Diagnosis:
         remedy = f"Run `pincite models fetch {name}`. With no network, install the bundle again."
     if model.status != "installed":
         message = f"{name} is {model.status}{f': {model.problem}' if model.problem else ''}."
-        is_optional = kind == "embedder" and model.status == "missing"
+        is_optional = kind == "embedder" and model.status == "missing" and name != OWN_EMBEDDER
         return Diagnosis(check, "warning" if is_optional else "failed", message, remedy)
     if model.kind != kind:
         return Diagnosis(check, "failed", f"{name} is not a {check}.", f"Correct `{kind}` in settings.toml.")

@@ -7,7 +7,7 @@ from functools import partial
 
 from pincite.domain.errors import CancelledError, ModelError
 from pincite.domain.system import Site
-from pincite.inference.catalogue import encoders
+from pincite.inference.catalogue import OWN_EMBEDDER, encoders, needed_models
 from pincite.inference.models import load_encoder, model_status
 from pincite.service.workspace import Workspace
 
@@ -20,8 +20,8 @@ def model_notices(workspace: Workspace) -> list[str]:
     models = workspace.settings.models
     needed = (
         *([] if models.server else [(models.chat, "language model", "a doubtful answer gets no second reading")]),
-        (models.embedder, "search model", "search goes by keywords"),
-        *((name, "trained model", "questions cannot be answered") for name in encoders()),
+        *([] if models.embedder == OWN_EMBEDDER else [(models.embedder, "search model", "search goes by keywords")]),
+        *((name, "trained model", "questions cannot be answered") for name in needed_models()),
     )
     notices = [
         f"The {role} {name} is {status}, so {loss}."
