@@ -1,12 +1,13 @@
-"""Put mixed questions to LlamaIndex's default query engine, with Pincite's models and only the right filing.
+"""Put one set's questions to LlamaIndex's default query engine, with Pincite's models and the same library.
 
-python -m timing.peer DATA INDEXES CHAT QUESTIONS
+python -m timing.peer DATA SET HALF COUNT INDEXES CHAT
 """
 
 import json
 import re
 import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from llama_index.core import Settings, SimpleDirectoryReader, StorageContext, VectorStoreIndex, load_index_from_storage
@@ -21,9 +22,19 @@ from pincite.inference.llama.template import ChatTemplate
 from pincite.inference.llama.vocabulary import Vocabulary
 from pincite.inference.models import load_embedder, models_folder
 from pincite.system import host
-from timing.questions import mixed
+from timing.questions import sample
 
 EMBEDDER = load_embedder(Models().embedder)
+# Without this, patterns would count a right answer in other words, or an honest decline, as wrong.
+SYSTEM = (
+    "Answer briefly. If the question can be answered with Yes or No, begin with that word. "
+    'If the context does not hold the answer, say only "Not enough evidence."'
+)
+DECLINE = re.compile(
+    r"not enough (evidence|information)|no (information|mention)|cannot be determined|empty response"
+    r"|(context|information|document)[^.]{0,30} not (\w+ly )?(provide|contain|include|mention|specify|state)",
+    re.I,
+)
 
 
 class SameEmbedding(BaseEmbedding):
@@ -42,7 +53,7 @@ def same_model(chat: str) -> LlamaCPP:
     path, threads = models_folder() / chat / CHAT_WEIGHTS, host.physical_cores()
     vocabulary = Vocabulary(path)
     bos, eos = (vocabulary.piece(token).decode() for token in (vocabulary.bos, vocabulary.eos))
-    before, after = ChatTemplate(vocabulary.chat_template, bos=bos, eos=eos).frame("You are a helpful assistant.", ())
+    before, after = ChatTemplate(vocabulary.chat_template, bos=bos, eos=eos).frame(SYSTEM, ())
     return LlamaCPP(
         model_path=str(path),
         temperature=0,
@@ -52,18 +63,19 @@ def same_model(chat: str) -> LlamaCPP:
     )
 
 
-def index_of(filing: Path, indexes: Path) -> VectorStoreIndex:
-    folder = indexes / filing.stem
+def index_of(library: Path, folder: Path) -> VectorStoreIndex:
     if not folder.exists():
-        index = VectorStoreIndex.from_documents(SimpleDirectoryReader(input_files=[filing]).load_data())
-        index.storage_context.persist(indexes / "unfinished")
-        (indexes / "unfinished").rename(folder)
+        index = VectorStoreIndex.from_documents(SimpleDirectoryReader(library, recursive=True).load_data())
+        index.storage_context.persist(folder.with_name("unfinished"))
+        folder.with_name("unfinished").rename(folder)
     return load_index_from_storage(StorageContext.from_defaults(persist_dir=str(folder)))
 
 
 def meets(text: str, expect: Expectation) -> bool:
     """Generous, since prose has no `value`: any number in the text may be the one, at any scale and with any sign."""
-    return all(re.search(pattern, text, re.I) for pattern in expect.matches) and (
+    if expect.outcome not in (None, "answered"):
+        return bool(DECLINE.search(text))
+    return all(re.search(pattern, text, re.I | re.M) for pattern in expect.matches) and (
         expect.value is None
         or any(
             abs(float(number) * 1000**power - abs(expect.value)) <= expect.tolerance
@@ -73,20 +85,20 @@ def meets(text: str, expect: Expectation) -> bool:
     )
 
 
-def main(data: Path, indexes: Path, chat: str, questions: int) -> None:
+def main(data: Path, name: str, half: str, count: int, indexes: Path, chat: str) -> None:
     Settings.llm, Settings.embed_model, results = same_model(chat), SameEmbedding(), {}
     EMBEDDER.embed(["warm"])
-    for case, filing in mixed(data, questions):
-        engine, started = index_of(filing, indexes).as_query_engine(), time.perf_counter()
+    with redirect_stdout(sys.stderr):  # It prints the files that it cannot read.
+        engine = index_of(data / name / half, indexes / f"{name}-{half}").as_query_engine()
+    for case in sample(data, name, half, count):
+        started = time.perf_counter()
         text = str(engine.query(case.question))
-        results[case.id] = {
-            "seconds": time.perf_counter() - started,
-            "is_right": meets(text, case.expect),
-            "text": text,
-        }
-    (indexes / "answers.json").write_text(json.dumps(results, indent=1))
+        seconds = time.perf_counter() - started
+        results[f"{name}/{case.id}"] = (seconds, not DECLINE.search(text), meets(text, case.expect))
+        with (indexes / f"{half}-answers.jsonl").open("a") as kept:
+            print(json.dumps({"id": case.id, "seconds": seconds, "text": text}), file=kept)
     print(json.dumps(results))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3], int(sys.argv[4]), Path(sys.argv[5]), sys.argv[6])

@@ -1,23 +1,20 @@
-"""The questions of each kind."""
+"""The questions that are timed: as many from each of three sets."""
 
-import re
 from pathlib import Path
 
 from pincite.evaluation.cases import Case, read_cases
 
-
-def sample(cases: Path, tag: str, count: int = 0) -> list[Case]:
-    """Evenly spaced through the file, so that nobody picks them. A count of 0 means all."""
-    tagged = [case for case in read_cases(cases) if case.tag == tag]
-    count = min(count, len(tagged)) or len(tagged)
-    return [tagged[(2 * index + 1) * len(tagged) // (2 * count)] for index in range(count)]
+BLIND_LINES = {"counsel": 70, "accounts": 60, "ledgers": 70}
 
 
-def mixed(data: Path, count: int) -> list[tuple[Case, Path]]:
-    """Half in everyday words and half analysis, each with the filing that answers it."""
-    everyday = sample(data.parent / "wording/cases.jsonl", "casual", count // 2)
-    analysis = sample(data / "cases.jsonl", "analysis", count - count // 2)
-    return [
-        *((case, data / "filings" / re.findall(r"\S+\.pdf", case.reference or "")[0]) for case in everyday),
-        *((case, data / case.evidence[0].document) for case in analysis),
-    ]
+def sample(data: Path, name: str, half: str, count: int) -> list[Case]:
+    """Evenly spaced through the `blind` or `practice` lines, so that nobody picks them.
+
+    Follow-ups are left out, since a query engine has no conversation.
+    """
+    cases, threads, alone = read_cases(data / name / "cases.jsonl"), {None}, []
+    for case in cases[: BLIND_LINES[name]] if half == "blind" else cases[BLIND_LINES[name] :]:
+        if case.thread is None or case.thread not in threads:
+            alone.append(case)
+        threads.add(case.thread)
+    return [alone[(2 * index + 1) * len(alone) // (2 * count)] for index in range(count)]
