@@ -108,20 +108,21 @@ class _Maker:
     periods = lines = each
 
     def pick(self, argument: str) -> Value:
-        """A leading + marks money that comes in."""
         values = _listed(argument)
-        self._place = self._chance.randrange(len(values))
-        if any(value.startswith("+") for value in values):
-            self._is_credit = values[self._place].startswith("+")
-        return values[self._place].lstrip("+")
+        return self._chosen(values, self._chance.randrange(len(values)))
 
     def skewed(self, argument: str) -> Value:
         """The first values are the commonest."""
         values = _listed(argument)
-        (self._place,) = self._chance.choices(range(len(values)), [1 / (2 + at) for at in range(len(values))])
+        (place,) = self._chance.choices(range(len(values)), [1 / (2 + at) for at in range(len(values))])
+        return self._chosen(values, place)
+
+    def _chosen(self, values: Sequence[str], place: int) -> Value:
+        """A leading + marks money that comes in."""
+        self._place = place
         if any(value.startswith("+") for value in values):
-            self._is_credit = values[self._place].startswith("+")
-        return values[self._place].lstrip("+")
+            self._is_credit = values[place].startswith("+")
+        return values[place].lstrip("+")
 
     def mostly(self, argument: str) -> Value:
         return self.tied(argument) if self._chance.random() < 0.75 else self._chance.choice(_listed(argument))
