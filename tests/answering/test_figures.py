@@ -202,6 +202,16 @@ def test_a_year_is_assembled_from_two_bulletins_and_never_from_one(ask):
     assert ask("What were mooring fees in 2025?", scope=("*2025-07*",), lane="fast").outcome == "insufficient"
 
 
+@pytest.mark.parametrize("periods", [("January", "February"), ("Q1", "Q2")])
+def test_equal_amounts_of_two_periods_in_two_tables_are_added(ask, add, periods):
+    tables = (
+        f"## {name}\n\n" + table(f"Item|{name} 2025", "Rent|1,275", f"Power|{power}", note="")
+        for name, power in zip(periods, (310, 288), strict=True)
+    )
+    add(costs="# Costs\n\n" + "\n".join(tables))
+    assert ask(f"What was the total rent in {' and '.join(periods)} 2025?", scope=EXTRA, lane="fast").value == 2550
+
+
 def test_a_restated_figure_supersedes_the_first(ask, add):
     add(
         first="# Accounts\n\nIssued March 1, 2025.\n\n" + table("|2024", "Dredging costs|$500"),

@@ -52,6 +52,11 @@ class Period(Struct, frozen=True, omit_defaults=True):
     def order(self) -> tuple[int, int, int]:
         return self.year or 0, self.month or 3 * (self.quarter or 4), self.day or 0
 
+    def may_end_with(self, other: "Period") -> bool:
+        """They agree in each part that both of them give."""
+        ends = ((one.year, one.quarter, one.month, one.day) for one in (self, other))
+        return all(own == theirs for own, theirs in zip(*ends, strict=True) if own and theirs)
+
 
 def fiscal_year_ending(end: date) -> int:
     """A 52-week year that runs a few days into January still belongs to the year before."""

@@ -108,8 +108,10 @@ class Enumerator:
         return is_one_column or not (is_over_time or is_of_two_years) or pool.party(first) != pool.party(last)
 
     def _is_reprinted(self, one: Operand, other: Operand) -> bool:
-        """The same figure in another table would be counted twice."""
-        if one.value != other.value or one.line.table is other.line.table or one.year != other.year:
+        """The same figure in another table would be counted twice. The same amount in another month is another."""
+        if one.value != other.value or one.line.table is other.line.table:
+            return False
+        if one.year != other.year or not one.period.may_end_with(other.period):
             return False
         return one.figure.is_telling and self._pool.party(one) == self._pool.party(other)
 
