@@ -23,8 +23,12 @@ class PrefixStates:
         memory_bytes: int = 1 << 29,
         disk_bytes: int = 1 << 31,
     ) -> None:
-        """`identity` names everything besides the tokens that a state depends on. `shared` is only read."""
+        """`identity` names everything besides the tokens that a state depends on.
+
+        `shared` is the folder beside the model, for every account. It is only read, unless it is `folder` too.
+        """
         self._folder, self._shared = folder, shared or folder
+        self._is_shared = folder == shared
         self._identity = identity
         self._memory_bytes = memory_bytes
         self._disk_bytes = disk_bytes
@@ -35,16 +39,22 @@ class PrefixStates:
         state = self._recent.get(path) or _read(path) or _read(self._shared / path.name)
         if state:
             self._remember(path, state)
+            if self._is_shared:
+                _share(path)  # An earlier fetch may have left it to its owner alone.
         return state
 
     def put(self, tokens: Sequence[int], state: bytes) -> None:
-        self._remember(self._path(tokens), state)
+        self._remember(path := self._path(tokens), state)
         with suppress(OSError):
-            self.write(tokens, state, self._folder)
+            _write(path, state)
+            if self._is_shared:
+                _share(path)
             self._prune()
 
     def write(self, tokens: Sequence[int], state: bytes, folder: Path) -> None:
-        _write(folder / self._path(tokens).name, state)
+        """Into a folder that will stand beside the model."""
+        _write(path := folder / self._path(tokens).name, state)
+        _share(path)
 
     def _path(self, tokens: Sequence[int]) -> Path:
         key = hashlib.sha256(repr((self._identity, tuple(tokens))).encode()).hexdigest()
@@ -80,7 +90,14 @@ def _read(path: Path) -> bytes | None:
     return state if checksum == _checksum(path, state) else None
 
 
+def _share(path: Path) -> None:
+    """Whoever may read its folder may read it, since it holds no document text."""
+    with suppress(OSError):
+        path.chmod(0o600 | path.parent.stat().st_mode & 0o044)
+
+
 def _write(path: Path, state: bytes) -> None:
+    """For its owner alone."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # The shared suffix lets pruning collect what a killed process left.
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix="unfinished-", suffix=path.suffix)
