@@ -15,7 +15,16 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from pincite.readers.cards.party_candidates import Candidate, Opening
-from pincite.readers.cards.preamble import WEIGHTS, Model, Regression, chosen, front_matter, shortlist, signatures_in
+from pincite.readers.cards.preamble import (
+    WEIGHTS,
+    Model,
+    Regression,
+    checksum,
+    chosen,
+    front_matter,
+    shortlist,
+    signatures_in,
+)
 from pincite.retrieval.names import party_key
 from training.papers import QUESTIONS, contracts, text_pages
 
@@ -130,7 +139,7 @@ def main() -> None:
     named = [party_key(party.name) in one.parties for one, own in zip(public, found, strict=False) for party in own]
     scores = {"parties named": len(named), "exactly as labelled": sum(named)}
     data = "CUAD v1 (The Atticus Project), CC BY 4.0", "training/questions/contract_openings.toml, model-written"
-    model = Model("training/parties.py", data, scores, alone, together)
+    model = Model("training/parties.py", data, scores, alone, together, checksum(alone, together))
     WEIGHTS.write_bytes(msgspec.json.format(msgspec.json.encode(model), indent=1) + b"\n")
     print(scores)
 

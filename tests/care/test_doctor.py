@@ -4,7 +4,9 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 
+from pincite.domain.errors import ModelError
 from pincite.inference.installed import Manifest, record_files, write_manifest
+from pincite.readers.cards import preamble
 from pincite.service.api import Pincite
 from pincite.service.workspace import Workspace
 from pincite.system import host
@@ -74,6 +76,18 @@ def test_a_spoilt_file_is_named_even_if_it_closes_the_gate(doctor, demo_home, pa
     found = doctor()
     assert list(found) == [check]
     assert found[check].startswith("failed") and finding in found[check]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"), [(('"bias": -', '"bias": '), "checksum"), (("sha256", "other"), "sha256")]
+)
+def test_damaged_weights_for_the_parties_are_reported_and_not_used(doctor, tmp_path, monkeypatch, damage, cause):
+    (tmp_path / "weights.json").write_text(preamble.WEIGHTS.read_text("utf-8").replace(*damage, 1), "utf-8")
+    monkeypatch.setattr(preamble, "WEIGHTS", tmp_path / "weights.json")
+    preamble.party_model.cache_clear()
+    assert "failed: The trained model 'parties' is missing or damaged" in doctor()["trained models"]
+    with pytest.raises(ModelError, match=cause):
+        preamble.contract_parties("This Agreement is between Wren, Inc. and Kite LLC.")
 
 
 def test_the_machine_is_checked(doctor, demo_home, tmp_path, monkeypatch):

@@ -47,6 +47,14 @@ class ModelError(PinciteError):
     """A model cannot be fetched, loaded or run."""
 
 
+class DamagedWeightsError(ModelError):
+    """Trained weights that come with the package cannot be used."""
+
+    @classmethod
+    def of(cls, name: str, cause: str = "its weights do not match their checksum") -> "DamagedWeightsError":
+        return cls(f"The trained model {name!r} is missing or damaged: {cause}. Install Pincite again.")
+
+
 class ModelMissingError(ModelError):
     """A model is not installed."""
 

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite.domain.errors import ModelError
+from pincite.domain.errors import DamagedWeightsError
 
 WEIGHTS = Path(__file__).with_name("weights")
 Arrays = dict[str, NDArray[Any]]
@@ -42,7 +42,7 @@ def provenance(name: str) -> Provenance:
     try:
         return msgspec.json.decode((WEIGHTS / f"{name}.json").read_bytes(), type=Provenance)
     except (OSError, msgspec.DecodeError) as error:
-        raise _damaged(name, str(error)) from error
+        raise DamagedWeightsError.of(name, str(error)) from error
 
 
 @cache
@@ -51,15 +51,11 @@ def load_trained(name: str) -> Trained:
     try:
         data = (WEIGHTS / f"{name}.npz").read_bytes()
     except OSError as error:
-        raise _damaged(name, str(error)) from error
+        raise DamagedWeightsError.of(name, str(error)) from error
     if hashlib.sha256(data).hexdigest() != manifest.sha256:
-        raise _damaged(name, "its weights do not match their checksum")
+        raise DamagedWeightsError.of(name)
     return Trained(name, manifest, dict(np.load(io.BytesIO(data), allow_pickle=False)))
 
 
 def trained_names() -> list[str]:
     return sorted(path.stem for path in WEIGHTS.glob("*.json"))
-
-
-def _damaged(name: str, cause: str) -> ModelError:
-    return ModelError(f"The trained model {name!r} is missing or damaged: {cause}. Install Pincite again.")

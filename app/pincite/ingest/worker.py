@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct, json, msgpack
 from msgspec.structs import replace
 
-from pincite.domain.errors import UnreadableFileError
+from pincite.domain.errors import DamagedWeightsError, UnreadableFileError
 from pincite.domain.library import CONTAINERS, HOLDERS, Contents, Document, EncodedPage, Failure, Reading, TableEntry
 from pincite.readers import limits
 from pincite.readers.containers import unpack
@@ -90,7 +90,7 @@ def read_request(
         return response if path.suffix.lower() in CONTAINERS else _without_unsupported(response)
     except MostlyScannedError:
         return Response(is_put_off=True)
-    except UnreadableFileError as error:
+    except (UnreadableFileError, DamagedWeightsError) as error:
         reason = str(error)
     except OSError as error:
         reason = host.why_unopened(error)

@@ -15,6 +15,7 @@ from pincite.inference.chat import ChatModel, Prompt
 from pincite.inference.llama import kernel_name
 from pincite.inference.models import load_configured_chat, model_status
 from pincite.inference.trained import load_trained, trained_names
+from pincite.readers.cards.preamble import party_model
 from pincite.retrieval.glossary import Glossary
 from pincite.system import host
 
@@ -79,7 +80,7 @@ def _cpu() -> Diagnosis:
 def _trained(quick: bool) -> Diagnosis:
     check = "trained models"
     try:
-        count = len([load_trained(name) for name in trained_names()])
+        count = len([*map(load_trained, trained_names()), party_model()])
     except ModelError as error:
         return Diagnosis(check, "failed", str(error), "Install Pincite again.")
     statuses = (_model(check, name, read_catalogue()[name].kind, quick) for name in needed_models())

@@ -1,5 +1,6 @@
 """The parties to a contract: a logistic regression picks them from the names in its opening."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -8,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from pincite.domain.documents import Page
+from pincite.domain.errors import DamagedWeightsError
 from pincite.readers.cards.party_candidates import Candidate, Opening, signature_blocks, size_of
 from pincite.retrieval.names import party_key
 
@@ -44,6 +46,13 @@ class Model(msgspec.Struct, frozen=True):
     """Weighs each mention of a name by the words round it."""
     together: Regression
     """Weighs the likelier names again, by where the others stand."""
+    sha256: str
+    """What `checksum` gave for the two when they were trained."""
+
+
+def checksum(alone: Regression, together: Regression) -> str:
+    """Of the weights and not of their file, whose line ends a checkout may change."""
+    return hashlib.sha256(msgspec.json.encode((alone, together))).hexdigest()
 
 
 def front_matter(pages: Sequence[Page]) -> str:
@@ -58,7 +67,7 @@ def signatures_in(pages: Sequence[Page]) -> str:
 
 def contract_parties(opening: str, signatures: str = "") -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The parties, and the short forms that the preamble gives them."""
-    model = _model()
+    model = party_model()
     weighed = [(model.alone.odds(one.features), one) for one in Opening(opening, signatures).candidates()]
     parties = chosen(shortlist(weighed), model.together)
     ends = [*(party.start for party in parties[1:]), len(opening)]
@@ -104,5 +113,11 @@ def _are_one(one: Candidate, other: Candidate) -> bool:
 
 
 @cache
-def _model() -> Model:
-    return msgspec.json.decode(WEIGHTS.read_bytes(), type=Model)
+def party_model() -> Model:
+    try:
+        model = msgspec.json.decode(WEIGHTS.read_bytes(), type=Model)
+    except (OSError, msgspec.DecodeError) as error:
+        raise DamagedWeightsError.of("parties", str(error)) from error
+    if checksum(model.alone, model.together) != model.sha256:
+        raise DamagedWeightsError.of("parties")
+    return model
