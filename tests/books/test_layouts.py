@@ -140,6 +140,28 @@ def test_a_cover_is_no_ledger_and_odd_headers_and_dates_are_read(alone):
     assert pincite.query(Pivot(("a.csv",), measure="Agency Request", where=("Date = 2024-01-09",))).value == 125_000
 
 
+ENTRIES = "Date,Supplier,Amount\n2025-03-03,Oak,84.50\n2025-03-04,Elm,40\n2025-03-14,Ash,300"
+
+
+def test_a_small_table_above_a_dated_one_can_be_queried_and_asked_about(alone):
+    pincite = alone(a_csv=f"Department,Budget\nSales,5000\nMarketing,3000\nIT,2000\n\n{ENTRIES}")
+    assert pincite.query(Pivot(("a.csv",), measure="Budget")).value == 10_000
+    assert pincite.query(Pivot(("a.csv",), measure="Amount")).value == 424.5
+    answer = likeliest(pincite, "What is the total budget of all departments?")
+    assert answer.value == 10_000
+
+
+def test_a_small_list_above_a_ledger_filters_it(alone):
+    pincite = alone(a_csv=f"Supplier,Country\nOak,France\nElm,Ireland\nAsh,Ireland\n\n{ENTRIES}")
+    assert likeliest(pincite, "How much did we pay suppliers in Ireland?").value == 340
+
+
+def test_what_is_taken_for_a_cover_is_no_rival_but_is_still_there_by_its_number_or_its_columns(alone):
+    pincite = alone(a_csv=f"Office,Manager\nHull,Ann Lee\nYork,Raj Rao\n\n{ENTRIES}")
+    assert [pincite.query(Pivot((name,), operation="count")).value for name in ("a.csv", "a.csv#1")] == [3, 2]
+    assert pincite.query(Pivot(("a.csv",), operation="count", where=("Office = Hull",))).value == 1
+
+
 def test_a_financial_year_is_that_of_a_ledger_that_runs_over_new_year(alone):
     rows = "".join(
         f"{day},Oak,{amount}\n" for day, amount in (("2022-04-13", 1), ("2022-11-13", 20), ("2023-03-13", 300))

@@ -66,12 +66,13 @@ def _meant(document: str, tables: Sequence[Ledger], sheet: str, fits: Callable[[
     numbered = [table for table in tables if sheet == str(table.position + 1)]
     candidates = on_sheet or numbered
     candidates = [table for table in candidates if fits(table)] or candidates
+    candidates = [table for table in candidates if not table.is_cover] or candidates
     if candidates:
         largest = max(candidates, key=lambda table: table.rows)
         alike = [
             table for table in candidates if table is largest or (aligned(largest, table) and are_one(largest, table))
         ]
-        # A cover block or a summary may stand beside the entries.
+        # A summary may stand beside the entries.
         if all(
             table in alike or (_DWARFS * table.rows < largest.rows and not aligned(largest, table))
             for table in candidates

@@ -95,6 +95,8 @@ class Ledger(Struct, frozen=True):
     given: tuple[tuple[int, str], ...] = ()
     """The roles that a person has set for this layout, by column."""
     doubts: tuple[str, ...] = ()
+    is_cover: bool = False
+    """It seems only to describe the list under it, so it is used only where a query names it or its columns."""
 
     @property
     def name(self) -> str:

@@ -77,8 +77,7 @@ def matches(shelf: Shelf, documents: Sequence[Document], question: str, wanted: 
 def _looked_up(shelf: Shelf, cells: LedgerCells, listing: LedgerCells, mentions: Sequence[Mention]) -> list[Mention]:
     """What is named in a list, such as the suppliers on hold, as values of the ledger's own column of them."""
     names = [source.document for one in (cells, listing) for source in one.ledger.sources]
-    is_a_list = listing.ledger.with_role("date", "period") is None and listing.ledger.rows < _MOST_INDEXED
-    if not is_a_list or cells.ledger.with_role("date") is None:
+    if listing is cells or listing.ledger.rows >= _MOST_INDEXED or cells.ledger.with_role("date") is None:
         return []
     keys = shelf.kept(("keys", cells.ledger.position, listing.ledger.position), names, lambda: _keys(cells, listing))
     found = []
@@ -98,7 +97,13 @@ def _keys(cells: LedgerCells, listing: LedgerCells) -> list[tuple[int, int]]:
         columns = (at for at, one in enumerate(own.ledger.columns) if one.kind == "text" and is_wanted(one))
         return {at: {value.lower() for value in own.table[f"t{at}"].unique().to_pylist() if value} for at in columns}
 
-    keys = texts(listing, lambda column: column.distinct == column.filled > 1)
+    def is_a_key(column: LedgerColumn) -> bool:
+        """A dated table is a list only if it is one of parties, as with the day on which each supplier was set up."""
+        is_of_parties = column.role == "party" and listing.ledger.rows < cells.ledger.rows
+        is_a_list = is_of_parties or listing.ledger.with_role("date", "period") is None
+        return is_a_list and column.distinct == column.filled > 1
+
+    keys = texts(listing, is_a_key)
     columns = texts(cells, lambda column: 1 < column.distinct <= _MOST_INDEXED) if keys else {}
     return [(at, key) for at, own in columns.items() for key in keys if len(own & keys[key]) >= _SHARED * len(own)]
 
@@ -127,7 +132,8 @@ def _likeliest(books: list[Document], words: Sequence[Word], wanted: Collection[
 
 
 def _families(shelf: Shelf, documents: Sequence[Document]) -> list[LedgerCells]:
-    tables = [shelf.turned(cells) or cells for document in documents for cells in shelf.tables(document)]
+    printed = (cells for document in documents for cells in shelf.tables(document) if not cells.ledger.is_cover)
+    tables = [shelf.turned(cells) or cells for cells in printed]
     families: list[list[Ledger]] = []
     for ledger in sorted((cells.ledger for cells in tables), key=_opening):
         own = next((one for one in families if _joins(one, ledger)), None)

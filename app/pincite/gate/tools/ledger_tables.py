@@ -40,7 +40,7 @@ def ledgers_in(pages: Iterable[Page], reader_version: int, layouts: Layouts) -> 
     """They are not yet named: a document's name can change while its cells are kept."""
     tables = [table for one in gathered(pages, reader_version) if (table := _Table(one, layouts)).lines]
     covers = [one for one, below in pairwise(tables) if one.is_cover_of(below)]
-    return [table.cells(position) for position, table in enumerate(one for one in tables if one not in covers)]
+    return [table.cells(position, is_cover=table in covers) for position, table in enumerate(tables)]
 
 
 class _Table:
@@ -72,11 +72,22 @@ class _Table:
         self.lines = [rows[at] for at in kept]
 
     def is_cover_of(self, below: "_Table") -> bool:
-        """A few labels with their values, such as who prepared the list of entries under them."""
+        """A few labels with values of unlike kinds, such as who prepared the list of entries under them, and when."""
         is_brief = len(self._draft.columns) == 2 and len(self.lines) < _FEW
-        return is_brief and self._head.sheet == below._head.sheet and below._draft.day is not None
+        is_above = self._head.sheet == below._head.sheet and below._draft.day is not None
+        return is_brief and is_above and not self._lists_like_things(below)
 
-    def cells(self, position: int) -> LedgerCells:
+    def _lists_like_things(self, below: "_Table") -> bool:
+        """Its rows are dated or numbered, or each gives a figure, or it names what the entries below name."""
+        labels, values = self._draft.columns
+        has_only_figures = all(line.cells[1].number is not None for line in self.lines if line.cells[1].text)
+        if labels.kind != "text" or (values.kind == "number" and (labels.role or has_only_figures)):
+            return True
+        names = {line.cells[0].text for line in self.lines} - {""}
+        named = ({line.cells[at].text for line in below.lines} & names for at in below._draft.of_kind("text"))
+        return any(2 * len(own) > len(names) for own in named)
+
+    def cells(self, position: int, *, is_cover: bool) -> LedgerCells:
         head, draft, data = self._head, self._draft, self._draft.data
         data["page"], data["line"] = [line.page for line in self.lines], [line.number for line in self.lines]
         label = next((at for at in draft.of_kind("text") if any(line.cells[at].text for line in self.lines)), 0)
@@ -113,6 +124,7 @@ class _Table:
             layout=self._layout,
             given=tuple(sorted(draft.given.items())),
             doubts=tuple(draft.doubts),
+            is_cover=is_cover,
         )
         origin = Origin("", head.sheet, head.letters, quoted, head.letters[:1] + head.letters[-1:])
         return LedgerCells(with_counts(ledger, table), (origin,), table)
