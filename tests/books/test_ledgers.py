@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 from openpyxl import load_workbook
 
+from pincite.answering.propose import queries
 from pincite.domain.answers import Request
 from pincite.domain.errors import UsageError
 from pincite.domain.pivots import Pivot
@@ -117,6 +118,54 @@ def test_a_value_is_looked_up_in_a_list_of_the_ledger_s_names(pincite):
     answer = likeliest(pincite, question, ("payables.csv", "vendors.csv"))
     assert answer.value == pytest.approx(total(lambda entry: VENDORS[entry.vendor] == "Blocked"))
     assert "whose Standing in books/vendors.csv is Blocked" in " ".join(answer.assumptions)
+
+
+def picked(pincite, question, wanted):
+    """The answer, which is given or else offered, that is understood with these words."""
+    answer = pincite.ask(Request(question, "fast"))
+    for choice in [choice for choice in answer.choices if wanted in choice.label][:1]:
+        answer = pincite.ask(Request(question, "fast", choice=choice))
+    assert wanted in answer.understood_as, answer.choices
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("question", "column"),
+    [
+        ("how much did we pay vendors that are blocked", "gross"),
+        ("What were sales to vendors that are blocked?", "gross"),
+        ("What is the total net for vendors that are blocked?", "net"),
+        ("What was the gross total for vendors which have been blocked?", "gross"),
+    ],
+)
+def test_a_filter_through_another_list_is_offered_beside_a_memo(pincite, question, column):
+    answer = picked(pincite, question, "Vendor is Total Energies or Müller")
+    assert answer.value == pytest.approx(total(lambda entry: VENDORS[entry.vendor] == "Blocked", column))
+
+
+def test_it_is_offered_even_if_the_search_for_readings_passed_it_over(pincite, monkeypatch):
+    monkeypatch.setattr(queries, "_MOST_FILTERS", 1)
+    question = "how much did we pay in March 2023 to vendors that are blocked"
+    answer = picked(pincite, question, "Vendor is Total Energies or Müller")
+    assert answer.confidence < 0.05
+
+
+def test_a_list_of_parties_filters_a_ledger_though_it_has_dates(alone):
+    paid = "".join(f"2025-0{month}-05,Oak,1\n2025-0{month}-06,Elm,10\n2025-0{month}-07,Ash,100\n" for month in (1, 2))
+    pincite = alone(
+        spend_csv=f"Date,Supplier,Amount\n{paid}",
+        list_csv="Supplier,Standing,Since\nOak,Active,2019-05-14\nElm,On Hold,2020-01-20\nAsh,On Hold,2021-07-30",
+    )
+    answer = picked(pincite, "How much did we pay suppliers that are on hold?", "Supplier is Elm or Ash")
+    assert answer.value == 220
+
+
+def test_a_closed_list_offers_no_filter(pincite, demo_home):
+    with (demo_home / "policy.csv").open("a") as policy:
+        policy.write("p, ann, **, *, allow\np, ann, books/vendors.csv, read, deny\n")
+    ann = Pincite(pincite.workspace, acting_as="ann")
+    answer = ann.ask(Request("how much did we pay vendors that are blocked", "fast"))
+    assert answer.outcome != "answered" and not any("Müller" in choice.label for choice in answer.choices)
 
 
 def test_money_out_of_an_account_is_ranked_by_its_size_and_opens_as_a_query(alone):

@@ -35,6 +35,10 @@ class Filter:
     def is_of_time(self) -> bool:
         return self.kind == "period" or "time" in self.facts
 
+    @property
+    def is_looked_up(self) -> bool:
+        return "looked up" in self.facts
+
 
 class Book:
     def __init__(self, terms: Terms, match: Match, year_end: YearEnd, earlier: Sequence[Report]) -> None:

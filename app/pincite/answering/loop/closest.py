@@ -42,6 +42,8 @@ def closest_evidence(investigation: Investigation, library: Library, offered: Se
         finding.choices = [Choice(label, reading=label) for label in dict.fromkeys(choices)]
     else:
         finding = declined("Nothing that I found speaks of it.")
+    assured = (one.reading.describe() for one in offered if one.reading.is_always_offered)
+    finding.choices = [*dict.fromkeys([*finding.choices, *(Choice(label, reading=label) for label in assured)])]
     finding.background = cited
     # A follow-up may build on the likeliest reading, and is weighed knowing that it was declined.
     finding.kind, finding.remembered = (shown[0].reading.kind, shown[0].reading.remembered()) if shown else ("", "")

@@ -1,6 +1,7 @@
 """Propose ledger queries. Code lists the options for each part, trained models choose, and no chat model is used."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from math import exp, log
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ _SELECTIONS = 6
 _SHAPES = 5
 _READINGS = 10
 _OFFERED = 3
+_MOST_LOOKUPS = 2
 _UNLIKELY = 0.02
 _FAR_BEHIND = 5.0
 
@@ -64,8 +66,13 @@ def propose(investigation: Investigation) -> list[Proposal]:
         run.relies_on(name)
     if denied := _denied(investigation, ranker, books):
         return [denied]
-    found = candidates(ranker, books, lambda book: with_rows(gate, book))
-    return [Proposal(_reading(one), chance) for one, chance in ranked(ranker, found)[:_OFFERED]]
+    filters_of = cache(partial(with_rows, gate))
+    found = ranked(ranker, candidates(ranker, books, filters_of))
+    lookups = _lookups(ranker, books, filters_of, found)
+    is_lookup = {id(one) for one, _ in lookups}
+    offered = [*(pair for pair in found[:_OFFERED] if id(pair[0]) not in is_lookup), *lookups]
+    proposals = (Proposal(_reading(one, answers_a_lookup=id(one) in is_lookup), chance) for one, chance in offered)
+    return sorted(proposals, key=lambda proposal: -proposal.chance)
 
 
 def _denied(investigation: Investigation, ranker: Ranker, books: Sequence[Book]) -> Proposal | None:
@@ -90,12 +97,46 @@ def _earlier(investigation: Investigation) -> list[Report]:
     return reports
 
 
-def _reading(one: Candidate) -> LedgerReading:
+def _reading(one: Candidate, *, answers_a_lookup: bool) -> LedgerReading:
     is_financial = any(own.facts.get("fiscal") for own in one.filters) or any(
         group.step in ("quarter", "year") for group in one.report.query.groups
     )
     is_counted_back = any(own.facts.get("from end") for own in one.filters)
-    return LedgerReading(one.book.match, one.report, one.book.year_end if is_financial else None, is_counted_back)
+    year_end = one.book.year_end if is_financial else None
+    return LedgerReading(one.book.match, one.report, year_end, is_counted_back, answers_a_lookup)
+
+
+def _lookups(
+    ranker: Ranker,
+    books: Sequence[Book],
+    filters_of: Callable[[Book], list[Filter]],
+    found: Sequence[tuple[Candidate, float]],
+) -> list[tuple[Candidate, float]]:
+    """The best reading with each filter that another list gives, which a person could not easily write as a query."""
+    if not (places := [at for at, book in enumerate(books) if any(one.looked_up for one in book.match.mentions)]):
+        return []
+    sense = sense_of(ranker.network, books[0].terms)
+    sources = _sources(ranker, books, sense)
+    place = max(places, key=lambda at: sources[at]["source"])
+    book, filters = books[place], filters_of(books[place])
+    best: dict[int, tuple[Candidate, float]] = {}
+    likely = _likely_filters(ranker, book, filters, sense)
+    # Most of those that the network rules out are negations.
+    wanted = [pair for pair in likely if pair[0].is_looked_up] or [(one, 0.0) for one in filters if one.is_looked_up][
+        :1
+    ]
+    for one, chance in wanted[:_MOST_LOOKUPS]:
+        own = [pair for pair in found if any(one is other for other in pair[0].filters)]
+        if not own:
+            forced = [(one, 1.0), *(pair for pair in likely if pair[0] is not one)]
+            made = _of_one_ledger(ranker, book, filters, forced, sense, sources[place])
+            # The last trees never saw a reading that the search passed over, so it is not to be answered outright.
+            own = [
+                (each, min(chance, _UNLIKELY) * exp(each.likelihood))
+                for each in sorted(made, key=lambda each: -each.likelihood)
+            ]
+        best |= {id(pair[0]): pair for pair in own[:1]}
+    return list(best.values())
 
 
 def with_rows(gate: Ledgers, book: Book) -> list[Filter]:
@@ -144,14 +185,12 @@ def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Callable[[Book
     if not books:
         return []
     sense = sense_of(ranker.network, books[0].terms)
-    sources = source_facts(ranker.network, books, sense)
-    chances = ranker.forests[SOURCES].chances(sources)
+    sources = zip(books, _sources(ranker, books, sense), strict=True)
     found: list[Candidate] = []
-    for at in sorted(range(len(books)), key=lambda at: -chances[at])[:_MOST_LEDGERS]:
-        if (share := chances[at] / chances.sum()) > 4 * _UNLIKELY or not found:
-            facts = {f"source {name}": value for name, value in sources[at].items()}
-            facts |= {"source": log(share), "source alone": chances[at]}
-            found += _of_one_ledger(ranker, books[at], filters_of(books[at]), sense, facts)
+    for book, source in sorted(sources, key=lambda pair: -pair[1]["source alone"])[:_MOST_LEDGERS]:
+        if exp(source["source"]) > 4 * _UNLIKELY or not found:
+            filters = filters_of(book)
+            found += _of_one_ledger(ranker, book, filters, _likely_filters(ranker, book, filters, sense), sense, source)
     found = sorted(found, key=lambda one: -one.likelihood)[:_READINGS]
     whole = log(sum(exp(one.likelihood) for one in found)) if found else 0.0
     for place, one in enumerate(found):
@@ -160,13 +199,33 @@ def candidates(ranker: Ranker, books: Sequence[Book], filters_of: Callable[[Book
     return found
 
 
-def _of_one_ledger(
-    ranker: Ranker, book: Book, filters: Sequence[Filter], sense: Sense, source: Facts
-) -> list[Candidate]:
+def _sources(ranker: Ranker, books: Sequence[Book], sense: Sense) -> list[Facts]:
+    """What a reading is told of each ledger, with the logarithm of its share of their chances as `source`."""
+    told = source_facts(ranker.network, books, sense)
+    chances = ranker.forests[SOURCES].chances(told)
+    return [
+        {f"source {name}": value for name, value in facts.items()}
+        | {"source": log(chance / chances.sum()), "source alone": chance}
+        for facts, chance in zip(told, chances, strict=True)
+    ]
+
+
+def _likely_filters(ranker: Ranker, book: Book, filters: Sequence[Filter], sense: Sense) -> list[tuple[Filter, float]]:
+    """Those that their words do not rule out, the likeliest first."""
     told = filter_facts(ranker.network, book, filters, sense)
     chances = ranker.forests[FILTERS].chances([facts for _, facts in told]).tolist() if told else []
-    likely = sorted(zip((one for one, _ in told), chances, strict=True), key=lambda pair: -pair[1])[:_MOST_FILTERS]
-    likely = [(one, min(float(chance), 0.999)) for one, chance in likely if chance > _UNLIKELY]
+    return sorted(zip((one for one, _ in told), chances, strict=True), key=lambda pair: -pair[1])
+
+
+def _of_one_ledger(
+    ranker: Ranker,
+    book: Book,
+    filters: Sequence[Filter],
+    likely: Sequence[tuple[Filter, float]],
+    sense: Sense,
+    source: Facts,
+) -> list[Candidate]:
+    likely = [(one, min(float(chance), 0.999)) for one, chance in likely[:_MOST_FILTERS] if chance > _UNLIKELY]
     found: dict[object, Candidate] = {}
     for selection, selected in _selections(likely):
         own = tuple(likely[at][0] for at in selection)

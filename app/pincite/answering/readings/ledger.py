@@ -33,6 +33,12 @@ class LedgerReading(Reading):
     """Given where it decides a period."""
     is_counted_back: bool = False
     """A period is counted from the ledger's last day."""
+    answers_a_lookup: bool = False
+    """It is the best reading with one of the filters that come from another list."""
+
+    @property
+    def is_always_offered(self) -> bool:
+        return self.answers_a_lookup
 
     def describe(self) -> str:
         return report_words(self.match.ledger, self.report)

@@ -15,6 +15,11 @@ class Reading(ABC):
 
     kind: ClassVar[str]
 
+    @property
+    def is_always_offered(self) -> bool:
+        """A decline lists it among the choices, however unlikely it is held to be."""
+        return False
+
     @abstractmethod
     def describe(self) -> str:
         """In plain words and with no quotation: the answer's `understood_as`, and the label of a choice."""
