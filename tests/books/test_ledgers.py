@@ -8,6 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from pincite.answering.propose import queries
+from pincite.answering.question.ledger_terms import Terms
 from pincite.domain.answers import Request
 from pincite.domain.errors import UsageError
 from pincite.domain.pivots import Pivot
@@ -158,6 +159,32 @@ def test_a_list_of_parties_filters_a_ledger_though_it_has_dates(alone):
     )
     answer = picked(pincite, "How much did we pay suppliers that are on hold?", "Supplier is Elm or Ash")
     assert answer.value == 220
+
+
+SPEND = "Date,Supplier,Region,Amount\n2025-01-05,Oak,Kent,1\n2025-01-06,Elm,Devon,10\n2025-02-07,Ash,Essex,100\n"
+
+
+@pytest.mark.parametrize("question", ["total spend that isn't in Kent", "total spend not for the Kent region"])
+def test_a_value_that_is_left_out_is_never_the_one_that_is_kept(alone, question):
+    answer = alone(spend_csv=SPEND).ask(Request(question, "fast"))
+    assert answer.value in (None, 110) and not any("is Kent" in choice.label for choice in answer.choices)
+
+
+def test_a_period_that_is_left_out_is_not_answered_for(alone):
+    assert alone(spend_csv=SPEND).ask(Request("total spend not in January 2025", "fast")).value != 11
+
+
+def test_a_question_that_opens_with_a_negative_leaves_nothing_out():
+    assert [Terms(text).is_negated(2) for text in ("Isn't Oak the largest?", "all, not Oak")] == [False, True]
+
+
+def test_a_common_word_does_not_name_the_file_that_starts_with_it(alone):
+    pincite = alone(
+        payables_csv="Invoice,Date,Supplier,Amount\nA1,2025-03-04,Oakhollow,70\nA2,2025-03-09,Elmfield,10\n",
+        bank_csv="Date,Name,Amount,Balance\n2025-03-05,Oakhollow,-25,975\n2025-03-11,Ashgrove,300,1275\n",
+    )
+    assert pincite.ask(Request("How much did we pay Oakhollow in March 2025?", "fast")).value != 70
+    assert pincite.ask(Request("Oakhollow payables in March 2025", "fast")).value == 70
 
 
 def test_a_closed_list_offers_no_filter(pincite, demo_home):

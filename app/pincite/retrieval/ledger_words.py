@@ -23,7 +23,7 @@ _SLIGHT = FILLERS | {"uk", "total"}
 """Words that a name is known without."""
 _BY_INITIALS = 0.85
 _BY_ITS_START = 0.8
-_INSIDE_A_WORD = 0.7
+INSIDE_A_WORD = 0.7
 _CONTRACTED = 0.55
 _LEAST_ALIKE = 0.8
 _MOST_LISTED = 200
@@ -83,7 +83,7 @@ class Vocabulary:
         if text.isdigit():
             found = dict.fromkeys(self._by_digits.get(text.lstrip("0"), ()), _BY_ITS_START)
         elif len(text) > 2 and text not in STOPWORDS and word.stem not in self._stems:
-            found = {self._texts[own]: _INSIDE_A_WORD for own in self._long if len(text) > 4 and text in own}
+            found = {self._texts[own]: INSIDE_A_WORD for own in self._long if len(text) > 4 and text in own}
             for own in self._by_letter.get(text[0], ()):
                 if likeness := _likeness(text, own):
                     found[self._texts[own]] = max(likeness, found.get(self._texts[own], 0))
@@ -102,7 +102,7 @@ class Vocabulary:
 @lru_cache(maxsize=65_536)
 def _likeness(text: str, own: str) -> float:
     if own.startswith(text) or (len(own) > 3 and text.startswith(own)):
-        return _BY_ITS_START if min(len(text), len(own)) > 3 else _INSIDE_A_WORD
+        return _BY_ITS_START if min(len(text), len(own)) > 3 else INSIDE_A_WORD
     letters = iter(own)
     if len(text) < 6 < len(own) and text[:2] == own[:2] and all(letter in letters for letter in text.removesuffix("s")):
         return _CONTRACTED
@@ -134,7 +134,7 @@ class Label:
                 found[at] = max(found[at], _BY_INITIALS)
         for at, end, initials in _runs(tuple(words)):
             if initials in self._short:
-                found[at:end] = [max(one, _INSIDE_A_WORD) for one in found[at:end]]
+                found[at:end] = [max(one, INSIDE_A_WORD) for one in found[at:end]]
         return found
 
     def share(self, words: Sequence[Word]) -> float:

@@ -29,6 +29,7 @@ from pincite.domain.library import Denial
 from pincite.gate.tools.ledger import Ledgers
 from pincite.gate.tools.ledger_finding import may_hold_a_ledger
 from pincite.inference.encoder import softmax
+from pincite.retrieval.ledger_words import INSIDE_A_WORD
 
 _LONGEST = 80
 _MOST_LEDGERS = 2
@@ -61,6 +62,7 @@ def propose(investigation: Investigation) -> list[Proposal]:
     with run.uncharged():
         matches = gate.find(terms.text, investigation.documents, [report.query.document for report in earlier])
     firm, documents = run.resources.settings.firm, investigation.documents.values()
+    matches = [replace(match, in_name=_surely_named(ranker, terms, match.in_name)) for match in matches]
     books = [Book(terms, match, year_end_of(match.ledger, firm, documents), earlier) for match in matches]
     for name in (WORDS, SOURCES, FILTERS, READINGS):
         run.relies_on(name)
@@ -73,6 +75,15 @@ def propose(investigation: Investigation) -> list[Proposal]:
     offered = [*(pair for pair in found[:_OFFERED] if id(pair[0]) not in is_lookup), *lookups]
     proposals = (Proposal(_reading(one, answers_a_lookup=id(one) in is_lookup), chance) for one, chance in offered)
     return sorted(proposals, key=lambda proposal: -proposal.chance)
+
+
+def _surely_named(ranker: Ranker, terms: Terms, in_name: Sequence[float]) -> tuple[float, ...]:
+    """A common word means itself, and is not short for a longer one in a file's name. A month may be."""
+    dated = {at for places, _ in terms.periods for at in places}
+    return tuple(
+        0.0 if likeness <= INSIDE_A_WORD and at not in dated and ranker.network.knows(terms.stems[at]) else likeness
+        for at, likeness in enumerate(in_name)
+    )
 
 
 def _denied(investigation: Investigation, ranker: Ranker, books: Sequence[Book]) -> Proposal | None:

@@ -26,7 +26,13 @@ _YES_OR_NO = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 def filters_for(book: Book) -> list[Filter]:
     periods = [*_periods(book)]
     found = [*_values(book), *periods, *_numbers(book), *_carried(book), *_relative(book, periods), *_implied(book)]
-    return [one for one in found if one.condition not in book.sides]
+    return [one for one in found if one.condition not in book.sides and not _is_contradicted(book, one)]
+
+
+def _is_contradicted(book: Book, one: Filter) -> bool:
+    """It would keep the very rows that the question leaves out."""
+    is_plain = one.kind in ("value", "period") and one.tags[0] in ("is", "in", "range")
+    return is_plain and book.terms.is_negated(min(one.words))
 
 
 def _values(book: Book) -> Iterator[Filter]:

@@ -19,6 +19,9 @@ _NUMBER = re.compile(
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)}))?(?![\w/])",
     re.I,
 )
+_NEGATIONS = {"not", "t", "non", "never"}
+"""The second is the end of "isn't"."""
+_LINKS = set("a an the be been being at by for from in of on to under with within".split())
 
 Sentence = tuple[tuple[str, ...], ...]
 """What is known of the whole question, then of each word, with its stem and its pair of stems first, and of its end."""
@@ -40,6 +43,15 @@ class Terms:
 
     def places(self, start: int, end: int) -> tuple[int, ...]:
         return tuple(at for at, word in enumerate(self.words) if word.start < end and start < word.end)
+
+    def is_negated(self, at: int) -> bool:
+        """As "Kent" is in "not in Kent". A question that opens with "isn't" negates nothing."""
+        before = next((place for place in reversed(range(at)) if self.words[place].text not in _LINKS), None)
+        return (
+            before is not None
+            and self.words[before].text in _NEGATIONS
+            and (before, self.words[before].text) != (1, "t")
+        )
 
     @cached_property
     def periods(self) -> list[tuple[tuple[int, ...], Written]]:
