@@ -8,6 +8,7 @@ second go, if the feature can be repeated. No feature loads the chat model.
 
 import argparse
 import asyncio
+import compileall
 import os
 import shutil
 import sys
@@ -23,6 +24,7 @@ from sweeping.features import FEATURES, PAPERS, Feature
 from sweeping.interfaces import INTERFACES, Interface
 from sweeping.papers import write_papers
 
+import pincite
 from pincite import Pincite, Workspace
 
 
@@ -81,6 +83,7 @@ def main() -> None:
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=list(INTERFACES))
     args = parser.parse_args()
     features, runs = [feature for feature in FEATURES if feature.name in args.features], []
+    compileall.compile_dir(pincite.__path__[0], quiet=1)  # As it is when installed.
     os.environ.pop("PINCITE_SOCKET", None)  # It would lead to a real library.
     for size in (args.size, 10 * args.size):
         with tempfile.TemporaryDirectory() as folder, chdir(folder):

@@ -97,7 +97,7 @@ FEATURES = (
         "query",
         lambda p: p.query(Pivot((CASH,), by=("month",))),
         f"query {CASH} --by month",
-        ("query", {"table": CASH, "by": ["month"]}),
+        ("query", {"table": [CASH], "by": ["month"]}),
     ),
     Feature(
         "reconcile",

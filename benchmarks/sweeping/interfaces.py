@@ -49,7 +49,8 @@ async def service() -> AsyncIterator[Driver]:
     with subprocess.Popen([*PINCITE, "serve"], stderr=subprocess.PIPE) as server:
         try:
             said = server.stderr.readline()
-            assert (client := open_pincite()).is_remote, said
+            client = open_pincite()
+            assert client.is_remote, said
             yield _calling(client)
         finally:
             server.terminate()
