@@ -1,6 +1,7 @@
 """The entry point. Command modules import their work only when run, so that `--help` is instant."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ from pincite.cli.options import offer_force, take_force
 from pincite.domain.errors import CancelledError, PinciteError, UsageError
 
 INTERRUPTED = 130
+# Imports and a library's cards make many objects that last, and by default the collector would walk them over and over.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -48,6 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(arguments)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from pincite.system import host
 
     host.prepare_streams()

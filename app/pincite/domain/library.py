@@ -19,7 +19,7 @@ Likeness = Literal["copy", "bundle", "excerpt"]
 """What a text is to another: the same saved again, all of it among much else, or a part of it."""
 
 
-class Document(Struct, frozen=True):
+class Document(Struct, frozen=True, cache_hash=True):
     name: str
     pages: int
     card: Card

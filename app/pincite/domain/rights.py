@@ -56,6 +56,12 @@ class DocumentRights(Struct, frozen=True, cache_hash=True):
             for page in range(zone.first_page, min(end, page_count + 1))
         ]
 
+    def readable(self, action: str, page_count: int) -> list[int]:
+        """No tool uses the text of a page that the user may not read."""
+        if len(self.zones) == 1:
+            return list(range(1, page_count + 1)) if "read" in self.actions and action in self.actions else []
+        return [page for page in self.pages("read", page_count) if self.allows(action, page)]
+
     def hidden_classes(self, page: int | None = None) -> frozenset[str]:
         """The classes that `see:` rules deny; "*" is all of them. Without a page: those hidden on any page."""
         if page is None:

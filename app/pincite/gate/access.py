@@ -186,9 +186,9 @@ class Access(Task):
         """A listing names no documents in the trace, or every question would concern them all. Using a card does."""
         if not (view := self._listed):
             return
-        said, known = "\n".join(strings_in(dict(text))), self.released.documents
-        used: dict[str, list[int]] = {name: [] for name in view.documents if name not in known and name in said}
-        for part, names in view.card_texts.items():
+        said, known = view.mentions.within("\n".join(strings_in(dict(text)))), self.released.documents
+        used: dict[str, list[int]] = {name: [] for name in sorted(said - known) if name in view.documents}
+        for part, names in view.card_texts.items() if said else ():
             if part in said and self._cards_used.isdisjoint(names):
                 name = next((name for name in names if name in known), names[0])
                 self._cards_used.add(name)
@@ -236,12 +236,7 @@ class Access(Task):
         raise NotFoundError(f"There is no document named {name}. `pincite list` shows the names.")
 
     def readable(self, document: Document, action: str, rights: Rights) -> list[int]:
-        """No tool uses the text of a page that the user may not read."""
-        allowed = rights.on(document.name)
-        if len(allowed.zones) == 1:
-            is_open = "read" in allowed.actions and action in allowed.actions
-            return list(range(1, document.pages + 1)) if is_open else []
-        return [page for page in allowed.pages("read", document.pages) if allowed.allows(action, page)]
+        return rights.on(document.name).readable(action, document.pages)
 
     def fetch(self, wanted: Mapping[Document, Iterable[int]], rights: Rights) -> list[tuple[Document, Page]]:
         return self.vault.pages.fetch(wanted, rights)

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 _MISSES_BEFORE_GIVING_UP = 5
 _MOST_COPIES = 500
 _WORDINGS_KEPT = 16
-_DOCUMENTS_AT_A_TIME = 32
 
 
 def wording_of(catalogue: Catalogue, edition: Edition) -> "Wording":
@@ -97,12 +96,8 @@ def _wordings(catalogue: Catalogue, editions: Sequence[Edition]) -> "Iterator[Wo
     """A document whose stored pages are damaged has no words. `doctor` reports it, and it must not stop the others."""
     from pincite.policy.wording import Wording
 
-    for start in range(0, len(editions), _DOCUMENTS_AT_A_TIME):
-        batch = editions[start : start + _DOCUMENTS_AT_A_TIME]
-        with suppress(DecodeError):  # One visit to the database fills the catalogue's cache with the short ones.
-            catalogue.pages({e.id: range(1, e.pages + 1) for e in batch if e.pages <= _DOCUMENTS_AT_A_TIME})
-        for edition in batch:
-            pages = []
-            with suppress(DecodeError):
-                pages = list(catalogue.pages({edition.id: range(1, edition.pages + 1)}).values())
-            yield Wording(pages, edition.pages)
+    for edition in catalogue.in_turn(editions):
+        pages = []
+        with suppress(DecodeError):
+            pages = list(catalogue.pages({edition.id: range(1, edition.pages + 1)}).values())
+        yield Wording(pages, edition.pages)

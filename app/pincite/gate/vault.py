@@ -15,6 +15,7 @@ from pincite.gate.following import Following, PageTracer
 from pincite.gate.held import hold_on
 from pincite.gate.losses import vouch_for
 from pincite.gate.release import cards
+from pincite.gate.release.mentions import Mentions
 from pincite.gate.release.pages import Pages
 from pincite.gate.scopes import in_scope
 from pincite.inference.embedder import Embedder
@@ -49,6 +50,12 @@ class View:
         return Directory(self.documents.values())
 
     @cached_property
+    def searchable(self) -> dict[Document, list[int]]:
+        """With the pages whose text may be searched. Without any, a document is found by its card alone."""
+        allowed = ((document, self.rights.on(name)) for name, document in self.documents.items())
+        return {document: on.readable("search", document.pages) for document, on in allowed if "search" in on.actions}
+
+    @cached_property
     def card_texts(self) -> dict[str, list[str]]:
         """Each title and party that is long enough to tell from common words, with the documents that bear it."""
         bearers: dict[str, list[str]] = {}
@@ -57,6 +64,10 @@ class View:
                 if len(text) >= _TELLING_LENGTH:
                     bearers.setdefault(text, []).append(name)
         return bearers
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions([*self.documents, *self.card_texts])
 
 
 @dataclass(frozen=True)

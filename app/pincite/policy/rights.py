@@ -117,20 +117,25 @@ class Rights:
     def _work_out(self, document: str) -> DocumentRights:
         if not is_plain_name(document):
             return DocumentRights()
-        outer = (place for container in containers_of(document) for place in self._globs.matching(container))
+        outer = tuple(place for container in containers_of(document) for place in self._globs.matching(container))
+        places, further = self._globs.matching(document), tuple[Rule, ...]()
+        if document in self._followed or document in self.aliases:
+            places, further = self._through_content(document, places)
+        if (key := (places, outer, further)) not in self._by_rules:
+            own, enclosing = ([self._rules[place] for place in places] for places in key[:2])
+            inherited = [rule for rule in enclosing if rule.target.passes_down(rule.effect)]
+            self._by_rules[key] = self._under([*own, *further], inherited, document)
+        return self._by_rules[key]
+
+    def _through_content(self, document: str, places: tuple[int, ...]) -> tuple[tuple[int, ...], tuple[Rule, ...]]:
+        """Those of its own rules that still stand, and the rules that reach it by its content or its second name."""
         followed = self._followed_to(document)
         denies = (rule for each in followed if each.rule.effect == "deny" for rule in each.anywhere())
         withheld = {each.rule: each.pages for each in followed if each.rule.effect == "allow"}
         # Such an allow is replaced by one on the pages that it names and does not withhold.
         left = ((r, outside((*outside(r.target.pages), *pages))) for r, pages in withheld.items() if pages)
         further = (*denies, *self._by_alias(document), *(on_any_name(rule, pages) for rule, pages in left if pages))
-        places = self._globs.matching(document)
-        key = tuple(p for p in places if self._rules[p] not in withheld) if withheld else places, tuple(outer), further
-        if key not in self._by_rules:
-            own, enclosing = ([self._rules[place] for place in places] for places in key[:2])
-            inherited = [rule for rule in enclosing if rule.target.passes_down(rule.effect)]
-            self._by_rules[key] = self._under([*own, *further], inherited, document)
-        return self._by_rules[key]
+        return tuple(place for place in places if self._rules[place] not in withheld), further
 
     def _by_alias(self, document: str) -> list[Rule]:
         if not (alias := self.aliases.get(document)):

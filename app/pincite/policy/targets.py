@@ -155,8 +155,12 @@ class GlobSet:
     def __init__(self, globs: Iterable[tuple[str, str]]) -> None:
         """Takes each glob with its rule's effect."""
         self._places: dict[bytes, list[int]] = {}
+        self._everywhere: list[int] = []
         needed: dict[bytes, set[str]] = {}
         for place, (glob, effect) in enumerate(globs):
+            if glob == "**":
+                self._everywhere.append(place)
+                continue
             expression = glob_expression(glob, denying=effect == "deny")
             self._places.setdefault(expression, []).append(place)
             needed[expression] = {gram for literal in _NOT_LITERAL.split(glob) for gram in _grams(literal)}
@@ -167,10 +171,14 @@ class GlobSet:
             self._by_gram.setdefault(rarest, []).append(expression)
 
     def matching(self, document: str) -> tuple[int, ...]:
+        if not self._places:
+            return tuple(self._everywhere)
         name = _encoded(document)
         grams = self._by_gram.keys() & {"", *_grams(name.decode())}
         matched = (each for gram in grams for each in self._by_gram[gram] if _compiled(each).fullmatch(name))
-        return tuple(sorted(place for expression in matched for place in self._places[expression]))
+        return tuple(
+            sorted([*self._everywhere, *(place for expression in matched for place in self._places[expression])])
+        )
 
 
 def _grams(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Choose the reader for a file. Each is imported only when it is needed."""
 
+import os
 import re
 import tempfile
 from functools import partial
@@ -13,8 +14,6 @@ from pincite.readers import limits
 from pincite.readers.archives import open_archive
 from pincite.readers.office.passwords import COMPOUND
 from pincite.readers.options import Options
-from pincite.readers.text.decoding import decode
-from pincite.readers.text.plain import read_plain
 
 _EXTENSIONS = {
     "pdf": ".pdf",
@@ -46,16 +45,21 @@ _WEB_PAGE = re.compile(
 )
 
 
+def _named_format(name: str) -> str | None:
+    """Without a `Path`, which is slow to make: a question asks this of every document."""
+    return _FORMATS.get(os.path.splitext(name)[1].lower())
+
+
 def is_supported(name: str) -> bool:
-    return Path(name).suffix.lower() in _FORMATS
+    return _named_format(name) is not None
 
 
 def is_spreadsheet(name: str) -> bool:
-    return _FORMATS.get(Path(name).suffix.lower()) in SPREADSHEETS
+    return _named_format(name) in SPREADSHEETS
 
 
 def has_fixed_pages(name: str) -> bool:
-    return _FORMATS.get(Path(name).suffix.lower()) in ("pdf", "image", "pptx", "ppt")
+    return _named_format(name) in ("pdf", "image", "pptx", "ppt")
 
 
 def format_of(path: Path) -> str:
@@ -83,6 +87,12 @@ def format_of(path: Path) -> str:
         return "html"
     is_text = b"\0" not in start or start.startswith(b"\xff\xfe")
     return "csv" if named == "xls" and is_text and not start.startswith(b"<") else named
+
+
+def _text(path: Path) -> str:
+    from pincite.readers.text.decoding import decode
+
+    return decode(_text_bytes(path))
 
 
 def _text_bytes(path: Path) -> bytes:
@@ -127,7 +137,7 @@ def read_as(kind: str, path: Path, options: Options) -> Content:
         case "markdown":
             from pincite.readers.text.markup import read_markdown
 
-            return read_markdown(decode(_text_bytes(path)))
+            return read_markdown(_text(path))
         case "docx":
             from pincite.readers.office.word import read_word
 
@@ -163,7 +173,7 @@ def read_as(kind: str, path: Path, options: Options) -> Content:
         case "csv":
             from pincite.readers.sheets.delimited import read_delimited
 
-            return read_delimited(decode(_text_bytes(path)), path.stem)
+            return read_delimited(_text(path), path.stem)
         case "mail":
             from pincite.readers.mail.message import read_mail
 
@@ -174,4 +184,6 @@ def read_as(kind: str, path: Path, options: Options) -> Content:
             open_archive(path, limits.EXPANDED_BYTES).close()
             return _holder("ZIP archive. Its members")
         case _:
-            return read_plain(decode(_text_bytes(path)))
+            from pincite.readers.text.plain import read_plain
+
+            return read_plain(_text(path))

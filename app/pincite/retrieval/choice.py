@@ -1,7 +1,9 @@
 """Choose the documents first: who, which period, what kind."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pincite.domain.documents import Card
 from pincite.domain.library import Document
@@ -23,7 +25,8 @@ _KINDS_NAMED = (
 def choose_documents(question: Question, documents: Sequence[Document]) -> list[tuple[Document, float]]:
     """The documents that the question may mean, each with how well it fits, best first. The best has fit 1."""
     named = [{document.name for document in mention.documents} for mention in question.mentions]
-    candidates = [d for d in documents if any(d.name in names for names in named)] or list(documents)
+    times_named = Counter(name for names in named for name in names)
+    candidates = [d for d in documents if d.name in times_named] or list(documents)
     period = max(question.periods, key=lambda period: period.order, default=None)
     latest = max((d.card.fiscal_year or 0 for d in candidates if d.card.kind == "annual report"), default=0)
     kinds = [kind for kind, pattern in _KINDS_NAMED if pattern.search(question.text)]
@@ -35,11 +38,17 @@ def choose_documents(question: Question, documents: Sequence[Document]) -> list[
         if card.kind in kinds:
             fit *= 1.6 if card.kind in REPORTS else 1.25
         if card.kind not in REPORTS:
-            fit *= 1 + 0.1 * min(3, len(topic & set(terms(f"{card.title} {document.name}"))))
+            fit *= 1 + 0.1 * min(3, len(topic.intersection(_name_terms(card.title, document.name))))
         # A contract between two named parties fits better than each party's other papers.
-        fits.append(fit * max(1, sum(document.name in names for names in named)))
+        fits.append(fit * times_named.get(document.name, 1))
     best = max(fits, default=1.0)
     return sorted(((d, fit / best) for d, fit in zip(candidates, fits, strict=True)), key=lambda pair: -pair[1])
+
+
+@lru_cache(maxsize=200_000)
+def _name_terms(title: str, name: str) -> tuple[str, ...]:
+    """Every question goes through every name. Cut at the slashes, most parts of one have been seen before."""
+    return terms(f"{title} {name.replace('/', ' ')}")
 
 
 def period_fit(card: Card, period: Period) -> float:

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from pincite.domain.care import AcceptedLoss, Backup, Diagnosis, Restored
 from pincite.domain.errors import DeniedError, PolicyError, TraceError
 from pincite.domain.library import Progress
-from pincite.gate.oversight.backups import Backups
-from pincite.gate.oversight.health import Health
 from pincite.service.session import Session, ignore
 from pincite.system import host
 
 
 def examine(session: Session, *, quick: bool = False) -> list[Diagnosis]:
     """`quick` leaves out whatever reads every byte. A closed gate is a finding here, not an error."""
+    from pincite.gate.oversight.health import Health
     from pincite.service.care_checks import closed_gate, examine_machine
 
     try:
@@ -35,23 +34,31 @@ def rebuild_index(
     on_wait: Callable[[], None] = ignore,
 ) -> int:
     """Returns the number of documents. To stop early, raise `CancelledError` from `on_progress`."""
+    from pincite.gate.oversight.health import Health
+
     with session.task("rebuild index") as task:
         return Health(task).rebuild_index(text_only, on_progress, on_wait)
 
 
 def accept_loss(session: Session) -> AcceptedLoss:
     """Go on with a database that is missing or older, when no backup can replace it."""
+    from pincite.gate.oversight.health import Health
+
     with session.task("accept loss") as task:
         return Health(task).accept_loss()
 
 
 def backup(session: Session, write: Callable[[bytes], None], *, on_wait: Callable[[], None] = ignore) -> Backup:
     """Hand the archive to `write`, piece by piece. It is whole only if this returns."""
+    from pincite.gate.oversight.backups import Backups
+
     with session.task("backup") as task:
         return Backups(task).write(write, on_wait)
 
 
 def restore(session: Session, read: Callable[[], bytes], *, on_wait: Callable[[], None] = ignore) -> Restored:
     """`read` gives the archive's next piece, and no bytes at its end."""
+    from pincite.gate.oversight.backups import Backups
+
     with session.task("restore") as task:
         return Backups(task).restore(read, on_wait)

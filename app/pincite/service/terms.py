@@ -35,7 +35,7 @@ def term_report(
             unsearched = [Unsearched(failure.document, f"Not read: {failure.reason}") for failure in failures]
             searched: list[str] = []
             by_term: dict[str, list[PageHits]] = {text: [] for text in texts}
-            for document in documents:
+            for document in tools.in_turn(documents):
                 if should_stop():
                     raise CancelledError("Stopped before every term was searched.")
                 pages = tools.searchable(document.name)

@@ -2,27 +2,32 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
-from msgspec import json
+from msgspec import DecodeError, json
 
 from pincite.domain.audit import Hold
 from pincite.domain.documents import Card, Page
 from pincite.domain.library import Contents, Document, Failure, Reading
 from pincite.store import renaming
 from pincite.store.database import Connection, Database, insert
-from pincite.store.holdings import Holdings, Named, Purge, Ruled
+from pincite.store.holdings import Edition, Holdings, Named, Purge, Ruled
 from pincite.store.kept_ledgers import KeptLedgers
 from pincite.store.listing import read_holdings
+from pincite.store.page_rows import read_pages
 from pincite.store.reconciliations import Reconciliations
 from pincite.store.reviews import Reviews, carry_reviews_over
 from pincite.store.saved import Saved
 from pincite.store.texts import Texts, drop_idle_sketches, keep_former_editions, purge_former_editions
 
 _PAGES_KEPT = 1500
-_decode_page = json.Decoder(Page).decode
+_PAGES_AHEAD = 500
+_SHORT_DOCUMENT = 32
+Paged = TypeVar("Paged", Document, Edition)
 
 
 class Catalogue:
@@ -87,6 +92,18 @@ class Catalogue:
             contents = self._contents[document.id] = json.decode(row[0], type=Contents) if row else Contents()
         return contents
 
+    def with_damaged_contents(self) -> set[str]:
+        """The ids of the documents whose outline and list of tables cannot be read."""
+        with self._database.reading() as connection:
+            rows = connection.execute("SELECT id, contents FROM documents").fetchall()
+        damaged = set()
+        for identifier, contents in rows:
+            try:
+                json.decode(contents, type=Contents)
+            except DecodeError:
+                damaged.add(identifier)
+        return damaged
+
     def pages(self, wanted: Mapping[str, Iterable[int]]) -> dict[tuple[str, int], Page]:
         """Pages by document id and number. A blank page, or one of a document just removed, may be absent."""
         keys = [(document, number) for document, numbers in wanted.items() for number in numbers]
@@ -98,10 +115,7 @@ class Catalogue:
                 missing.setdefault(document, []).append(number)
         if missing:
             with self._database.reading() as connection:
-                for document, numbers in missing.items():
-                    query = f"SELECT number, page FROM pages WHERE document = ? AND number IN ({_integers(numbers)})"
-                    rows = connection.execute(query, [document]).fetchall()
-                    found |= {(document, number): _decode_page(page) for number, page in rows}
+                found |= read_pages(connection, missing)
         with self._cache_lock:
             for key, page in found.items():
                 self._pages[key] = page
@@ -109,6 +123,23 @@ class Catalogue:
             while len(self._pages) > _PAGES_KEPT:
                 self._pages.popitem(last=False)
         return {key: found[key] for key in keys if key in found}
+
+    def in_turn(self, documents: Iterable[Paged]) -> Iterator[Paged]:
+        """The same documents, for a loop that reads each. One visit to the database fetches many short ones ahead."""
+        batch: list[Paged] = []
+        pages = 0
+        for document in documents:
+            if pages + document.pages > _PAGES_AHEAD:
+                yield from self._fetched(batch)
+                batch, pages = [], 0
+            batch.append(document)
+            pages += document.pages
+        yield from self._fetched(batch)
+
+    def _fetched(self, batch: list[Paged]) -> list[Paged]:
+        with suppress(DecodeError):  # Only the reader of the damaged document must meet this.
+            self.pages({each.id: range(1, each.pages + 1) for each in batch if each.pages <= _SHORT_DOCUMENT})
+        return batch
 
     def all_pages(self, document: Document) -> list[Page]:
         return list(self.pages({document.id: range(1, document.pages + 1)}).values())
@@ -151,8 +182,7 @@ class Catalogue:
             )
             connection.register("incoming", pages)
             connection.execute("INSERT INTO pages SELECT * FROM incoming")
-            for reading in readings:
-                connection.execute(f"INSERT INTO documents VALUES ({', '.join('?' * 14)})", _row(reading))
+            insert(connection, "documents", [_row(reading) for reading in readings])
             for failure in failures:
                 connection.execute(
                     "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)", [failure.document, failure.path, failure.reason]
@@ -222,10 +252,6 @@ class Catalogue:
         with self._database.writing() as connection:
             query = "UPDATE documents SET vectors = ? WHERE list_contains(?, id)"
             connection.execute(query, [fingerprint, list(document_ids)])
-
-
-def _integers(numbers: Iterable[int]) -> str:
-    return ", ".join(str(int(number)) for number in numbers)
 
 
 def _delete(connection: Connection, names: Sequence[str], ruled: Ruled, read_again: Collection[str] = ()) -> None:

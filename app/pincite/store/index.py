@@ -23,6 +23,9 @@ Allowed = Mapping[str, Collection[int] | None]
 _TEXT = f"text-{INDEX_VERSION}"
 # A file this full is left alone, so that a small `add` does not rewrite the whole table.
 _COMPACTION = {"target_rows_per_fragment": 32_768}
+# LanceDB takes longer to plan a filter on more documents than this than to search without one.
+_LONGEST_FILTER = 500
+_WIDENING = 8
 
 os.environ.setdefault("LANCEDB_LOG", "error")
 
@@ -118,15 +121,28 @@ class Index:
 
     def score_text(self, words: str, allowed: Allowed, limit: int) -> dict[tuple[str, int], float]:
         """The best pages first, by document id and number."""
-        from pincite.store.lance import MatchQuery
-
         if not allowed or not words:
             return {}
+        if len(allowed) <= _LONGEST_FILTER:
+            return self._best_text(words, limit, _filter(allowed))
+        # A score does not depend on the filter, so the best of all pages are sifted until enough are left.
+        asked = limit
+        while True:
+            best = self._best_text(words, asked := asked * _WIDENING)
+            kept = [place for place in best if _is_allowed(*place, allowed)]
+            if len(kept) >= limit or len(best) < asked:
+                return {place: best[place] for place in kept[:limit]}
+
+    def _best_text(self, words: str, limit: int, condition: str = "") -> dict[tuple[str, int], float]:
+        from pincite.store.lance import MatchQuery
+
         with _explained():
             query = MatchQuery(words, "terms")  # type: ignore[call-arg]
             search = self._table(_TEXT).search(query, query_type="fts")
-            rows = search.where(_filter(allowed), prefilter=True).select(["document", "page", "_score"]).limit(limit)
-            return {(row["document"], row["page"]): row["_score"] for row in rows.to_list()}
+            if condition:
+                search = search.where(condition, prefilter=True)
+            rows = search.select(["document", "page", "_score"]).limit(limit).to_list()
+        return {(row["document"], row["page"]): row["_score"] for row in rows}
 
     def search_vectors(
         self, fingerprint: str, vector: "numpy.ndarray", allowed: Allowed, limit: int
@@ -193,6 +209,11 @@ def _vector_table(fingerprint: str) -> str:
 def _among(document_ids: Collection[str]) -> str:
     # Ids are hexadecimal and made by us, so they need no quoting.
     return "document IN ('" + "', '".join(document_ids) + "')"
+
+
+def _is_allowed(document: str, page: int, allowed: Allowed) -> bool:
+    pages = allowed.get(document, ())
+    return pages is None or page in pages
 
 
 def _filter(allowed: Allowed) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from pincite.domain.errors import UnreadableFileError
@@ -13,6 +14,8 @@ from pincite.store.holdings import Ruled
 from pincite.store.index import Index
 from pincite.store.originals import Originals
 from pincite.system.files import file_lock
+
+_PAGES_PER_WRITE = 1000
 
 
 class Library:
@@ -53,10 +56,18 @@ class Library:
         if not self.index.has_text():
             self.index.create_text()
         indexed = self.index.indexed_documents()
-        for document in documents:
-            if document.id not in indexed:
-                pages = self.catalogue.all_pages(document)
-                self.index.add_text([(document.id, page.number, index_text(page.text)) for page in pages])
+        rows = (
+            (document.id, page.number, index_text(page.text))
+            for document in self.catalogue.in_turn(d for d in documents if d.id not in indexed)
+            for page in self.catalogue.all_pages(document)
+        )
+        batch: list[tuple[str, int, str]] = []
+        for _, own in groupby(rows, lambda row: row[0]):  # A document is indexed wholly or not at all.
+            batch += own
+            if len(batch) >= _PAGES_PER_WRITE:
+                self.index.add_text(batch)
+                batch = []
+        self.index.add_text(batch)
         self.index.mark_text_ready()
         self.index.tidy({document.id for document in documents})
 

@@ -12,6 +12,9 @@ from pincite.store.database import Connection
 from pincite.store.holdings import Edition, Holdings, Named, Purge, ScopeHold
 
 _decode_closed = json.Decoder(dict[str, tuple[tuple[int, int], ...]]).decode
+_decode_card = json.Decoder(Card).decode
+_decode_notices = json.Decoder(tuple[str, ...]).decode
+_decode_numbers = json.Decoder(tuple[int, ...]).decode
 
 
 def read_holdings(connection: Connection) -> Holdings:
@@ -70,6 +73,6 @@ def _document(
     checked: bool,
     period_pages: str,
 ) -> Document:
-    decoded, noted, sources = json.decode(card, type=Card), tuple(json.decode(notices)), tuple(json.decode(card_pages))
-    card_facts = title_page, sources, checked, tuple(json.decode(period_pages))
+    decoded, noted = _decode_card(card), _decode_notices(notices)
+    card_facts = title_page, _decode_numbers(card_pages), checked, _decode_numbers(period_pages)
     return Document(name, pages, decoded, sha256, identifier, version, vectors, noted, *card_facts)

@@ -105,7 +105,7 @@ class Health:
 
     def _store(self, documents: list[Document], quick: bool) -> Iterator[Diagnosis]:
         pages = sum(document.pages for document in documents)
-        if not quick and (unreadable := self._among(d for d in documents if not self._has_pages(d))):
+        if not quick and (unreadable := self._among(self._damaged(documents))):
             remedy = "Remove and add them again, or restore the last backup into a new data folder."
             yield Diagnosis("store", "failed", f"Stored pages are damaged in {unreadable}.", remedy)
         else:
@@ -125,9 +125,13 @@ class Health:
             )
             yield Diagnosis("purge", "failed", message, remedy)
 
+    def _damaged(self, documents: list[Document]) -> Iterator[Document]:
+        catalogue = self._library.catalogue
+        ids = catalogue.with_damaged_contents()
+        return (d for d in catalogue.in_turn(documents) if d.id in ids or not self._has_pages(d))
+
     def _has_pages(self, document: Document) -> bool:
         try:
-            self._library.catalogue.contents(document)
             return bool(self._library.catalogue.all_pages(document)) or not document.pages
         except msgspec.DecodeError:
             return False

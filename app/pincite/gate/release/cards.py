@@ -45,6 +45,8 @@ def _period_pages(reading: Reading) -> tuple[int, ...]:
 
 
 def as_shown(document: Document, allowed: DocumentRights, redactor: Redactor) -> Document:
+    if allowed.is_unaltered and "read" in allowed.actions:
+        return document
     card = document.card
     # With no page to read, the title is all that a document can be found by, and the policy means it to be found.
     if "read" in allowed.actions and not allowed.allows("read", document.title_page):

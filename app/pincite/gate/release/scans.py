@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from pincite.gate.release.mentions import Mentions
 from pincite.trace.search import strings_in
 
 
@@ -11,8 +12,8 @@ def pages_in(result: Any, scanned: Collection[str]) -> dict[str, list[int]]:
     pages: dict[str, set[int]] = {}
     for name, number in _places(result):
         pages.setdefault(name, set()).add(number)
-    said = "\n".join(set(strings_in(result)))
-    named: dict[str, list[int]] = {name: [] for name in scanned if name not in pages and name in said}
+    said = Mentions(name for name in scanned if name not in pages).within("\n".join(set(strings_in(result))))
+    named: dict[str, list[int]] = {name: [] for name in scanned if name in said}
     return named | {name: sorted(numbers) for name, numbers in pages.items()}
 
 

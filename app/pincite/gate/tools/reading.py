@@ -1,7 +1,7 @@
 """The five reading tools. Each decides, records, fetches, redacts, and records what it releases."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import to_builtins
@@ -55,6 +55,10 @@ class Tools:
         self._release("list", view, [], {}, count=len(view.documents))
         self._access.note_listed(view)
         return list(view.documents.values())
+
+    def in_turn(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """The same documents, for a loop that reads each. The store fetches ahead, and nothing is released."""
+        return self._vault.library.catalogue.in_turn(documents)
 
     def unreadable_files(self) -> list[Failure]:
         """Files in scope that `add` could not read."""
@@ -230,8 +234,8 @@ class Tools:
         if not self._decide("grep", view, not name or any(wanted.values()), named, pattern=pattern):
             return Denial("grep", documents[0].name)
         matches: list[Match] = []
-        for document, numbers in wanted.items():
-            for _, page in self._access.fetch({document: numbers}, view.rights):
+        for document in self.in_turn(document for document, numbers in wanted.items() if numbers):
+            for _, page in self._access.fetch({document: wanted[document]}, view.rights):
                 matches += [Match(document.name, page.number, text) for text in compiled.snippets(page.text, context)]
             if limit and len(matches) >= limit:
                 break

@@ -35,7 +35,7 @@ class Search:
         self._access, self._view, self._vault = access, view, access.vault
         self._question: Question = parse_question(text, view.directory)
         self._query: Query = make_query(self._question, self._vault.glossary)
-        searchable = [d for d in view.documents.values() if "search" in view.rights.on(d.name).actions]
+        searchable = list(view.searchable)
         if within is None:
             self._fits = dict(choose_documents(self._question, searchable))
             self._others = [d for d in searchable if d not in self._fits and d.card.kind not in REPORTS]
@@ -69,7 +69,7 @@ class Search:
         return (hits + self._by_card())[:limit]
 
     def _allowed(self, documents: Collection[Document], seen: Collection[tuple[str, int]]) -> dict[Document, list[int]]:
-        allowed = {document: self._access.readable(document, "search", self._view.rights) for document in documents}
+        allowed = {document: self._view.searchable[document] for document in documents}
         if seen:
             allowed = {d: [page for page in pages if (d.name, page) not in seen] for d, pages in allowed.items()}
         return {document: pages for document, pages in allowed.items() if pages}
@@ -168,7 +168,11 @@ class Search:
         named = {document.name for mention in self._question.mentions for document in mention.documents}
         hits = []
         for document, fit in self._fits.items():
-            if fit >= _LIKELY and "read" not in self._view.rights.on(document.name).actions:
+            if (
+                fit >= _LIKELY
+                and not self._view.searchable[document]
+                and "read" not in self._view.rights.on(document.name).actions
+            ):
                 card = document.card
                 summary = " · ".join(
                     str(part) for part in (card.title, card.kind, card.fiscal_year or card.period_end) if part

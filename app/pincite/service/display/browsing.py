@@ -64,13 +64,16 @@ def entries(documents: Iterable[Document], failures: Iterable[Failure]) -> list[
 
 
 def filtered(shelf: Iterable[Entry], words: str, collection: str = "") -> list[Entry]:
+    sought = words.casefold().split()
+
     def holds_the_words(entry: Entry) -> bool:
         card = form_of(entry.document.card) if entry.document else ()
         pending = "vectors pending" if entry.state.startswith("text") else ""
         text = " ".join([entry.name, entry.state, pending, *card]).casefold()
-        return all(word in text for word in words.casefold().split())
+        return all(word in text for word in sought)
 
-    return [entry for entry in shelf if collection in ("", entry.collection) and holds_the_words(entry)]
+    inside = [entry for entry in shelf if collection in ("", entry.collection)]
+    return list(filter(holds_the_words, inside)) if sought else inside
 
 
 def folders(documents: Iterable[Document]) -> list[str]:
