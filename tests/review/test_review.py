@@ -199,3 +199,11 @@ def test_a_bad_checklist_names_the_cause(tmp_path, text, cause):
     (tmp_path / "list.toml").write_text(text)
     with pytest.raises(UsageError, match=cause):
         load_checklist(str(tmp_path / "list.toml"))
+
+
+def test_reopening_a_grid_reads_only_the_documents_that_have_cells(pincite, deals, in_doubt):
+    deals(a=["The buyer may paint the hull."], b=["The seller may paint the mast."])
+    columns = [Column("paint", "yes_no", "May anything be painted?")]
+    filled = pincite.review(columns, scope=["deals/a.md"])
+    assert pincite.review(columns, saved_only=True) == filled
+    assert {name for record in pincite.records(pincite.runs(1)[0].id) for name in record.pages} == {"deals/a.md"}

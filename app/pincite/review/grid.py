@@ -19,7 +19,7 @@ from pincite.domain.errors import CancelledError
 from pincite.domain.library import Document
 from pincite.domain.reviews import Column, ReviewCell, ReviewProgress
 from pincite.gate.task import Task
-from pincite.gate.tools.reviews import ReviewRow, with_decisions
+from pincite.gate.tools.reviews import ReviewRow, with_decisions, with_saved_cells
 from pincite.gate.tools.scope import beyond_scope
 from pincite.inference.trained import provenance, trained_names
 from pincite.matter.amending.binding import unbound
@@ -76,6 +76,8 @@ class Grid:
 
     def fill(self, documents: Sequence[Document] = (), *, saved_only: bool = False) -> Iterator[ReviewProgress]:
         documents = documents or list(self._files.documents.values())
+        if saved_only:
+            documents = with_saved_cells(self._task, self._columns, documents)
         total, done, worked, seconds = len(documents) * len(self._columns), 0, 0, 0.0
         for document in documents:
             self._stop_if_asked()

@@ -37,6 +37,12 @@ class Reviews:
             rows = connection.execute(f"{query} ORDER BY rowid", [document, f" {text_hash}"]).fetchall()
         return [(key, basis.rpartition(" ")[0], json.decode(cell, type=ReviewCell)) for key, basis, cell in rows]
 
+    def answered(self, questions: Sequence[str]) -> set[str]:
+        """The documents that have a cell for any of these questions. A key's second line is its lesson."""
+        with self._database.reading() as connection:
+            query = "SELECT document FROM review_cells WHERE list_contains(?, split_part(question, chr(10), 1))"
+            return {document for (document,) in connection.execute(query, [list(questions)]).fetchall()}
+
     def decisions(self, document: str) -> dict[str, list[tuple[str, ReviewCell]]]:
         """By question, the oldest first, each with the text that it was made on."""
         with self._database.reading() as connection:

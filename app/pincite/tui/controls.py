@@ -1,6 +1,6 @@
 """Small controls that several screens use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 from textual.content import Content
@@ -8,6 +8,7 @@ from textual.dom import DOMNode
 from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import DataTable, Static
+from textual.widgets.data_table import RowKey
 
 
 class Link(Static):
@@ -47,7 +48,14 @@ class Hanging(Widget):
         return Content("\n").join(self._set(self.size.width))
 
 
-class FittedTable(DataTable[Text]):
+class UnmeasuredTable(DataTable[Text]):
+    """For columns of set widths and rows of one line. Textual would measure every cell, on the screen or not."""
+
+    def _update_dimensions(self, new_rows: Iterable[RowKey]) -> None:
+        super()._update_dimensions(())
+
+
+class FittedTable(UnmeasuredTable):
     """Rows that never scroll sideways. A column of width 0 shares what the others leave."""
 
     def __init__(self, columns: dict[str, int], *, dropped_first: Sequence[str] = ()) -> None:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.text import Text
 from textual.coordinate import Coordinate
-from textual.widgets import DataTable
 
 from pincite.domain.reviews import Column, ReviewCell
 from pincite.tui import review_text
+from pincite.tui.controls import UnmeasuredTable
 from pincite.tui.literal import cell, file_name
 
 _NAME_WIDTH, _HEADER_WIDTH = 26, 28
 _WIDTHS = {"text": 22, "date": 12, "duration": 12, "amount": 20, "yes_no": 10}
 
 
-class ReviewGrid(DataTable[Text]):
+class ReviewGrid(UnmeasuredTable):
     def __init__(self) -> None:
         super().__init__(fixed_columns=1, cursor_foreground_priority="renderable")
         self.cells: dict[tuple[str, str], ReviewCell] = {}

@@ -28,6 +28,13 @@ def with_decisions(task: Task, columns: Sequence[Column]) -> list[Document]:
         return [document for document in Tools(task).documents() if document.name in decided] if decided else []
 
 
+def with_saved_cells(task: Task, columns: Sequence[Column], documents: Sequence[Document]) -> list[Document]:
+    """Those of `documents` whose rows are worth reopening. The row says whether this user may see its cells."""
+    store, keys = Access.of(task).vault.library.catalogue.reviews, list(map(_key, columns))
+    names = {*store.answered(keys), *store.decided(keys)}
+    return [document for document in documents if document.name in names]
+
+
 class ReviewRow:
     def __init__(self, task: Task, document: Document, amendments: Sequence[Document], made_by: str) -> None:
         access = Access.of(task)
