@@ -29,6 +29,9 @@ from pincite.tui.turn import Cited
 if TYPE_CHECKING:
     from pincite.service.protocol import Client
 
+# One new cell has the whole grid drawn again, which costs more than working out a row.
+_SECONDS_BETWEEN_DRAWINGS = 0.7
+
 
 class Review(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -62,6 +65,7 @@ class Review(Vertical):
         self._session = session
         self._stop: threading.Event | None = None
         self._decided_meanwhile: set[tuple[str, str]] = set()
+        self._arrived: list[ReviewProgress] = []
         self.table = ReviewGrid()
         self.scopes, self._checklists = ScopePicker(), ChecklistPicker()
         self._status, self._details = Static(classes="status"), Static(id="cell")
@@ -124,6 +128,7 @@ class Review(Vertical):
         if not self._stop:
             self._stop = threading.Event()
             self._decided_meanwhile.clear()
+            self._arrived.clear()
             self.table.focus()
             self._status.update(review_text.running(None))
             self._show_state()
@@ -157,13 +162,19 @@ class Review(Vertical):
         self.post_message(self.Advanced(progress))
 
     def on_review_advanced(self, advanced: Advanced) -> None:
-        if not self._stop:
+        if not self._arrived:
+            self.set_timer(_SECONDS_BETWEEN_DRAWINGS, self._show_arrived)
+        self._arrived.append(advanced.progress)
+
+    def _show_arrived(self) -> None:
+        arrived, self._arrived = self._arrived, []
+        if not self._stop or not arrived:
             return
-        done = advanced.progress.cell
-        self._put(done)
+        for progress in arrived:
+            self._put(progress.cell)
         if not self._stop.is_set():
-            self._status.update(review_text.running(advanced.progress), layout=False)
-        if done == self.table.current:
+            self._status.update(review_text.running(arrived[-1]), layout=False)
+        if any(progress.cell == self.table.current for progress in arrived):
             self._show_cell()
 
     def _put(self, done: ReviewCell) -> None:
