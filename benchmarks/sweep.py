@@ -3,7 +3,8 @@
     python benchmarks/sweep.py [--size N] [--features NAME...] [--interfaces NAME...]
 
 Linux only. A figure counts every process, on both sides of a socket. For Python, the service and MCP it is that of a
-second go, if the feature can be repeated. No feature loads the chat model.
+second go, if the feature can be repeated, so pages and the encoders' scores are already in memory. A command starts
+cold. No feature loads the chat model.
 """
 
 import argparse

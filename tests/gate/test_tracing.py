@@ -159,7 +159,10 @@ def test_every_call_is_one_run_with_a_decision_before_anything_is_released_or_ch
 
 
 def test_every_tool_records_its_decision_and_its_release(office):
-    assert set(TOOLS) == public(Tools)
+    assert {*TOOLS, "in_turn"} == public(Tools)
+    with office.admin.workspace.gate.task(host.current_account(), "test") as task:
+        listed = Tools(task).documents()
+        assert list(Tools(task).in_turn(listed)) == listed  # It gives back only what it was given.
     for name, arguments in TOOLS.items():
         with office.admin.workspace.gate.task(host.current_account(), "test") as task:
             getattr(Tools(task), name)(*arguments)
@@ -249,6 +252,7 @@ def test_no_way_through_the_gate_is_unknown_to_these_tests():
         "finish_purges",
         "beyond_scope",  # Only widens what `Tools` is asked about.
         "with_decisions",  # Only picks which of the documents already listed get a `ReviewRow`.
+        "with_saved_cells",  # Likewise.
     }
 
 
