@@ -49,8 +49,7 @@ def chronology(files: Files, about: str = "") -> Timeline:
     messages = correspondence(files, documents)
     days = _days_in_order([message for message in messages if message.day])
     for message in messages:
-        people = " ".join(map(str, [message.sender, *message.recipients]))
-        if not wanted <= set(terms(f"{message.document} {message.thread} {people} {message.text}")):
+        if wanted and not wanted <= _terms_of(message):
             continue
         if message.may_hold_answers and message.quoted_by:
             warnings.append(
@@ -83,6 +82,11 @@ def chronology(files: Files, about: str = "") -> Timeline:
     return Timeline(tuple(sorted(kept, key=lambda entry: entry.date)), tuple(warnings))
 
 
+def _terms_of(message: Message) -> set[str]:
+    people = " ".join(map(str, [message.sender, *message.recipients]))
+    return set(terms(f"{message.document} {message.thread} {people} {message.text}"))
+
+
 def _days_in_order(messages: Sequence[Message]) -> dict[Message, date]:
     """Each sender's own day, unless that would date a reply before what it answers."""
     days = {message: message.day or date.min for message in messages}
@@ -93,15 +97,16 @@ def _days_in_order(messages: Sequence[Message]) -> dict[Message, date]:
 
 def _recalled(message: Message, sent: date) -> Iterator[TimelineEntry]:
     """Earlier days that a message tells of. A later one is only a promise, and stays in the message."""
+    says_more = len(sentences(message.text)) > 1
     for line in message.body:
         told = TimelineEntry(sent, message.sender.name, "", (line.citation,), "", message.thread)
         if line.text.startswith(_MEETING):
             yield from (replace(told, date=day, what=f"{message.thread}. {line.text}") for day in _days(line.text)[:1])
             continue
-        for sentence in sentences(line.text):
+        for sentence in (said := sentences(line.text)):
             months = (month for month in _months(sentence, sent) if month < sent.replace(day=1))
             yield from (replace(told, date=month, what=sentence, precision="month") for month in months)
-        for sentence in sentences(line.text) if len(sentences(message.text)) > 1 else ():
+        for sentence in said if says_more else ():
             dated = _DAY_AND_MONTH.sub(lambda found: f"{found[0].rstrip('.')} {sent.year}", sentence)
             for day in _days(dated):
                 # Without a year, a day more than half a year back is more likely next year's.
@@ -137,8 +142,9 @@ def _events(files: Files, document: Document, wanted: set[str]) -> Iterator[Time
 
 def _months(text: str, told_on: date | None = None) -> list[date]:
     """The first day of each month that is named without a day. One without a year is the last before `told_on`."""
-    dated, months = [range(value.start, value.end) for value in dates_in(text)], []
-    for found in _MONTH_ALONE.finditer(text):
+    named, months = list(_MONTH_ALONE.finditer(text)), []
+    dated = [range(value.start, value.end) for value in dates_in(text)] if named else []
+    for found in named:
         month = month_number(found["month"])
         if any(found.start("month") in span for span in dated):
             continue

@@ -1,9 +1,11 @@
 """Take an email apart: its own new words, and each earlier message that it quotes, with sender and date."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from functools import cached_property
 from typing import NamedTuple
 
 from pincite.domain.answers import Citation
@@ -86,6 +88,8 @@ class Line(NamedTuple):
 
 @dataclass(eq=False)
 class Message:
+    """What is worked out from its fields and lines is kept, so once it has been split off only `rewrite` changes it."""
+
     document: str
     is_quoted: bool
     fields: dict[str, str] = field(default_factory=dict)
@@ -101,15 +105,15 @@ class Message:
         reply = self.quoted_by
         return bool(reply and not reply.has_answers_found and _ANSWERS_INSIDE.search(reply.text))
 
-    @property
+    @cached_property
     def sender(self) -> Person:
         return next(iter(people_in(self.fields.get("From", ""))), Person("an unnamed sender"))
 
-    @property
+    @cached_property
     def recipients(self) -> list[Person]:
         return [*people_in(self.fields.get("To", "")), *people_in(self.fields.get("Cc", ""))]
 
-    @property
+    @cached_property
     def day(self) -> date | None:
         text = _FOREIGN_DATE.sub(_in_english, self.fields.get("Date", ""))
         if not (found := dates_in(text)):
@@ -123,7 +127,7 @@ class Message:
         recent = [day for day in possible if latest and latest - day <= _SOON]
         return possible[0] if len(possible) == 1 else recent[0] if len(recent) == 1 else None
 
-    @property
+    @cached_property
     def zone(self) -> timezone | None:
         """A mail program dates what it quotes by its own user's clock."""
         found = _ZONE.search(self.fields.get("Date", ""))
@@ -133,7 +137,7 @@ class Message:
             return timezone(timedelta(hours=_HOURS_AHEAD[found[4]]))
         return self.quoted_by.zone if self.quoted_by else None
 
-    @property
+    @cached_property
     def sent(self) -> datetime | None:
         clock = _TIME.search(self.fields.get("Date", ""))
         if not (self.day and clock and int(clock[1]) < 24 and int(clock[2]) < 60):
@@ -141,17 +145,17 @@ class Message:
         hour = int(clock[1]) % 12 + (12 if clock[3].lower() == "p" else 0) if clock[3] else int(clock[1])
         return datetime.combine(self.day, time(hour, int(clock[2])), self.zone)
 
-    @property
+    @cached_property
     def order(self) -> datetime:
         """In universal time, as far as that is known."""
         sent = self.sent or datetime.combine(self.day or date.min, time())
         return sent.astimezone(UTC) if sent.tzinfo else sent.replace(tzinfo=UTC)
 
-    @property
+    @cached_property
     def thread(self) -> str:
         return _PREFIXES.sub("", self.fields.get("Subject", ""))
 
-    @property
+    @cached_property
     def body(self) -> list[Line]:
         """Without the greeting and the signature."""
         names = {self.sender.name, self.sender.name.partition(" ")[0]}
@@ -161,9 +165,14 @@ class Message:
         end = min(next(ends, len(lines)), small_print)
         return [*lines[:end], *(line for line in lines[end + 1 : small_print] if _says_something(line.text))]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(line.text for line in self.body)
+
+    def rewrite(self, lines: list[Line]) -> None:
+        self.lines = lines
+        for derived in ("body", "text"):
+            vars(self).pop(derived, None)
 
 
 def is_email(document: Document) -> bool:
@@ -227,9 +236,9 @@ def _signed_lines(writer: Person, lines: Sequence[Line]) -> list[Line]:
 def _take_back(reply: Message, quoted: Message, lines: Sequence[Line]) -> None:
     """Before the reply's farewell, or they would pass for its signature."""
     if lines:
-        quoted.lines = [line for line in quoted.lines if line not in lines]
+        quoted.rewrite([line for line in quoted.lines if line not in lines])
         at = reply.lines.index(reply.body[-1]) + 1 if reply.body else len(reply.lines)
-        reply.lines[at:at] = lines
+        reply.rewrite([*reply.lines[:at], *lines, *reply.lines[at:]])
         reply.has_answers_found = True
 
 
@@ -239,9 +248,10 @@ def _words(text: str) -> str:
 
 def _restore_quotations(messages: Sequence[Message]) -> None:
     """What a quotation has and its original lacks was typed into it by whoever replied."""
-    originals: dict[tuple[str, str], list[Message]] = {}
+    originals: dict[tuple[str, str, int], list[Message]] = {}
     for message in (message for message in messages if not message.is_quoted):
-        originals.setdefault((message.sender.name, message.thread), []).append(message)
+        for day in range(message.order.toordinal() - 1, message.order.toordinal() + 2):
+            originals.setdefault((message.sender.name, message.thread, day), []).append(message)
     seen = set()
     for quoted in messages:
         # Only the first quotation: a deeper one may have been changed by anyone on its way.
@@ -250,7 +260,7 @@ def _restore_quotations(messages: Sequence[Message]) -> None:
         seen.add(reply)
         near = (
             one
-            for one in originals.get((quoted.sender.name, quoted.thread), ())
+            for one in originals.get((quoted.sender.name, quoted.thread, quoted.order.toordinal()), ())
             if one is not reply and abs(one.order - quoted.order) <= timedelta(1)
         )
         whole = _words(" ".join(line.text for line in quoted.lines))
@@ -265,20 +275,41 @@ def _restore_quotations(messages: Sequence[Message]) -> None:
                 break
 
 
+class _Passages:
+    """Texts as `_words` gives them. A passage is sought only in those that have its rarest word."""
+
+    def __init__(self) -> None:
+        self._texts: set[str] = set()
+        self._unindexed: list[str] = []
+        self._by_word: dict[str, list[str]] = {}
+
+    def add(self, text: str) -> None:
+        self._texts.add(text)
+        self._unindexed.append(text)
+
+    def __contains__(self, passage: str) -> bool:
+        if passage in self._texts:
+            return True
+        while self._unindexed:
+            for word in set((text := self._unindexed.pop()).split()):
+                self._by_word.setdefault(word, []).append(text)
+        holders = min((self._by_word.get(word, ()) for word in passage.split()), key=len, default=self._texts)
+        return any(passage in text for text in holders)
+
+
 def distinct(messages: Iterable[Message]) -> list[Message]:
     """Each passage once, earliest first. A quotation stays only if its message is not there itself."""
     _restore_quotations(messages := list(messages))
     kept: list[Message] = []
-    said: dict[str, list[str]] = {}
+    said: defaultdict[str, _Passages] = defaultdict(_Passages)
     for message in sorted(messages, key=lambda one: (one.is_quoted, -len(one.text))):
         words = _words(message.text)
         key = f"{message.day}" if message.is_quoted else f"{message.sender.name} {message.order}"
         # A quotation may be dated in another time zone, or not at all, but a short "Agreed" may be said twice.
-        earlier = said.get("" if message.is_quoted and (len(words) > 40 or not message.day) else key, [])
-        if not any(words in other for other in earlier):
+        if words not in said["" if message.is_quoted and (len(words) > 40 or not message.day) else key]:
             kept.append(message)
             for known in {"", key, f"{message.day}"}:
-                said.setdefault(known, []).append(words)
+                said[known].add(words)
     return sorted(kept, key=lambda one: one.order)
 
 
