@@ -45,6 +45,31 @@ def is_amendment(document: Document) -> bool:
     )
 
 
+class _Marks(NamedTuple):
+    """A document's card and folder, as they are compared."""
+
+    parties: frozenset[str]
+    listed: int
+    """How many parties the card lists. Two of them may be one."""
+    day: date | None
+    folder: str
+    title: frozenset[str]
+
+    def meet(self, other: "_Marks") -> bool:
+        """One may amend the other. An amendment's first date is often the agreement's own."""
+        return (
+            not self.parties.isdisjoint(other.parties)
+            or (self.day is not None and self.day == other.day)
+            or (self.folder == other.folder and not (len(self.parties) > 1 and len(other.parties) > 1))
+        )
+
+
+def _marks_of(document: Document) -> _Marks:
+    card, folder = document.card, str(PurePosixPath(document.name).parent)
+    parties, title = frozenset(map(party_key, card.parties)), frozenset(terms(card.title)) - _ANY_CONTRACT
+    return _Marks(parties, len(card.parties), card.period_end, folder, title)
+
+
 class Links:
     def __init__(self, documents: Sequence[Document], opening: Callable[[Document], str]) -> None:
         """`opening` gives the first words of a document, or nothing if they are closed."""
@@ -55,11 +80,13 @@ class Links:
         self._annexes = [d for d in documents if not is_amendment(d) and _ANNEX.search(f"{d.card.title} {_stem(d)}")]
         self._opening = opening
         self._settled: dict[str, tuple[list[Document], bool]] = {}
+        self._marked: dict[str, _Marks] = {}
 
     def to(self, agreement: Document) -> list[Link]:
         if agreement.card.kind != "contract" or is_amendment(agreement):
             return []
-        possible = (d for d in self._amendments if d.card.agreement == agreement.sha256 or _may_amend(d, agreement))
+        own = self._marks(agreement)
+        possible = (d for d in self._amendments if d.card.agreement == agreement.sha256 or self._marks(d).meet(own))
         links = [Link(d, self.of(d)[1]) for d in possible if agreement in self.of(d)[0]]
         return sorted(links, key=lambda link: (link.amendment.card.period_end or date.max, link.amendment.name))
 
@@ -72,11 +99,11 @@ class Links:
 
     def strays(self, agreement: Document) -> list[Document]:
         """The amendments that fit no agreement, and have something in common with this one."""
-        return [d for d in self._amendments if d != agreement and _may_amend(d, agreement) and not self.of(d)[0]]
+        return [d for d in self._akin(agreement, self._amendments) if not self.of(d)[0]]
 
     def annexes(self, agreement: Document) -> list[Document]:
         """The exhibits and order forms that name it, and are filed apart from it."""
-        possible = (d for d in self._annexes if d != agreement and _may_amend(d, agreement))
+        possible = self._akin(agreement, self._annexes)
         own = set(terms(agreement.card.title))
         naming = (d for d in possible if own <= set(terms(self._opening(d))))
         return [d for d in naming if self._fitting(d) == ([agreement], True)]
@@ -84,20 +111,28 @@ class Links:
     def restating(self, agreement: Document) -> list[Document]:
         own = set(terms(agreement.card.title))
         later = (d for d in self._restatements if d.card.period_end != agreement.card.period_end)
-        same = (d for d in later if _may_amend(d, agreement) and _has_the_parties(d, agreement))
+        same = (d for d in self._akin(agreement, later) if _has_the_parties(self._marks(d), self._marks(agreement)))
         return [d for d in same if own <= set(terms(d.card.title))]
 
+    def _marks(self, document: Document) -> _Marks:
+        if document.name not in self._marked:
+            self._marked[document.name] = _marks_of(document)
+        return self._marked[document.name]
+
+    def _akin(self, document: Document, others: Iterable[Document]) -> list[Document]:
+        own = self._marks(document)
+        return [other for other in others if own.meet(self._marks(other)) and other != document]
+
     def _fitting(self, amendment: Document) -> tuple[list[Document], bool]:
-        candidates = [d for d in self._agreements if d != amendment and _may_amend(amendment, d)]
-        if not candidates:
+        if not (candidates := self._akin(amendment, self._agreements)):
             return [], False
         text = f"{amendment.card.title} {self._opening(amendment)}"
-        signs = {agreement: _signs(amendment, text, agreement) for agreement in candidates}
-        best = max((one.weight for one in signs.values() if one.is_possible), default=None)
-        fitting = [agreement for agreement, one in signs.items() if one.is_possible and one.weight == best]
-        if not fitting:
+        naming = _Naming(self._marks(amendment), text)
+        signs = [(d, one) for d in candidates if (one := naming.signs(self._marks(d))).is_possible]
+        if not signs:
             return [], False
-        one = signs[fitting[0]]
+        one = max((one for _, one in signs), key=lambda one: one.weight)
+        fitting = [agreement for agreement, other in signs if other.weight == one.weight]
         # The dates by which it names other documents: "the Lease dated 14 March 2021".
         cited = {v.text for v in dates_in(text) if v.text and _DATED.search(text[max(0, v.start - 60) : v.start])}
         cited -= {str(amendment.card.period_end)} if len(cited) > 1 or not one.title else set()
@@ -105,7 +140,7 @@ class Links:
         if is_of_another_day and not (one.title and one.has_parties):
             return [], False
         is_one = len({d.sha256 for d in fitting}) == 1 or len(Drafts(fitting).of(fitting[0])) == len(fitting)
-        is_only = sum(other.is_possible for other in signs.values()) == 1 and "agreement" in text.lower()
+        is_only = len(signs) == 1 and "agreement" in text.lower()
         is_named = (one.has_parties and (one.title > 0 or one.date or is_only)) or (one.date and one.title >= 0.5)
         is_named = is_named and not one.is_earlier
         is_unsigned = _UNSIGNED.search(f"{_stem(amendment)} {text[:_HEAD]}")
@@ -143,44 +178,32 @@ class _Signs(NamedTuple):
         return self.title + self.date + self.has_parties - self.is_earlier
 
 
-def _signs(amendment: Document, text: str, agreement: Document) -> _Signs:
-    own = set(terms(agreement.card.title)) - _ANY_CONTRACT
-    title = len(own & set(terms(text))) / len(own) if own else 0.5
-    made, days = agreement.card.period_end, {value.text for value in dates_in(text) if value.text}
-    is_dated = str(made) in days
-    is_earlier = bool(made and days and (made - date.fromisoformat(max(days))) > _SIGNED_LATER)
-    letters = re.sub(r"\W|and\b", "", text.lower())
-    theirs = {party_key(party) for party in agreement.card.parties}
-    named = sum(key in letters for key in theirs)
-    if not theirs or not (named or amendment.card.parties):
-        return _Signs(title, is_dated, _is_beside(amendment, agreement), title > 0 or is_dated, is_earlier)
-    has_parties = named >= min(2, len(theirs)) or (named > 0 and len(amendment.card.parties) < 2)
-    # A party may have changed its name, or assigned the contract.
-    is_possible = (
-        has_parties or (is_dated and title >= 0.5) or (named > 0 and title == 1 and _is_beside(amendment, agreement))
-    )
-    return _Signs(title, is_dated, has_parties, is_possible, is_earlier)
+class _Naming:
+    """What an amendment's opening says. It is read once, since a firm is a party to every one of its agreements."""
+
+    def __init__(self, marks: _Marks, text: str) -> None:
+        self._own, self._terms = marks, frozenset(terms(text))
+        self._days = {date.fromisoformat(value.text) for value in dates_in(text) if value.text}
+        self._last_day = max(self._days, default=None)
+        self._letters = re.sub(r"\W|and\b", "", text.lower())
+
+    def signs(self, agreement: _Marks) -> _Signs:
+        title = len(agreement.title & self._terms) / len(agreement.title) if agreement.title else 0.5
+        made, theirs, is_beside = agreement.day, agreement.parties, agreement.folder == self._own.folder
+        is_dated = made in self._days
+        is_earlier = bool(made and self._last_day and made - self._last_day > _SIGNED_LATER)
+        named = sum(key in self._letters for key in theirs)
+        if not theirs or not (named or self._own.listed):
+            return _Signs(title, is_dated, is_beside, title > 0 or is_dated, is_earlier)
+        has_parties = named >= min(2, len(theirs)) or (named > 0 and self._own.listed < 2)
+        # A party may have changed its name, or assigned the contract.
+        is_possible = has_parties or (is_dated and title >= 0.5) or (named > 0 and title == 1 and is_beside)
+        return _Signs(title, is_dated, has_parties, is_possible, is_earlier)
 
 
-def _may_amend(amendment: Document, agreement: Document) -> bool:
-    """By their cards alone. An amendment's first date is often the agreement's own."""
-    ours, theirs = ({party_key(party) for party in d.card.parties} for d in (amendment, agreement))
-    day, made = amendment.card.period_end, agreement.card.period_end
-    return (
-        bool(ours & theirs)
-        or (day is not None and day == made)
-        or (_is_beside(amendment, agreement) and not (len(ours) > 1 and len(theirs) > 1))
-    )
-
-
-def _has_the_parties(first: Document, second: Document) -> bool:
-    ours, theirs = ({party_key(party) for party in d.card.parties} for d in (first, second))
-    is_later = (first.card.period_end or date.max) >= (second.card.period_end or date.min)
-    return is_later and len(ours & theirs) >= min(2, len(ours), len(theirs))
-
-
-def _is_beside(first: Document, second: Document) -> bool:
-    return PurePosixPath(first.name).parent == PurePosixPath(second.name).parent
+def _has_the_parties(first: _Marks, second: _Marks) -> bool:
+    is_later = (first.day or date.max) >= (second.day or date.min)
+    return is_later and len(first.parties & second.parties) >= min(2, len(first.parties), len(second.parties))
 
 
 def version_in(text: str) -> list[str]:
