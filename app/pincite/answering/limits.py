@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,7 @@ from pincite.answering.pace import Pace
 from pincite.domain.answers import Event, Moved, Request, State, Usage
 from pincite.domain.books import TiedFigure
 from pincite.domain.documents import Page
-from pincite.domain.errors import CancelledError
+from pincite.domain.errors import CancelledError, ModelError
 from pincite.domain.library import Document
 from pincite.domain.reviews import ReviewCell
 from pincite.domain.settings import Lane, Settings
@@ -129,6 +129,11 @@ class Run:
         text = {"reason": reason, "covered": self.covered, "open": self.open}
         self.task.record("move", {"state": state, "tool": tool, "step": self.steps}, text=text)
         self.on_event(Moved(state, tool, reason, tuple(self.covered), tuple(self.open), self.usage, self.max_steps))
+
+    def expect(self, encoder: str) -> None:
+        """Have it loaded meanwhile. If that fails, the step that needs it will say so."""
+        with suppress(ModelError):
+            load_encoder(encoder, threads=self.resources.settings.models.threads).load_ahead()
 
     def score(self, encoder: str, question: str, texts: Sequence[str]) -> list[Scores]:
         """Put a question to a tuned encoder, beside each of some texts."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,9 +61,21 @@ class Encoder:
             return self._score(question, text)
 
         self.load()
-        # Short texts keep the cores busier side by side than one after another.
+        # Short texts keep the cores busier side by side than one after another, and most so with the longest first.
+        in_order = sorted(dict.fromkeys(texts), key=len, reverse=True)
         with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(score, texts))
+            scores = dict(zip(in_order, pool.map(score, in_order), strict=True))
+        return [scores[text] for text in texts]
+
+    def load_ahead(self) -> None:
+        """Return at once, and load on a spare core if there is one. Loading does not hold up Python."""
+
+        def load() -> None:
+            with suppress(ModelError):
+                self.load()
+
+        if self._threads > 1 and not (self._loaded or self._lock.locked()):
+            threading.Thread(target=load, name=f"load {self.name}").start()
 
     def load(self) -> tuple[WordTokenizer, Any]:
         with self._lock:
