@@ -156,3 +156,16 @@ def test_answers_typed_into_an_unmarked_quotation_are_found_or_warned_of(tmp_pat
         ("My answers are in red. [AL] We never will.", False),
     ]
     assert said(tmp_path, reply.format(""))[0].may_hold_answers
+
+
+@pytest.mark.parametrize(
+    ("quoted", "is_kept"),
+    [
+        ("The hinges left our yard on the morning lorry.", False),
+        ("The bolts left our yard on the morning lorry.", True),
+    ],
+)
+def test_a_quotation_of_part_of_a_message_is_a_repeat_but_its_words_in_another_order_are_not(tmp_path, quoted, is_kept):
+    original = f"{HEAD}\nThe bolts are late. The hinges left our yard on the morning lorry."
+    reply = f"From: Bo Finch <bo@skua.example>\nDate: Fri, 08 Mar 2024 10:00:00 +0000\n\nGood.\n\n> {quoted}"
+    assert (quoted in [one.text for one in said(tmp_path, original, reply)]) == is_kept
