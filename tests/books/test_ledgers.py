@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 from pincite.answering.propose import queries
 from pincite.answering.question.ledger_terms import Terms
-from pincite.domain.answers import Request
+from pincite.domain.answers import Moved, Request
 from pincite.domain.errors import UsageError
 from pincite.domain.pivots import Pivot
 from pincite.gate.tools import ledger_tables
@@ -238,3 +238,9 @@ def test_a_long_ledger_is_kept_by_column_but_only_for_those_who_may_see_all_of_i
         Pincite(pincite.workspace, acting_as="blind").query(Pivot(("a.csv",), measure="Amount"))
     pincite.remove(["own/a.csv"], confirm=bool)
     assert not kept.of(document, ledger_tables.VERSION)
+
+
+def test_a_sure_query_does_not_wait_for_a_search(pincite):
+    events = []
+    answer = pincite.ask(Request("How many invoices are there in the East region?"), on_event=events.append)
+    assert answer.query and {event.tool for event in events if isinstance(event, Moved)} == {"ledger", "reading"}

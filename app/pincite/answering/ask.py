@@ -7,7 +7,6 @@ from msgspec import to_builtins
 
 from pincite.answering.investigation import Investigation
 from pincite.answering.limits import OutOfBudgetError, Resources, Run
-from pincite.answering.loop.agent import investigate
 from pincite.answering.loop.closest import explain
 from pincite.answering.loop.planned import conclude
 from pincite.answering.release import as_answer
@@ -92,8 +91,12 @@ class Asking:
             scoped = "No document matches the scope given."
             gap = scoped if self.run.task.scope else "The library has no documents that you may see."
             finding = declined(gap, reason="No source fits the question.", settled=True)
+        elif self._is_led:
+            from pincite.answering.loop.agent import investigate  # Its tools are slow to import.
+
+            finding = investigate(investigation)
         else:
-            finding = investigate(investigation) if self._is_led else conclude(investigation)
+            finding = conclude(investigation)
         if finding.outcome == "insufficient":
             explain(finding, investigation)
         return finding

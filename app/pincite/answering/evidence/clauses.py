@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from pincite.domain.answers import Citation
+from pincite.domain.documents import Table
 from pincite.domain.text import sentences, shorten, squeeze
 from pincite.matter.structure import Address, Paragraph
 from pincite.retrieval.terms import terms
@@ -39,6 +40,10 @@ class Clause:
     def address(self) -> Address:
         """A heading is read with the paragraph under it, which is the one to name."""
         return next((part for part in self.parts if not _is_heading(part)), self.parts[0]).address
+
+    @property
+    def tables(self) -> list[Table]:
+        return [part.block.table for part in self.parts if part.block.table]
 
     @cached_property
     def words(self) -> str:
@@ -79,6 +84,13 @@ def split_clauses(paragraphs: Sequence[Paragraph]) -> list[Clause]:
 
 def read_together(clauses: Sequence[Clause]) -> str:
     return " … ".join(clause.text for clause in clauses)
+
+
+def are_bare_tables(clauses: Sequence[Clause]) -> bool:
+    """Rows, with no more than titles and footers beside them."""
+    others = [clause for clause in clauses if not clause.tables]
+    has_prose = any(_ENDS_A_SENTENCE.search(part.text) for clause in others for part in clause.parts)
+    return len(others) < len(clauses) / 2 and not has_prose
 
 
 def citations_of(parts: Sequence[Paragraph]) -> list[Citation]:

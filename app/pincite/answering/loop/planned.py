@@ -13,9 +13,10 @@ from pincite.answering.question.kinds import likeliest
 from pincite.answering.readings.text import ClauseReading
 from pincite.answering.readings.types import Proposal, Reading, execute
 from pincite.answering.result.finding import Finding, joined
-from pincite.answering.score.confidence import Weighed, threshold, weigh, with_second_opinion
+from pincite.answering.score.confidence import Weighed, stands_against_text, threshold, weigh, with_second_opinion
 from pincite.domain.answers import EvidenceFound
 from pincite.domain.errors import ModelMissingError
+from pincite.inference.encoder import READER
 from pincite.inference.reply_forms import Questions
 
 Proposer = Callable[[Investigation], list[Proposal]]
@@ -30,7 +31,10 @@ _OWN_WORDS = {
 def conclude(investigation: Investigation) -> Finding:
     library = Library(investigation)
     job = _job(library)
-    investigation.run.on_event(EvidenceFound(tuple(investigation.hits)))
+    if not _sounds_like_a_query(investigation):
+        if job == "plain":
+            investigation.run.expect(READER)
+        _show_evidence(investigation)
     # "The latest payment" and "who, and how much?" sound like jobs, but are one query of a ledger.
     if job == "plain" or _is_a_query(investigation, job):
         return _answer(library)
@@ -43,6 +47,15 @@ def conclude(investigation: Investigation) -> Finding:
     if proposals := sorted(jobs.propose(library, job), key=lambda proposal: -proposal.chance):
         return _job_done(library, proposals, job)
     return _answer(library)
+
+
+def _sounds_like_a_query(investigation: Investigation) -> bool:
+    """A query of a ledger needs neither the encoders nor the search, and is done as soon as a search would be."""
+    return likeliest(investigation.kinds.source) == "ledger"
+
+
+def _show_evidence(investigation: Investigation) -> None:
+    investigation.run.on_event(EvidenceFound(tuple(investigation.hits)))
 
 
 def _job(library: Library) -> str:
@@ -75,6 +88,8 @@ def propose(library: Library) -> list[Weighed]:
     }
     proposals: dict[str, list[Proposal]] = {}
     for source in sorted(proposers, key=lambda source: -investigation.kinds.source[source]):
+        if source == "text" and stands_against_text(investigation, weigh(investigation, proposals)):
+            continue
         # An unlikely kind of source waits for the deep lane, unless the likelier ones have nothing to offer.
         # A query costs little, and a question to a ledger often has no telling word.
         is_unlikely = source != "ledger" and investigation.kinds.source[source] < threshold("source")
@@ -92,6 +107,8 @@ def _answer(library: Library) -> Finding:
     investigation = library.investigation
     offered = propose(library)
     if not (_is_sure(offered) or _picked(investigation, offered)) and investigation.lanes.escalate():
+        if _sounds_like_a_query(investigation):
+            _show_evidence(investigation)
         offered = propose(library)
     if picked := _picked(investigation, offered):
         return _carried_out(investigation, picked.reading, picked.confidence)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pincite.answering.evidence.clauses import are_bare_tables
 from pincite.answering.evidence.papers import Paper
 from pincite.answering.investigation import Investigation
 from pincite.answering.propose.documents import Library
@@ -70,6 +71,9 @@ def propose(library: Library) -> list[Proposal]:
     investigation, thresholds = library.investigation, provenance(WEIGHER).thresholds
     likely = list(library.chances.items())[: EFFORTS[investigation.lanes.lane].papers]
     papers = {library.paper(d): chance for d, chance in likely if chance >= thresholds["paper"] * likely[0][1]}
+    # Rows are the slowest text to read, and a reading of one would be given no chance.
+    if _wants_numbers(investigation) and all(not paper.contract and are_bare_tables(paper.clauses) for paper in papers):
+        return []
     answers = [answer_from(investigation, paper) for paper in papers if paper.clauses]
     # A paper that answers is likelier to be the one meant than one that is silent.
     weights = [papers[a.reading.paper] * (thresholds["silence"] + sum(a.consultation.shares)) for a in answers]
@@ -143,14 +147,17 @@ def answer_from(investigation: Investigation, paper: Paper, question: str = "", 
     if isinstance(reading, Span) and _BLANKED.search(reading.words):
         chance = 0
     # The reader was not taught to keep a table's columns apart. Its figures are for the ranker of formulas.
-    is_of_figures = paper.document.card.kind in REPORTS or likeliest(investigation.kinds.source) != "text"
-    tables = [part.block.table for part in reading.clause.parts if part.block.table]
-    if not paper.contract and any(is_of_figures or _is_of_figures_by_period(table) for table in tables):
+    is_of_figures = paper.document.card.kind in REPORTS or _wants_numbers(investigation)
+    if not paper.contract and any(is_of_figures or _is_of_figures_by_period(table) for table in reading.clause.tables):
         chance = 0
     # The words that were read may no longer be in force.
     if any(edit.status == "not applied" for history in paper.history(reading.clause.whole) for edit in history.edits):
         chance /= 2
     return Answered(reading, chance, consultation)
+
+
+def _wants_numbers(investigation: Investigation) -> bool:
+    return likeliest(investigation.kinds.source) != "text"
 
 
 def _is_of_figures_by_period(table: Table) -> bool:

@@ -49,6 +49,14 @@ def weigh(investigation: Investigation, proposals: Mapping[str, Sequence[Proposa
     )
 
 
+def stands_against_text(investigation: Investigation, weighed: Sequence[Weighed]) -> bool:
+    """No reading of text could mark the best of these down or overtake it, so none need be proposed."""
+    source = investigation.kinds.source
+    if not (weighed and weighed[0].is_sure) or source["text"] > threshold("rival source"):
+        return False
+    return weighed[0].source == likeliest(source) == "ledger" or _is_the_figure_wanted(investigation, weighed[0])
+
+
 def _measured(investigation: Investigation, source: str, proposal: Proposal) -> Weighed:
     reading, proposed = proposal
     if source != "text":  # The rankers of figures and ledgers are calibrated by their own recipes.
