@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -77,8 +78,7 @@ class Links:
         self._amendments = [document for document in contracts if is_amendment(document)]
         self._agreements = [document for document in contracts if not is_amendment(document)]
         self._restatements = [document for document in self._agreements if document.card.amends]
-        self._annexes = [d for d in documents if not is_amendment(d) and _ANNEX.search(f"{d.card.title} {_stem(d)}")]
-        self._opening = opening
+        self._documents, self._opening = documents, opening
         self._settled: dict[str, tuple[list[Document], bool]] = {}
         self._marked: dict[str, _Marks] = {}
 
@@ -113,6 +113,10 @@ class Links:
         later = (d for d in self._restatements if d.card.period_end != agreement.card.period_end)
         same = (d for d in self._akin(agreement, later) if _has_the_parties(self._marks(d), self._marks(agreement)))
         return [d for d in same if own <= set(terms(d.card.title))]
+
+    @cached_property
+    def _annexes(self) -> list[Document]:
+        return [d for d in self._documents if not is_amendment(d) and _ANNEX.search(f"{d.card.title} {_stem(d)}")]
 
     def _marks(self, document: Document) -> _Marks:
         if document.name not in self._marked:
