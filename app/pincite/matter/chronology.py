@@ -29,7 +29,7 @@ _MEETING = "When: "
 
 
 def correspondence(files: Files, documents: Sequence[Document]) -> list[Message]:
-    emails = (document for document in documents if is_email(document) and files.pages(document))
+    emails = (email for email in files.in_turn(filter(is_email, documents)) if files.pages(email))
     return distinct(message for email in emails for message in split_messages(email.name, files.pages(email)))
 
 
@@ -67,10 +67,8 @@ def chronology(files: Files, about: str = "") -> Timeline:
             warnings.append(
                 f"A message from {message.sender.name} in {message.document} has no clear date, and is left out."
             )
-    for document in documents:
-        # A report has thousands of dates, and they are those of its tables.
-        if document.card.kind in REPORTS:
-            continue
+    # A report has thousands of dates, and they are those of its tables.
+    for document in files.in_turn(document for document in documents if document.card.kind not in REPORTS):
         if denial := files.closed(document):
             warnings.append(str(denial))
         if not is_email(document):

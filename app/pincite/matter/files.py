@@ -1,7 +1,7 @@
 """One run's reading of a matter. Every page comes through the gate, once."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -53,9 +53,9 @@ class Files:
     def _links(self) -> Links:
         """Among all that the user may know of. An amendment counts even when the scope leaves it out."""
         if not self._task.scope:
-            return Links(list(self.documents.values()), self._opening)
+            return Links(list(self.documents.values()), self._opening, self.in_turn)
         with beyond_scope(self._task):
-            return Links(self._tools.documents(), self._opening)
+            return Links(self._tools.documents(), self._opening, self.in_turn)
 
     @cached_property
     def drafts(self) -> Drafts:
@@ -63,6 +63,10 @@ class Files:
 
     def find(self, name: str) -> Document:
         return self.documents[self._tools.full_name(name)]
+
+    def in_turn(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """For a loop that reads each, so that the store fetches many at once."""
+        return self._tools.in_turn(documents)
 
     def pages(self, document: Document) -> list[Page]:
         """Those that the user may read."""

@@ -72,13 +72,18 @@ def _marks_of(document: Document) -> _Marks:
 
 
 class Links:
-    def __init__(self, documents: Sequence[Document], opening: Callable[[Document], str]) -> None:
-        """`opening` gives the first words of a document, or nothing if they are closed."""
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        opening: Callable[[Document], str],
+        in_turn: Callable[[Iterable[Document]], Iterable[Document]] = iter,
+    ) -> None:
+        """`opening` gives a document's first words, or nothing if they are closed. `in_turn` fetches them ahead."""
         contracts = [document for document in documents if document.card.kind == "contract"]
         self._amendments = [document for document in contracts if is_amendment(document)]
         self._agreements = [document for document in contracts if not is_amendment(document)]
         self._restatements = [document for document in self._agreements if document.card.amends]
-        self._documents, self._opening = documents, opening
+        self._documents, self._opening, self._in_turn = documents, opening, in_turn
         self._settled: dict[str, tuple[list[Document], bool]] = {}
         self._marked: dict[str, _Marks] = {}
 
@@ -86,7 +91,9 @@ class Links:
         if agreement.card.kind != "contract" or is_amendment(agreement):
             return []
         own = self._marks(agreement)
-        possible = (d for d in self._amendments if d.card.agreement == agreement.sha256 or self._marks(d).meet(own))
+        possible = [d for d in self._amendments if d.card.agreement == agreement.sha256 or self._marks(d).meet(own)]
+        for amendment in self._in_turn(d for d in possible if d.name not in self._settled):
+            self.of(amendment)
         links = [Link(d, self.of(d)[1]) for d in possible if agreement in self.of(d)[0]]
         return sorted(links, key=lambda link: (link.amendment.card.period_end or date.max, link.amendment.name))
 

@@ -128,7 +128,7 @@ def timeline(files: Files, about: str) -> Timeline:
 def key_dates(files: Files, country: str) -> KeyDates:
     contracts = [d for d in files.documents.values() if d.card.kind == "contract" and not is_amendment(d)]
     dates, register, warnings = [], [], files.unreadable()
-    for agreement in (d for d in contracts if d == files.drafts.of(d)[-1]):
+    for agreement in files.in_turn(d for d in contracts if d == files.drafts.of(d)[-1]):
         contract = files.contract(agreement, date.today(), with_outside=True)
         calendar = Calendar(contract, country)
         found, entry = calendar.key_dates(), calendar.entry()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import count
+from itertools import chain, count
 
 from pincite.answering.evidence.clauses import Clause, citations_of, split_clauses
 from pincite.answering.question.roles import roles_in
@@ -92,7 +92,8 @@ def correspondence(emails: Sequence[Document], files: Files) -> Paper:
     messages: dict[Clause, Message] = {}
     # The lines of a message are not one run of its page's blocks, so each is cited alone.
     positions = count(step=2)
-    for message in distinct(one for email in emails for one in split_messages(email.name, files.pages(email))):
+    split = (split_messages(email.name, files.pages(email)) for email in files.in_turn(emails))
+    for message in distinct(chain.from_iterable(split)):
         to = listed([str(person) for person in message.recipients[:2]]) or "others"
         caption = f"{message.sender} to {to}, {written(message.day) if message.day else 'undated'}"
         for cited in (line.citation for line in message.body):
