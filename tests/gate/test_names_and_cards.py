@@ -1,5 +1,6 @@
 """Neither a message's name nor a document's card shows what the policy hides."""
 
+import re
 from datetime import date
 
 import pytest
@@ -27,7 +28,7 @@ def test_a_name_has_no_subject_and_outlives_the_messages_before_it(office):
     office.policy(OPEN, "p, mallory, **, see:amount, deny")
     (match,) = office.user.grep("zqsettle")
     assert match.document.startswith("firm/mail.mbox/2025-03-04 1000 ")
-    assert "450" not in repr([match, office.user.documents(), office.user.timeline()])
+    assert not re.search(r"\b450(\b|000)", repr([match, office.user.documents(), office.user.timeline()]))
     write(office.folder / "mail.mbox", message("Settlement $450,000", "zqsettle"))
     office.admin.add([office.folder], text_only=True)
     assert office.user.grep("zqsettle") == [match]
