@@ -57,13 +57,15 @@ def a_file_is_replaced_byte_for_byte_once_it_is_closed():
     write_atomically(path := HERE / "grid.xlsx", b"one\n")
     threading.Timer(0.5, path.open("rb").close).start()
     write_atomically(path, b"two\n\x1a")
+    assert path.read_bytes() == b"two\n\x1a"
+    write_file(path := HERE / "export.xlsx", b"two\n\x1a")
     holder = held_as_by_excel(path)
     try:
         write_file(path, b"three")
     except UsageError as error:
         assert "open in another program" in str(error), error
     holder.Close()
-    assert path.read_bytes() == b"two\n\x1a" and not list(HERE.glob(".grid*"))
+    assert path.read_bytes() == b"two\n\x1a" and not [*HERE.glob(".grid*"), *HERE.glob("*.pincite-part")]
 
 
 def what_a_reader_starts_ends_with_it():

@@ -12,6 +12,7 @@ from pincite import UsageError
 from pincite.domain.answers import Citation
 from pincite.domain.matter import KeyDate, KeyDates
 from pincite.service.exports.calendars import export_dates
+from pincite.service.exports.files import write_file
 from pincite.system import host
 from pincite.system.outputs import delivering
 
@@ -48,6 +49,7 @@ def test_a_program_is_refused_too(pincite, tmp_path):
 
 KILLED = """
 import os, sys, pathlib
+from pincite.service.exports.files import write_file
 from pincite.system import host, outputs
 if sys.argv[2] == "share":
     host.open_unnamed = lambda folder: None
@@ -89,3 +91,14 @@ def test_each_date_has_an_id_of_its_own_that_outlives_an_amendment(pincite, tmp_
     first, second = events(date(2039, 6, 1), date(2039, 12, 1)), events(date(2040, 6, 1), date.max)
     assert len({event.uid for event in first}) == 2 and [e.uid for e in first] == [e.uid for e in second]
     assert second[1].start == date.max and first[0]["description"].startswith("a; b, c\n")
+
+
+def test_an_export_that_another_program_holds_is_named_as_such(tmp_path, monkeypatch):
+    def held(path):
+        raise PermissionError(13, "Permission denied")
+
+    write_file(path := tmp_path / "grid.xlsx", b"one")
+    monkeypatch.setattr("pincite.system.outputs._digest", held)
+    with pytest.raises(UsageError, match="open in another program"):
+        write_file(path, b"two")
+    assert path.read_bytes() == b"one"

@@ -26,8 +26,12 @@ def require_replaceable(path: Path) -> None:
     """Only an earlier export is replaced unasked, and only while nobody has changed it."""
     if not path.is_file() or not (found := path.stat()).st_size or _consented.get(path.resolve()) == found.st_mtime_ns:
         return
+    try:
+        digest = _digest(path)
+    except PermissionError as error:
+        raise UsageError(f"{path} cannot be read, so it was left alone. It may be open in another program.") from error
     with suppress(*_NO_RECEIPTS):
-        if _receipt(path).read_text("ascii") == _digest(path):
+        if _receipt(path).read_text("ascii") == digest:
             return
     raise UsageError(
         f"{path} exists, and is not as Pincite wrote it, so it was left alone. Choose another name, or give --force."
