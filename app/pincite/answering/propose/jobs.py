@@ -1,11 +1,14 @@
 """Propose the reading for a question that is a job of its own, such as a summary or a comparison."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from pincite.answering.chat.calls import Model
 from pincite.answering.evidence.papers import Paper
+from pincite.answering.investigation import Investigation
 from pincite.answering.propose import books
-from pincite.answering.propose.clauses import EFFORTS, answer_from, consult, form_wanted
+from pincite.answering.propose.clauses import EFFORTS, Answered, answer_from, consult, form_wanted
 from pincite.answering.propose.documents import Library
 from pincite.answering.question.references import named_amendments, named_clause, named_drafts
 from pincite.answering.question.roles import as_read
@@ -16,6 +19,9 @@ from pincite.answering.readings.sections import Duties, NumberedClause, Summary,
 from pincite.answering.readings.several import EveryContract, MainTerms, SideBySide
 from pincite.answering.readings.types import Proposal, Reading
 from pincite.answering.score.clauses import WEIGHER, Consultation, find
+from pincite.answering.score.confidence import threshold
+from pincite.domain.errors import ModelMissingError
+from pincite.inference.reply_forms import Questions
 from pincite.inference.trained import provenance
 from pincite.matter.messages import is_email
 from pincite.matter.structure import address_of, references
@@ -136,8 +142,25 @@ def _compared(library: Library) -> list[Proposal]:
     # "Is X's longer than Y's?" has no verdict in either paper alone.
     form = "passage" if form_wanted(investigation) == "verdict" else "span"
     answers = [answer_from(investigation, paper, library.without_others(paper, papers), form) for paper in papers]
-    chance = math.prod(answer.chance for answer in answers)
-    return [Proposal(SideBySide(tuple(answer.reading for answer in answers)), chance)]
+    proposals = [_side_by_side(answers)]
+    if proposals[0].chance < threshold("text") and (point := _point_compared(investigation)):
+        proposals.append(_side_by_side([answer_from(investigation, paper, point, "span") for paper in papers], point))
+    return proposals
+
+
+def _side_by_side(answers: Sequence[Answered], point: str = "") -> Proposal:
+    readings = tuple(answer.reading for answer in answers)
+    return Proposal(SideBySide(readings, point), math.prod(answer.chance for answer in answers))
+
+
+def _point_compared(investigation: Investigation) -> str:
+    """The reader knows questions about one paper, and a comparison without the other papers' names is seldom one."""
+    investigation.lanes.escalate()
+    if investigation.is_deep:
+        investigation.run.move("plan", "model", "Word the question for one contract.", counts=False)
+        with suppress(ModelMissingError):
+            return Model(investigation.run).write("point", investigation.question.text, 30, Questions())
+    return ""
 
 
 def _of_mail(library: Library, paper: Paper, job: str) -> list[Proposal]:

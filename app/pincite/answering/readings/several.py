@@ -26,9 +26,12 @@ _LEAD = 60
 class SideBySide(Reading):
     kind = "compare"
     readings: tuple[ClauseReading, ...]
+    point: str = ""
+    """What each paper was asked, if the chat model worded it."""
 
     def describe(self) -> str:
-        return f"One point side by side: {listed([reading.place for reading in self.readings])}"
+        point = f"“{self.point}”" if self.point else "One point"
+        return f"{point} side by side: {listed([reading.place for reading in self.readings])}"
 
     def closest(self, investigation: Investigation) -> list[Citation]:
         return [citation for reading in self.readings for citation in reading.closest(investigation)]
