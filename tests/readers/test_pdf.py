@@ -229,3 +229,41 @@ def test_reading_a_page_leaves_nothing_behind(tmp_path):
 
     counts = [blocks_after_reading() for _ in range(3)]
     assert counts[2] - counts[1] < 300
+
+
+def typewritten(*lines):
+    def draw(page):
+        for at, line in enumerate(lines):
+            page.insert_text((20, 30 + 11 * at), line, fontname="cour", fontsize=9)
+
+    return pdf(draw)
+
+
+def test_typewritten_prose_that_is_justified_with_spaces_is_no_table(tmp_path):
+    lines = (
+        "7.  Notice  -  The  hirer  shall  give  the owner  written",
+        "notice of any  defect in the  equipment,  at the depot and",
+        "within  14  days  of  delivery,  or  within  30  days if it",
+        "could not have been found sooner.",
+    )
+    path = write(tmp_path / "hire.pdf", typewritten(*lines))
+    assert not tables_of(path) and text_of(path).split() == " ".join(lines).split()
+
+
+def test_a_typewritten_table_with_narrow_gaps_is_still_one(tmp_path):
+    lines = ("Item     Amount    Note", "Rent     1,200.00  paid in full", "Rates      310.50  due next month")
+    (table,) = tables_of(write(tmp_path / "costs.pdf", typewritten(*lines)))
+    assert [row.cells[0].number for row in table.rows] == [1200, 310.5]
+
+
+def test_the_sentence_above_a_table_with_short_labels_is_not_part_of_its_header(tmp_path):
+    sentence = "The table below gives the floor space that we used in each of the two years:"
+
+    def draw(page):
+        page.insert_text((30, 40), sentence, fontsize=10)
+        for at, row in enumerate((("", "2025", "2024"), ("Owned", "1,200", "1,100"), ("Leased", "300", "450"))):
+            for left, text in zip((30, 110, 190), row, strict=True):
+                page.insert_text((left, 56 + 14 * at), text, fontsize=10)
+
+    path = write(tmp_path / "space.pdf", pdf(draw))
+    assert sentence in text_of(path) and [tuple(table.columns) for table in tables_of(path)] == [("2025", "2024")]

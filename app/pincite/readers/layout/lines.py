@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 from pincite.domain.documents import Box
@@ -15,6 +16,9 @@ _CELL_GAP = 0.7
 _KERNING_GAP = 0.07
 _SAME_LINE = 0.45
 _NARROWEST_SPACE = 0.16
+_WIDEST_PADDING = 4.5
+"""In characters."""
+_AMOUNT = re.compile(r"\W*\d[\d,.]*[,.]\d{2,3}\)?")
 _CUT_FIGURE = re.compile(r"\W*[\d,]*\d(?:\. \d+|, \d{3}(?:[.,]\d+)*| \.\d+| ,\d{3}(?:[.,]\d+)*| [.,])\W*")
 _GROUPED_TO_THE_POINT = re.compile(r"\W*\d{1,3}(?:,\d{3})+\. \d\d?\W*")
 
@@ -72,7 +76,22 @@ def build_lines(words: Iterable[Word]) -> list[Line]:
 def _line(words: list[Word]) -> Line:
     typical = words[len(words) // 2]
     words.sort()
-    return Line(typical[1], typical[3], split_at_gaps(words, max(typical[3] - typical[1], 1.0)))
+    segments = split_at_gaps(words, max(typical[3] - typical[1], 1.0))
+    if len(segments) > 2 and _is_padded_prose(segments):
+        segments = [_segment([word for segment in segments for word in segment.words])]
+    return Line(typical[1], typical[3], segments)
+
+
+def _is_padded_prose(segments: list[Segment]) -> bool:
+    """Typewritten text is justified with extra spaces, which are as wide as the gaps between a table's columns."""
+    if not any(map(str.isalpha, segments[-1].text)) or any(_AMOUNT.fullmatch(one.text) for one in segments):
+        return False
+    if sum(word[4].islower() for segment in segments[1:] for word in segment.words) < 2:
+        return False
+    pitches = [(word[2] - word[0]) / len(word[4]) for segment in segments for word in segment.words]
+    pitch = median(pitches)
+    is_typewritten = sum(abs(own - pitch) < 0.07 * pitch for own in pitches) > 0.8 * len(pitches)
+    return is_typewritten and all(b.left - a.right < _WIDEST_PADDING * pitch for a, b in pairwise(segments))
 
 
 def split_at_gaps(words: list[Word], height: float, gap: float = _CELL_GAP) -> list[Segment]:

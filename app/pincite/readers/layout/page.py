@@ -17,6 +17,7 @@ from pincite.readers.tables.statement_kinds import is_caption
 
 _MOST_LINES_WITHOUT_FIGURES = 8
 _MOST_HEADER_LINES = 8
+_WORDS_IN_PROSE = 9
 _UNFINISHED = re.compile(r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|by|the|with|before|at|per|under|as))$", re.I)
 
 
@@ -131,7 +132,8 @@ def _header_range(lines: list[TableLine], floor: int, first: int, columns: list[
         line, below = lines[top - 1].line, lines[top].line
         gap = (below.top - line.bottom) / line.height
         opening = line.segments[0]
-        is_prose = opening.left < labels_end - 110 and opening.right > columns[0][1]
+        is_full = len(opening.words) >= _WORDS_IN_PROSE and len(line.segments) == 1 and opening.left < labels_end
+        is_prose = (is_full or opening.left < labels_end - 110) and opening.right > columns[0][1]
         is_stub = line.right < labels_end - 20
         inside = is_stub and gap < 0.3 and top - 1 > floor and lines[top - 2].line.right > labels_end
         if is_prose or gap > (3.0 if top == body else 1.6) or (is_stub and not inside) or is_caption(line.text):
