@@ -18,7 +18,7 @@ from lancedb.index import FTS
 from pincite.domain.settings import Settings
 from pincite.evaluation.cases import read_cases
 from pincite.inference.embedder import Embedder
-from pincite.inference.models import load_embedder
+from pincite.inference.models import _encoder_in, load_embedder
 from pincite.retrieval import terms
 from pincite.retrieval.passages import split_page
 from pincite.service.api import Pincite
@@ -73,7 +73,7 @@ def main(cases: Path, home: Path, folder: Path, bare: Path | None = None) -> Non
     free, paying = StandIn(real, pays=False), StandIn(real, pays=True)
     times = {"keywords": median_milliseconds(cases, Pincite(Workspace(home, embedder=lambda: None)).search)}
     Pincite(Workspace(home, embedder=lambda: free)).add([folder])
-    for cached in (terms.terms, terms._unspaced_terms):  # They would remember the round before.
+    for cached in (terms.terms, terms._unspaced_terms, _encoder_in):  # They would remember the round before.
         cached.cache_clear()
     times["hybrid"] = median_milliseconds(cases, Pincite(Workspace(home, embedder=lambda: paying)).search)
     if bare:
